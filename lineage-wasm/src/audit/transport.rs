@@ -1,0 +1,86 @@
+//! How bytes reach a reader, and what can go wrong on the way.
+
+use serde::{Deserialize, Serialize};
+
+use crate::record::bundle::BundleError;
+use crate::verify::{Claim, Claims, Fault};
+
+pub struct Reply {
+    pub status: u16,
+    pub body: Vec<u8>,
+}
+
+/// One server, and the reader's token for it.
+pub trait Transport {
+    /// A GET of `path`, or with a JSON `body` a POST. An error means that there was no answer.
+    fn send(&self, path: &str, body: Option<String>) -> impl Future<Output = Result<Reply, String>>;
+
+    /// The body of a successful reply.
+    fn expect(&self, path: &str, body: Option<String>) -> impl Future<Output = Result<Vec<u8>, Trouble>> {
+        async { self.send(path, body).await.map_err(Trouble::Unreachable)?.success() }
+    }
+}
+
+/// Only a `Fault` says that something is wrong with the log.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+pub enum Trouble {
+    #[error("the server could not be reached: {0}")]
+    Unreachable(String),
+    #[error("{message} (HTTP {status} {class})")]
+    Refused { status: u16, class: String, message: String },
+    /// An answer that this reader cannot use, or work past its limits.
+    #[error("{0}")]
+    Unusable(String),
+    #[error(transparent)]
+    Fault(#[from] Fault),
+}
+
+impl Reply {
+    pub fn success(self) -> Result<Vec<u8>, Trouble> {
+        if (200..300).contains(&self.status) {
+            return Ok(self.body);
+        }
+        let body: serde_json::Value = serde_json::from_slice(&self.body).unwrap_or_default();
+        let field = |name: &str| body["error"][name].as_str().map(str::to_owned);
+        let message = field("message").unwrap_or_else(|| "the answer is not from a Lineage server".into());
+        Err(Trouble::Refused { status: self.status, class: field("class").unwrap_or_default(), message })
+    }
+}
+
+impl Trouble {
+    /// What can be claimed after it.
+    pub fn claims(&self) -> Claims {
+        match self {
+            Self::Fault(fault) => fault.clone().into(),
+            other => Claims::unchecked(&other.to_string()),
+        }
+    }
+
+    pub fn is_expired(&self) -> bool {
+        matches!(self, Self::Refused { class, .. } if class == "SessionExpired")
+    }
+
+    pub fn is_not_found(&self) -> bool {
+        matches!(self, Self::Refused { status: 404, .. })
+    }
+}
+
+impl From<BundleError> for Trouble {
+    fn from(error: BundleError) -> Self {
+        match error {
+            BundleError::Altered(_) => Claim::Intact.fails(None, error.to_string()).into(),
+            _ => Self::Unusable(error.to_string()),
+        }
+    }
+}
+
+/// Percent-encodes one component of a URL.
+pub fn escape(text: &str) -> String {
+    const KEPT: &percent_encoding::AsciiSet =
+        &percent_encoding::NON_ALPHANUMERIC.remove(b'_').remove(b'-').remove(b'.');
+    percent_encoding::utf8_percent_encode(text, KEPT).to_string()
+}
+
+pub fn query<'a>(pairs: impl IntoIterator<Item = (&'a str, String)>) -> String {
+    pairs.into_iter().map(|(name, value)| format!("{name}={}", escape(&value))).collect::<Vec<_>>().join("&")
+}

@@ -1,0 +1,23 @@
+//! A domain: entities, roles, intents and invariants, and the versions of it that a log holds.
+
+mod evolution;
+mod flow;
+mod model;
+mod plan;
+mod problem;
+mod read;
+mod text;
+mod versions;
+#[cfg(feature = "yaml")]
+mod yaml;
+
+pub use model::{
+    Check, Controller, Cost, Domain, Effect, Entity, Field, Grant, Intent, Invariant, InvariantTest, Irreversible,
+    Param, Role, Rows, Sees,
+};
+pub use plan::{Plan, Slot, Source, Step, Test, Total};
+pub use problem::Problem;
+pub use text::{Localised, Piece, Template, Text};
+pub use versions::{Version, Versions};
+#[cfg(feature = "yaml")]
+pub use yaml::{DomainFile, MAX_FILE};

@@ -1,0 +1,25 @@
+//! The core of Lineage. It has no IO, clock or randomness, so the server, the CLI and the browser all run it.
+//!
+//! Each module uses only those listed before it.
+
+pub mod value;
+
+pub mod log;
+
+pub mod record;
+
+pub mod rules;
+
+pub mod domain;
+
+pub mod access;
+
+pub mod verify;
+
+pub mod engine;
+
+pub mod whatif;
+
+pub mod document;
+
+pub mod audit;

@@ -1,0 +1,15 @@
+//! The log as anyone may see it: hashes, entries, the Merkle tree, its tiles and its checkpoints.
+
+mod checkpoint;
+mod digest;
+mod entry;
+mod leaf;
+pub mod merkle;
+mod note;
+pub mod tiles;
+
+pub use checkpoint::Checkpoint;
+pub use digest::Digest;
+pub use entry::{Entry, Header, Object, SEMANTICS_EPOCH, World, go_json};
+pub use leaf::{Kind, Leaf};
+pub use note::{Note, NoteError, SigningKey, VerifierKey};

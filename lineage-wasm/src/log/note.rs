@@ -1,0 +1,181 @@
+//! C2SP signed notes, with Ed25519 signatures and cosignatures.
+
+use std::fmt;
+use std::str::FromStr;
+
+use base64::prelude::{BASE64_STANDARD as BASE64, Engine};
+use ed25519_dalek::{Signature, Signer};
+
+use super::Digest;
+
+const SIGNATURE: u8 = 0x01;
+const COSIGNATURE: u8 = 0x04;
+const MAX_SIGNATURES: usize = 100;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum NoteError {
+    #[error("the checkpoint is malformed: {0}")]
+    Malformed(&'static str),
+    #[error("the checkpoint is not signed by the key {0}")]
+    Unsigned(String),
+    #[error("the checkpoint's signature by {0} is wrong")]
+    BadSignature(String),
+    #[error("the checkpoint is of the log {found}, but the key is of {expected}")]
+    OtherOrigin { found: String, expected: String },
+}
+
+/// `name+id+base64`, of a log or of a witness.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct VerifierKey {
+    name: String,
+    algorithm: u8,
+    public: ed25519_dalek::VerifyingKey,
+}
+
+impl VerifierKey {
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn id(&self) -> [u8; 4] {
+        let [a, b, c, d, ..] =
+            Digest::of_all(&[self.name.as_bytes(), &[b'\n', self.algorithm], self.public.as_bytes()]).0;
+        [a, b, c, d]
+    }
+
+    fn label(&self) -> String {
+        format!("{}+{}", self.name, hex::encode(self.id()))
+    }
+
+    fn accepts(&self, text: &str, signature: &[u8]) -> bool {
+        let (message, signature) = match signature.split_first_chunk() {
+            Some((time, rest)) if self.algorithm == COSIGNATURE => {
+                (format!("cosignature/v1\ntime {}\n{text}", u64::from_be_bytes(*time)), rest)
+            }
+            _ => (text.to_owned(), signature),
+        };
+        Signature::from_slice(signature)
+            .is_ok_and(|signature| self.public.verify_strict(message.as_bytes(), &signature).is_ok())
+    }
+}
+
+fn is_key_name(name: &str) -> bool {
+    !name.is_empty() && !name.contains(|c: char| c.is_whitespace() || c.is_control() || c == '+')
+}
+
+/// The name, id, algorithm and bytes of a key of either kind.
+fn key_fields(text: &str) -> Option<(&str, &str, u8, [u8; 32])> {
+    let (name, rest) = text.split_once('+').filter(|(name, _)| is_key_name(name))?;
+    let (id, body) = rest.split_once('+')?;
+    let body = BASE64.decode(body).ok()?;
+    let (algorithm, bytes) = body.split_first()?;
+    Some((name, id, *algorithm, bytes.try_into().ok()?))
+}
+
+impl FromStr for VerifierKey {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (name, id, algorithm, bytes) =
+            key_fields(text.trim()).ok_or("a verifier key reads name+id+base64, as `lineage key` prints it")?;
+        let public = ed25519_dalek::VerifyingKey::from_bytes(&bytes)
+            .ok()
+            .filter(|_| [SIGNATURE, COSIGNATURE].contains(&algorithm))
+            .ok_or("the verifier key is not an Ed25519 key")?;
+        let key = Self { name: name.into(), algorithm, public };
+        if hex::encode(key.id()) == id { Ok(key) } else { Err("the verifier key does not match its own id".into()) }
+    }
+}
+
+impl fmt::Display for VerifierKey {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}+{}", self.label(), BASE64.encode([&[self.algorithm][..], self.public.as_bytes()].concat()))
+    }
+}
+
+#[derive(Clone)]
+pub struct SigningKey {
+    name: String,
+    secret: ed25519_dalek::SigningKey,
+}
+
+impl SigningKey {
+    pub fn new(name: &str, seed: &[u8; 32]) -> Result<Self, String> {
+        if !is_key_name(name) {
+            return Err(format!("{name:?} cannot name a log: it must not be empty or hold a space or a plus sign"));
+        }
+        Ok(Self { name: name.into(), secret: ed25519_dalek::SigningKey::from_bytes(seed) })
+    }
+
+    pub fn verifier(&self) -> VerifierKey {
+        VerifierKey { name: self.name.clone(), algorithm: SIGNATURE, public: self.secret.verifying_key() }
+    }
+
+    /// `PRIVATE+KEY+name+id+base64`. Not `Display`, so that it is never printed by accident.
+    pub fn reveal(&self) -> String {
+        let body = BASE64.encode([&[SIGNATURE][..], self.secret.as_bytes()].concat());
+        format!("PRIVATE+KEY+{}+{body}", self.verifier().label())
+    }
+
+    /// The whole note for `text`, which ends in a newline.
+    pub fn sign(&self, text: &str) -> String {
+        let line = [&self.verifier().id()[..], &self.secret.sign(text.as_bytes()).to_bytes()].concat();
+        format!("{text}\n— {} {}\n", self.name, BASE64.encode(line))
+    }
+}
+
+impl FromStr for SigningKey {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let fields = text.trim().strip_prefix("PRIVATE+KEY+").and_then(key_fields);
+        let (name, id, _, seed) =
+            fields.filter(|fields| fields.2 == SIGNATURE).ok_or("a signing key reads PRIVATE+KEY+name+id+base64")?;
+        let key = Self::new(name, &seed)?;
+        if hex::encode(key.verifier().id()) == id {
+            Ok(key)
+        } else {
+            Err("the signing key does not match its id".into())
+        }
+    }
+}
+
+/// A note whose signatures have been read, but not checked.
+pub struct Note<'a> {
+    pub text: &'a str,
+    signatures: Vec<(&'a str, Vec<u8>)>,
+}
+
+impl<'a> Note<'a> {
+    pub fn parse(note: &'a str) -> Result<Self, NoteError> {
+        if note.bytes().any(|byte| byte < 0x20 && byte != b'\n') {
+            return Err(NoteError::Malformed("it holds a control character"));
+        }
+        let blank = note.rfind("\n\n").filter(|_| note.ends_with('\n'));
+        let (text, lines) = note.split_at(blank.ok_or(NoteError::Malformed("it has no signatures"))? + 1);
+        let line = |line: &'a str| {
+            let (name, body) = line.strip_prefix("— ")?.split_once(' ').filter(|(name, _)| is_key_name(name))?;
+            Some((name, BASE64.decode(body).ok().filter(|body| body.len() > 4)?))
+        };
+        let signatures: Vec<_> = (lines.lines().skip(1).take(MAX_SIGNATURES + 1).map(line).collect::<Option<_>>())
+            .ok_or(NoteError::Malformed("a signature line cannot be read"))?;
+        if signatures.len() > MAX_SIGNATURES {
+            return Err(NoteError::Malformed("it has over 100 signatures"));
+        }
+        Ok(Self { text, signatures })
+    }
+
+    /// Lines by other keys are passed over. One bad line by this key sinks the note.
+    pub fn verify(&self, key: &VerifierKey) -> Result<(), NoteError> {
+        let id = key.id();
+        let own = self.signatures.iter().filter(|(name, _)| *name == key.name);
+        let own: Vec<_> = own.filter_map(|(_, body)| body.strip_prefix(&id)).collect();
+        if own.is_empty() {
+            Err(NoteError::Unsigned(key.label()))
+        } else if own.iter().all(|signature| key.accepts(self.text, signature)) {
+            Ok(())
+        } else {
+            Err(NoteError::BadSignature(key.label()))
+        }
+    }
+}

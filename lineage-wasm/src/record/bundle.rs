@@ -1,0 +1,145 @@
+//! Bundles: sealed records with a checkpoint and their proofs. Every reply of sealed records is one.
+
+use serde::{Deserialize, Serialize};
+
+use super::Sealed;
+use super::bytes::{CUT_OFF, Cursor, Malformed, put_bytes, put_number};
+use crate::log::{Digest, Leaf};
+use crate::value::{Name, RowKey};
+
+const MAGIC: &[u8] = b"lineage-bundle\n";
+const VERSION: u8 = 1;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum BundleError {
+    #[error("this is not a Lineage bundle")]
+    Foreign,
+    #[error("this bundle has format {0}, which is newer than this reader; use a newer Lineage")]
+    Newer(u8),
+    #[error("the bundle is cut off")]
+    CutOff,
+    #[error("the bundle was altered: {0}")]
+    Altered(Malformed),
+}
+
+/// What the server says of a bundle. None of it is proved.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Cover {
+    pub domain: Name,
+    /// The log's key, for a reader who was given none.
+    pub key: String,
+    /// The reader for whom the parts were chosen.
+    pub role: Name,
+    pub user: Name,
+    /// The row whose lineage this is.
+    pub subject: Option<RowKey>,
+    /// The entries that answer the request, ascending. Any others are there to explain them.
+    pub items: Vec<u64>,
+    /// Where the next page starts.
+    pub next: Option<u64>,
+    /// The reader's token reaches only one row or decision.
+    pub confined: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Item {
+    /// An entry that is not for this reader, or not of this domain.
+    Leaf(Leaf),
+    Record(Sealed),
+}
+
+/// Neighbouring entries that form one subtree, and so share one proof.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Run {
+    pub start: u64,
+    /// The subtree has two to this power leaves, or fewer if it ends the tree.
+    pub height: u8,
+    /// The hash of the entry before the first.
+    pub previous: Digest,
+    pub proof: Vec<Digest>,
+    pub items: Vec<Item>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Bundle {
+    pub checkpoint: String,
+    pub cover: Cover,
+    /// Proves that the checkpoint extends the size that the reader named.
+    pub consistency: Vec<Digest>,
+    pub runs: Vec<Run>,
+}
+
+fn put_digests(out: &mut Vec<u8>, digests: &[Digest]) {
+    put_number(out, digests.len() as u64);
+    digests.iter().for_each(|digest| out.extend(digest.0));
+}
+
+fn digests(cursor: &mut Cursor) -> Result<Vec<Digest>, Malformed> {
+    (0..cursor.number::<u8>()?).map(|_| cursor.array().map(Digest)).collect()
+}
+
+impl Bundle {
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut out = [MAGIC, &[VERSION]].concat();
+        put_bytes(&mut out, &self.checkpoint);
+        put_bytes(&mut out, serde_json::to_vec(&self.cover).unwrap_or_default());
+        put_digests(&mut out, &self.consistency);
+        put_number(&mut out, self.runs.len() as u64);
+        for run in &self.runs {
+            put_number(&mut out, run.start);
+            out.push(run.height);
+            out.extend(run.previous.0);
+            put_digests(&mut out, &run.proof);
+            put_number(&mut out, run.items.len() as u64);
+            for item in &run.items {
+                match item {
+                    Item::Leaf(leaf) => {
+                        out.push(0);
+                        put_bytes(&mut out, leaf.to_bytes());
+                    }
+                    Item::Record(sealed) => {
+                        out.push(1);
+                        put_bytes(&mut out, &sealed.envelope);
+                        put_bytes(&mut out, &sealed.parts);
+                    }
+                }
+            }
+        }
+        out
+    }
+
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, BundleError> {
+        let foreign = if MAGIC.starts_with(bytes) { BundleError::CutOff } else { BundleError::Foreign };
+        let mut cursor = Cursor(bytes.strip_prefix(MAGIC).ok_or(foreign)?);
+        let read = match cursor.byte() {
+            Ok(VERSION) => Self::read(&mut cursor),
+            Ok(0) => Err(Malformed("its version is 0")),
+            Ok(newer) => return Err(BundleError::Newer(newer)),
+            Err(error) => Err(error),
+        };
+        read.map_err(|error| if error == CUT_OFF { BundleError::CutOff } else { BundleError::Altered(error) })
+    }
+
+    fn read(cursor: &mut Cursor) -> Result<Self, Malformed> {
+        let checkpoint = cursor.text()?.to_owned();
+        let cover = serde_json::from_slice(cursor.bytes()?).map_err(|_| Malformed("its cover cannot be read"))?;
+        let consistency = digests(cursor)?;
+        let runs = (0..cursor.number::<u32>()?).map(|_| Self::read_run(cursor)).collect::<Result<_, _>>()?;
+        if !cursor.is_empty() {
+            return Err(Malformed("bytes follow its end"));
+        }
+        Ok(Self { checkpoint, cover, consistency, runs })
+    }
+
+    fn read_run(cursor: &mut Cursor) -> Result<Run, Malformed> {
+        let (start, height, previous, proof) =
+            (cursor.number()?, cursor.byte()?, Digest(cursor.array()?), digests(cursor)?);
+        let items = (0..cursor.number::<u32>()?).map(|_| match cursor.byte()? {
+            0 => Leaf::from_bytes(cursor.bytes()?).map(Item::Leaf).ok_or(Malformed("a leaf cannot be read")),
+            1 => Ok(Item::Record(Sealed { envelope: cursor.bytes()?.into(), parts: cursor.bytes()?.into() })),
+            _ => Err(Malformed("an item has an unknown form")),
+        });
+        Ok(Run { start, height, previous, proof, items: items.collect::<Result<_, _>>()? })
+    }
+}

@@ -1,0 +1,122 @@
+//! Sealed records: an envelope that anyone entitled may read, and parts that are shown or withheld one by one.
+
+pub mod bundle;
+pub mod bytes;
+mod envelope;
+mod part;
+mod sealed;
+
+pub use envelope::{Envelope, Status};
+pub use part::{Label, Part, Tag};
+pub use sealed::{Closing, OpenError, Sealed, Seed};
+
+use crate::log::{Digest, Kind};
+use crate::value::{Name, RowKey, Value};
+
+/// What a record says. Before it is sealed, or in a world that never was, it is only this.
+#[derive(Clone, Debug)]
+pub struct Draft {
+    pub envelope: Envelope,
+    pub parts: Vec<Part>,
+}
+
+/// A draft with its place in the log. A part that the reader lacks holds a gap.
+#[derive(Clone, Debug)]
+pub struct Record {
+    pub index: u64,
+    pub digest: Digest,
+    pub draft: Draft,
+}
+
+impl std::ops::Deref for Record {
+    type Target = Draft;
+
+    fn deref(&self) -> &Draft {
+        &self.draft
+    }
+}
+
+/// A row whose lineage a record joins.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Link {
+    pub slot: u32,
+    pub row: RowKey,
+    /// The entry of the row's previous record.
+    pub previous: Option<u64>,
+}
+
+impl Draft {
+    pub fn new(envelope: Envelope) -> Self {
+        Self { envelope, parts: Vec::new() }
+    }
+
+    pub fn push(&mut self, tag: Tag, slot: usize, name: &str, value: Value) {
+        self.parts.push(Part { label: Label { tag, slot: slot as u32, name: name.into() }, value });
+    }
+
+    /// Adds a part that needs no slot or name, if there is a value for it.
+    pub fn note(&mut self, tag: Tag, value: impl Into<Value>) {
+        let value = value.into();
+        if !value.is_null() {
+            self.push(tag, 0, "", value);
+        }
+    }
+
+    pub fn kind(&self) -> Kind {
+        self.envelope.kind
+    }
+
+    pub fn tagged(&self, tag: Tag) -> impl Iterator<Item = &Part> {
+        self.parts.iter().filter(move |part| part.label.tag == tag)
+    }
+
+    /// The first part with this tag; null if there is none.
+    pub fn get(&self, tag: Tag) -> &Value {
+        self.tagged(tag).next().map_or(&Value::Null, |part| &part.value)
+    }
+
+    pub fn text(&self, tag: Tag) -> Option<&Name> {
+        self.get(tag).as_text()
+    }
+
+    /// Empty for a record that has none, such as a domain version.
+    pub fn effect_id(&self) -> Name {
+        self.get(Tag::Head).item(0).as_text().cloned().unwrap_or_default()
+    }
+
+    /// The rows that it joins, as far as the reader is shown them. Two slots may name one row.
+    pub fn links(&self) -> impl Iterator<Item = Link> {
+        self.parts.iter().filter(|part| matches!(part.label.tag, Tag::Row | Tag::Put)).filter_map(|part| {
+            Some(Link { slot: part.label.slot, row: part.row()?, previous: part.value.item(1).as_index() })
+        })
+    }
+
+    /// The part that says which row is in `slot`.
+    pub fn identity(&self, slot: u32) -> Option<&Part> {
+        self.parts.iter().find(|part| part.label.slot == slot && part.label.tag.is_identity())
+    }
+
+    pub fn row_in(&self, slot: u32) -> Option<RowKey> {
+        self.identity(slot)?.row()
+    }
+
+    /// The decisions that stop standing with this record: a confirmed reversal's target, and those that fell.
+    pub fn undone(&self) -> impl Iterator<Item = &Name> {
+        let undoes = self.kind() == Kind::Reversal && self.envelope.status == Some(Status::Confirmed);
+        let fallen = self.tagged(Tag::Fallen).filter_map(|part| part.value.item(0).as_text());
+        self.text(Tag::Target).into_iter().chain(fallen).filter(move |_| undoes)
+    }
+
+    /// Whether it is a decision that stands until it is reversed.
+    pub fn stands(&self) -> bool {
+        matches!(self.kind(), Kind::Decision | Kind::Recorded) && self.envelope.status == Some(Status::Confirmed)
+    }
+
+    /// The parts that an erasure names, as `(entry, position)`.
+    pub fn erases(&self) -> impl Iterator<Item = (u64, u64)> {
+        self.tagged(Tag::Erases).flat_map(|part| {
+            let entry = part.value.item(0).as_index();
+            part.value.item(1).items().iter().filter_map(move |position| entry.zip(position.as_index()))
+        })
+    }
+}

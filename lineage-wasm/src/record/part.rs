@@ -1,0 +1,139 @@
+//! Parts and their labels. Whoever sees a record sees all its labels, so a label holds only names from the domain.
+
+use crate::value::{Name, RowKey, Value};
+
+macro_rules! tags {
+    ($($(#[$doc:meta])* $name:ident = $byte:literal,)*) => {
+        /// What a part holds. The numbers are stored.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Tag { $($(#[$doc])* $name = $byte,)* }
+
+        impl Tag {
+            pub fn from_byte(byte: u8) -> Option<Self> {
+                match byte { $($byte => Some(Self::$name),)* _ => None }
+            }
+        }
+    };
+}
+
+tags! {
+    /// `[effect id, marks, today]` when decided here, else `[effect id, failed check]`.
+    Head = 1,
+    /// The caller's idempotency key.
+    Key = 2,
+    Proposer = 3,
+    /// `[user, role]` of whoever sent it in the proposer's name.
+    Caller = 4,
+    /// An effect id.
+    Parent = 5,
+    /// A declared parameter, by name. One that names a row is that row's identity instead.
+    Param = 6,
+    /// All the parameters of an undeclared intent, as one JSON object.
+    Params = 7,
+    /// `[id, previous entry]` of a row whose lineage this joins. The name is the entity.
+    Row = 8,
+    /// As `Row`, and the row is created if it is not live.
+    Put = 9,
+    /// `[id]` of a row that was only read or named.
+    Seen = 10,
+    /// A field of the row in the slot, as it stood before this record.
+    Read = 11,
+    /// A field's new value.
+    After = 12,
+    Remove = 13,
+    /// `[name, value]`: as `Read`, for a field that is not declared.
+    OpenRead = 14,
+    /// `[name, value]`: as `After`, for a field that is not declared.
+    OpenAfter = 15,
+    /// The user who owns a row of an undeclared entity.
+    Owner = 16,
+    /// `[value, matches, [[id, term, adding decision or null if it is the id]…]]` of an aggregate.
+    Total = 17,
+    /// All that one secret check reads.
+    Secret = 18,
+    /// For a refusal: per effect whether its id is taken, then whether a reference would dangle.
+    Obstacles = 19,
+    /// A row that a refusal would have added. The name is the entity.
+    Attempt = 20,
+    /// A field of an attempted row.
+    Tried = 21,
+    /// The effect id that a reversal, an appeal, a review or a review's decision concerns.
+    Target = 22,
+    /// The names of the conditions that a review waives.
+    Waiver = 23,
+    /// `[effect id, failed check]` of a decision that fell in a reversal.
+    Fallen = 24,
+    /// The effect id under which the `Fallen` in the same slot fell.
+    Under = 25,
+    /// The invariant that a reversal names as its cause.
+    Cause = 26,
+    /// Words typed by a person: a statement, or the reason for a review, reversal, erasure or domain version.
+    Statement = 27,
+    /// `[[name, text]…]` as another system gave them.
+    Reasons = 28,
+    /// JSON that says how another system decided: `automated`, `model`, `ruleVersion`.
+    Source = 29,
+    /// `[amount, unit]` as another system gave it.
+    Cost = 30,
+    /// The roles that may see a recorded decision's parameters.
+    ShownTo = 31,
+    /// The user whose appeal a review settles.
+    Appellant = 32,
+    /// `[entry, [position…]]` of the parts that an erasure destroyed.
+    Erases = 33,
+    /// The text of a secret check. The name is its JSON pointer in the definition.
+    Rule = 34,
+    /// `[ref, source, finding, result]` of a check made outside the log.
+    Finding = 35,
+    /// `[effect id, intent]` of the irreversible decision that stopped a reversal.
+    Blocker = 36,
+}
+
+impl Tag {
+    pub fn is_identity(self) -> bool {
+        matches!(self, Self::Row | Self::Put | Self::Seen)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Label {
+    pub tag: Tag,
+    pub slot: u32,
+    pub name: Name,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Part {
+    pub label: Label,
+    pub value: Value,
+}
+
+impl Part {
+    /// The row that an identity part names.
+    pub fn row(&self) -> Option<RowKey> {
+        Some(RowKey { entity: self.label.name.clone(), id: self.value.item(0).as_text()?.clone() })
+    }
+
+    /// The field that a part reads or writes, and its value. An undeclared field's name is hidden with its value.
+    pub fn field(&self) -> Option<(&Name, &Value)> {
+        match self.label.tag {
+            Tag::Read | Tag::After | Tag::Tried => Some((&self.label.name, &self.value)),
+            Tag::OpenRead | Tag::OpenAfter => Some((self.value.item(0).as_text()?, self.value.item(1))),
+            _ => None,
+        }
+    }
+}
+
+impl std::fmt::Display for Label {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.tag {
+            Tag::Head => out.write_str("the verdict"),
+            Tag::Param => write!(out, "the parameter {}", self.name),
+            Tag::Row | Tag::Put | Tag::Seen => write!(out, "the identity of a {} row", self.name),
+            Tag::Read => write!(out, "the value read of {}", self.name),
+            Tag::After => write!(out, "the change to {}", self.name),
+            Tag::Total => out.write_str("the value of an aggregate"),
+            tag => write!(out, "the {} part", format!("{tag:?}").to_lowercase()),
+        }
+    }
+}

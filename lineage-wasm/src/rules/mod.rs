@@ -1,0 +1,48 @@
+//! The rule language: parse, check types, evaluate.
+
+mod aggregate;
+mod ast;
+mod check;
+mod eval;
+pub mod index;
+mod parse;
+mod state;
+mod token;
+
+pub use aggregate::{MAX_CONTRIBUTORS, Tally};
+pub use ast::{Aggregate, Expr, Fold, Function, Hop, Node, Operator, Path, Root, Rule};
+pub use check::{Schema, Scope};
+pub use eval::{Bound, Env, Inputs, evaluate, holds};
+pub use parse::parse;
+pub use state::{Live, State};
+
+/// What is wrong with an expression, and at which byte.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}{}", suggestion.as_ref().map(|text| format!(" ({text})")).unwrap_or_default())]
+pub struct RuleError {
+    pub offset: usize,
+    pub message: String,
+    pub suggestion: Option<String>,
+}
+
+impl RuleError {
+    fn new(offset: usize, message: impl Into<String>) -> Self {
+        Self { offset, message: message.into(), suggestion: None }
+    }
+
+    fn suggesting(self, suggestion: impl Into<Option<String>>) -> Self {
+        Self { suggestion: suggestion.into(), ..self }
+    }
+}
+
+/// The known name that is nearest to a mistyped one, or else the names to choose from.
+pub fn suggest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    let known: Vec<_> = known.into_iter().collect();
+    let lower: String = typed.to_ascii_lowercase().chars().take(64).collect();
+    let nearest = known.iter().map(|name| (strsim::osa_distance(&lower, &name.to_ascii_lowercase()), name)).min()?;
+    Some(if nearest.0 <= (lower.len() / 3).max(1) {
+        format!("did you mean `{}`?", nearest.1)
+    } else {
+        format!("use one of: {}", known[..known.len().min(30)].join(", "))
+    })
+}

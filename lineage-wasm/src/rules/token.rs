@@ -1,0 +1,57 @@
+//! Splits an expression into tokens.
+
+use std::ops::Range;
+
+use winnow::ascii::{digit1, multispace0};
+use winnow::combinator::{alt, delimited, opt, repeat, terminated};
+use winnow::error::EmptyError;
+use winnow::stream::Location;
+use winnow::token::{one_of, take_till, take_while};
+use winnow::{LocatingSlice, Parser};
+
+use super::RuleError;
+
+type Input<'a> = LocatingSlice<&'a str>;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Token<'a> {
+    Number(&'a str),
+    Text(String),
+    Word(&'a str),
+    /// A name in backticks, which may hold anything: a column's header, say.
+    Quoted(&'a str),
+    Symbol(&'a str),
+}
+
+fn token<'a>(input: &mut Input<'a>) -> Result<Token<'a>, EmptyError> {
+    let piece = alt(("''".value("'"), take_till(1.., '\'')));
+    let text = repeat(0.., piece).fold(String::new, |text, piece| text + piece);
+    let word =
+        (one_of(|c: char| c.is_alphabetic() || c == '_'), take_while(0.., |c: char| c.is_alphanumeric() || c == '_'));
+    let symbol = alt(("<=", ">=", "!=", "==", one_of(b"=<>+-*/(),.[]").take()));
+    alt((
+        (digit1, opt(('.', digit1))).take().map(Token::Number),
+        delimited('\'', text, '\'').map(Token::Text),
+        delimited('`', take_till(1.., '`'), '`').map(Token::Quoted),
+        word.take().map(Token::Word),
+        symbol.map(Token::Symbol),
+    ))
+    .parse_next(input)
+}
+
+pub fn tokens(source: &str) -> Result<Vec<(Token<'_>, Range<usize>)>, RuleError> {
+    let mut input = Input::new(source);
+    let mut all = winnow::combinator::preceded(multispace0, repeat(0.., terminated(token.with_span(), multispace0)));
+    let tokens = all.parse_next(&mut input).unwrap_or_default();
+    let offset = input.current_token_start();
+    let Some(stray) = input.chars().next() else { return Ok(tokens) };
+    let suggestion = match stray {
+        '\'' => return Err(RuleError::new(offset, "this text is never closed").suggesting("end it with '".to_owned())),
+        '"' | '‘' | '’' | '“' | '”' => Some("write text in straight single quotes: 'like this'"),
+        '&' => Some("write `and`"),
+        '|' => Some("write `or`"),
+        '!' => Some("write `not`"),
+        _ => None,
+    };
+    Err(RuleError::new(offset, format!("{stray:?} has no meaning in a rule")).suggesting(suggestion.map(String::from)))
+}

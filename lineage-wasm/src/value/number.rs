@@ -1,0 +1,138 @@
+//! Exact decimals of up to 28 digits. Each result is rounded once, half to even.
+//!
+//! `rust_decimal` would round a product to 96 bits first, so the exact result is formed in 256.
+
+use ethnum::I256;
+use rust_decimal::{Decimal, RoundingStrategy};
+
+use super::Gap;
+
+const DIGITS: u32 = 28;
+const LIMIT: i128 = 10i128.pow(DIGITS);
+const DIVISION_PLACES: u32 = 12;
+
+/// Reads a JSON-style number, keeping its places.
+pub fn parse(text: &str) -> Result<Decimal, String> {
+    let shown: String = text.chars().take(40).collect();
+    let malformed = || format!("expected a number, found {shown:?}");
+    let too_long = || format!("the number {shown} has more than {DIGITS} digits");
+    let (body, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
+    let exponent: i16 = exponent.parse().map_err(|_| malformed())?;
+    let (whole, fraction) = body.strip_prefix(['-', '+']).unwrap_or(body).split_once('.').unwrap_or((body, ""));
+    let mut digits = [whole.trim_start_matches(['-', '+']), fraction].concat();
+    if digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit()) || body.matches(['-', '+']).count() > 1 {
+        return Err(malformed());
+    }
+    let mut scale = fraction.len() as i64 - i64::from(exponent);
+    digits.push_str(&"0".repeat((-scale).max(0) as usize));
+    scale = scale.max(0);
+    let mut digits = digits.trim_start_matches('0');
+    while scale > 0 && (scale > DIGITS.into() || digits.len() > DIGITS as usize) {
+        digits = if digits.is_empty() { digits } else { digits.strip_suffix('0').ok_or_else(too_long)? };
+        scale -= 1;
+    }
+    if digits.len() > DIGITS as usize {
+        return Err(too_long());
+    }
+    let magnitude: i128 = digits.parse().unwrap_or(0);
+    let mantissa = if body.starts_with('-') { -magnitude } else { magnitude };
+    from_parts(mantissa, scale as u32).ok_or_else(too_long)
+}
+
+/// `mantissa` divided by ten to the power of `scale`, if that fits.
+pub fn from_parts(mantissa: i128, scale: u32) -> Option<Decimal> {
+    (mantissa.unsigned_abs() < LIMIT.unsigned_abs()).then(|| Decimal::try_from_i128_with_scale(mantissa, scale).ok())?
+}
+
+pub fn add(a: Decimal, b: Decimal) -> Result<Decimal, Gap> {
+    let scale = a.scale().max(b.scale());
+    let narrow = |n: Decimal| n.mantissa().checked_mul(10i128.pow(scale - n.scale()));
+    if let Some(sum) = narrow(a).zip(narrow(b)).and_then(|(a, b)| from_parts(a.checked_add(b)?, scale)) {
+        return Ok(sum);
+    }
+    let wide = |n: Decimal| I256::new(n.mantissa()) * power(scale - n.scale());
+    fit(wide(a) + wide(b), I256::ONE, scale)
+}
+
+pub fn subtract(a: Decimal, b: Decimal) -> Result<Decimal, Gap> {
+    add(a, negate(b))
+}
+
+/// Unlike `-n`, never a negative zero.
+pub fn negate(n: Decimal) -> Decimal {
+    if n.is_zero() { n } else { -n }
+}
+
+pub fn multiply(a: Decimal, b: Decimal) -> Result<Decimal, Gap> {
+    fit(I256::new(a.mantissa()) * I256::new(b.mantissa()), I256::ONE, a.scale() + b.scale())
+}
+
+pub fn divide(a: Decimal, b: Decimal) -> Result<Decimal, Gap> {
+    if b.is_zero() {
+        return Err(Gap::DivisionByZero);
+    }
+    let numerator = I256::new(a.mantissa()) * power(DIVISION_PLACES + b.scale()) * I256::new(b.mantissa().signum());
+    let denominator = I256::new(b.mantissa().abs()) * power(a.scale());
+    fit(numerator, denominator, DIVISION_PLACES).map(|quotient| quotient.normalize())
+}
+
+pub fn round(n: Decimal, places: Decimal) -> Result<Decimal, Gap> {
+    let places = u32::try_from(places).ok().filter(|_| places.is_integer()).ok_or(Gap::Mismatch)?;
+    let rounded = n.round_dp_with_strategy(places.min(DIGITS), RoundingStrategy::MidpointNearestEven);
+    from_parts(rounded.mantissa(), rounded.scale()).ok_or(Gap::Overflow)
+}
+
+fn power(exponent: u32) -> I256 {
+    I256::new(10).pow(exponent)
+}
+
+/// `numerator / denominator`, read at `scale`, with the most places that fit. The denominator is positive.
+fn fit(numerator: I256, denominator: I256, scale: u32) -> Result<Decimal, Gap> {
+    for dropped in scale.saturating_sub(DIGITS)..=scale {
+        let divisor = denominator * power(dropped);
+        let (quotient, twice_rest) = (numerator.abs() / divisor, numerator.abs() % divisor * 2);
+        let up = twice_rest > divisor || (twice_rest == divisor && quotient % 2 == 1);
+        let magnitude = quotient + I256::from(up);
+        if magnitude < LIMIT {
+            return from_parts((magnitude * numerator.signum()).as_i128(), scale - dropped).ok_or(Gap::Overflow);
+        }
+    }
+    Err(Gap::Overflow)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn n(text: &str) -> Decimal {
+        parse(text).unwrap()
+    }
+
+    #[test]
+    fn parsing_keeps_places_and_refuses_what_it_would_round() {
+        for (text, kept) in [("300.10", "300.10"), ("-1.5e2", "-150"), ("25E-3", "0.025"), ("-0", "0"), ("+7", "7")] {
+            assert_eq!(n(text).to_string(), kept);
+        }
+        assert_eq!(n("1.00000000000000000000000000000000"), Decimal::ONE);
+        for text in ["", "-", "1,5", "1.2.3", "--1", "1e", "0x10", "1_000", " 1", "1e28", "1e-29", "1.-2"] {
+            assert!(parse(text).is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn results_round_once_to_even() {
+        assert_eq!(divide(n("2"), n("3")), Ok(n("0.666666666667")));
+        assert_eq!(divide(n("1"), n("-8")), Ok(n("-0.125")));
+        assert_eq!(divide(n("0.0000000000025"), n("1")), Ok(n("0.000000000002")));
+        assert_eq!(add(n("9999999999999999999999999998"), n("0.5")), Ok(n("9999999999999999999999999998")));
+        assert_eq!(multiply(n("1.000000000000000000000000001"), n("1.5")), Ok(n("1.500000000000000000000000002")));
+        assert_eq!(round(n("2.345"), n("2")), Ok(n("2.34")));
+    }
+
+    #[test]
+    fn only_a_whole_part_that_does_not_fit_is_an_error() {
+        assert_eq!(add(n("9999999999999999999999999999"), n("0.5")), Err(Gap::Overflow));
+        assert_eq!(multiply(n("1e-20"), n("1e-20")), Ok(n("0")));
+        assert_eq!(divide(n("1"), n("0")), Err(Gap::DivisionByZero));
+    }
+}

@@ -1,0 +1,81 @@
+//! Instants, to the nanosecond, in UTC.
+
+use std::fmt;
+use std::str::FromStr;
+
+use jiff::Timestamp;
+use rust_decimal::Decimal;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::{Gap, number};
+
+const NANOS: i128 = 1_000_000_000;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Time(Timestamp);
+
+impl Time {
+    /// From nanoseconds since 1970; `None` outside the years -9999 to 9999.
+    pub fn from_nanos(nanos: i128) -> Option<Self> {
+        let seconds = i64::try_from(nanos.div_euclid(NANOS)).ok()?;
+        Timestamp::new(seconds, nanos.rem_euclid(NANOS) as i32).ok().map(Self)
+    }
+
+    pub fn nanos(self) -> i128 {
+        self.0.as_nanosecond()
+    }
+
+    /// Whole seconds since 1970, rounded down.
+    pub fn seconds(self) -> i64 {
+        self.0.as_second() - i64::from(self.0.subsec_nanosecond() < 0)
+    }
+
+    pub fn timestamp(self) -> Timestamp {
+        self.0
+    }
+
+    pub fn plus_seconds(self, seconds: Decimal) -> Result<Self, Gap> {
+        let seconds = number::round(seconds, 9.into())?;
+        let nanos = seconds.mantissa() * 10i128.pow(9 - seconds.scale());
+        Self::from_nanos(self.nanos() + nanos).ok_or(Gap::Overflow)
+    }
+
+    pub fn seconds_since(self, earlier: Self) -> Result<Decimal, Gap> {
+        number::from_parts(self.nanos() - earlier.nanos(), 9).map(|span| span.normalize()).ok_or(Gap::Overflow)
+    }
+}
+
+impl From<Timestamp> for Time {
+    fn from(timestamp: Timestamp) -> Self {
+        Self(timestamp)
+    }
+}
+
+impl FromStr for Time {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        text.parse().map(Self).map_err(|_| {
+            let shown: String = text.chars().take(40).collect();
+            format!("expected a time with a zone, such as 2026-04-14T09:00:00Z, found {shown:?}")
+        })
+    }
+}
+
+impl fmt::Display for Time {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(out)
+    }
+}
+
+impl Serialize for Time {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Time {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        std::borrow::Cow::<str>::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+    }
+}

@@ -1,0 +1,222 @@
+//! A log of one domain in memory, with the postings that a store keeps.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use lineage_core::access::{Archive, Reader, Sight};
+use lineage_core::document::{Document, Options, Shown};
+use lineage_core::domain::{DomainFile, Version, Versions};
+use lineage_core::engine::*;
+use lineage_core::record::{Draft, Record};
+use lineage_core::rules::State;
+use lineage_core::rules::index::Lookup;
+use lineage_core::value::*;
+use lineage_core::verify::Verified;
+use lineage_core::whatif::{Held, Missing, ReversalRequest};
+use serde_json::Value as Json;
+
+pub struct Book {
+    pub versions: Versions,
+    pub state: MemoryState,
+    pub records: Vec<Verified<Record>>,
+    posted: Map<Need, BTreeSet<usize>>,
+    /// Seconds by which the domain's day starts before UTC's.
+    offset: i64,
+}
+
+fn version(source: &str, index: u64) -> (Verified<Record>, Version) {
+    let draft = DomainFile::parse(source).unwrap_or_else(|problem| panic!("{problem}")).domain.draft(
+        Time::default(),
+        None,
+        None,
+    );
+    let (record, _) = Verified::seal(draft, index, [index as u8; 16], Time::default());
+    let version = Version::of(&record).unwrap();
+    (record, version)
+}
+
+impl Book {
+    pub fn new(source: &str) -> Self {
+        let (record, version) = version(source, 0);
+        let offset = if version.timezone == "Europe/Berlin" { 7200 } else { 0 };
+        let versions = Versions::new(version);
+        Self {
+            state: MemoryState::new(versions.indexes()),
+            versions,
+            records: vec![record],
+            posted: Map::default(),
+            offset,
+        }
+    }
+
+    pub fn add_version(&mut self, source: &str) {
+        let (record, version) = version(source, self.records.len() as u64);
+        self.versions = self.versions.with(version);
+        self.records.push(record);
+        self.state = MemoryState::new(self.versions.indexes());
+        self.records.iter().for_each(|record| fold(&mut self.state, record));
+        for row in self.state.rows() {
+            for key in Key::around(row, self.versions.indexes()) {
+                self.posted.entry((Side::Writers, key)).or_default().insert(row.last as usize);
+            }
+        }
+    }
+
+    pub fn origin(line: &Json) -> Origin {
+        let name = |key: &str| line[key].as_str().map(Name::new);
+        let at = line["at"].as_str().unwrap_or("2026-04-14T09:00:00Z").parse().unwrap();
+        Origin {
+            effect_id: name("id").unwrap(),
+            user: name("user"),
+            role: name("role"),
+            at,
+            parent: name("parent"),
+            ..Origin::default()
+        }
+    }
+
+    /// Takes a line of `import proposals`.
+    pub fn take(&mut self, line: &Json) -> Verified<Record> {
+        let (origin, version) = (Self::origin(line), self.versions.newest().clone());
+        if let Some(target) = line["reverse"].as_str() {
+            let request =
+                ReversalRequest { origin, target: target.into(), reason: Value::text("a reason"), invariant: None };
+            let reversal = self.settle(|held| held.reverse(&version, &request));
+            let plain = self.whole().reverse(&version, &request).unwrap();
+            assert_eq!(reversal.draft.parts, plain.draft.parts, "a reversal differs from the plain replay's");
+            return self.append(reversal.draft, Set::default(), reversal.shaken);
+        }
+        let intent = version.intent(line["intent"].as_str().unwrap()).unwrap();
+        let day = (origin.at.seconds() + self.offset).div_euclid(86_400) * 86_400 - self.offset;
+        let today = Time::from_nanos(i128::from(day) * 1_000_000_000).unwrap();
+        let proposal = Proposal { origin, params: intent.read_params(&line["params"]).unwrap(), today, waiver: None };
+        let tracked = Tracked::new(&self.state, self.versions.indexes());
+        let (draft, _) = decide(&version, intent, &tracked, &proposal);
+        let reads = tracked.into_reads();
+        self.append(draft, reads, Set::default())
+    }
+
+    pub fn append(&mut self, draft: Draft, reads: Set<Key>, shaken: Set<Key>) -> Verified<Record> {
+        let index = self.records.len();
+        let (record, sealed) = Verified::seal(draft, index as u64, [index as u8; 16], Time::default());
+        assert_eq!(sealed.open().unwrap().parts, record.parts);
+        fold(&mut self.state, &record);
+        let rows = record.links().filter_map(|link| self.state.row(&link.row));
+        let joined = rows.flat_map(|row| Key::around(&row, self.versions.indexes()));
+        for need in postings(&record, reads).into_iter().chain(joined.chain(shaken).map(|key| (Side::Writers, key))) {
+            self.posted.entry(need).or_default().insert(index);
+        }
+        self.records.push(record.clone());
+        record
+    }
+
+    fn posted(&self, side: Side, key: &Key) -> BTreeSet<usize> {
+        let mut entries = self.posted.get(&(side, key.clone())).cloned().unwrap_or_default();
+        match (side, key.crowd()) {
+            (Side::Readers, None) => entries.extend(self.posted(Side::Writers, key)),
+            (Side::Writers, Some(entity)) => {
+                let rows = entries
+                    .iter()
+                    .flat_map(|entry| self.records[*entry].links())
+                    .filter(|link| link.row.entity == *entity);
+                entries.extend(rows.flat_map(|link| self.posted(side, &Key::Row(link.row))).collect::<Vec<_>>());
+            }
+            _ => {}
+        }
+        entries
+    }
+
+    /// Runs `work` on only the records that it asks for.
+    pub fn settle<T>(&self, work: impl Fn(&Held) -> Result<T, Missing>) -> T {
+        let mut held = Held::new(self.versions.clone());
+        loop {
+            match work(&held) {
+                Ok(answer) => return answer,
+                Err(missing) => Held::by_side(missing).for_each(|(side, keys)| {
+                    held.add(
+                        side,
+                        &keys,
+                        keys.iter().flat_map(|key| self.posted(side, key)).map(|entry| self.records[entry].clone()),
+                    );
+                }),
+            }
+        }
+    }
+
+    pub fn whole(&self) -> Held {
+        Held::whole(self.versions.clone(), self.records.clone())
+    }
+
+    /// A row's lineage, or the whole domain, as `reader` is sent it.
+    pub fn shown(&self, reader: &Reader, subject: Option<RowKey>) -> Option<Shown> {
+        let sight = Sight::new(&self.versions, self, reader);
+        let joins = |record: &&Verified<Record>| match &subject {
+            Some(row) => record.links().any(|link| link.row == *row),
+            None => record.kind().is_decision() && sight.sees(record),
+        };
+        let items = self.records.iter().filter(joins).map(|record| record.masked(&sight)).collect();
+        let current = subject.as_ref().and_then(|row| self.state.row(row)).map(|row| sight.masked_row(&row));
+        let (versions, size) = (self.versions.clone(), self.records.len() as u64);
+        let sees = subject.as_ref().is_none_or(|row| sight.sees_row(row));
+        sees.then(|| Shown {
+            versions,
+            reader: reader.clone(),
+            subject,
+            items,
+            related: Vec::new(),
+            current,
+            next: None,
+            size,
+        })
+    }
+
+    pub fn document(&self, reader: &Reader, subject: Option<RowKey>) -> Option<Document> {
+        self.shown(reader, subject).map(|shown| shown.document(Options::default()))
+    }
+
+    /// One decision as `reader` gets it; null if they do not see it.
+    pub fn item(&self, reader: &Reader, effect_id: &str) -> Json {
+        let lineage = self.document(reader, None).unwrap().lineage;
+        serde_json::to_value(lineage.iter().find(|item| item.effect_id == effect_id)).unwrap()
+    }
+}
+
+impl State for Book {
+    fn row(&self, key: &RowKey) -> Option<Arc<Row>> {
+        self.state.row(key)
+    }
+
+    fn scan(&self, entity: &Name, lookup: Option<&Lookup>) -> Vec<Arc<Row>> {
+        self.state.scan(entity, lookup)
+    }
+
+    fn stands(&self, effect_id: &Name) -> bool {
+        self.state.stands(effect_id)
+    }
+}
+
+impl Archive for Book {
+    fn decision(&self, effect_id: &Name) -> Option<Arc<Record>> {
+        self.records.iter().find(|record| record.effect_id() == *effect_id).map(Verified::shared)
+    }
+}
+
+pub fn auditor() -> Reader {
+    Reader::new("auditor", "audrey")
+}
+
+/// Whether `actual` holds all that `expected` does. Numbers compare as exact decimals.
+pub fn covers(actual: &Json, expected: &Json) -> bool {
+    match (actual, expected) {
+        (Json::Number(a), Json::Number(b)) => number::parse(a.as_str()) == number::parse(b.as_str()),
+        (Json::Array(a), Json::Array(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| covers(a, b)),
+        (Json::Object(a), Json::Object(b)) => b.iter().all(|(key, b)| a.get(key).is_some_and(|a| covers(a, b))),
+        _ => actual == expected,
+    }
+}
+
+#[track_caller]
+pub fn assert_covers(actual: &impl serde::Serialize, expected: &Json) {
+    let actual = serde_json::to_value(actual).unwrap();
+    assert!(covers(&actual, expected), "expected {expected}\n   found {actual}");
+}

@@ -1,0 +1,6 @@
+//! The core, driven through its public interface with no server.
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+
+mod book;
+mod histories;
+mod scenarios;
