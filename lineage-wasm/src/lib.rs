@@ -20,6 +20,10 @@ pub mod engine;
 
 pub mod whatif;
 
+pub mod review;
+
+pub mod erasure;
+
 pub mod document;
 
 pub mod audit;

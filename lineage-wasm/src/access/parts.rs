@@ -57,7 +57,8 @@ impl View<'_> {
                 .is_some_and(|total| self.shows_total(total, &part.value)),
             Tag::Statement => match self.record.kind() {
                 Kind::Appeal | Kind::Review => {
-                    self.own || is_reader(self.record.get(Tag::Appellant)) || sight.may(|role| role.reviews)
+                    let mut appellants = self.record.tagged(Tag::Appellant);
+                    self.own || appellants.any(|part| is_reader(&part.value)) || sight.may(|role| role.reviews)
                 }
                 Kind::Reversal => {
                     self.own || sight.may(|role| role.reverses) || sight.sees_effect(self.record.get(Tag::Target))

@@ -3,11 +3,12 @@
 use serde::Serialize;
 use serde_json::Value as Json;
 
-use super::{CheckView, FailedCondition, InvariantView, Options, Preapproval, Shown};
+use super::{CheckView, FailedCondition, InvariantView, Options, Preapproval, ReviewView, Shown};
 use crate::domain::{Effect, Intent, Irreversible};
 use crate::engine::Reading;
 use crate::log::{Digest, Kind};
 use crate::record::{Record, Status, Tag};
+use crate::review::Outcome;
 use crate::value::{Map, Name, Time, Value};
 use crate::whatif::Recourse;
 
@@ -68,6 +69,12 @@ pub struct Item {
     pub cascade: Option<Vec<Cascade>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reversed_by: Option<Name>,
+    /// On a decision that was referred or appealed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub review: Option<ReviewView>,
+    /// What a review's own record settled on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub outcome: Option<Outcome>,
     pub entry_index: u64,
     pub record: Digest,
     /// The record of the domain version in force.
@@ -115,13 +122,14 @@ pub(super) struct Context<'a> {
     options: Options<'a>,
     /// For each decision that no longer stands, its reversal.
     reversed_by: Map<Name, Name>,
+    cases: super::review::Cases<'a>,
 }
 
 impl<'a> Context<'a> {
     pub fn new(shown: &'a Shown, options: Options<'a>) -> Self {
         let undone =
             shown.records().flat_map(|record| record.undone().map(|effect_id| (effect_id.clone(), record.effect_id())));
-        Self { shown, options, reversed_by: undone.collect() }
+        Self { shown, options, reversed_by: undone.collect(), cases: super::review::Cases::new(shown) }
     }
 
     pub fn item(&self, record: &Record) -> Item {
@@ -181,6 +189,8 @@ impl<'a> Context<'a> {
             blocked_by: record.get(Tag::Blocker).item(0).clone(),
             cascade: (record.kind() == Kind::Reversal).then(|| cascade(record)),
             reversed_by,
+            review: self.cases.view(record, |outcome| self.item(outcome)),
+            outcome: Outcome::of(record),
             entry_index: record.index,
             record: record.digest,
             rules: envelope.rules,

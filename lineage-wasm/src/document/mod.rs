@@ -2,10 +2,12 @@
 
 mod checks;
 mod item;
+mod review;
 mod state;
 
 pub use checks::{CheckView, Contributor, Contributors, FailedCondition, InvariantView, Preapproval, ValueRead};
 pub use item::{Cascade, CostView, FieldChange, Item, Proposer, Reason};
+pub use review::{AppealView, ReviewState, ReviewView};
 use serde::Serialize;
 use serde_json::Value as Json;
 pub use state::state_of;

@@ -31,8 +31,12 @@ impl Judgement {
 impl Plan {
     pub fn status(&self, marks: &[Mark]) -> Status {
         let mut failed = self.steps.iter().zip(marks).filter(|(_, mark)| mark.fails()).peekable();
+        let mut ran = self.steps.iter().zip(marks).filter(|(_, mark)| **mark != Mark::Skipped);
         if failed.peek().is_none() {
             Status::Confirmed
+        } else if ran.any(|(step, _)| matches!(step.test, Test::Review)) {
+            // A person has just looked, so it is not referred again.
+            Status::Rejected
         } else if failed.all(|(step, mark)| *mark == Mark::Failed && step.check().is_some_and(|check| check.refers)) {
             Status::Referred
         } else {

@@ -2,7 +2,7 @@
 
 use serde_json::Value as Json;
 
-use crate::domain::{Intent, Plan, Source, Version};
+use crate::domain::{Intent, Param, Plan, Source, Version};
 use crate::log::Kind;
 use crate::record::{Draft, Envelope, Status, Tag};
 use crate::rules::suggest;
@@ -92,6 +92,15 @@ impl Intent {
             .zip(values)
             .find(|(param, value)| value.is_null() && !param.optional)
             .map(|(param, _)| &param.field.name)
+    }
+
+    /// The values of another version's parameters, in this one's order. One that is new or retyped is null.
+    pub fn carry_params(&self, logged: &Intent, values: &[Value]) -> Vec<Value> {
+        let carried = |param: &Param| {
+            let is_same = |old: &Param| (&old.field.name, &old.field.kind) == (&param.field.name, &param.field.kind);
+            logged.params.iter().zip(values).find(|(old, _)| is_same(old)).map(|(_, value)| value.clone())
+        };
+        self.params.iter().map(|param| carried(param).unwrap_or_default()).collect()
     }
 
     pub(super) fn read_given_params(&self, params: &Json) -> Result<Vec<Value>, String> {

@@ -146,13 +146,7 @@ impl<'a> Replay<'a> {
             return self.give_up(record, vec!["intent".into()]);
         };
         if self.rules.is_some() {
-            let by_name = |param: &crate::domain::Param| {
-                let mut logged = logged_intent.params.iter().zip(&proposal.params);
-                logged
-                    .find(|(old, _)| (&old.field.name, &old.field.kind) == (&param.field.name, &param.field.kind))
-                    .map(|(_, value)| value.clone())
-            };
-            proposal.params = intent.params.iter().map(|param| by_name(param).unwrap_or_default()).collect();
+            proposal.params = intent.carry_params(logged_intent, &proposal.params);
             if let Some(missing) = intent.missing_param(&proposal.params) {
                 return self.give_up(record, vec![missing.clone()]);
             }

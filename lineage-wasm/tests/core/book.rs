@@ -110,7 +110,7 @@ impl Book {
         record
     }
 
-    fn posted(&self, side: Side, key: &Key) -> BTreeSet<usize> {
+    pub fn posted(&self, side: Side, key: &Key) -> BTreeSet<usize> {
         let mut entries = self.posted.get(&(side, key.clone())).cloned().unwrap_or_default();
         match (side, key.crowd()) {
             (Side::Readers, None) => entries.extend(self.posted(Side::Writers, key)),

@@ -2,5 +2,7 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
 mod book;
+mod erasure;
 mod histories;
+mod reviews;
 mod scenarios;

@@ -1,0 +1,66 @@
+//! Which parts of which records an erasure destroys, and the record that names them.
+//!
+//! `scope` finds whose rows and decisions are meant. `trace` reads their records in log order, and follows each
+//! erasable value to wherever it was copied. Records are found by their postings, so the cost follows the answer.
+
+mod flow;
+mod scope;
+mod trace;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+pub use scope::Scope;
+
+use crate::domain::{Version, Versions};
+use crate::engine::{Key, Origin, Side, link};
+use crate::log::Kind;
+use crate::record::{Draft, Record, Status, Tag};
+use crate::rules::State;
+use crate::value::{Name, RowKey, Value};
+use crate::verify::Verified;
+
+/// A domain's state, and its records by their postings.
+pub trait Trail: State {
+    /// The records on one side of a key. A row's readers include its lineage.
+    fn posted(&self, side: Side, key: &Key) -> Vec<Verified<Record>>;
+
+    /// At least the records that [`users`] gives this user for.
+    fn naming(&self, user: &Name) -> Vec<Verified<Record>>;
+}
+
+/// The users for whom a record must be found though it may be in no lineage of theirs.
+pub fn users(version: &Version, draft: &Draft) -> BTreeSet<Name> {
+    let is_loose = draft.kind() == Kind::Appeal || draft.links().next().is_none();
+    let attempted = scope::attempted(draft).flat_map(|row| scope::owners(version, &row));
+    let named = draft.tagged(Tag::Owner).chain(draft.tagged(Tag::Proposer).filter(|_| is_loose));
+    named.filter_map(|part| part.value.as_text().cloned()).chain(attempted).collect()
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Erasure {
+    /// By entry: the record, and the positions of its parts that go.
+    pub parts: BTreeMap<u64, (Verified<Record>, BTreeSet<usize>)>,
+    /// The rows that it concerns. Each must be folded again from its chain.
+    pub rows: BTreeSet<RowKey>,
+}
+
+impl Erasure {
+    pub fn plan(versions: &Versions, trail: &dyn Trail, scope: &Scope) -> Self {
+        trace::follow(versions, trail, scope::Reach::of(versions.newest(), trail, scope))
+    }
+
+    /// It names positions only, so it tells nothing of what they held or whose they were.
+    pub fn draft(&self, version: &Version, state: &dyn State, origin: &Origin, reason: Name) -> Draft {
+        let mut draft = origin.draft(Kind::Erasure, version, Status::Noted, Vec::new());
+        draft.envelope.intent = Some("erase".into());
+        draft.note(Tag::Statement, reason);
+        for (slot, row) in self.rows.iter().enumerate() {
+            draft.push(Tag::Row, slot, &row.entity, link(state, row));
+        }
+        for (slot, (entry, (_, positions))) in self.parts.iter().enumerate() {
+            let positions = positions.iter().map(|position| Value::from(*position as u64)).collect();
+            draft.push(Tag::Erases, slot, "", Value::List(vec![(*entry).into(), Value::List(positions)]));
+        }
+        draft
+    }
+}

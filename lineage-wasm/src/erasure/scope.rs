@@ -1,0 +1,145 @@
+//! Whose rows and decisions an erasure means.
+
+use super::Trail;
+use crate::domain::Domain;
+use crate::engine::{Key, Side};
+use crate::log::Kind;
+use crate::record::{Draft, Record, Tag};
+use crate::rules::State;
+use crate::rules::index::Index;
+use crate::value::{Life, Name, Row, RowKey, Set, Value};
+use crate::verify::Verified;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Scope {
+    User(Name),
+    Row(RowKey),
+    Decision(Name),
+}
+
+pub(super) struct Reach<'a> {
+    domain: &'a Domain,
+    state: &'a dyn State,
+    scope: &'a Scope,
+    /// Every erasable value that these ever held goes.
+    pub rows: Set<RowKey>,
+    /// Those who own the scope.
+    people: Vec<Name>,
+    /// Records to begin with, besides the rows' own.
+    pub seeds: Vec<Verified<Record>>,
+}
+
+pub(super) fn owners(domain: &Domain, row: &Row) -> Vec<Name> {
+    let fields = domain.entity(&row.key.entity).into_iter().flat_map(|entity| &entity.owners);
+    fields.filter_map(|field| row.get(field).as_text()).chain(&row.owner).cloned().collect()
+}
+
+/// The rows that a refusal would have added.
+pub(super) fn attempted(draft: &Draft) -> impl Iterator<Item = Row> {
+    draft.tagged(Tag::Attempt).map(|attempt| {
+        let tried = draft.tagged(Tag::Tried).filter(|part| part.label.slot == attempt.label.slot);
+        let fields = tried.map(|part| (part.label.name.clone(), part.value.clone())).collect();
+        Row { life: Life::Live, fields, ..Row::ghost(RowKey::new(&attempt.label.name, "")) }
+    })
+}
+
+fn holding(state: &dyn State, entity: &Name, field: &Name, id: &Name) -> Vec<std::sync::Arc<Row>> {
+    let value = Value::Text(id.clone());
+    let mut rows = state.scan(entity, Some(&Index::on(entity, field).lookup(std::slice::from_ref(&value))));
+    rows.retain(|row| *row.get(field) == value);
+    rows
+}
+
+impl<'a> Reach<'a> {
+    pub fn of(domain: &'a Domain, trail: &'a dyn Trail, scope: &'a Scope) -> Self {
+        let mut reach = Self { domain, state: trail, scope, rows: Set::default(), people: vec![], seeds: vec![] };
+        match scope {
+            Scope::User(user) => {
+                (reach.people, reach.seeds) = (vec![user.clone()], trail.naming(user));
+                reach.add_rows_of(user);
+            }
+            Scope::Row(key) => {
+                reach.people = trail.row(key).map(|row| owners(domain, &row)).unwrap_or_default();
+                reach.rows.insert(key.clone());
+            }
+            Scope::Decision(effect_id) => reach.seeds = trail.posted(Side::Writers, &Key::Effect(effect_id.clone())),
+        }
+        reach
+    }
+
+    /// The rows that the user owns, and ownerless rows that refer to those.
+    fn add_rows_of(&mut self, user: &Name) {
+        let (domain, state) = (self.domain, self.state);
+        let fields = domain.entities.iter().flat_map(|entity| entity.owners.iter().map(move |field| (entity, field)));
+        let declared = fields.flat_map(|(entity, field)| holding(state, &entity.name, field, user));
+        let linked = self.seeds.iter().flat_map(|record| record.links()).filter_map(|link| state.row(&link.row));
+        for row in declared.chain(linked.filter(|row| row.owner.as_ref() == Some(user))) {
+            let referring =
+                domain.referrers(&row.key.entity).flat_map(|hop| holding(state, &hop.entity, &hop.field, &row.key.id));
+            self.rows.extend(referring.filter(|other| owners(domain, other).is_empty()).map(|other| other.key.clone()));
+            self.rows.insert(row.key.clone());
+        }
+    }
+
+    fn is_user(&self, value: &Value) -> bool {
+        matches!(self.scope, Scope::User(user) if value.as_text() == Some(user))
+    }
+
+    pub fn names(&self, record: &Draft) -> bool {
+        matches!(self.scope, Scope::Decision(effect_id) if record.effect_id() == *effect_id)
+    }
+
+    pub fn is_in_lineage(&self, record: &Draft) -> bool {
+        record.links().any(|link| self.rows.contains(&link.row))
+    }
+
+    /// Whether an attempted row would have been one of the user's.
+    pub fn would_hold(&self, row: &Row) -> bool {
+        let Scope::User(user) = self.scope else { return false };
+        let is_owned = |(field, value): &(Name, Value)| {
+            let entity = self.domain.field(&row.key.entity, field).and_then(|field| field.kind.entity());
+            let other = entity.zip(value.as_text()).and_then(|(entity, id)| self.state.row(&RowKey::new(entity, id)));
+            other.is_some_and(|other| owners(self.domain, &other).contains(user))
+        };
+        let owners = owners(self.domain, row);
+        owners.contains(user) || (owners.is_empty() && row.fields.iter().any(is_owned))
+    }
+
+    /// Whether someone else proposed it about a row of their own, as a bid on the user's task is the bidder's.
+    fn is_anothers(&self, record: &Draft) -> bool {
+        let Some(proposer) = record.text(Tag::Proposer).filter(|proposer| !self.people.contains(proposer)) else {
+            return false;
+        };
+        if matches!(self.scope, Scope::Row(row) if record.tagged(Tag::Put).any(|part| part.row().as_ref() == Some(row)))
+        {
+            return false;
+        }
+        let outside = record.links().filter(|link| !self.rows.contains(&link.row));
+        let linked = outside.filter_map(|link| self.state.row(&link.row)).map(|row| owners(self.domain, &row));
+        let tried = attempted(record).filter(|row| !self.would_hold(row)).map(|row| owners(self.domain, &row));
+        linked.chain(tried).any(|owners| owners.contains(proposer))
+    }
+
+    /// Whether the record's own parameters and words go. `taken` holds the decisions for which they do.
+    pub fn takes(&self, record: &Draft, taken: &Set<Name>) -> bool {
+        let is_own = self.is_user(record.get(Tag::Proposer));
+        let follows = record.text(Tag::Target).is_some_and(|target| taken.contains(target));
+        let is_about = || self.is_in_lineage(record) || attempted(record).any(|row| self.would_hold(&row));
+        // A clerk's refused application is in no lineage, but is the applicant's.
+        let is_loose =
+            || record.links().next().is_none() && attempted(record).all(|row| owners(self.domain, &row).is_empty());
+        self.names(record)
+            || match record.kind() {
+                Kind::Decision | Kind::Recorded => {
+                    follows
+                        || taken.contains(&record.effect_id())
+                        || (is_about() && !self.is_anothers(record))
+                        || (is_own && is_loose())
+                }
+                Kind::Reversal => follows || self.is_in_lineage(record) || (is_own && is_loose()),
+                Kind::Appeal => follows || is_own,
+                Kind::Review => follows || record.tagged(Tag::Appellant).any(|part| self.is_user(&part.value)),
+                _ => false,
+            }
+    }
+}

@@ -1,0 +1,106 @@
+//! A decision with its appeals and reviews.
+
+use jiff::civil::Date;
+
+use super::due;
+use crate::domain::Versions;
+use crate::engine::{Mark, Sheet};
+use crate::log::Kind;
+use crate::record::{Draft, Record, Status, Tag};
+use crate::value::Name;
+
+pub struct Case<'a> {
+    pub decision: &'a Record,
+    /// Its appeals, its reviews and their decisions, in log order.
+    pub(super) later: Vec<&'a Record>,
+}
+
+/// What a record does to the reviewers' queue.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Turn {
+    /// A decision that is already waiting keeps its earlier date.
+    Opens(Name, Date),
+    Settles(Name),
+}
+
+impl Turn {
+    pub fn of(draft: &Draft, zone: &str) -> Option<Self> {
+        let target = || draft.text(Tag::Target).cloned();
+        match draft.kind() {
+            Kind::Appeal => Some(Self::Opens(target()?, due(draft, zone))),
+            Kind::Review => target().map(Self::Settles),
+            _ => is_referral(draft).then(|| Self::Opens(draft.effect_id(), due(draft, zone))),
+        }
+    }
+}
+
+fn is_referral(draft: &Draft) -> bool {
+    draft.envelope.status == Some(Status::Referred)
+}
+
+impl<'a> Case<'a> {
+    /// Takes from `records` those that concern `decision`.
+    pub fn new(decision: &'a Record, records: impl IntoIterator<Item = &'a Record>) -> Self {
+        let effect_id = decision.effect_id();
+        let concerns = |record: &&Record| {
+            matches!(record.kind(), Kind::Appeal | Kind::Review | Kind::Decision)
+                && record.text(Tag::Target) == Some(&effect_id)
+        };
+        let mut later: Vec<_> = records.into_iter().filter(concerns).collect();
+        later.sort_by_key(|record| record.index);
+        later.dedup_by_key(|record| record.index);
+        Self { decision, later }
+    }
+
+    fn of_kind(&self, kind: Kind) -> impl DoubleEndedIterator<Item = &'a Record> {
+        self.later.iter().copied().filter(move |record| record.kind() == kind)
+    }
+
+    pub fn appeals(&self) -> impl Iterator<Item = &'a Record> {
+        self.of_kind(Kind::Appeal)
+    }
+
+    /// The referral and the appeals.
+    fn openings(&self) -> impl Iterator<Item = &'a Record> {
+        Some(self.decision).filter(|decision| is_referral(decision)).into_iter().chain(self.appeals())
+    }
+
+    /// Those of the openings that no review has settled.
+    pub fn waiting(&self) -> impl Iterator<Item = &'a Record> {
+        let settled = self.of_kind(Kind::Review).next_back().map(|review| review.index);
+        self.openings().filter(move |opening| Some(opening.index) > settled)
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.waiting().next().is_some()
+    }
+
+    /// The review that settled it, unless it has been opened again since.
+    pub fn review(&self) -> Option<&'a Record> {
+        self.of_kind(Kind::Review).next_back().filter(|_| !self.is_open())
+    }
+
+    /// The decision that this review logged.
+    pub fn outcome(&self) -> Option<&'a Record> {
+        let review = self.review()?;
+        self.of_kind(Kind::Decision).find(|decision| decision.index > review.index)
+    }
+
+    /// What began its latest round; `None` if no review was ever asked for.
+    pub fn opening(&self) -> Option<&'a Record> {
+        let earlier = self.of_kind(Kind::Review).rev().nth(usize::from(!self.is_open())).map(|review| review.index);
+        self.openings().find(|opening| Some(opening.index) > earlier)
+    }
+
+    /// The conditions that it failed and that the newest version lets a person waive. An error is never waived.
+    pub fn waivable(&self, versions: &Versions) -> Vec<Name> {
+        let Some((_, intent, plan)) = versions.plan_of(self.decision) else { return Vec::new() };
+        let role = self.decision.envelope.role.as_deref().unwrap_or_default();
+        let newest = versions.newest().intent(&intent.name).map_or(&[][..], |intent| &intent.plan_for(role).steps);
+        let checks = newest.iter().filter_map(|step| step.check()).filter(|check| check.waivable || check.refers);
+        let marks = Sheet::of(self.decision, intent, plan).marks;
+        let failed =
+            |name: &Name| plan.steps.iter().zip(&marks).any(|(step, mark)| step.name == *name && *mark == Mark::Failed);
+        checks.map(|check| check.name.clone()).filter(failed).collect()
+    }
+}
