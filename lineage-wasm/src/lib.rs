@@ -27,3 +27,5 @@ pub mod erasure;
 pub mod document;
 
 pub mod audit;
+
+pub mod walk;

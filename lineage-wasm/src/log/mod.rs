@@ -1,6 +1,7 @@
 //! The log as anyone may see it: hashes, entries, the Merkle tree, its tiles and its checkpoints.
 
 mod checkpoint;
+mod commit;
 mod digest;
 mod entry;
 mod leaf;
@@ -9,6 +10,7 @@ mod note;
 pub mod tiles;
 
 pub use checkpoint::Checkpoint;
+pub use commit::{Commit, Manifest, Stored};
 pub use digest::Digest;
 pub use entry::{Entry, Header, Object, SEMANTICS_EPOCH, World, go_json};
 pub use leaf::{Kind, Leaf};

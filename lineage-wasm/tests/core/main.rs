@@ -6,3 +6,4 @@ mod erasure;
 mod histories;
 mod reviews;
 mod scenarios;
+mod transparency;
