@@ -24,6 +24,8 @@ pub mod review;
 
 pub mod erasure;
 
+pub mod words;
+
 pub mod document;
 
 pub mod audit;

@@ -75,7 +75,9 @@ impl View<'_> {
         let row_is_seen = identity.row().map(|row| self.sight.shows_key(&row));
         match source {
             Some((plan, Source::Via(parent, field))) if identity.label.tag == Tag::Seen => {
-                let way = self.shows_slot(*parent as u32) && self.sight.shows_field(&plan.slots[*parent].entity, field);
+                let is_attempt = matches!(plan.slots[*parent].source, Source::Added(_)) && self.sees_own_attempts();
+                let way = (is_attempt || self.shows_slot(*parent as u32))
+                    && self.sight.shows_field(&plan.slots[*parent].entity, field);
                 way && row_is_seen.unwrap_or(true)
             }
             // A proposer typed the id, so a refusal that never reached the row may repeat it.
@@ -86,6 +88,12 @@ impl View<'_> {
             }
             _ => row_is_seen.unwrap_or(!identity.value.is_hidden()),
         }
+    }
+
+    /// A refusal's invariants read the rows that it would have added. Its proposer may follow them, if they would see them.
+    fn sees_own_attempts(&self) -> bool {
+        let attempted = self.sight.attempted(self.record);
+        self.own && !attempted.is_empty() && !attempted.contains(&false)
     }
 
     /// Whether it failed at stage 1 or 2, whose marks come first.
@@ -133,10 +141,15 @@ impl View<'_> {
         let every_row = |entity: &str| sight.may(|role| sight.domain().shows_every_row(role, entity));
         let contributors: Vec<_> = value.item(2).items().iter().filter_map(|item| item.item(0).as_text()).collect();
         let is_complete = value.item(1).as_index().is_some_and(|count| count <= MAX_CONTRIBUTORS as u64);
+        let is_seen = |row: &Value| {
+            let added_by = if row.item(2).is_null() { row.item(0) } else { row.item(2) };
+            (added_by.as_text() == Some(&self.record.effect_id()) && self.sees_own_attempts())
+                || row.item(0).as_text().is_some_and(|id| sight.shows_key(&RowKey::new(&aggregate.entity, id)))
+        };
         let rows_are_seen = every_row(&aggregate.entity)
             || (is_complete
                 && sight.may(|role| sight.domain().sees(role, &aggregate.entity).is_some())
-                && contributors.iter().all(|id| sight.shows_key(&RowKey::new(&aggregate.entity, id))));
+                && value.item(2).items().iter().all(is_seen));
         let mut nested = aggregate.parts().flat_map(|part| part.aggregates());
         rows_are_seen
             && nested.all(|inner| every_row(&inner.entity))

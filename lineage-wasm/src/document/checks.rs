@@ -94,7 +94,7 @@ impl Reading<'_> {
     }
 
     /// The steps that ran, with their positions.
-    fn ran(&self) -> impl Iterator<Item = (usize, &Step)> {
+    pub(super) fn ran(&self) -> impl Iterator<Item = (usize, &Step)> {
         self.plan.steps.iter().enumerate().filter(|(position, _)| self.sheet.marks[*position] != Mark::Skipped)
     }
 
@@ -188,7 +188,7 @@ impl Reading<'_> {
 }
 
 /// Its paths, parameters and outermost aggregates.
-fn named_values(expr: &Expr) -> Vec<&Expr> {
+pub(super) fn named_values(expr: &Expr) -> Vec<&Expr> {
     match expr.node {
         Node::Path(_) | Node::Aggregate(_) => vec![expr],
         _ => expr.children().into_iter().flat_map(named_values).collect(),

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::Value as Json;
 
-use super::{CheckView, FailedCondition, InvariantView, Options, Preapproval, ReviewView, Shown};
+use super::{Account, CheckView, FailedCondition, InvariantView, Options, Preapproval, ReviewView, Shown};
 use crate::domain::{Effect, Intent, Irreversible};
 use crate::engine::Reading;
 use crate::log::{Digest, Kind};
@@ -11,6 +11,7 @@ use crate::record::{Record, Status, Tag};
 use crate::review::Outcome;
 use crate::value::{Map, Name, Time, Value};
 use crate::whatif::Recourse;
+use crate::words::Words;
 
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -75,6 +76,10 @@ pub struct Item {
     /// What a review's own record settled on.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub outcome: Option<Outcome>,
+    /// Plain sentences.
+    pub explanation: Vec<String>,
+    /// The same and more, arranged for a page.
+    pub account: Account,
     pub entry_index: u64,
     pub record: Digest,
     /// The record of the domain version in force.
@@ -150,7 +155,9 @@ impl<'a> Context<'a> {
             gap @ Value::Gap(_) => std::slice::from_ref(gap),
             list => list.items(),
         };
-        Item {
+        let mut item = Item {
+            explanation: Vec::new(),
+            account: Account::default(),
             intent_id: envelope.intent.clone(),
             status: if reversed_by.is_some() { Status::Reversed } else { envelope.status.unwrap_or(Status::Noted) },
             origin: if record.kind() == Kind::Recorded { "recorded" } else { "decided" },
@@ -195,7 +202,11 @@ impl<'a> Context<'a> {
             record: record.digest,
             rules: envelope.rules,
             effect_id,
-        }
+        };
+        let domain = versions.of(record).unwrap_or(versions.newest());
+        item.account = Account::of(&item, record, reading.as_ref(), domain, Words::new(language));
+        item.explanation = item.account.sentences();
+        item
     }
 
     /// What it did, or would have done, to the subject. With no subject, to anything.

@@ -1,10 +1,12 @@
 //! The one view model. The app, the widget, the JSON routes and every export are drawn from a [`Document`].
 
+mod account;
 mod checks;
 mod item;
 mod review;
 mod state;
 
+pub use account::{Account, Fact, Finding};
 pub use checks::{CheckView, Contributor, Contributors, FailedCondition, InvariantView, Preapproval, ValueRead};
 pub use item::{Cascade, CostView, FieldChange, Item, Proposer, Reason};
 pub use review::{AppealView, ReviewState, ReviewView};

@@ -85,6 +85,8 @@ pub fn judge(intent: &Intent, facts: Facts, erased_is_error: bool) -> Judgement 
                 Ok(None)
             }
             Test::Check(_) if step.root.is_some() && !has_grant => Ok(None),
+            // The server holds every secret rule, but must not run one on behalf of a reader who does not.
+            Test::Check(_) if sheet.secrets.contains(&(position, Value::WITHHELD)) => Err(Gap::Withheld),
             Test::Check(check) => check
                 .rule
                 .as_ref()

@@ -24,7 +24,7 @@ pub struct Recourse {
     pub changes: Vec<Adjustment>,
     /// The checks that would still fail.
     pub unresolved: Vec<Name>,
-    /// The checks that this reader could not run with the changes.
+    /// The checks that this reader could not run with the changes. One that had failed is unresolved too.
     pub not_rerun: Vec<Name>,
     /// The parameters that an outside model would have to compute again.
     pub needs_scoring: Vec<Name>,
@@ -72,7 +72,7 @@ fn from_steps(steps: i128, like: &Value, places: u32) -> Option<Value> {
 
 impl<'a> Search<'a> {
     fn new(reading: &'a Reading<'a>) -> Self {
-        let rules = reading.plan.steps.iter().enumerate().filter_map(|(position, step)| Some((position, step.rule()?)));
+        let rules = (0..reading.plan.steps.len()).filter_map(|step| Some((step, reading.shown_rule(step)?)));
         let comparisons = rules.flat_map(|(step, rule)| {
             rule.expr.all().into_iter().filter_map(move |node| match &node.node {
                 Node::Binary(operator, left, right) if operator.is_comparison() => Some((step, &**left, &**right)),
@@ -254,14 +254,13 @@ impl<'a> Search<'a> {
         let (unresolved, as_stated): (Vec<Name>, Vec<usize>) =
             self.with(params, |_, judgement| (plan.failures(&judgement.marks), judgement.as_stated().collect()));
         let in_doubt = |step: &usize| match &plan.steps[*step].test {
-            Test::Check(check) => check.rule.as_ref().is_none_or(|rule| uses_moved(&rule.expr)),
+            Test::Check(_) => self.reading.shown_rule(*step).is_none_or(|rule| uses_moved(&rule.expr)),
             Test::Invariant(_) => true,
             _ => false,
         };
         let mut not_rerun: Vec<_> =
             as_stated.into_iter().filter(in_doubt).map(|step| plan.steps[step].name.clone()).collect();
         not_rerun.extend(plan.grant.iter().filter(|grant| uses_moved(&grant.filter.expr)).map(|_| Name::from("grant")));
-        not_rerun.retain(|name| !unresolved.contains(name));
         not_rerun.dedup();
         let scored =
             intent.params.iter().filter(|param| changes.iter().any(|change| param.from.contains(&change.param)));

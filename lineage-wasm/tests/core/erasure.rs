@@ -171,7 +171,7 @@ fn a_value_goes_wherever_it_was_copied_and_other_peoples_data_is_whole() {
 fn the_newest_version_says_what_is_erasable() {
     let mut book = deals();
     let source = include_str!("../../../public/demo/deals.yaml");
-    book.add_version(&source.replacen("title: text", "title: {type: text, personal: true}", 1));
+    book.add_version(&source.replacen("title: {type: text", "title: {personal: true, type: text", 1));
     book.erase(user("user_x"));
     book.assert_holds(&["Translate a menu"], &["Build a shop website"]);
 }

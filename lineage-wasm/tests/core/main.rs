@@ -3,7 +3,11 @@
 
 mod book;
 mod erasure;
+mod explanations;
 mod histories;
+mod recourse;
 mod reviews;
+mod sample;
 mod scenarios;
 mod transparency;
+mod words;

@@ -1,0 +1,85 @@
+//! Languages, numbers and names.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use lineage_core::value::{Value, number};
+use lineage_core::words::{Words, humanised, isolated};
+
+use crate::scenarios::read;
+
+#[test]
+fn the_language_is_the_best_one_offered() {
+    let cases = [
+        ("de-AT", "de"),
+        ("DE", "de"),
+        ("fr, de;q=0.8, en;q=0.5", "de"),
+        ("de;q=0.5, en-GB", "en"),
+        ("de, en", "de"),
+        ("de;q=0", "en"),
+        ("den", "en"),
+        (";;,=q,\u{0}", "en"),
+        ("", "en"),
+    ];
+    cases.iter().for_each(|(wanted, chosen)| assert_eq!(Words::new(wanted).language(), *chosen, "{wanted}"));
+}
+
+#[test]
+fn numbers_money_and_times_are_local_and_keep_every_digit() {
+    let (en, de) = (Words::new("en"), Words::new("de"));
+    for (n, unit, english, german) in [
+        ("1234567.5", Some("EUR"), "€1,234,567.50", "1.234.567,50\u{a0}€"),
+        ("-0.12345", Some("USD"), "-$0.12345", "-0,12345\u{a0}$"),
+        ("100", Some("JPY"), "¥100", "100\u{a0}¥"),
+        ("12.5", Some("%"), "12.5%", "12,5\u{a0}%"),
+        ("3", Some("kg"), "3\u{a0}kg", "3\u{a0}kg"),
+        (
+            "-123456789012345678901234.5678",
+            None,
+            "-123,456,789,012,345,678,901,234.5678",
+            "-123.456.789.012.345.678.901.234,5678",
+        ),
+    ] {
+        let n = number::parse(n).unwrap();
+        assert_eq!((&*en.amount(n, unit), &*de.amount(n, unit)), (english, german));
+    }
+    let time = "2026-03-05T23:07:00-02:00".parse().unwrap();
+    assert_eq!((&*en.time(time), &*de.time(time)), ("6 March 2026, 01:07 UTC", "6. März 2026, 01:07 UTC"));
+    assert_eq!(en.duration(93_630.into()), "1 day 2 hours 30\u{a0}s");
+    assert_eq!((&*en.value(&Value::WITHHELD, None), &*de.value(&Value::ERASED, None)), ("withheld", "gelöscht"));
+}
+
+#[test]
+fn names_become_words() {
+    for (name, words) in
+        [("dailyLimit", "daily limit"), ("row_access", "row access"), ("HTTPStatus", "HTTP status"), ("Deal", "deal")]
+    {
+        assert_eq!(humanised(name), words);
+    }
+}
+
+#[test]
+fn a_text_cannot_turn_the_sentence_around_it() {
+    assert_eq!(isolated("a\u{202e}b\u{2069}\u{1b}c"), "ab c");
+    assert_eq!(isolated("שלום"), "\u{2068}שלום\u{2069}");
+}
+
+/// Each message's id, with the variables that it prints or selects on.
+fn messages(path: &str) -> BTreeMap<String, BTreeSet<String>> {
+    let (source, mut found, mut id) = (read(path), BTreeMap::<_, BTreeSet<_>>::new(), "");
+    assert!(fluent_bundle::FluentResource::try_new(source.clone()).is_ok(), "{path} is not valid Fluent");
+    for line in source.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
+        if line.starts_with(char::is_alphabetic) {
+            id = line.split(' ').next().unwrap();
+        }
+        let variables = line.split('$').skip(1).filter_map(|rest| rest.split(' ').next());
+        found.entry(id.to_owned()).or_default().extend(variables.filter(|name| *name != "article").map(str::to_owned));
+    }
+    found
+}
+
+#[test]
+fn german_has_every_message_that_english_has() {
+    for set in ["lineage-wasm/src/words"] {
+        assert_eq!(messages(&format!("{set}/en.ftl")), messages(&format!("{set}/de.ftl")));
+    }
+}
