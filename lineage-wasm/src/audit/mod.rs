@@ -1,6 +1,7 @@
 //! Plan, fetch, check: what a reader does to trust nothing that a server says.
 
 mod client;
+mod fallen;
 #[cfg(feature = "fetch")]
 mod fetch;
 mod page;
@@ -15,4 +16,4 @@ pub use fetch::Fetch;
 pub use page::Page;
 pub use pages::spellings;
 pub use transport::{Reply, Transport, Trouble, escape, query};
-pub use views::MAX_HELD;
+pub use views::{MAX_HELD, MAX_VIEWERS};

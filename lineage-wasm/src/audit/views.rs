@@ -12,7 +12,7 @@ use crate::whatif::{Counterfactual, Held, Missing, Mode, Question, refold, repla
 /// The most records that one what-if or reversal may hold.
 pub const MAX_HELD: usize = 50_000;
 /// How many of a page's users have their views fetched ahead.
-const MAX_VIEWERS: usize = 12;
+pub const MAX_VIEWERS: usize = 12;
 
 impl Page {
     pub fn audits(&self) -> bool {

@@ -25,6 +25,8 @@ pub struct CheckView {
     pub values: Vec<ValueRead>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub contributors: Option<Contributors>,
+    #[serde(skip)]
+    pub limit: Option<super::Limit>,
     /// Its position in the plan.
     #[serde(skip)]
     pub step: usize,
@@ -135,6 +137,7 @@ impl Reading<'_> {
             as_stated: gap.is_some_and(|gap| gap.is_hidden()),
             values,
             contributors: rule.and_then(|rule| contributors(&facts, &rule.expr)),
+            limit: rule.and_then(|rule| self.limit(&facts, &rule.expr)),
             step: position,
         }
     }

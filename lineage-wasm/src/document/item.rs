@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::Value as Json;
 
-use super::{Account, CheckView, FailedCondition, InvariantView, Options, Preapproval, ReviewView, Shown};
+use super::{Account, Cascade, CheckView, FailedCondition, InvariantView, Options, Preapproval, ReviewView, Shown};
 use crate::domain::{Effect, Intent, Irreversible};
 use crate::engine::Reading;
 use crate::log::{Digest, Kind};
@@ -114,14 +114,6 @@ pub struct Reason {
     pub text: Value,
 }
 
-#[derive(Clone, Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Cascade {
-    pub effect_id: Name,
-    pub failed_check: Value,
-    pub cascade: Vec<Cascade>,
-}
-
 pub(super) struct Context<'a> {
     shown: &'a Shown,
     options: Options<'a>,
@@ -194,7 +186,7 @@ impl<'a> Context<'a> {
             reason: record.get(Tag::Statement).clone(),
             invariant: record.text(Tag::Cause).cloned(),
             blocked_by: record.get(Tag::Blocker).item(0).clone(),
-            cascade: (record.kind() == Kind::Reversal).then(|| cascade(record)),
+            cascade: (record.kind() == Kind::Reversal).then(|| Cascade::of(record)),
             reversed_by,
             review: self.cases.view(record, |outcome| self.item(outcome)),
             outcome: Outcome::of(record),
@@ -314,24 +306,4 @@ fn cost(record: &Record, reading: Option<&Reading>) -> Option<CostView> {
     };
     let cost = reading.intent.cost.as_ref().filter(|_| reading.sheet.was_read(reading.plan))?;
     Some(CostView { amount: reading.facts(None).value(&cost.amount.expr).into(), unit: cost.unit.clone().into() })
-}
-
-/// A decision that fell under one which the reader does not see stands at the top.
-fn cascade(record: &Record) -> Vec<Cascade> {
-    let fallen = record.tagged(Tag::Fallen).zip(record.tagged(Tag::Under));
-    let fallen: Vec<_> = fallen
-        .filter_map(|(fallen, under)| {
-            Some((fallen.value.item(0).as_text()?, fallen.value.item(1), under.value.as_text()))
-        })
-        .collect();
-    // A cause precedes what fell under it, so the tree is built from the end, without recursion.
-    let (mut beneath, mut top) = (Map::<&Name, Vec<Cascade>>::default(), Vec::new());
-    let seen: crate::value::Set<_> = fallen.iter().map(|(effect_id, ..)| *effect_id).collect();
-    for (effect_id, failed, under) in fallen.into_iter().rev() {
-        let cascade = beneath.remove(effect_id).unwrap_or_default().into_iter().rev().collect();
-        let siblings =
-            under.filter(|under| seen.contains(under)).map_or(&mut top, |under| beneath.entry(under).or_default());
-        siblings.push(Cascade { effect_id: effect_id.clone(), failed_check: failed.clone(), cascade });
-    }
-    top.into_iter().rev().collect()
 }

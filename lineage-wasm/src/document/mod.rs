@@ -1,14 +1,18 @@
 //! The one view model. The app, the widget, the JSON routes and every export are drawn from a [`Document`].
 
 mod account;
+mod cascade;
 mod checks;
 mod item;
+mod limit;
 mod review;
 mod state;
 
 pub use account::{Account, Fact, Finding};
+pub use cascade::Cascade;
 pub use checks::{CheckView, Contributor, Contributors, FailedCondition, InvariantView, Preapproval, ValueRead};
-pub use item::{Cascade, CostView, FieldChange, Item, Proposer, Reason};
+pub use item::{CostView, FieldChange, Item, Proposer, Reason};
+pub use limit::Limit;
 pub use review::{AppealView, ReviewState, ReviewView};
 use serde::Serialize;
 use serde_json::Value as Json;
@@ -114,7 +118,7 @@ impl Shown {
         item::Context::new(&Self { items: Vec::new(), related: Vec::new(), ..self.clone() }, options).item(&record)
     }
 
-    fn state(&self, row: &Row) -> Option<Json> {
+    pub fn state(&self, row: &Row) -> Option<Json> {
         let domain = self.versions.newest();
         state_of(domain, domain.role(&self.reader.role), row)
     }

@@ -20,6 +20,9 @@ pub struct Backtest {
     pub by_rule: Vec<RuleTally>,
     /// Those whose intent, parameters or values the new rules cannot use. They stand as logged.
     pub undecided: Vec<Undecided>,
+    /// The logged versions and the tested one, under which the flips are told.
+    #[serde(skip)]
+    pub versions: Versions,
 }
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -58,6 +61,7 @@ impl Backtest {
             flipped,
             by_rule,
             undecided: replay.undecided,
+            versions: held.versions.clone(),
         }
     }
 }

@@ -1,0 +1,130 @@
+//! One decision: its sentences first, then what it asked, checked and changed, and its proof.
+
+use leptos::prelude::*;
+use lineage_core::document::{FieldChange, Item, Proposer};
+use lineage_core::log::Kind;
+use lineage_core::value::{RowKey, Value};
+use lineage_core::words::capitalised;
+
+use super::checks::{all_checks, checks};
+use super::limit::limit;
+use super::value::amount;
+use super::{Setting, Tone, cascade, facts, hash, json, link, spoken, time, value};
+
+pub fn paragraphs(sentences: &[String]) -> AnyView {
+    sentences.iter().map(|sentence| view! { <p>{sentence.clone()}</p> }).collect_view().into_any()
+}
+
+/// Why it failed, in the author's words and then in its own numbers.
+pub fn reasons(item: &Item) -> Vec<String> {
+    let told = item.account.failed.iter().map(|failed| match &failed.detail {
+        Some(detail) => format!("{} {detail}", failed.reason),
+        None => failed.reason.clone(),
+    });
+    told.collect()
+}
+
+/// Any limit that it broke, and what fell with it. `others` lend their titles to a cascade.
+fn figures(setting: &Setting, item: &Item, others: &[Item]) -> AnyView {
+    let broken = all_checks(item).filter(|check| !check.evaluated).filter_map(|check| limit(setting, check));
+    let fallen = item.cascade.as_ref().filter(|fallen| !fallen.is_empty() || item.invariant.is_some());
+    view! { {broken.collect_view()}{fallen.map(|fallen| cascade(setting, item, fallen, others))} }.into_any()
+}
+
+/// A decision within a list: its reasons, or else what it changed.
+pub fn summary(setting: &Setting, item: &Item, others: &[Item]) -> AnyView {
+    const MAX_CHANGES: usize = 4;
+    let sentences = [reasons(item), item.account.recourse.clone(), item.account.notes.clone()].concat();
+    let known = item.account.changed.iter().filter(|change| change.hidden.is_none());
+    let changes = known.take(MAX_CHANGES).map(|change| view! { <li>{capitalised(&change.label)}" "<b>{change.value.clone()}</b></li> });
+    view! {
+        <div class="sentences">{paragraphs(&sentences)}</div>
+        <ul class="changed">{changes.collect_view()}</ul>
+        {figures(setting, item, others)}
+    }
+    .into_any()
+}
+
+/// A decision on its own: the outcome, the reasons, and what would have passed.
+pub fn account(setting: &Setting, item: &Item, others: &[Item]) -> AnyView {
+    let (account, (tone, _)) = (&item.account, Tone::of(item.status));
+    let remedies = account.failed.iter().filter_map(|failed| failed.remedy.clone());
+    let advice: Vec<_> = account.recourse.iter().cloned().chain(remedies).collect();
+    view! {
+        <div class="account" data-tone=tone.name() data-effect=item.effect_id.to_string() data-status=item.status.name()>
+            <p class="outcome">{account.outcome.clone()}</p>
+            <div class="sentences">{paragraphs(&reasons(item))}{paragraphs(&account.notes)}</div>
+            {figures(setting, item, others)}
+            {(!advice.is_empty()).then(|| view! { <div class="recourse">{paragraphs(&advice)}</div> })}
+        </div>
+    }
+    .into_any()
+}
+
+fn part(title: &'static str, body: AnyView) -> AnyView {
+    view! { <div class="part"><p class="part-title">{title}</p>{body}</div> }.into_any()
+}
+
+pub fn details(setting: &Setting, item: &Item) -> AnyView {
+    let params = item.params.as_object().into_iter().flatten().map(|(name, given)| {
+        let field = setting.param(item, name);
+        (setting.label(field, name), json(setting, given, field))
+    });
+    let params = match [Value::WITHHELD, Value::ERASED].iter().any(|gap| gap.to_json() == item.params) {
+        true => vec![("Parameters".into(), json(setting, &item.params, None))],
+        false => params.collect(),
+    };
+    let source: Vec<_> = item.source.iter().map(|(name, given)| (spoken(name), json(setting, given, None))).collect();
+    let changes: Vec<_> = item.changes.iter().map(|made| change(setting, made)).collect();
+    let parts = [
+        (!params.is_empty()).then(|| part("What was asked", facts(params))),
+        all_checks(item).next().map(|_| part("Checks", checks(setting, item))),
+        (!source.is_empty()).then(|| part("As its source gave it", facts(source))),
+        (!changes.is_empty()).then(|| part("Changes", facts(changes))),
+        Some(part("Proof", facts(proof(setting, item)))),
+    ];
+    view! { <div class="details">{parts.into_iter().flatten().collect_view()}</div> }.into_any()
+}
+
+fn change(setting: &Setting, change: &FieldChange) -> (String, AnyView) {
+    let row = match change.id.as_text() {
+        Some(id) => setting.row_label(&RowKey::new(&change.entity, id)),
+        None => setting.entity_label(&change.entity),
+    };
+    let Some(name) = change.field.as_text() else {
+        let what = if change.field.is_null() { "removed".into_any() } else { value(setting, &change.field, None) };
+        return (row, what);
+    };
+    let field = setting.field(&change.entity, name);
+    let is_worth_showing = !change.before.is_null() && !(change.before.is_hidden() && change.before == change.after);
+    let before = is_worth_showing.then(|| view! { <span class="muted">{value(setting, &change.before, field)}" → "</span> });
+    let shown = view! { {before}{value(setting, &change.after, field)} };
+    (format!("{row}: {}", setting.label(field, name)), shown.into_any())
+}
+
+fn proof(setting: &Setting, item: &Item) -> Vec<(String, AnyView)> {
+    let person = |person: &Proposer| {
+        let role = person.role.as_text().map(|role| format!(" ({role})"));
+        view! { {(!person.id.is_null()).then(|| value(setting, &person.id, None))}{role} }.into_any()
+    };
+    let effect = |id: &Value| match id.as_text() {
+        Some(id) => Some(link(setting.decision_href(id), id.as_str())),
+        None => id.is_hidden().then(|| value(setting, id, None)),
+    };
+    let walk = setting.links.as_ref().and_then(|links| links.walk(item.record));
+    let irreversible = item.irreversibility.as_ref().filter(|_| item.kind != Kind::Reversal);
+    let rows = [
+        ("Proposed by", item.proposer.as_ref().map(person)),
+        ("Sent by", item.caller.as_ref().map(person)),
+        ("Follows", effect(&item.parent)),
+        ("Concerns", effect(&item.concerns)),
+        ("Stopped by", effect(&item.blocked_by)),
+        ("Reversed by", effect(&item.reversed_by.clone().into())),
+        ("Irreversible", irreversible.map(|mark| link(None, mark.reason.get(&setting.language).map_or("Yes", String::as_str)))),
+        ("Cost", item.cost.as_ref().map(|cost| amount(setting, &cost.amount, cost.unit.as_text().map(|unit| unit.as_str())))),
+        ("Logged", Some(view! { {format!("Entry {}, ", item.entry_index)}{time(setting, item.logged_at)} }.into_any())),
+        ("Record", Some(view! { {hash(item.record)}" "{walk.map(|href| link(Some(href), "Open in the workbench"))} }.into_any())),
+        ("Rules", item.rules.map(hash)),
+    ];
+    rows.into_iter().filter_map(|(label, value)| Some((label.into(), value?))).collect()
+}

@@ -1,0 +1,25 @@
+//! A row's fields.
+
+use leptos::prelude::*;
+use serde_json::Value as Json;
+
+use super::{Setting, json};
+
+/// `state` is `None` for a row that does not exist. The fields that differ in `other` are marked.
+pub fn state(setting: &Setting, entity: &str, state: Option<&Json>, other: Option<&Json>) -> AnyView {
+    let Some(Json::Object(fields)) = state else {
+        return view! { <p class="muted" data-state="absent">"This row does not exist: it was removed, or never added."</p> }
+            .into_any();
+    };
+    let rows = fields.iter().filter(|(name, _)| *name != "id").map(|(name, held)| {
+        let field = setting.field(entity, name);
+        let differs = other.is_some_and(|other| other[name] != *held);
+        view! {
+            <div data-field=name.clone() data-value=held.to_string() class:differs=differs>
+                <dt>{setting.label(field, name)}</dt>
+                <dd>{json(setting, held, field)}{differs.then(|| view! { <span class="tag">"differs"</span> })}</dd>
+            </div>
+        }
+    });
+    view! { <dl class="facts" data-state="present">{rows.collect_view()}</dl> }.into_any()
+}

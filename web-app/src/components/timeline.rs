@@ -1,0 +1,81 @@
+//! A lineage in time, refusals included.
+
+use leptos::prelude::*;
+use lineage_core::document::{Cascade, Document, Item};
+use lineage_core::log::Kind;
+use lineage_core::record::Status;
+use lineage_core::value::{RowKey, Set};
+use lineage_core::verify::{Claims, Verdict};
+
+use super::{
+    Setting, Tone, details, disclosure, icon, inferred_cascade, link, section, state, status, summary, time,
+};
+
+/// The current state beside the timeline. A state is shown only if the records that it is folded from check out.
+pub fn lineage(setting: &Setting, document: &Document, claims: &Claims) -> AnyView {
+    let subject = document.subject.as_ref().filter(|_| claims.verdict() == Verdict::Verified);
+    let current = subject.map(|row| {
+        let title = format!("State as of entry {}", document.size.saturating_sub(1));
+        section(title, state(setting, &row.entity, document.current_state.as_ref(), None))
+    });
+    view! {
+        <div class="lineage">
+            <div class="current">{current}</div>
+            <section><h2>"History, newest first"</h2>{timeline(setting, document)}</section>
+        </div>
+    }
+    .into_any()
+}
+
+/// Newest first.
+pub fn timeline(setting: &Setting, document: &Document) -> AnyView {
+    let parents: Set<_> = document.lineage.iter().filter_map(|item| item.parent.as_text()).collect();
+    let entries = document.lineage.iter().rev().map(|item| {
+        // Only the root of a family draws its tree, so a long chain is drawn once.
+        let is_root = item.kind == Kind::Recorded && parents.contains(&item.effect_id) && item.parent.is_null();
+        let family = is_root.then(|| Cascade::inferred(&item.effect_id, &document.lineage));
+        let family = family.map(|family| inferred_cascade(setting, &family, &document.lineage));
+        entry(setting, item, document.subject.as_ref(), &document.lineage, family)
+    });
+    view! { <ol class="timeline">{entries.collect_view()}</ol> }.into_any()
+}
+
+fn entry(setting: &Setting, item: &Item, subject: Option<&RowKey>, all: &[Item], family: Option<AnyView>) -> AnyView {
+    let (tone, shape) = Tone::of(item.status);
+    let could_matter = matches!(item.status, Status::Confirmed | Status::Reversed) || !item.changes.is_empty();
+    let what_if = setting.links.as_ref().zip(subject).filter(|_| could_matter && item.kind.is_decision());
+    let what_if = what_if.map(|(links, row)| {
+        let label = format!("What if not? Leave out {}", item.effect_id);
+        view! { <a class="what-if" href=links.what_if(row, &item.effect_id) aria-label=label>"What if not?"</a> }
+    });
+    let who = item.proposer.as_ref().and_then(|proposer| match (proposer.id.as_text(), proposer.role.as_text()) {
+        (Some(id), Some(role)) => Some(format!("{id}, {role}")),
+        (id, role) => id.or(role).map(ToString::to_string),
+    });
+    let rows = item.rows.iter().filter(|_| subject.is_none()).take(3);
+    let rows = rows.map(|row| view! { <span>{link(setting.row_href(row), setting.row_label(row))}</span> });
+    let (own_setting, own_item) = (setting.clone(), item.clone());
+    view! {
+        <li data-effect=item.effect_id.to_string() data-status=item.status.name()>
+            <span class="dot" data-tone=tone.name()>{icon(shape)}</span>
+            <div class="entry">
+                <div class="entry-head">
+                    <h3>{link(setting.decision_href(&item.effect_id).filter(|_| item.kind.is_decision()), item.account.title.clone())}</h3>
+                    {status(setting, item.status)}
+                    {what_if}
+                </div>
+                <p class="meta">
+                    {time(setting, item.at)}
+                    {who.map(|who| view! { <bdi>{who}</bdi> })}
+                    <bdi>{item.effect_id.to_string()}</bdi>
+                    {(item.kind == Kind::Recorded).then(|| view! { <span>"recorded"</span> })}
+                    {rows.collect_view()}
+                </p>
+                {summary(setting, item, all)}
+                {family}
+                {disclosure("Checks, changes and proof".into(), Box::new(move || details(&own_setting, &own_item)))}
+            </div>
+        </li>
+    }
+    .into_any()
+}

@@ -1,0 +1,46 @@
+//! One value, as its field declares it.
+
+use leptos::prelude::*;
+use lineage_core::domain::Field;
+use lineage_core::value::{Gap, RowKey, Time, Type, Value};
+use serde_json::Value as Json;
+
+use super::{Icon, Setting, icon, link};
+use crate::platform::browser;
+
+/// In the reader's zone, with UTC on hover.
+pub fn time(setting: &Setting, time: Time) -> AnyView {
+    let local = browser::local_time(time, &setting.language, r#"{"dateStyle":"medium","timeStyle":"short"}"#);
+    view! { <time datetime=time.to_string() title=time.to_string()>{local}</time> }.into_any()
+}
+
+pub(super) fn amount(setting: &Setting, value: &Value, unit: Option<&str>) -> AnyView {
+    let words = setting.words().value(value, unit);
+    match value {
+        Value::Time(at) => time(setting, *at),
+        Value::Null | Value::Gap(_) => {
+            view! { <span class="absent">{(*value == Value::WITHHELD).then(|| icon(Icon::Lock))}{words}</span> }.into_any()
+        }
+        _ => words.into_any(),
+    }
+}
+
+pub fn value(setting: &Setting, value: &Value, field: Option<&Field>) -> AnyView {
+    match (field.and_then(|field| field.kind.entity()), value) {
+        (Some(entity), Value::Text(id)) => link(setting.row_href(&RowKey::new(entity, id)), id.as_str()),
+        _ => amount(setting, value, field.and_then(|field| field.unit.as_deref())),
+    }
+}
+
+/// A value of a document's state or parameters.
+pub fn json(setting: &Setting, json: &Json, field: Option<&Field>) -> AnyView {
+    let kind = field.map(|field| &field.kind).filter(|kind| **kind != Type::Json).unwrap_or(match json {
+        Json::Bool(_) => &Type::Bool,
+        Json::Number(_) => &Type::Number,
+        Json::String(_) => &Type::Text,
+        _ => &Type::Json,
+    });
+    let gaps = [Gap::Withheld, Gap::Erased, Gap::Unloaded].map(Value::Gap);
+    let read = gaps.into_iter().find(|gap| gap.to_json() == *json).or_else(|| Value::from_json(json, kind).ok());
+    value(setting, &read.unwrap_or_else(|| Value::Json(json.to_string().into())), field)
+}

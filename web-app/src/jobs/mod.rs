@@ -1,0 +1,100 @@
+//! The work that runs in the worker. A page starts one with `Task::start`.
+
+mod backtest;
+mod what_if;
+
+pub use backtest::{BacktestAnswer, Tally};
+use lineage_core::audit::{Client, Trouble};
+use lineage_core::document::{Item, Options, Shown};
+use lineage_core::record::Status;
+use lineage_core::whatif::{Flip, Question, Undecided};
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use wasm_bindgen::JsValue;
+pub use what_if::{WhatIfAnswer, refold};
+
+use crate::components::reasons;
+use crate::platform::trust::Kept;
+use crate::platform::worker::{answer, report};
+use crate::platform::{Access, Wire};
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Job {
+    /// Answers a [`WhatIfAnswer`].
+    WhatIf { source: Source, question: Question },
+    /// Answers a [`BacktestAnswer`], or what is wrong with the domain file.
+    Backtest { source: Source, file: String },
+}
+
+/// What a worker needs to read as its page does. It has no storage of its own.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Source {
+    access: Access,
+    trust: Kept,
+    domain: String,
+    language: String,
+}
+
+impl Source {
+    pub fn new(access: Access, domain: &str, language: &str) -> Self {
+        // A key that cannot be read has already stopped the page.
+        let trust = access.trust().map(|trust| Kept::from(&trust)).unwrap_or_default();
+        Self { access, trust, domain: domain.into(), language: language.into() }
+    }
+
+    fn client(&self) -> Client<Wire> {
+        self.access.client(&self.domain, self.trust.clone().into())
+    }
+}
+
+impl Job {
+    pub async fn run(self, _attachment: JsValue) -> Result<Box<RawValue>, Trouble> {
+        let progress = |held: usize| report(held as u64, None);
+        match self {
+            Self::WhatIf { source, question } => answer(&what_if::run(&source, &question, progress).await?),
+            Self::Backtest { source, file } => answer(&backtest::run(&source, &file, progress).await?),
+        }
+    }
+}
+
+/// The most flips that are told in full.
+const MAX_TOLD: usize = 200;
+
+/// The verdicts that come out differently, as a page shows them.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Flips {
+    pub count: usize,
+    pub told: Vec<Told>,
+    /// Effect ids, each with the checks that could not be run again.
+    pub undecided: Vec<(String, String)>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Told {
+    pub effect_id: String,
+    pub title: String,
+    pub from: Status,
+    pub to: Status,
+    pub failed_check: Option<String>,
+    pub was_failing: Option<String>,
+    pub sentences: Vec<String>,
+}
+
+impl Flips {
+    /// Also gives the decisions told, as they would have read.
+    fn of(shown: &Shown, language: &str, flipped: &[Flip], undecided: &[Undecided]) -> (Self, Vec<Item>) {
+        let options = Options { language, recourse: false };
+        let items: Vec<_> = flipped.iter().take(MAX_TOLD).map(|flip| shown.flipped_item(flip, options)).collect();
+        let told = flipped.iter().zip(&items).map(|(flip, item)| Told {
+            effect_id: flip.effect_id.to_string(),
+            title: item.account.title.clone(),
+            from: flip.from,
+            to: flip.to,
+            failed_check: flip.failed_check.as_ref().map(ToString::to_string),
+            was_failing: flip.was_failing.as_ref().map(ToString::to_string),
+            sentences: reasons(item),
+        });
+        let undecided = undecided.iter().map(|left| (left.effect_id.to_string(), left.checks.join(", "))).collect();
+        (Self { count: flipped.len(), told: told.collect(), undecided }, items)
+    }
+}

@@ -1,0 +1,55 @@
+//! A row's two worlds.
+
+use lineage_core::audit::{Client, Page, Trouble};
+use lineage_core::value::RowKey;
+use lineage_core::whatif::{self, Counterfactual, Question};
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+
+use super::{Flips, Source};
+use crate::components::Branch;
+use crate::platform::Wire;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct WhatIfAnswer {
+    /// The row as it is, from the same records as the other world.
+    pub actual: Option<Json>,
+    pub other: Option<Json>,
+    pub masked: bool,
+    pub flips: Flips,
+    pub fallen: Vec<Branch>,
+}
+
+pub(super) async fn run(source: &Source, question: &Question, progress: impl FnMut(usize)) -> Result<WhatIfAnswer, Trouble> {
+    let mut client = source.client();
+    let mut page = client.row(subject(question)?, None).await?;
+    complete(&mut client, &mut page, question).await?;
+    let answer = client.what_if(&mut page, question, progress).await?;
+    let (flips, items) = Flips::of(&page.shown, &source.language, &answer.flipped, &answer.undecided);
+    let fallen = Branch::grow(&page.fallen(&answer.flipped), &items);
+    Ok(WhatIfAnswer { flips, fallen, ..worlds(&page, &answer) })
+}
+
+/// A page runs this itself: for a row that it holds whole there is no request, and the replay stays out of its Wasm.
+pub async fn refold(client: &mut Client<Wire>, page: &mut Page, question: &Question) -> Result<WhatIfAnswer, Trouble> {
+    complete(client, page, question).await?;
+    Ok(worlds(page, &whatif::refold(subject(question)?, &page.shown.items, &question.without)))
+}
+
+fn subject(question: &Question) -> Result<&RowKey, Trouble> {
+    question.subject.as_ref().ok_or(Trouble::Unusable("a what-if needs a row".into()))
+}
+
+/// Loads the rest of the row. Leaving out a decision that does not exist must not read as "nothing would change".
+async fn complete(client: &mut Client<Wire>, page: &mut Page, question: &Question) -> Result<(), Trouble> {
+    while client.older(page).await? {}
+    for effect_id in question.without.iter().filter(|id| page.shown.items.iter().all(|item| item.effect_id() != **id)) {
+        client.decision(effect_id).await?;
+    }
+    Ok(())
+}
+
+fn worlds(page: &Page, answer: &Counterfactual) -> WhatIfAnswer {
+    let [actual, other] = [&page.shown.current, &answer.row].map(|row| page.shown.state(row.as_ref()?));
+    WhatIfAnswer { actual, other, masked: answer.masked, flips: Flips::default(), fallen: Vec::new() }
+}

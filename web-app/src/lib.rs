@@ -1,0 +1,11 @@
+//! The Lineage app, widget and worker. They only render: every check and every answer comes from the core.
+//!
+//! Each module uses only those listed before it.
+
+pub mod platform;
+
+pub mod components;
+
+pub mod jobs;
+
+pub mod pages;

@@ -1,0 +1,161 @@
+//! What every page shares: the address, the reader, and one way to load and to fail.
+
+use leptos::prelude::*;
+use lineage_core::audit::{Client, Page, Trouble};
+use lineage_core::verify::Claim;
+
+use super::forms::button;
+use crate::components::{Links, Setting, checking, trouble};
+use crate::platform::{Access, Address, Given, Router, Session, Wire, browser, trust};
+
+/// `None` while it is on its way.
+pub type Loading<T> = RwSignal<Option<Result<T, Trouble>>>;
+
+/// An answer that arrives after its view has gone is dropped.
+pub fn load<T: Send + Sync + 'static>(answer: impl Future<Output = Result<T, Trouble>> + 'static) -> Loading<T> {
+    let loading = RwSignal::new(None);
+    wasm_bindgen_futures::spawn_local(async move { drop(loading.try_set(Some(answer.await))) });
+    loading
+}
+
+#[derive(Clone, Copy)]
+pub struct App {
+    pub router: Router,
+    pub access: Memo<Access>,
+    pub language: Memo<String>,
+    pub session: Loading<Session>,
+    receipt: Memo<Option<(String, String)>>,
+    attempts: RwSignal<u32>,
+}
+
+impl App {
+    pub fn start(is_page: fn(&str) -> bool) -> Self {
+        let router = Router::start(is_page);
+        let access = Memo::new(move |_| {
+            let (Given { token, key, .. }, address) = (router.given.get(), router.address.get());
+            // Only the demo answers with no token.
+            let is_visitor = token.is_none();
+            let role = address.get("as").or(is_visitor.then(|| "auditor".into()));
+            let tamper = is_visitor && address.get("tamper").is_some();
+            Access { server: String::new(), token, key, role, viewer: address.get("viewer"), tamper }
+        });
+        let asked = router.param("lang");
+        let app = Self {
+            router,
+            access,
+            language: Memo::new(move |_| asked.get().unwrap_or_else(browser::language)),
+            session: RwSignal::new(None),
+            receipt: Memo::new(move |_| router.given.get().receipt),
+            attempts: RwSignal::new(0),
+        };
+        let token = Memo::new(move |_| access.get().token);
+        Effect::new(move || {
+            let access = Access { token: token.get(), ..Access::default() };
+            app.attempts.track();
+            app.session.set(None);
+            wasm_bindgen_futures::spawn_local(async move {
+                let session = Session::fetch(&access).await;
+                if token.get_untracked() == access.token {
+                    app.session.set(Some(session));
+                }
+            });
+        });
+        app
+    }
+
+    /// Makes the caller run again when the reader changes, or asks to try again.
+    pub fn track_reader(self) {
+        self.access.with(|_| ());
+        self.language.with(|_| ());
+        self.receipt.with(|_| ());
+        self.attempts.track();
+    }
+
+    /// Draws the page again from the start.
+    pub fn reload(self) {
+        self.attempts.update(|attempts| *attempts += 1);
+    }
+
+    pub fn address(self) -> Address {
+        self.router.address.get_untracked()
+    }
+
+    /// The record for which this page's link held a receipt.
+    pub fn receipt(self) -> Result<Option<lineage_core::log::Digest>, Trouble> {
+        let receipt = self.receipt.get_untracked().filter(|(path, _)| *path == self.address().path);
+        let unreadable = |error| Trouble::Unusable(format!("the receipt in the link cannot be read: {error}"));
+        receipt.map(|(_, digest)| digest.parse().map_err(unreadable)).transpose()
+    }
+
+    /// Reads a domain as the current reader.
+    pub fn read<T: Send + Sync + 'static>(
+        self,
+        domain: &str,
+        work: impl AsyncFnOnce(&mut Client<Wire>) -> Result<T, Trouble> + 'static,
+    ) -> Loading<T> {
+        let (access, domain) = (self.access.get_untracked(), domain.to_owned());
+        load(async move { access.read(&domain, work).await })
+    }
+
+    /// For drawing `page`, with links that keep the reader.
+    pub fn setting(self, page: &Page) -> Setting {
+        let (versions, mut kept) = (page.shown.versions.clone(), self.address().query);
+        kept.retain(|(name, _)| ["as", "viewer", "view", "user", "lang"].contains(&name.as_str()));
+        let query = lineage_core::audit::query(kept.iter().map(|(name, value)| (name.as_str(), value.clone())));
+        let links = Links { base: String::new(), domain: versions.newest().name.to_string(), query, workbench: page.audits() };
+        Setting { language: self.language.get_untracked(), versions, links: Some(links) }
+    }
+
+    /// `checking`, then `draw` or the trouble. `draw` runs once for each answer, whatever signals it reads.
+    pub fn checked<T: Clone + Send + Sync + 'static>(
+        self,
+        loading: Loading<T>,
+        draw: impl Fn(T) -> AnyView + Send + Sync + 'static,
+    ) -> AnyView {
+        reactive(move || match loading.get() {
+            None => checking(),
+            Some(Ok(answer)) => untrack(|| draw(answer)),
+            Some(Err(trouble)) => self.stopped(&trouble),
+        })
+    }
+
+    /// The trouble, with what can be done about it here.
+    pub fn stopped(self, why: &Trouble) -> AnyView {
+        let is_other_log = |claim, entry: Option<u64>| entry.is_none() && matches!(claim, Claim::NotRewritten | Claim::Logged);
+        let remedy = match why {
+            Trouble::Unreachable(_) | Trouble::Refused { status: 429 | 500.., .. } => button("Try again", move || self.reload()),
+            Trouble::Refused { status: 401, .. } if !why.is_expired() => super::shell::sign_in(self),
+            Trouble::Fault(fault) if is_other_log(fault.claim, fault.entry) && trust::recall("").checkpoint.is_some() => {
+                let forget = move || {
+                    trust::forget("");
+                    self.reload();
+                };
+                view! {
+                    <p class="muted">
+                        "This browser remembers a log at this address. If you know that it was replaced on purpose, as \
+                        a fresh demo is, you can forget the old one. That discards your evidence of the change."
+                    </p>
+                    {button("Forget the earlier log", forget)}
+                }
+                .into_any()
+            }
+            _ => ().into_any(),
+        };
+        view! { {trouble(why)}<div class="remedy">{remedy}</div> }.into_any()
+    }
+}
+
+/// A view that is drawn again when a signal that it read changes. One boxed type serves them all.
+pub fn reactive(draw: impl Fn() -> AnyView + Send + Sync + 'static) -> AnyView {
+    fresh(Box::new(draw))
+}
+
+/// Leptos patches a view of the same type in place, which would leave one record's details open on another's.
+fn fresh(draw: Box<dyn Fn() -> AnyView + Send + Sync>) -> AnyView {
+    let mut is_even = false;
+    let alternate = move || {
+        is_even = !is_even;
+        if is_even { leptos::either::Either::Left(draw()) } else { leptos::either::Either::Right(draw()) }
+    };
+    alternate.into_any()
+}

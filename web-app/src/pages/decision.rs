@@ -1,0 +1,105 @@
+//! The Decision page: the outcome, the reason in the reader's own numbers, and what would have passed.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use lineage_core::audit::Page;
+use lineage_core::document::{Cascade, Fact, Item, Options, Shown};
+use lineage_core::log::Kind;
+use lineage_core::record::Status;
+use lineage_core::words::capitalised;
+
+use super::context::{App, Loading, reactive};
+use super::shell::heading;
+use super::{demo, views};
+use crate::components::{
+    Setting, account, details, disclosure, facts, inferred_cascade, link, paragraphs, section, status, time, verdict,
+};
+
+/// How many later decisions are searched for the descendants of a recorded one.
+const LATER: usize = 500;
+
+pub fn page(app: App, domain: String, effect_id: String) -> AnyView {
+    let (asked, receipt) = (effect_id.clone(), app.receipt());
+    let loading = app.read(&domain, async move |client| {
+        let (receipt, mut page) = (receipt?, client.decision(&asked).await?);
+        // A link pins the latest record, which may be an appeal or a review of the decision.
+        if let Some(receipt) = receipt.filter(|receipt| page.shown.records().all(|record| record.digest != *receipt)) {
+            page.check_receipt(receipt)?;
+        }
+        Ok(page)
+    });
+    let bar = demo::bar(app, domain.clone());
+    let title = reactive(move || {
+        let known = loading.with(|loading| {
+            let page = loading.as_ref()?.as_ref().ok()?;
+            Some(page.shown.document(Options { recourse: false, ..app.setting(page).options() }).lineage.pop()?.account.title)
+        });
+        heading(app, &domain, known.unwrap_or_else(|| format!("Decision {effect_id}")))
+    });
+    view! { {bar}<div class="narrow">{title}{app.checked(loading, move |page| checked(app, loading, page))}</div> }.into_any()
+}
+
+fn checked(app: App, loading: Loading<Page>, page: Page) -> AnyView {
+    let line = verdict(&page.claims, &page.shown.document(Options { recourse: false, ..Options::default() }));
+    let (prepared, page) = (views::prepare(app, loading, &page), Arc::new(page));
+    let held = page.clone();
+    let draw = move |shown: &Shown| {
+        let setting = app.setting(&held);
+        let Some(item) = shown.document(setting.options()).lineage.pop() else { return ().into_any() };
+        // Only the reader's own view may act, or ask the server for more.
+        let own = (shown.reader == held.shown.reader).then(|| actions(app, &held, &item));
+        decision(&setting, item, own)
+    };
+    view! { {line}{views::viewed(app, &page, prepared, Arc::new(draw))} }.into_any()
+}
+
+/// What stands beneath the account for the reader whose page this is.
+fn actions(app: App, page: &Page, item: &Item) -> AnyView {
+    let family = (item.kind == Kind::Recorded && !page.confined).then(|| descendants(app, page, item));
+    view! { {family} }.into_any()
+}
+
+fn decision(setting: &Setting, item: Item, actions: Option<AnyView>) -> AnyView {
+    let told = &item.account;
+    let rows = item.rows.iter().map(|row| view! { <span>{link(setting.row_href(row), setting.row_label(row))}</span> });
+    let what_if = setting.links.as_ref().zip(item.rows.first()).filter(|_| item.status == Status::Confirmed);
+    let what_if = what_if.map(|(links, row)| link(Some(links.what_if(row, &item.effect_id)), "What if not?"));
+    let listed = |title, listed: &[Fact]| (!listed.is_empty()).then(|| section(title, facts(listed.iter().map(fact).collect())));
+    let answers: Vec<_> = told.involvement.iter().chain(&told.controller).cloned().collect();
+    let (own_setting, own_item) = (setting.clone(), item.clone());
+    view! {
+        <p class="meta lead">{status(setting, item.status)}{time(setting, item.at)}{rows.collect_view()}{what_if}</p>
+        {account(setting, &item, &[])}
+        {actions}
+        {listed("What was used", &told.used)}
+        {listed("What changed", &told.changed)}
+        {(!told.withheld.is_empty()).then(|| section("What is withheld", paragraphs(&told.withheld)))}
+        {(!answers.is_empty()).then(|| section("Who answers for it", paragraphs(&answers)))}
+        <div class="card">{disclosure("Checks, changes and proof".into(), Box::new(move || details(&own_setting, &own_item)))}</div>
+    }
+    .into_any()
+}
+
+fn fact(fact: &Fact) -> (String, AnyView) {
+    let note = fact.note.as_ref().map(|note| view! { <span class="muted">{format!(" ({note})")}</span> });
+    (capitalised(&fact.label), view! { <span class:absent=fact.hidden.is_some()>{fact.value.clone()}</span>{note} }.into_any())
+}
+
+/// An imported log names parents and no cascade, so the tree is inferred from the decisions that came after.
+fn descendants(app: App, page: &Page, item: &Item) -> AnyView {
+    let (setting, root) = (app.setting(page), item.effect_id.clone());
+    let pairs = vec![("after", item.entry_index.to_string()), ("limit", LATER.to_string())];
+    let later = app.read(&page.shown.versions.newest().name, async move |client| client.list(pairs).await);
+    reactive(move || match later.get() {
+        Some(Ok(later)) => {
+            let items = later.shown.document(Options { recourse: false, ..setting.options() }).lineage;
+            let family = Cascade::inferred(&root, &items);
+            let reach = later.shown.next.filter(|_| !family.is_empty());
+            let reach = reach.map(|_| view! { <p class="muted">{format!("Only the next {LATER} decisions were searched.")}</p> });
+            view! { {inferred_cascade(&setting, &family, &items)}{reach} }.into_any()
+        }
+        Some(Err(trouble)) => view! { <p class="muted">{format!("What followed from it is not shown: {trouble}.")}</p> }.into_any(),
+        None => ().into_any(),
+    })
+}

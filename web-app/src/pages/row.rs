@@ -1,0 +1,61 @@
+//! The Row page: the current state beside the timeline. With `without`, its what-if.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use lineage_core::audit::Page;
+use lineage_core::document::{Options, Shown};
+use lineage_core::value::RowKey;
+use lineage_core::verify::Verdict;
+
+use super::context::{App, Loading, reactive};
+use super::forms::button;
+use super::shell::heading;
+use super::{demo, views, what_if};
+use crate::components::{lineage, verdict};
+
+pub fn page(app: App, domain: String, row: RowKey) -> AnyView {
+    let (asked, receipt) = (row.clone(), app.receipt());
+    let loading = app.read(&domain, async move |client| client.row(&asked, receipt?).await);
+    let bar = demo::bar(app, domain.clone());
+    let title = reactive(move || {
+        let known = loading.with(|loading| {
+            let page = loading.as_ref()?.as_ref().ok()?;
+            Some(app.setting(page).row_label(page.shown.subject.as_ref()?))
+        });
+        heading(app, &domain, known.unwrap_or_else(|| row.to_string()))
+    });
+    view! { {bar}{title}{app.checked(loading, move |page| checked(app, loading, page))} }.into_any()
+}
+
+fn checked(app: App, loading: Loading<Page>, page: Page) -> AnyView {
+    let own = page.shown.document(Options { recourse: false, ..app.setting(&page).options() });
+    let line = verdict(&page.claims, &own);
+    let prepared = views::prepare(app, loading, &page);
+    let asks = Memo::new(move |_| app.router.address.with(|address| address.get("without").is_some()));
+    let page = Arc::new(page);
+    let body = reactive(move || match asks.get() && page.claims.verdict() == Verdict::Verified {
+        true => untrack(|| what_if::view(app, page.clone(), &own)),
+        false => untrack(|| history(app, loading, page.clone(), prepared)),
+    });
+    view! { {line}{body} }.into_any()
+}
+
+fn history(app: App, loading: Loading<Page>, page: Arc<Page>, prepared: Option<Loading<Page>>) -> AnyView {
+    let older = page.earlier.map(|_| button("Load and check older records", move || load_older(app, loading)));
+    let held = page.clone();
+    let draw = move |shown: &Shown| {
+        let setting = app.setting(&held);
+        lineage(&setting, &shown.document(setting.options()), &held.claims)
+    };
+    view! { {views::viewed(app, &page, prepared, Arc::new(draw))}<div class="more">{older}</div> }.into_any()
+}
+
+fn load_older(app: App, loading: Loading<Page>) {
+    let (Some(Ok(mut page)), access) = (loading.get_untracked(), app.access.get_untracked()) else { return };
+    wasm_bindgen_futures::spawn_local(async move {
+        let domain = page.shown.versions.newest().name.clone();
+        let longer = access.read(&domain, async |client| client.older(&mut page).await).await;
+        loading.try_set(Some(longer.map(|_| page)));
+    });
+}

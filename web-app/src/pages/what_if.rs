@@ -1,0 +1,111 @@
+//! The What-if page: what happened to a row, beside what would have.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use lineage_core::audit::{Page, escape};
+use lineage_core::document::Document;
+use lineage_core::value::Name;
+use lineage_core::whatif::{Mode, Question};
+
+use super::context::{App, reactive};
+use super::forms::select;
+use super::work;
+use crate::components::{Branch, Setting, Tone, counted, link, notice, section, state, status};
+use crate::jobs::{Job, Source, WhatIfAnswer, refold};
+
+pub fn view(app: App, page: Arc<Page>, document: &Document) -> AnyView {
+    let (setting, domain, mode) = (app.setting(&page), document.domain.clone(), app.router.param("mode"));
+    let without = Memo::new(move |_| app.router.address.with(|address| address.all("without")));
+    let titles: Vec<_> = document.lineage.iter().map(|item| (item.effect_id.clone(), item.account.title.clone())).collect();
+    let title = move || {
+        let named = without.get().into_iter().map(|id| match titles.iter().find(|(known, _)| *known == id) {
+            Some((_, title)) => format!("“{title}” ({id})"),
+            None => id,
+        });
+        format!("What if {} had not happened?", named.collect::<Vec<_>>().join(" and "))
+    };
+    let modes = vec![(String::new(), "Decide the later ones again".into()), ("refold".into(), "Keep their recorded changes".into())];
+    let back = link(Some(app.address().without(&["without", "mode"]).href()), "Back to the history");
+    let backtest = page.audits().then(|| link(Some(format!("/backtest/{}", escape(&domain))), "What if the rules were different?"));
+    let choices = choices(app, &setting, document, without);
+    let answer = reactive(move || {
+        let mode = if mode.get().as_deref() == Some("refold") { Mode::Refold } else { Mode::Replay };
+        let question = Question { subject: page.shown.subject.clone(), without: without.get().iter().map(Name::new).collect(), mode };
+        untrack(|| ask(app, &page, question))
+    });
+    view! {
+        <h2 class="question">{title}</h2>
+        <div class="toolbar">{select("Method", modes, mode, move |mode| app.router.set("mode", mode))}{back}{backtest}</div>
+        <div class="lineage">
+            <div class="current">{choices}</div>
+            <div>{answer}</div>
+        </div>
+    }
+    .into_any()
+}
+
+/// The row's decisions, any of which may be left out.
+fn choices(app: App, setting: &Setting, document: &Document, without: Memo<Vec<String>>) -> AnyView {
+    let choices = document.lineage.iter().filter(|item| item.kind.is_decision()).map(|item| {
+        let (id, own) = (item.effect_id.to_string(), item.effect_id.to_string());
+        let toggle = move |event| {
+            let others = without.get_untracked().into_iter().filter(|other| *other != id);
+            let chosen = others.chain(event_target_checked(&event).then(|| id.clone()));
+            app.router.go(&app.address().with("without", chosen).href());
+        };
+        view! {
+            <label class="choice">
+                <input type="checkbox" prop:checked=move || without.get().contains(&own) on:change=toggle />
+                <span>{format!("{} ({})", item.account.title, item.effect_id)}</span>
+                {status(setting, item.status)}
+            </label>
+        }
+    });
+    view! { <fieldset class="card"><legend>"Leave out"</legend>{choices.collect_view()}</fieldset> }.into_any()
+}
+
+fn ask(app: App, page: &Page, question: Question) -> AnyView {
+    let (setting, domain, mode) = (app.setting(page), page.shown.versions.newest().name.clone(), question.mode);
+    let (entity, language) = (question.subject.as_ref().map(|row| row.entity.clone()).unwrap_or_default(), setting.language.clone());
+    let draw = move |answer| worlds(&setting, &entity, mode, &answer);
+    if mode == Mode::Replay {
+        return work::run(Job::WhatIf { source: Source::new(app.access.get_untracked(), &domain, &language), question }, draw);
+    }
+    let mut page = page.clone();
+    let answer = app.read(&domain, async move |client| refold(client, &mut page, &question).await);
+    reactive(move || match answer.get() {
+        None => view! { <p class="muted">"Folding…"</p> }.into_any(),
+        Some(Ok(answer)) => draw(answer),
+        Some(Err(trouble)) => work::unanswered(&trouble),
+    })
+}
+
+fn worlds(setting: &Setting, entity: &str, mode: Mode, answer: &WhatIfAnswer) -> AnyView {
+    let (actual, other) = (answer.actual.as_ref(), answer.other.as_ref());
+    let is_same = if actual == other { "This row would be the same." } else { "This row would differ." };
+    let flips = match (mode, answer.flips.count) {
+        (Mode::Refold, _) => "Nothing was decided again, so no verdict changes.".into(),
+        (_, 0) if answer.flips.undecided.is_empty() => "No verdict that you can see would change.".into(),
+        (_, 0) => "No verdict that could be decided again would change.".into(),
+        (_, count) => format!("{} would change.", counted(count, "verdict")),
+    };
+    let masked = answer.masked.then(|| {
+        let words = "A later record wrote over a value that was left out, and so masks the difference. Decide the later ones again to see it.";
+        view! { <div data-masked="true">{notice(Tone::Warn, words.into_any())}</div> }
+    });
+    let fallen = (!answer.fallen.is_empty()).then(|| Branch::draw(setting, "What would fall, each under its cause".into(), &answer.fallen));
+    let has_flips = answer.flips.count > 0 || !answer.flips.undecided.is_empty();
+    view! {
+        <div data-answer=if mode == Mode::Replay { "replay" } else { "refold" }>
+            <p class="outcome" role="status">{format!("{is_same} {flips}")}</p>
+            {masked}
+            <div class="worlds">
+                <div data-world="actual">{section("What happened", state(setting, entity, actual, other))}</div>
+                <div data-world="other">{section("What would have", state(setting, entity, other, actual))}</div>
+            </div>
+            {has_flips.then(|| section("Verdicts that flip", view! { {work::flips(setting, &answer.flips)}{fallen} }.into_any()))}
+        </div>
+    }
+    .into_any()
+}

@@ -1,0 +1,85 @@
+//! Work in the worker, as a page shows it: progress with a way to cancel, and the flips that it found.
+
+use leptos::prelude::*;
+use lineage_core::audit::Trouble;
+use serde::de::DeserializeOwned;
+use wasm_bindgen::JsValue;
+
+use super::context::reactive;
+use super::forms::button;
+use crate::components::{Setting, Tone, counted, link, notice, paragraphs, spoken, status};
+use crate::jobs::{Flips, Job, Told};
+use crate::platform::worker::{Progress, Stage, Task};
+
+/// Starts `job`, and draws its answer when it comes.
+pub fn run<A: Clone + DeserializeOwned + Send + Sync + 'static>(
+    job: Job,
+    draw: impl Fn(A) -> AnyView + Send + Sync + 'static,
+) -> AnyView {
+    let (attempts, draw) = (RwSignal::new(()), std::sync::Arc::new(draw));
+    reactive(move || {
+        attempts.track();
+        let (task, draw) = (Task::<A>::start(&job, JsValue::UNDEFINED), draw.clone());
+        let progress = Memo::new(move |_| task.stage.with(|stage| if let Stage::Running(at) = stage { Some(*at) } else { None }));
+        let is_running = Memo::new(move |_| progress.get().is_some());
+        let again = move || button("Run it again", move || attempts.set(()));
+        reactive(move || match (is_running.get(), task.stage.get_untracked()) {
+            (_, Stage::Running(_)) => running(progress, button("Cancel", move || task.cancel())),
+            (_, Stage::Cancelled) => notice(Tone::Calm, view! { <p>"Cancelled."</p>{again()} }.into_any()),
+            (_, Stage::Done(Err(trouble))) => view! { {unanswered(&trouble)}{again()} }.into_any(),
+            (_, Stage::Done(Ok(answer))) => untrack(|| draw(answer)),
+        })
+    })
+}
+
+fn running(progress: Memo<Option<Progress>>, cancel: AnyView) -> AnyView {
+    let words = move || match progress.get().unwrap_or_default().done {
+        0 => "Starting…".into(),
+        done => format!("Deciding again. {} fetched and checked…", counted(done as usize, "record")),
+    };
+    view! { <div class="working"><progress aria-label="Progress"></progress><p role="status">{words}</p>{cancel}</div> }.into_any()
+}
+
+/// Why there is no answer. Only a fault in the records is loud.
+pub fn unanswered(trouble: &Trouble) -> AnyView {
+    let (tone, words) = match trouble {
+        Trouble::Fault(fault) => (Tone::Bad, format!("A record that this depends on does not check out. {fault}.")),
+        _ if trouble.is_not_found() => (Tone::Calm, "A decision named here does not exist, or is not yours to see.".into()),
+        _ => (Tone::Calm, format!("There is no answer: {trouble}.")),
+    };
+    view! { <p class="notice" data-tone=tone.name() role="alert">{words}</p> }.into_any()
+}
+
+pub fn flips(setting: &Setting, flips: &Flips) -> AnyView {
+    let cut = (flips.count > flips.told.len()).then(|| format!("The first {} of {} are listed.", flips.told.len(), flips.count));
+    let undecided = flips.undecided.iter().take(100).map(|(effect_id, checks)| {
+        view! { <li>{link(setting.decision_href(effect_id), effect_id)}{format!(": {checks}")}</li> }
+    });
+    let undecided = (!flips.undecided.is_empty()).then(|| {
+        let count = counted(flips.undecided.len(), "decision");
+        let words = format!("{count} could not be decided again in full from what you were shown. These checks stand as stated:");
+        notice(Tone::Calm, view! { <p>{words}</p><ul class="undecided">{undecided.collect_view()}</ul> }.into_any())
+    });
+    view! {
+        <ul class="flips">{flips.told.iter().map(|told| flip(setting, told)).collect_view()}</ul>
+        {cut.map(|cut| view! { <p class="muted">{cut}</p> })}
+        {undecided}
+    }
+    .into_any()
+}
+
+fn flip(setting: &Setting, told: &Told) -> AnyView {
+    let passes = told.was_failing.as_ref().filter(|_| told.failed_check.is_none());
+    let passes = passes.map(|check| format!("It would no longer fail “{}”.", spoken(check)));
+    let sentences: Vec<_> = passes.into_iter().chain(told.sentences.iter().cloned()).collect();
+    view! {
+        <li data-flip=told.effect_id.clone() data-from=told.from.name() data-to=told.to.name() data-check=told.failed_check.clone()>
+            <p class="entry-head">
+                <strong>{link(setting.decision_href(&told.effect_id), format!("{} ({})", told.title, told.effect_id))}</strong>
+                <span class="turn">"was "{status(setting, told.from)}" would be "{status(setting, told.to)}</span>
+            </p>
+            <div class="sentences">{paragraphs(&sentences)}</div>
+        </li>
+    }
+    .into_any()
+}

@@ -1,0 +1,72 @@
+//! One reader's way to one server.
+
+use lineage_core::audit::{Client, Fetch, Reply, Transport, Trouble, Trust};
+use serde::{Deserialize, Serialize};
+
+use super::{tamper, trust};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Access {
+    /// With no final slash; empty for the page's own origin.
+    pub server: String,
+    pub token: Option<String>,
+    /// The log's key, if the reader was given it.
+    pub key: Option<String>,
+    /// `as` and `viewer`.
+    pub role: Option<String>,
+    pub viewer: Option<String>,
+    /// In the demo: alter a record as it arrives.
+    pub tamper: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Wire {
+    fetch: Fetch,
+    tamper: bool,
+}
+
+impl Transport for Wire {
+    async fn send(&self, path: &str, body: Option<String>) -> Result<Reply, String> {
+        let reply = self.fetch.send(path, body).await?;
+        let altered = self.tamper.then(|| tamper::altered(&reply.body)).flatten();
+        Ok(Reply { body: altered.unwrap_or(reply.body), ..reply })
+    }
+}
+
+impl Access {
+    pub fn wire(&self) -> Wire {
+        Wire { fetch: Fetch { server: self.server.clone(), token: self.token.clone() }, tamper: self.tamper }
+    }
+
+    /// What this browser remembers of the server. A given key replaces a remembered one.
+    pub fn trust(&self) -> Result<Trust, Trouble> {
+        let known = trust::recall(&self.server);
+        let Some(key) = &self.key else { return Ok(known) };
+        let key = key.parse().map_err(|error| Trouble::Unusable(format!("the given key cannot be read: {error}")))?;
+        Ok(Trust { checkpoint: known.checkpoint, ..Trust::given(key) })
+    }
+
+    /// `as` and `viewer`, for a query.
+    pub fn reading_as(&self) -> Vec<(&'static str, String)> {
+        let pairs = [("as", &self.role), ("viewer", &self.viewer)];
+        pairs.into_iter().filter_map(|(name, value)| Some((name, value.clone()?))).collect()
+    }
+
+    pub fn client(&self, domain: &str, trust: Trust) -> Client<Wire> {
+        let mut client = Client::new(self.wire(), domain, trust);
+        client.reading_as = self.reading_as();
+        client
+    }
+
+    /// Runs `work` with a client, and remembers the checkpoint that it reaches.
+    pub async fn read<A>(
+        &self,
+        domain: &str,
+        work: impl AsyncFnOnce(&mut Client<Wire>) -> Result<A, Trouble>,
+    ) -> Result<A, Trouble> {
+        let mut client = self.client(domain, self.trust()?);
+        let answer = work(&mut client).await;
+        trust::remember(&self.server, &client.trust);
+        answer
+    }
+}

@@ -1,0 +1,37 @@
+//! Small services of the browser: language, local time, the clipboard and focus.
+
+use js_sys::{Date, JSON};
+use leptos::prelude::{document, window};
+use lineage_core::value::Time;
+use wasm_bindgen::JsCast;
+
+pub fn language() -> String {
+    window().navigator().language().unwrap_or_else(|| "en".into())
+}
+
+/// In the reader's zone. `options` are those of `Intl.DateTimeFormat`, as JSON.
+pub fn local_time(time: Time, language: &str, options: &str) -> String {
+    // Intl throws on a malformed tag, so all but `xx` and `xx-XX` read as English.
+    let mut subtags = language.split('-').map(|subtag| subtag.len() == 2 && subtag.bytes().all(|b| b.is_ascii_alphabetic()));
+    let language = if language.len() <= 5 && subtags.all(|is_plain| is_plain) { language } else { "en" };
+    let date = Date::new(&(time.seconds() as f64 * 1000.0).into());
+    date.to_locale_string(language, &JSON::parse(options).unwrap_or_default()).into()
+}
+
+/// False where there is no clipboard, as on a page served without TLS.
+pub async fn copy(text: &str) -> bool {
+    let clipboard = window().navigator().clipboard();
+    !clipboard.is_undefined() && wasm_bindgen_futures::JsFuture::from(clipboard.write_text(text)).await.is_ok()
+}
+
+pub fn set_title(title: &str) {
+    document().set_title(&format!("{title} · Lineage"));
+}
+
+/// Puts a new page's start in view, and the keyboard and the screen reader there.
+pub fn start_reading() {
+    if let Some(main) = document().get_element_by_id("main").and_then(|main| main.dyn_into::<web_sys::HtmlElement>().ok()) {
+        main.focus().ok();
+    }
+    window().scroll_to_with_x_and_y(0.0, 0.0);
+}

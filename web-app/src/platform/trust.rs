@@ -1,0 +1,57 @@
+//! Each server's key and last checkpoint, kept between visits.
+
+use lineage_core::audit::Trust;
+use serde::{Deserialize, Serialize};
+
+use super::storage::local;
+
+/// A [`Trust`] as it is stored, and as it travels to and from the worker.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Kept {
+    key: Option<String>,
+    key_given: bool,
+    checkpoint: Option<String>,
+}
+
+impl From<&Trust> for Kept {
+    fn from(trust: &Trust) -> Self {
+        let key = trust.key.as_ref().map(ToString::to_string);
+        Self { key, key_given: trust.key_given, checkpoint: trust.checkpoint.clone() }
+    }
+}
+
+impl From<Kept> for Trust {
+    fn from(kept: Kept) -> Self {
+        let key = kept.key.and_then(|key| key.parse().ok());
+        Self { key_given: kept.key_given && key.is_some(), key, checkpoint: kept.checkpoint }
+    }
+}
+
+/// The page's own server has an empty address.
+fn name(server: &str) -> String {
+    format!("lineage.trust.v1:{server}")
+}
+
+pub fn recall(server: &str) -> Trust {
+    let kept = local().and_then(|local| serde_json::from_str::<Kept>(&local.get_item(&name(server)).ok()??).ok());
+    kept.unwrap_or_default().into()
+}
+
+/// Only a key that signed its checkpoint is kept, so a link with a wrong key spoils no later visit.
+/// A slower request or another tab never moves the checkpoint back.
+pub fn remember(server: &str, trust: &Trust) {
+    let signed = trust.key.as_ref().zip(trust.checkpoint.as_ref());
+    if signed.is_some_and(|(key, note)| lineage_core::verify::open_checkpoint(note, key).is_ok())
+        && recall(server).size() <= trust.size()
+        && let (Some(local), Ok(json)) = (local(), serde_json::to_string(&Kept::from(trust)))
+    {
+        local.set_item(&name(server), &json).ok();
+    }
+}
+
+pub fn forget(server: &str) {
+    if let Some(local) = local() {
+        local.remove_item(&name(server)).ok();
+    }
+}
