@@ -155,7 +155,8 @@ impl Build {
             let mut bytes = fs::read(file)?;
             if path == "/index.html" {
                 let page = String::from_utf8(bytes)?;
-                bytes = page.split_inclusive('\n').filter(|line| !line.contains("data-trunk")).collect::<String>().into();
+                bytes =
+                    page.split_inclusive('\n').filter(|line| !line.contains("data-trunk")).collect::<String>().into();
             }
             let mut hasher = DefaultHasher::new();
             hasher.write(&bytes);

@@ -16,7 +16,8 @@ impl Page {
             let under = match flip.failed_check.as_deref() {
                 Some("parent") => flip.outcome.text(Tag::Parent).cloned(),
                 Some("row_access") => {
-                    let adders = record.iter().flat_map(|record| record.links()).filter_map(|link| added_by.get(&link.row));
+                    let adders =
+                        record.iter().flat_map(|record| record.links()).filter_map(|link| added_by.get(&link.row));
                     adders.max().map(|(_, effect_id)| effect_id.clone())
                 }
                 _ => None,

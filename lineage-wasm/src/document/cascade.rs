@@ -34,7 +34,11 @@ impl Cascade {
     /// What a reversal sealed, as far as the reader sees it.
     pub(super) fn of(record: &Record) -> Vec<Self> {
         let fallen = record.tagged(Tag::Fallen).zip(record.tagged(Tag::Under)).filter_map(|(fallen, under)| {
-            Some((fallen.value.item(0).as_text()?.clone(), fallen.value.item(1).clone(), under.value.as_text().cloned()))
+            Some((
+                fallen.value.item(0).as_text()?.clone(),
+                fallen.value.item(1).clone(),
+                under.value.as_text().cloned(),
+            ))
         });
         Self::tree(fallen.collect())
     }

@@ -36,13 +36,19 @@ impl Branch {
                 Vec::new()
             };
             let note = failed.or(item.map(|item| item.status.name().into()));
-            branches.push(Self { effect_id: node.effect_id.to_string(), title: item.map(|item| item.account.title.clone()), note, beneath });
+            branches.push(Self {
+                effect_id: node.effect_id.to_string(),
+                title: item.map(|item| item.account.title.clone()),
+                note,
+                beneath,
+            });
         }
         branches
     }
 
     pub fn draw(setting: &Setting, caption: String, branches: &[Self]) -> AnyView {
-        view! { <figure class="cascade"><figcaption>{caption}</figcaption>{tree(setting, branches)}</figure> }.into_any()
+        view! { <figure class="cascade"><figcaption>{caption}</figcaption>{tree(setting, branches)}</figure> }
+            .into_any()
     }
 }
 
@@ -67,7 +73,11 @@ pub fn cascade(setting: &Setting, reversal: &Item, fallen: &[Cascade], items: &[
         None => "What fell with it".into(),
     };
     let rooted = reversal.concerns.as_text().map(|target| {
-        [Cascade { effect_id: target.clone(), failed_check: reversal.invariant.clone().into(), cascade: fallen.to_vec() }]
+        [Cascade {
+            effect_id: target.clone(),
+            failed_check: reversal.invariant.clone().into(),
+            cascade: fallen.to_vec(),
+        }]
     });
     Branch::draw(setting, caption, &Branch::grow(rooted.as_ref().map_or(fallen, |rooted| rooted), items))
 }

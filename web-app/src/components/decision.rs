@@ -36,7 +36,9 @@ pub fn summary(setting: &Setting, item: &Item, others: &[Item]) -> AnyView {
     const MAX_CHANGES: usize = 4;
     let sentences = [reasons(item), item.account.recourse.clone(), item.account.notes.clone()].concat();
     let known = item.account.changed.iter().filter(|change| change.hidden.is_none());
-    let changes = known.take(MAX_CHANGES).map(|change| view! { <li>{capitalised(&change.label)}" "<b>{change.value.clone()}</b></li> });
+    let changes = known
+        .take(MAX_CHANGES)
+        .map(|change| view! { <li>{capitalised(&change.label)}" "<b>{change.value.clone()}</b></li> });
     view! {
         <div class="sentences">{paragraphs(&sentences)}</div>
         <ul class="changed">{changes.collect_view()}</ul>
@@ -96,8 +98,9 @@ fn change(setting: &Setting, change: &FieldChange) -> (String, AnyView) {
         return (row, what);
     };
     let field = setting.field(&change.entity, name);
-    let is_worth_showing = !change.before.is_null() && !(change.before.is_hidden() && change.before == change.after);
-    let before = is_worth_showing.then(|| view! { <span class="muted">{value(setting, &change.before, field)}" → "</span> });
+    let adds_nothing = change.before.is_null() || (change.before.is_hidden() && change.before == change.after);
+    let before =
+        (!adds_nothing).then(|| view! { <span class="muted">{value(setting, &change.before, field)}" → "</span> });
     let shown = view! { {before}{value(setting, &change.after, field)} };
     (format!("{row}: {}", setting.label(field, name)), shown.into_any())
 }
@@ -120,10 +123,21 @@ fn proof(setting: &Setting, item: &Item) -> Vec<(String, AnyView)> {
         ("Concerns", effect(&item.concerns)),
         ("Stopped by", effect(&item.blocked_by)),
         ("Reversed by", effect(&item.reversed_by.clone().into())),
-        ("Irreversible", irreversible.map(|mark| link(None, mark.reason.get(&setting.language).map_or("Yes", String::as_str)))),
-        ("Cost", item.cost.as_ref().map(|cost| amount(setting, &cost.amount, cost.unit.as_text().map(|unit| unit.as_str())))),
+        (
+            "Irreversible",
+            irreversible.map(|mark| link(None, mark.reason.get(&setting.language).map_or("Yes", String::as_str))),
+        ),
+        (
+            "Cost",
+            item.cost.as_ref().map(|cost| amount(setting, &cost.amount, cost.unit.as_text().map(|unit| unit.as_str()))),
+        ),
         ("Logged", Some(view! { {format!("Entry {}, ", item.entry_index)}{time(setting, item.logged_at)} }.into_any())),
-        ("Record", Some(view! { {hash(item.record)}" "{walk.map(|href| link(Some(href), "Open in the workbench"))} }.into_any())),
+        (
+            "Record",
+            Some(
+                view! { {hash(item.record)}" "{walk.map(|href| link(Some(href), "Open in the workbench"))} }.into_any(),
+            ),
+        ),
         ("Rules", item.rules.map(hash)),
     ];
     rows.into_iter().filter_map(|(label, value)| Some((label.into(), value?))).collect()

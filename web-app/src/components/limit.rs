@@ -18,8 +18,9 @@ pub(super) fn contributors(setting: &Setting, check: &CheckView, unit: Option<&s
         let href = row.effect_id.as_text().and_then(|effect_id| setting.decision_href(effect_id));
         view! { <li>{link(href, name)}{(!row.value.is_null()).then(|| amount(setting, &row.value, unit))}</li> }
     });
-    (!rows(check).is_empty())
-        .then(|| view! { <ul class="contributors" aria-label="What was counted">{listed.collect_view()}</ul> }.into_any())
+    (!rows(check).is_empty()).then(|| {
+        view! { <ul class="contributors" aria-label="What was counted">{listed.collect_view()}</ul> }.into_any()
+    })
 }
 
 pub(super) fn limit(setting: &Setting, check: &CheckView) -> Option<AnyView> {
@@ -34,7 +35,8 @@ pub(super) fn limit(setting: &Setting, check: &CheckView) -> Option<AnyView> {
         *end = end.saturating_add(row.value.as_number().unwrap_or(Decimal::ONE));
         Some(*end)
     });
-    let seams: Vec<_> = ends.map(|end| view! { <rect class="seam" x=percent(end) y="4" width="1.5" height="14" /> }).collect();
+    let seams: Vec<_> =
+        ends.map(|end| view! { <rect class="seam" x=percent(end) y="4" width="1.5" height="14" /> }).collect();
     let words = |number| setting.words().amount(number, unit);
     let asked = limit.total.saturating_sub(limit.counted);
     let mut legend = vec![("counted", format!("Counted: {}", words(limit.counted)))];

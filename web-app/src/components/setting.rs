@@ -28,7 +28,8 @@ pub struct Links {
 
 impl Links {
     fn to(&self, path: String, own: &str) -> String {
-        let query = [self.query.as_str(), own].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("&");
+        let query =
+            [self.query.as_str(), own].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("&");
         format!("{}{path}{}{query}", self.base, if query.is_empty() { "" } else { "?" })
     }
 

@@ -7,9 +7,7 @@ use lineage_core::record::Status;
 use lineage_core::value::{RowKey, Set};
 use lineage_core::verify::{Claims, Verdict};
 
-use super::{
-    Setting, Tone, details, disclosure, icon, inferred_cascade, link, section, state, status, summary, time,
-};
+use super::{Setting, Tone, details, disclosure, icon, inferred_cascade, link, section, state, status, summary, time};
 
 /// The current state beside the timeline. A state is shown only if the records that it is folded from check out.
 pub fn lineage(setting: &Setting, document: &Document, claims: &Claims) -> AnyView {

@@ -19,7 +19,8 @@ pub(super) fn amount(setting: &Setting, value: &Value, unit: Option<&str>) -> An
     match value {
         Value::Time(at) => time(setting, *at),
         Value::Null | Value::Gap(_) => {
-            view! { <span class="absent">{(*value == Value::WITHHELD).then(|| icon(Icon::Lock))}{words}</span> }.into_any()
+            view! { <span class="absent">{(*value == Value::WITHHELD).then(|| icon(Icon::Lock))}{words}</span> }
+                .into_any()
         }
         _ => words.into_any(),
     }

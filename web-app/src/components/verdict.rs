@@ -29,7 +29,8 @@ pub fn verdict(claims: &Claims, document: &Document) -> AnyView {
         (false, true) => " Decided by another system, and only recorded.",
         (false, false) => "",
     };
-    let key = if claims.get(Claim::Logged).reason.contains("that you gave") { "Key given." } else { "Key first seen here." };
+    let key =
+        if claims.get(Claim::Logged).reason.contains("that you gave") { "Key given." } else { "Key first seen here." };
     match (claims.fault(), claims.verdict()) {
         (Some(fault), _) => trouble(&fault.into()),
         (_, Verdict::Verified) => line(claims, "Record checks out.", format!("{checked}{manner} {key}")),

@@ -20,7 +20,11 @@ pub struct WhatIfAnswer {
     pub fallen: Vec<Branch>,
 }
 
-pub(super) async fn run(source: &Source, question: &Question, progress: impl FnMut(usize)) -> Result<WhatIfAnswer, Trouble> {
+pub(super) async fn run(
+    source: &Source,
+    question: &Question,
+    progress: impl FnMut(usize),
+) -> Result<WhatIfAnswer, Trouble> {
     let mut client = source.client();
     let mut page = client.row(subject(question)?, None).await?;
     complete(&mut client, &mut page, question).await?;

@@ -102,7 +102,8 @@ impl App {
         let (versions, mut kept) = (page.shown.versions.clone(), self.address().query);
         kept.retain(|(name, _)| ["as", "viewer", "view", "user", "lang"].contains(&name.as_str()));
         let query = lineage_core::audit::query(kept.iter().map(|(name, value)| (name.as_str(), value.clone())));
-        let links = Links { base: String::new(), domain: versions.newest().name.to_string(), query, workbench: page.audits() };
+        let links =
+            Links { base: String::new(), domain: versions.newest().name.to_string(), query, workbench: page.audits() };
         Setting { language: self.language.get_untracked(), versions, links: Some(links) }
     }
 
@@ -121,11 +122,16 @@ impl App {
 
     /// The trouble, with what can be done about it here.
     pub fn stopped(self, why: &Trouble) -> AnyView {
-        let is_other_log = |claim, entry: Option<u64>| entry.is_none() && matches!(claim, Claim::NotRewritten | Claim::Logged);
+        let is_other_log =
+            |claim, entry: Option<u64>| entry.is_none() && matches!(claim, Claim::NotRewritten | Claim::Logged);
         let remedy = match why {
-            Trouble::Unreachable(_) | Trouble::Refused { status: 429 | 500.., .. } => button("Try again", move || self.reload()),
+            Trouble::Unreachable(_) | Trouble::Refused { status: 429 | 500.., .. } => {
+                button("Try again", move || self.reload())
+            }
             Trouble::Refused { status: 401, .. } if !why.is_expired() => super::shell::sign_in(self),
-            Trouble::Fault(fault) if is_other_log(fault.claim, fault.entry) && trust::recall("").checkpoint.is_some() => {
+            Trouble::Fault(fault)
+                if is_other_log(fault.claim, fault.entry) && trust::recall("").checkpoint.is_some() =>
+            {
                 let forget = move || {
                     trust::forget("");
                     self.reload();

@@ -33,11 +33,19 @@ pub fn page(app: App, domain: String, effect_id: String) -> AnyView {
     let title = reactive(move || {
         let known = loading.with(|loading| {
             let page = loading.as_ref()?.as_ref().ok()?;
-            Some(page.shown.document(Options { recourse: false, ..app.setting(page).options() }).lineage.pop()?.account.title)
+            Some(
+                page.shown
+                    .document(Options { recourse: false, ..app.setting(page).options() })
+                    .lineage
+                    .pop()?
+                    .account
+                    .title,
+            )
         });
         heading(app, &domain, known.unwrap_or_else(|| format!("Decision {effect_id}")))
     });
-    view! { {bar}<div class="narrow">{title}{app.checked(loading, move |page| checked(app, loading, page))}</div> }.into_any()
+    view! { {bar}<div class="narrow">{title}{app.checked(loading, move |page| checked(app, loading, page))}</div> }
+        .into_any()
 }
 
 fn checked(app: App, loading: Loading<Page>, page: Page) -> AnyView {
@@ -65,7 +73,8 @@ fn decision(setting: &Setting, item: Item, actions: Option<AnyView>) -> AnyView 
     let rows = item.rows.iter().map(|row| view! { <span>{link(setting.row_href(row), setting.row_label(row))}</span> });
     let what_if = setting.links.as_ref().zip(item.rows.first()).filter(|_| item.status == Status::Confirmed);
     let what_if = what_if.map(|(links, row)| link(Some(links.what_if(row, &item.effect_id)), "What if not?"));
-    let listed = |title, listed: &[Fact]| (!listed.is_empty()).then(|| section(title, facts(listed.iter().map(fact).collect())));
+    let listed =
+        |title, listed: &[Fact]| (!listed.is_empty()).then(|| section(title, facts(listed.iter().map(fact).collect())));
     let answers: Vec<_> = told.involvement.iter().chain(&told.controller).cloned().collect();
     let (own_setting, own_item) = (setting.clone(), item.clone());
     view! {
@@ -83,7 +92,10 @@ fn decision(setting: &Setting, item: Item, actions: Option<AnyView>) -> AnyView 
 
 fn fact(fact: &Fact) -> (String, AnyView) {
     let note = fact.note.as_ref().map(|note| view! { <span class="muted">{format!(" ({note})")}</span> });
-    (capitalised(&fact.label), view! { <span class:absent=fact.hidden.is_some()>{fact.value.clone()}</span>{note} }.into_any())
+    (
+        capitalised(&fact.label),
+        view! { <span class:absent=fact.hidden.is_some()>{fact.value.clone()}</span>{note} }.into_any(),
+    )
 }
 
 /// An imported log names parents and no cascade, so the tree is inferred from the decisions that came after.
@@ -96,10 +108,13 @@ fn descendants(app: App, page: &Page, item: &Item) -> AnyView {
             let items = later.shown.document(Options { recourse: false, ..setting.options() }).lineage;
             let family = Cascade::inferred(&root, &items);
             let reach = later.shown.next.filter(|_| !family.is_empty());
-            let reach = reach.map(|_| view! { <p class="muted">{format!("Only the next {LATER} decisions were searched.")}</p> });
+            let reach = reach
+                .map(|_| view! { <p class="muted">{format!("Only the next {LATER} decisions were searched.")}</p> });
             view! { {inferred_cascade(&setting, &family, &items)}{reach} }.into_any()
         }
-        Some(Err(trouble)) => view! { <p class="muted">{format!("What followed from it is not shown: {trouble}.")}</p> }.into_any(),
+        Some(Err(trouble)) => {
+            view! { <p class="muted">{format!("What followed from it is not shown: {trouble}.")}</p> }.into_any()
+        }
         None => ().into_any(),
     })
 }

@@ -17,7 +17,8 @@ const QUESTIONS: [(&str, &str, &str); 6] = [
 ];
 
 pub fn questions() -> AnyView {
-    let questions = QUESTIONS.map(|(question, who, href)| view! { <li><a href=href><span>{who}" asks"</span>{question}</a></li> });
+    let questions =
+        QUESTIONS.map(|(question, who, href)| view! { <li><a href=href><span>{who}" asks"</span>{question}</a></li> });
     view! {
         <div class="hero">
             <h1>"Ask why. Then check the answer yourself."</h1>
@@ -37,9 +38,10 @@ pub fn bar(app: App, domain: String) -> AnyView {
         let session = app.session.get().and_then(Result::ok).filter(|session| session.is_visitor());
         let known = session.and_then(|session| session.domains.into_iter().find(|known| known.name == domain));
         let Some(known) = known else { return ().into_any() };
-        let readers = known.roles.iter().filter_map(|role| {
-            Some((role.name.clone(), format!("{} ({})", spoken(&role.name), role.user.as_ref()?)))
-        });
+        let readers = known
+            .roles
+            .iter()
+            .filter_map(|role| Some((role.name.clone(), format!("{} ({})", spoken(&role.name), role.user.as_ref()?))));
         let switch = move |role| {
             app.router.go(&app.address().without(&["viewer", "view", "user", "after"]).with("as", [role]).href());
         };
@@ -50,7 +52,8 @@ pub fn bar(app: App, domain: String) -> AnyView {
                 None => link(Some(address.with("tamper", ["1".into()]).href()), "Tamper with a record"),
                 Some(_) => {
                     let undo = link(Some(address.without(&["tamper"]).href()), "Stop tampering");
-                    view! { "One byte of a record is being altered in this tab. The log is untouched. "{undo} }.into_any()
+                    view! { "One byte of a record is being altered in this tab. The log is untouched. "{undo} }
+                        .into_any()
                 }
             }
         });

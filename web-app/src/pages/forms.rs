@@ -18,7 +18,12 @@ pub fn select(
     chosen: Memo<Option<String>>,
     on_change: impl Fn(String) + 'static,
 ) -> AnyView {
-    fn draw(label: &'static str, options: Vec<(String, String)>, chosen: Memo<Option<String>>, on_change: Handler) -> AnyView {
+    fn draw(
+        label: &'static str,
+        options: Vec<(String, String)>,
+        chosen: Memo<Option<String>>,
+        on_change: Handler,
+    ) -> AnyView {
         let options = options.into_iter().map(|(value, words)| {
             let own = value.clone();
             view! { <option value=value prop:selected=move || chosen.get().unwrap_or_default() == own>{words}</option> }
@@ -46,7 +51,13 @@ pub fn input(label: &'static str, kind: &'static str, held: Memo<Option<String>>
 }
 
 /// One box and its button. What was typed is trimmed.
-pub fn ask(label: &'static str, hint: &'static str, kind: &'static str, action: &'static str, on_submit: Handler) -> AnyView {
+pub fn ask(
+    label: &'static str,
+    hint: &'static str,
+    kind: &'static str,
+    action: &'static str,
+    on_submit: Handler,
+) -> AnyView {
     let typed = RwSignal::new(String::new());
     let submit = move |event: web_sys::SubmitEvent| {
         event.prevent_default();

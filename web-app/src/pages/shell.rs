@@ -24,10 +24,11 @@ fn navigation(app: App, session: &Session) -> AnyView {
     let is_confined = session.reader.as_ref().is_some_and(|reader| reader.reader.within.is_some());
     let places = [("/", "Decisions"), ("/reviews", "Reviews"), ("/workbench", "Workbench"), ("/audit", "Audit")];
     let is_known = session.demo || session.admin || session.reader.is_some();
-    let links = places.into_iter().filter(|(path, _)| !is_confined && (is_known || *path == "/audit")).map(|(path, words)| {
-        let current = move || app.router.address.with(|address| address.path == path).then_some("page");
-        view! { <a href=path aria-current=current>{words}</a> }
-    });
+    let links =
+        places.into_iter().filter(|(path, _)| !is_confined && (is_known || *path == "/audit")).map(|(path, words)| {
+            let current = move || app.router.address.with(|address| address.path == path).then_some("page");
+            view! { <a href=path aria-current=current>{words}</a> }
+        });
     let who = session.reader.as_ref().map(|it| format!("{}, {}", it.reader.user, it.reader.role));
     let who = who.or(session.admin.then(|| "admin".into())).map(|who| {
         let sign_out = move || app.router.give(Given { token: None, ..app.router.given.get_untracked() });
@@ -48,7 +49,8 @@ pub fn heading(app: App, domain: &str, title: String) -> AnyView {
     let (home, domain) = (format!("/?domain={}{role}", escape(domain)), domain.to_owned());
     let above = reactive(move || {
         let session = app.session.get().and_then(Result::ok).unwrap_or_default();
-        let title = session.domains.iter().find(|known| known.name == domain).map_or(domain.as_str(), |known| known.title());
+        let title =
+            session.domains.iter().find(|known| known.name == domain).map_or(domain.as_str(), |known| known.title());
         let is_free = session.reader.as_ref().is_none_or(|reader| reader.reader.within.is_none());
         crate::components::link(is_free.then(|| home.clone()), title)
     });

@@ -88,10 +88,15 @@ fn as_another(app: App, mut page: Page, role: String, user: Option<String>, draw
     reactive(move || match shown.get() {
         None => ().into_any(),
         Some(Err(trouble)) => unavailable(&trouble),
-        Some(Ok(None)) => view! { <p class="notice" data-tone="calm" data-view="unseen">{nobody.clone()}</p> }.into_any(),
+        Some(Ok(None)) => {
+            view! { <p class="notice" data-tone="calm" data-view="unseen">{nobody.clone()}</p> }.into_any()
+        }
         Some(Ok(Some(shown))) => {
             let Reader { role, user, .. } = &shown.reader;
-            let words = format!("This is what {} sees as {role}, worked out in this browser by the server's own filter.", if user.is_empty() { "anyone" } else { user });
+            let words = format!(
+                "This is what {} sees as {role}, worked out in this browser by the server's own filter.",
+                if user.is_empty() { "anyone" } else { user }
+            );
             view! { <p class="notice" data-tone="calm" data-view=role.to_string()>{words}</p>{untrack(|| draw(&shown))} }.into_any()
         }
     })

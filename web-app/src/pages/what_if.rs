@@ -17,7 +17,8 @@ use crate::jobs::{Job, Source, WhatIfAnswer, refold};
 pub fn view(app: App, page: Arc<Page>, document: &Document) -> AnyView {
     let (setting, domain, mode) = (app.setting(&page), document.domain.clone(), app.router.param("mode"));
     let without = Memo::new(move |_| app.router.address.with(|address| address.all("without")));
-    let titles: Vec<_> = document.lineage.iter().map(|item| (item.effect_id.clone(), item.account.title.clone())).collect();
+    let titles: Vec<_> =
+        document.lineage.iter().map(|item| (item.effect_id.clone(), item.account.title.clone())).collect();
     let title = move || {
         let named = without.get().into_iter().map(|id| match titles.iter().find(|(known, _)| *known == id) {
             Some((_, title)) => format!("“{title}” ({id})"),
@@ -25,13 +26,22 @@ pub fn view(app: App, page: Arc<Page>, document: &Document) -> AnyView {
         });
         format!("What if {} had not happened?", named.collect::<Vec<_>>().join(" and "))
     };
-    let modes = vec![(String::new(), "Decide the later ones again".into()), ("refold".into(), "Keep their recorded changes".into())];
+    let modes = vec![
+        (String::new(), "Decide the later ones again".into()),
+        ("refold".into(), "Keep their recorded changes".into()),
+    ];
     let back = link(Some(app.address().without(&["without", "mode"]).href()), "Back to the history");
-    let backtest = page.audits().then(|| link(Some(format!("/backtest/{}", escape(&domain))), "What if the rules were different?"));
+    let backtest = page
+        .audits()
+        .then(|| link(Some(format!("/backtest/{}", escape(&domain))), "What if the rules were different?"));
     let choices = choices(app, &setting, document, without);
     let answer = reactive(move || {
         let mode = if mode.get().as_deref() == Some("refold") { Mode::Refold } else { Mode::Replay };
-        let question = Question { subject: page.shown.subject.clone(), without: without.get().iter().map(Name::new).collect(), mode };
+        let question = Question {
+            subject: page.shown.subject.clone(),
+            without: without.get().iter().map(Name::new).collect(),
+            mode,
+        };
         untrack(|| ask(app, &page, question))
     });
     view! {
@@ -67,10 +77,14 @@ fn choices(app: App, setting: &Setting, document: &Document, without: Memo<Vec<S
 
 fn ask(app: App, page: &Page, question: Question) -> AnyView {
     let (setting, domain, mode) = (app.setting(page), page.shown.versions.newest().name.clone(), question.mode);
-    let (entity, language) = (question.subject.as_ref().map(|row| row.entity.clone()).unwrap_or_default(), setting.language.clone());
+    let (entity, language) =
+        (question.subject.as_ref().map(|row| row.entity.clone()).unwrap_or_default(), setting.language.clone());
     let draw = move |answer| worlds(&setting, &entity, mode, &answer);
     if mode == Mode::Replay {
-        return work::run(Job::WhatIf { source: Source::new(app.access.get_untracked(), &domain, &language), question }, draw);
+        return work::run(
+            Job::WhatIf { source: Source::new(app.access.get_untracked(), &domain, &language), question },
+            draw,
+        );
     }
     let mut page = page.clone();
     let answer = app.read(&domain, async move |client| refold(client, &mut page, &question).await);
@@ -94,7 +108,8 @@ fn worlds(setting: &Setting, entity: &str, mode: Mode, answer: &WhatIfAnswer) ->
         let words = "A later record wrote over a value that was left out, and so masks the difference. Decide the later ones again to see it.";
         view! { <div data-masked="true">{notice(Tone::Warn, words.into_any())}</div> }
     });
-    let fallen = (!answer.fallen.is_empty()).then(|| Branch::draw(setting, "What would fall, each under its cause".into(), &answer.fallen));
+    let fallen = (!answer.fallen.is_empty())
+        .then(|| Branch::draw(setting, "What would fall, each under its cause".into(), &answer.fallen));
     let has_flips = answer.flips.count > 0 || !answer.flips.undecided.is_empty();
     view! {
         <div data-answer=if mode == Mode::Replay { "replay" } else { "refold" }>

@@ -20,7 +20,8 @@ pub fn run<A: Clone + DeserializeOwned + Send + Sync + 'static>(
     reactive(move || {
         attempts.track();
         let (task, draw) = (Task::<A>::start(&job, JsValue::UNDEFINED), draw.clone());
-        let progress = Memo::new(move |_| task.stage.with(|stage| if let Stage::Running(at) = stage { Some(*at) } else { None }));
+        let progress =
+            Memo::new(move |_| task.stage.with(|stage| if let Stage::Running(at) = stage { Some(*at) } else { None }));
         let is_running = Memo::new(move |_| progress.get().is_some());
         let again = move || button("Run it again", move || attempts.set(()));
         reactive(move || match (is_running.get(), task.stage.get_untracked()) {
@@ -37,27 +38,33 @@ fn running(progress: Memo<Option<Progress>>, cancel: AnyView) -> AnyView {
         0 => "Starting…".into(),
         done => format!("Deciding again. {} fetched and checked…", counted(done as usize, "record")),
     };
-    view! { <div class="working"><progress aria-label="Progress"></progress><p role="status">{words}</p>{cancel}</div> }.into_any()
+    view! { <div class="working"><progress aria-label="Progress"></progress><p role="status">{words}</p>{cancel}</div> }
+        .into_any()
 }
 
 /// Why there is no answer. Only a fault in the records is loud.
 pub fn unanswered(trouble: &Trouble) -> AnyView {
     let (tone, words) = match trouble {
         Trouble::Fault(fault) => (Tone::Bad, format!("A record that this depends on does not check out. {fault}.")),
-        _ if trouble.is_not_found() => (Tone::Calm, "A decision named here does not exist, or is not yours to see.".into()),
+        _ if trouble.is_not_found() => {
+            (Tone::Calm, "A decision named here does not exist, or is not yours to see.".into())
+        }
         _ => (Tone::Calm, format!("There is no answer: {trouble}.")),
     };
     view! { <p class="notice" data-tone=tone.name() role="alert">{words}</p> }.into_any()
 }
 
 pub fn flips(setting: &Setting, flips: &Flips) -> AnyView {
-    let cut = (flips.count > flips.told.len()).then(|| format!("The first {} of {} are listed.", flips.told.len(), flips.count));
+    let cut = (flips.count > flips.told.len())
+        .then(|| format!("The first {} of {} are listed.", flips.told.len(), flips.count));
     let undecided = flips.undecided.iter().take(100).map(|(effect_id, checks)| {
         view! { <li>{link(setting.decision_href(effect_id), effect_id)}{format!(": {checks}")}</li> }
     });
     let undecided = (!flips.undecided.is_empty()).then(|| {
         let count = counted(flips.undecided.len(), "decision");
-        let words = format!("{count} could not be decided again in full from what you were shown. These checks stand as stated:");
+        let words = format!(
+            "{count} could not be decided again in full from what you were shown. These checks stand as stated:"
+        );
         notice(Tone::Calm, view! { <p>{words}</p><ul class="undecided">{undecided.collect_view()}</ul> }.into_any())
     });
     view! {

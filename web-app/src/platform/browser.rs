@@ -12,7 +12,8 @@ pub fn language() -> String {
 /// In the reader's zone. `options` are those of `Intl.DateTimeFormat`, as JSON.
 pub fn local_time(time: Time, language: &str, options: &str) -> String {
     // Intl throws on a malformed tag, so all but `xx` and `xx-XX` read as English.
-    let mut subtags = language.split('-').map(|subtag| subtag.len() == 2 && subtag.bytes().all(|b| b.is_ascii_alphabetic()));
+    let mut subtags =
+        language.split('-').map(|subtag| subtag.len() == 2 && subtag.bytes().all(|b| b.is_ascii_alphabetic()));
     let language = if language.len() <= 5 && subtags.all(|is_plain| is_plain) { language } else { "en" };
     let date = Date::new(&(time.seconds() as f64 * 1000.0).into());
     date.to_locale_string(language, &JSON::parse(options).unwrap_or_default()).into()
@@ -30,7 +31,9 @@ pub fn set_title(title: &str) {
 
 /// Puts a new page's start in view, and the keyboard and the screen reader there.
 pub fn start_reading() {
-    if let Some(main) = document().get_element_by_id("main").and_then(|main| main.dyn_into::<web_sys::HtmlElement>().ok()) {
+    if let Some(main) =
+        document().get_element_by_id("main").and_then(|main| main.dyn_into::<web_sys::HtmlElement>().ok())
+    {
         main.focus().ok();
     }
     window().scroll_to_with_x_and_y(0.0, 0.0);

@@ -123,7 +123,8 @@ impl Router {
 /// The link to another page of this origin that a plain click follows.
 fn followed(event: &MouseEvent) -> Option<HtmlAnchorElement> {
     let is_modified = event.ctrl_key() || event.meta_key() || event.shift_key() || event.alt_key();
-    let link: HtmlAnchorElement = event.target()?.dyn_into::<Element>().ok()?.closest("a[href]").ok()??.dyn_into().ok()?;
+    let link: HtmlAnchorElement =
+        event.target()?.dyn_into::<Element>().ok()?.closest("a[href]").ok()??.dyn_into().ok()?;
     let is_own = link.origin() == window().location().origin().ok()? && link.hash().is_empty();
     let is_plain = link.target().is_empty() && !link.has_attribute("download");
     (is_own && is_plain && !is_modified && event.button() == 0 && !event.default_prevented()).then_some(link)

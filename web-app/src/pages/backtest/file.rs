@@ -14,13 +14,16 @@ pub fn as_yaml(definition: &Json) -> String {
 fn scalar(text: &str) -> String {
     let is_safe = |letter: char| letter.is_ascii_alphanumeric() || " _.,'<>=!()+*/-".contains(letter);
     let is_word = ["true", "false", "null"].iter().any(|word| text.eq_ignore_ascii_case(word));
-    let is_plain = text.starts_with(|first: char| first.is_ascii_alphabetic()) && !text.ends_with(' ') && text.chars().all(is_safe);
+    let is_plain = text.starts_with(|first: char| first.is_ascii_alphabetic())
+        && !text.ends_with(' ')
+        && text.chars().all(is_safe);
     if is_plain && !is_word { text.into() } else { Json::from(text).to_string() }
 }
 
 /// `None` for what takes several lines.
 fn inline(json: &Json) -> Option<String> {
-    let is_name = |item: &Json| item.as_str().is_some_and(|name| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'));
+    let is_name =
+        |item: &Json| item.as_str().is_some_and(|name| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'));
     match json {
         Json::String(text) => Some(scalar(text)),
         Json::Array(items) if items.iter().all(is_name) => {

@@ -38,7 +38,8 @@ fn editor(app: App, page: &Page) -> AnyView {
             tested.try_set(Some(read));
         });
     };
-    let answer = reactive(move || match tested.get() {
+    let answer = reactive(move || {
+        match tested.get() {
         None => view! { <p class="muted">"Change a rule, then run the back-test. It runs in this browser and writes nothing."</p> }.into_any(),
         Some(Err(problem)) => refused(&problem),
         Some(Ok(file)) => {
@@ -47,6 +48,7 @@ fn editor(app: App, page: &Page) -> AnyView {
                 answer.map_or_else(|problem| refused(&problem), |answer| report(&setting, &answer))
             })
         }
+    }
     });
     let on_drop = move |event: web_sys::DragEvent| {
         let files = event.data_transfer().and_then(|data| data.files()).filter(|files| files.length() > 0);
@@ -80,7 +82,8 @@ fn editor(app: App, page: &Page) -> AnyView {
 }
 
 fn refused(problem: &str) -> AnyView {
-    view! { <p class="notice" data-tone="warn" role="alert">{format!("This file cannot be used: {problem}")}</p> }.into_any()
+    view! { <p class="notice" data-tone="warn" role="alert">{format!("This file cannot be used: {problem}")}</p> }
+        .into_any()
 }
 
 fn report(setting: &Setting, answer: &BacktestAnswer) -> AnyView {

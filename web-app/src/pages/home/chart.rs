@@ -9,7 +9,8 @@ use crate::components::{Setting, Tone, counted, link, section, spoken, status};
 use crate::pages::context::App;
 use crate::platform::browser;
 
-pub const STATUSES: [Status; 5] = [Status::Confirmed, Status::Rejected, Status::Referred, Status::Reversed, Status::Noted];
+pub const STATUSES: [Status; 5] =
+    [Status::Confirmed, Status::Rejected, Status::Referred, Status::Reversed, Status::Noted];
 /// The time from the first decision to the last is cut into this many equal spans.
 const BARS: usize = 16;
 const HEIGHT: usize = 96;
@@ -34,8 +35,11 @@ pub fn outcomes(setting: &Setting, items: &[Item]) -> AnyView {
         })
     });
     let totals = STATUSES.into_iter().map(|of| (of, items.iter().filter(|item| item.status == of).count()));
-    let totals = totals.filter(|(_, count)| *count > 0).map(|(of, count)| view! { <li>{status(setting, of)}<b>{count}</b></li> });
-    let options = if span < 3 * 86_400 { r#"{"dateStyle":"short","timeStyle":"short"}"# } else { r#"{"dateStyle":"medium"}"# };
+    let totals = totals
+        .filter(|(_, count)| *count > 0)
+        .map(|(of, count)| view! { <li>{status(setting, of)}<b>{count}</b></li> });
+    let options =
+        if span < 3 * 86_400 { r#"{"dateStyle":"short","timeStyle":"short"}"# } else { r#"{"dateStyle":"medium"}"# };
     let [from, to] = [first, last].map(|time| browser::local_time(time, &setting.language, options));
     let label = format!("Outcomes from {from} to {to}. The tallest bar is {}.", counted(tallest, "decision"));
     let body = view! {
@@ -48,7 +52,9 @@ pub fn outcomes(setting: &Setting, items: &[Item]) -> AnyView {
 
 pub fn reasons(app: App, items: &[Item]) -> AnyView {
     let mut counts: Vec<(&Name, usize)> = Vec::new();
-    for check in items.iter().filter(|item| item.status == Status::Rejected).filter_map(|item| item.failed_check.as_ref()) {
+    for check in
+        items.iter().filter(|item| item.status == Status::Rejected).filter_map(|item| item.failed_check.as_ref())
+    {
         match counts.iter_mut().find(|(known, _)| *known == check) {
             Some((_, count)) => *count += 1,
             None => counts.push((check, 1)),

@@ -19,23 +19,29 @@ const TESTS: [(&str, &str); 6] = [
 ];
 
 pub fn expression(address: &Address) -> Option<String> {
-    let tests = TESTS.iter().filter_map(|(name, test)| Some(format!("{test} '{}'", address.get(name)?.replace('\'', "''"))));
+    let tests =
+        TESTS.iter().filter_map(|(name, test)| Some(format!("{test} '{}'", address.get(name)?.replace('\'', "''"))));
     Some(tests.collect::<Vec<_>>().join(" and ")).filter(|tests| !tests.is_empty())
 }
 
 pub fn filters(app: App, setting: &Setting, audits: bool) -> AnyView {
     let (domain, words) = (setting.versions.newest(), setting.words());
-    let set = move |name: &'static str| move |value| app.router.go(&app.address().without(&["after"]).with(name, [value]).href());
+    let set = move |name: &'static str| {
+        move |value| app.router.go(&app.address().without(&["after"]).with(name, [value]).href())
+    };
     let choice = |label, name, options: Vec<(String, String)>| {
         let options = [(String::new(), "Any".into())].into_iter().chain(options).collect();
         select(label, options, app.router.param(name), set(name))
     };
-    let statuses = super::chart::STATUSES.map(|status| (status.name().into(), words.say("status", &[("status", status.name())])));
+    let statuses =
+        super::chart::STATUSES.map(|status| (status.name().into(), words.say("status", &[("status", status.name())])));
     let intents = domain.intents.iter().map(|intent| (intent.name.to_string(), words.title(domain, &intent.name)));
     let roles = domain.roles.iter().map(|role| (role.name.to_string(), spoken(&role.name)));
     let clear = reactive(move || {
         let address = app.router.address.get();
-        let words = address.get("check").map_or("Clear the filters".into(), |check| format!("Clear the filters and “{}”", spoken(&check)));
+        let words = address
+            .get("check")
+            .map_or("Clear the filters".into(), |check| format!("Clear the filters and “{}”", spoken(&check)));
         let cleared = address.without(&TESTS.map(|(name, _)| name)).without(&["after"]);
         (cleared != address).then(|| link(Some(cleared.href()), words)).into_any()
     });

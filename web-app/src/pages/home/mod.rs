@@ -20,7 +20,8 @@ const LISTED: usize = 20;
 
 pub fn page(app: App) -> AnyView {
     browser::set_title("Decisions");
-    reactive(move || match app.session.get() {
+    reactive(move || {
+        match app.session.get() {
         None => view! { <h1>"Decisions"</h1><p class="muted">"Loading…"</p> }.into_any(),
         Some(Ok(session)) if !session.domains.is_empty() => untrack(|| staff(app, session)),
         Some(Ok(session)) if session.admin => view! {
@@ -31,6 +32,7 @@ pub fn page(app: App) -> AnyView {
         Some(Ok(_)) => signed_out(app),
         Some(Err(Trouble::Refused { status: 401, .. })) if app.access.get_untracked().token.is_none() => signed_out(app),
         Some(Err(trouble)) => view! { <h1>"Decisions"</h1>{app.stopped(&trouble)} }.into_any(),
+    }
     })
 }
 
@@ -46,13 +48,16 @@ fn signed_out(app: App) -> AnyView {
 }
 
 fn staff(app: App, session: Session) -> AnyView {
-    if let Some(within) = session.reader.as_ref().and_then(|reader| Some((&reader.domain, reader.reader.within.as_ref()?))) {
+    if let Some(within) =
+        session.reader.as_ref().and_then(|reader| Some((&reader.domain, reader.reader.within.as_ref()?)))
+    {
         let links = crate::components::Links { domain: within.0.clone(), ..Default::default() };
         let href = match within.1 {
             lineage_core::access::Confinement::Row(row) => links.row(row),
             lineage_core::access::Confinement::Decision(effect_id) => links.decision(effect_id),
         };
-        return view! { <h1>"Your link"</h1><p>"It reaches one record. "{link(Some(href), "Open it")}"."</p> }.into_any();
+        return view! { <h1>"Your link"</h1><p>"It reaches one record. "{link(Some(href), "Open it")}"."</p> }
+            .into_any();
     }
     let (asked, is_visitor, domains) = (app.router.param("domain"), session.is_visitor(), session.domains);
     let options: Vec<_> = domains.iter().map(|domain| (domain.name.clone(), domain.title().to_owned())).collect();
@@ -60,7 +65,9 @@ fn staff(app: App, session: Session) -> AnyView {
         true => view! { {demo::questions()}<h2 class="question">"Or look through the log"</h2> }.into_any(),
         false => view! { <h1>{options.first().map(|(_, title)| title.clone())}</h1> }.into_any(),
     };
-    let current = Memo::new(move |_| domains.iter().find(|domain| Some(&domain.name) == asked.get().as_ref()).or(domains.first()).cloned());
+    let current = Memo::new(move |_| {
+        domains.iter().find(|domain| Some(&domain.name) == asked.get().as_ref()).or(domains.first()).cloned()
+    });
     let name = Memo::new(move |_| current.get().map(|domain| domain.name));
     let switch = (options.len() > 1).then(|| {
         let choose = move |domain: String| app.router.go(&format!("/?domain={}", escape(&domain)));
@@ -72,11 +79,17 @@ fn staff(app: App, session: Session) -> AnyView {
 
 fn of_domain(app: App, domain: SessionDomain) -> AnyView {
     let (name, setting) = (domain.name, RwSignal::new(None));
-    let asked = Memo::new(move |_| app.router.address.with(|address| (filters::expression(address), address.get("after"))));
+    let asked =
+        Memo::new(move |_| app.router.address.with(|address| (filters::expression(address), address.get("after"))));
     let (bar, search) = (demo::bar(app, name.clone()), search::search(app, name.clone()));
     let list = reactive(move || {
         let (filter, after) = asked.get();
-        let pairs = [("order", Some("newest".into())), ("limit", Some(FETCHED.to_string())), ("where", filter), ("after", after)];
+        let pairs = [
+            ("order", Some("newest".into())),
+            ("limit", Some(FETCHED.to_string())),
+            ("where", filter),
+            ("after", after),
+        ];
         let pairs = pairs.into_iter().filter_map(|(name, value)| Some((name, value?))).collect();
         let loading = app.read(&name, async move |client| client.list(pairs).await);
         app.checked(loading, move |page| {
@@ -86,7 +99,8 @@ fn of_domain(app: App, domain: SessionDomain) -> AnyView {
             recent(app, &page)
         })
     });
-    let filters = reactive(move || setting.get().map(|(setting, audits)| filters::filters(app, &setting, audits)).into_any());
+    let filters =
+        reactive(move || setting.get().map(|(setting, audits)| filters::filters(app, &setting, audits)).into_any());
     view! { {bar}{search}{filters}{list} }.into_any()
 }
 
@@ -101,7 +115,8 @@ fn recent(app: App, page: &Page) -> AnyView {
     let figures = view! { {chart::outcomes(&setting, &document.lineage)}{chart::reasons(app, &document.lineage)} };
     let listed = document.lineage.split_off(document.lineage.len().saturating_sub(LISTED));
     let oldest = listed.first().filter(|_| !document.lineage.is_empty() || document.next.is_some());
-    let older = oldest.map(|item| link(Some(app.address().with("after", [item.entry_index.to_string()]).href()), "Older decisions"));
+    let older = oldest
+        .map(|item| link(Some(app.address().with("after", [item.entry_index.to_string()]).href()), "Older decisions"));
     view! {
         {line}
         <div class="lineage">

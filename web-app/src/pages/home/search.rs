@@ -25,7 +25,9 @@ pub fn search(app: App, domain: String) -> AnyView {
             match (note.try_set(String::new()), found) {
                 (Some(_), _) => {}
                 (_, Ok(Some(href))) => app.router.go(&href),
-                (_, Ok(None)) => note.set(format!("No row or decision that you may see is called “{typed}”. Name a row as its kind and its id.")),
+                (_, Ok(None)) => note.set(format!(
+                    "No row or decision that you may see is called “{typed}”. Name a row as its kind and its id."
+                )),
                 (_, Err(trouble)) => note.set(format!("The search stopped: {trouble}.")),
             }
         });

@@ -1,0 +1,59 @@
+//! The app's files and pages: the router's fallback.
+
+use axum::body::Body;
+use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, Uri, header};
+use axum::response::{IntoResponse, Response};
+
+use crate::assets::Asset;
+use crate::error::not_found;
+
+/// The first segment of each page's path, as the app's router knows them.
+const PAGES: [&str; 7] = ["", "d", "e", "backtest", "workbench", "audit", "reviews"];
+
+/// Nothing loads from another origin, and nothing inline runs.
+const POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; connect-src 'self'; style-src 'self'; \
+    img-src 'self'; font-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+
+pub async fn serve(method: Method, uri: Uri, headers: HeaderMap) -> Response {
+    let is_page = PAGES.contains(&uri.path().split('/').nth(1).unwrap_or_default());
+    let asset = Asset::at(if is_page { "/index.html" } else { uri.path() });
+    let Some(asset) = asset.filter(|_| matches!(method, Method::GET | Method::HEAD)) else {
+        return not_found("route not found").into_response();
+    };
+    // Weak, since one tag covers each encoding.
+    let tag = format!("W/\"{}\"", asset.tag);
+    let common = [
+        (header::ETAG, tag.as_str()),
+        (header::CACHE_CONTROL, "no-cache"),
+        (header::VARY, "accept-encoding"),
+        (header::CONTENT_TYPE, asset.media_type()),
+        (header::CONTENT_SECURITY_POLICY, POLICY),
+        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+    ];
+    if listed(&headers, header::IF_NONE_MATCH).any(|held| held == tag) {
+        return (StatusCode::NOT_MODIFIED, common).into_response();
+    }
+    let packed = [("br", asset.brotli), ("gzip", asset.gzip)].into_iter().find(|(name, _)| accepts(&headers, name));
+    match packed {
+        Some((name, bytes)) => {
+            (common, [(header::CONTENT_ENCODING, HeaderValue::from_static(name))], Body::from(bytes)).into_response()
+        }
+        None => match asset.plain() {
+            Ok(bytes) => (common, Body::from(bytes)).into_response(),
+            Err(_) => StatusCode::INTERNAL_SERVER_ERROR.into_response(),
+        },
+    }
+}
+
+fn listed(headers: &HeaderMap, name: header::HeaderName) -> impl Iterator<Item = &str> {
+    let lines = headers.get_all(name).into_iter().filter_map(|line| line.to_str().ok());
+    lines.flat_map(|line| line.split(',')).map(str::trim)
+}
+
+/// RFC 9110, 12.5.3: a weight of 0 refuses an encoding.
+fn accepts(headers: &HeaderMap, encoding: &str) -> bool {
+    listed(headers, header::ACCEPT_ENCODING).any(|offer| {
+        let (name, weight) = offer.split_once(';').unwrap_or((offer, "q=1"));
+        name.trim().eq_ignore_ascii_case(encoding) && weight.bytes().any(|digit| matches!(digit, b'1'..=b'9'))
+    })
+}
