@@ -1,1 +1,23 @@
-fn main() {}
+//! The `lineage` binary. Each module uses only those listed before it.
+
+mod error;
+
+mod store;
+
+mod ledger;
+
+mod auth;
+
+mod read;
+
+mod intake;
+
+mod demo;
+
+mod http;
+
+mod cli;
+
+fn main() -> std::process::ExitCode {
+    cli::run()
+}

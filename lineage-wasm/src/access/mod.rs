@@ -4,7 +4,7 @@ mod parts;
 mod rows;
 
 use std::cell::RefCell;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 pub use rows::shows_row;
 use serde::{Deserialize, Serialize};
@@ -13,7 +13,7 @@ use crate::domain::{Domain, Role, Versions};
 use crate::log::Kind;
 use crate::record::{Draft, Record, Tag};
 use crate::rules::{Inputs, State};
-use crate::value::{Life, Map, Name, Row, RowKey, Value};
+use crate::value::{Map, Name, Row, RowKey, Value};
 
 /// One user acting as one role of a domain.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -36,6 +36,11 @@ impl Reader {
     pub fn new(role: impl AsRef<str>, user: impl AsRef<str>) -> Self {
         Self { role: Name::new(role), user: Name::new(user), within: None }
     }
+
+    /// Someone who holds the store itself, and so sees everything. No domain can name a role `*`.
+    pub fn operator() -> Self {
+        Self::new("*", "")
+    }
 }
 
 /// The current state, and the decisions that other records name.
@@ -54,10 +59,15 @@ pub struct Sight<'a> {
     rows: RefCell<Map<RowKey, bool>>,
 }
 
+fn role_of<'a>(domain: &'a Domain, reader: &Reader) -> Option<&'a Role> {
+    static OPERATOR: LazyLock<Role> = LazyLock::new(|| Role { audits: true, ..Role::default() });
+    if *reader == Reader::operator() { Some(&OPERATOR) } else { domain.role(&reader.role) }
+}
+
 impl<'a> Sight<'a> {
     pub fn new(versions: &'a Versions, archive: &'a dyn Archive, reader: &'a Reader) -> Self {
         let inputs = Inputs { user: reader.user.clone().into(), role: reader.role.clone().into(), ..Inputs::default() };
-        Self { versions, archive, reader, role: versions.newest().role(&reader.role), inputs, rows: RefCell::default() }
+        Self { versions, archive, reader, role: role_of(versions.newest(), reader), inputs, rows: RefCell::default() }
     }
 
     fn domain(&self) -> &'a Domain {
@@ -130,12 +140,7 @@ impl<'a> Sight<'a> {
 
     /// For each row that a refusal would have added, whether the reader would see it.
     fn attempted(&self, record: &Draft) -> Vec<bool> {
-        let rows = record.tagged(Tag::Attempt).map(|attempt| {
-            let tried = record.tagged(Tag::Tried).filter(|part| part.label.slot == attempt.label.slot);
-            let fields = tried.map(|part| (part.label.name.clone(), part.value.clone())).collect();
-            Row { life: Life::Live, fields, ..Row::ghost(RowKey::new(&attempt.label.name, "")) }
-        });
-        rows.map(|row| self.shows(&row)).collect()
+        record.attempted().map(|row| self.shows(&row)).collect()
     }
 
     fn sees_effect(&self, effect_id: &Value) -> bool {

@@ -81,11 +81,7 @@ impl View<'_> {
                 way && row_is_seen.unwrap_or(true)
             }
             // A proposer typed the id, so a refusal that never reached the row may repeat it.
-            Some((_, Source::Param(_)))
-                if self.own && self.record.links().next().is_none() && self.was_turned_away() =>
-            {
-                true
-            }
+            Some((_, Source::Param(_))) if self.own && self.record.was_turned_away() => true,
             _ => row_is_seen.unwrap_or(!identity.value.is_hidden()),
         }
     }
@@ -94,11 +90,6 @@ impl View<'_> {
     fn sees_own_attempts(&self) -> bool {
         let attempted = self.sight.attempted(self.record);
         self.own && !attempted.is_empty() && !attempted.contains(&false)
-    }
-
-    /// Whether it failed at stage 1 or 2, whose marks come first.
-    fn was_turned_away(&self) -> bool {
-        self.record.get(Tag::Head).item(1).as_text().is_some_and(|marks| !marks.starts_with("pp"))
     }
 
     fn shows_field_part(&self, part: &Part) -> bool {

@@ -80,6 +80,7 @@ pub struct Item {
     pub explanation: Vec<String>,
     /// The same and more, arranged for a page.
     pub account: Account,
+    pub domain: Name,
     pub entry_index: u64,
     pub record: Digest,
     /// The record of the domain version in force.
@@ -190,6 +191,7 @@ impl<'a> Context<'a> {
             reversed_by,
             review: self.cases.view(record, |outcome| self.item(outcome)),
             outcome: Outcome::of(record),
+            domain: envelope.domain.clone(),
             entry_index: record.index,
             record: record.digest,
             rules: envelope.rules,
@@ -299,7 +301,7 @@ fn changes(record: &Record) -> Vec<FieldChange> {
     changes.into_iter().map(|(_, change)| change).collect()
 }
 
-fn cost(record: &Record, reading: Option<&Reading>) -> Option<CostView> {
+pub(super) fn cost(record: &Record, reading: Option<&Reading>) -> Option<CostView> {
     let Some(reading) = reading else {
         let stated = record.tagged(Tag::Cost).next()?;
         return Some(CostView { amount: stated.value.item(0).clone(), unit: stated.value.item(1).clone() });

@@ -5,6 +5,7 @@ mod cascade;
 mod checks;
 mod item;
 mod limit;
+mod question;
 mod review;
 mod state;
 
@@ -13,6 +14,8 @@ pub use cascade::Cascade;
 pub use checks::{CheckView, Contributor, Contributors, FailedCondition, InvariantView, Preapproval, ValueRead};
 pub use item::{CostView, FieldChange, Item, Proposer, Reason};
 pub use limit::Limit;
+pub use item::{Cascade, CostView, FieldChange, Item, Proposer, Reason};
+pub use question::{Filter, sample_rank};
 pub use review::{AppealView, ReviewState, ReviewView};
 use serde::Serialize;
 use serde_json::Value as Json;

@@ -37,10 +37,11 @@ pub(super) fn run(effect: &Effect, position: usize, effect_id: &Name, env: &dyn 
         Value::Null => return Err(Gap::Null),
         Value::Text(id) if check_id("", id).is_err() => return Err(Gap::Mismatch),
         // Any field tells whether the row is still there.
-        Value::Text(id) if !matches!(effect, Effect::Add { .. }) => {
-            if env.field(effect.entity(), id, &Name::default()) == Err(Gap::MissingRow) {
-                return Err(Gap::MissingRow);
-            }
+        Value::Text(id)
+            if !matches!(effect, Effect::Add { .. })
+                && env.field(effect.entity(), id, &Name::default()) == Err(Gap::MissingRow) =>
+        {
+            return Err(Gap::MissingRow);
         }
         _ => {}
     }

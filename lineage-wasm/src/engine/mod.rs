@@ -15,6 +15,7 @@ mod observe;
 mod proposal;
 mod reading;
 mod recorded;
+mod repeat;
 mod sheet;
 
 pub use decide::decide;

@@ -93,6 +93,11 @@ impl World {
     }
 }
 
+/// What stands for the entry before the first, if Lineage wrote the first.
+pub fn genesis() -> Digest {
+    Digest::of("lineage/genesis")
+}
+
 /// JSON as Go writes it, which is what World hashes and serves.
 pub fn go_json(value: &impl Serialize) -> String {
     let mut text = serde_json::to_string(value).unwrap_or_default();

@@ -46,6 +46,11 @@ impl Kind {
         matches!(self, Self::Decision | Self::Recorded | Self::Reversal)
     }
 
+    /// Whether it is among what a domain's listing holds.
+    pub fn is_listed(self) -> bool {
+        self.is_decision() || matches!(self, Self::Appeal | Self::Review)
+    }
+
     pub fn name(self) -> String {
         format!("{self:?}").to_lowercase()
     }

@@ -12,6 +12,6 @@ pub mod tiles;
 pub use checkpoint::Checkpoint;
 pub use commit::{Commit, Manifest, Stored};
 pub use digest::Digest;
-pub use entry::{Entry, Header, Object, SEMANTICS_EPOCH, World, go_json};
+pub use entry::{Entry, Header, Object, SEMANTICS_EPOCH, World, genesis, go_json};
 pub use leaf::{Kind, Leaf};
 pub use note::{Note, NoteError, SigningKey, VerifierKey};

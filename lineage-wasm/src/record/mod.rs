@@ -11,7 +11,7 @@ pub use part::{Label, Part, Tag};
 pub use sealed::{Closing, OpenError, Sealed, Seed};
 
 use crate::log::{Digest, Kind};
-use crate::value::{Name, RowKey, Value};
+use crate::value::{Life, Name, Row, RowKey, Value};
 
 /// What a record says. Before it is sealed, or in a world that never was, it is only this.
 #[derive(Clone, Debug)]
@@ -110,6 +110,21 @@ impl Draft {
     /// Whether it is a decision that stands until it is reversed.
     pub fn stands(&self) -> bool {
         matches!(self.kind(), Kind::Decision | Kind::Recorded) && self.envelope.status == Some(Status::Confirmed)
+    }
+
+    /// Whether it is a decision that failed at stage 1 or 2, whose marks come first.
+    pub fn was_turned_away(&self) -> bool {
+        self.kind() == Kind::Decision
+            && self.get(Tag::Head).item(1).as_text().is_some_and(|marks| !marks.starts_with("pp"))
+    }
+
+    /// The rows that a refusal would have added. They have no id.
+    pub fn attempted(&self) -> impl Iterator<Item = Row> {
+        self.tagged(Tag::Attempt).map(|attempt| {
+            let tried = self.tagged(Tag::Tried).filter(|part| part.label.slot == attempt.label.slot);
+            let fields = tried.map(|part| (part.label.name.clone(), part.value.clone())).collect();
+            Row { life: Life::Live, fields, ..Row::ghost(RowKey::new(&attempt.label.name, "")) }
+        })
     }
 
     /// The parts that an erasure names, as `(entry, position)`.

@@ -85,7 +85,7 @@ fn split(bytes: &[u8]) -> Result<Vec<RawPart<'_>>, Malformed> {
     let mut parts = Vec::with_capacity(32);
     while !cursor.is_empty() {
         let start = cursor.0;
-        (cursor.byte()?, cursor.number::<u32>()?, cursor.bytes()?);
+        let (_tag, _slot, _name) = (cursor.byte()?, cursor.number::<u32>()?, cursor.bytes()?);
         let label = &start[..start.len() - cursor.0.len()];
         let body = match derived.as_mut().and_then(Iterator::next) {
             Some(salt) => Body::Open(salt, cursor.bytes()?),

@@ -1,0 +1,167 @@
+//! `decisions` and `state`, from the data folder or, with `--addr`, from a server.
+
+use clap::Args;
+use lineage_core::audit::{escape, query};
+use lineage_core::document::Options;
+use serde_json::Value as Json;
+
+use super::output::{emit, say_json};
+use super::place::{Data, Remote};
+use crate::auth::Caller;
+use crate::error::{Result, bad_request};
+use crate::intake::read_json;
+use crate::read::{self, Query, View};
+
+const PAGE: usize = 500;
+
+#[derive(Args)]
+pub struct Reading {
+    #[arg(long)]
+    domain: String,
+    /// Read as this role
+    #[arg(long = "as", value_name = "ROLE")]
+    role: Option<String>,
+    /// Read as this user
+    #[arg(long, value_name = "USER")]
+    viewer: Option<String>,
+    #[command(flatten)]
+    data: Data,
+}
+
+#[derive(Args)]
+pub struct State {
+    #[command(flatten)]
+    reading: Reading,
+}
+
+#[derive(Args)]
+pub struct Decisions {
+    #[command(flatten)]
+    reading: Reading,
+    #[arg(long, requires = "id")]
+    entity: Option<String>,
+    #[arg(long, requires = "entity")]
+    id: Option<String>,
+    #[arg(long, aliases = ["effect", "effectId"])]
+    effect_id: Option<String>,
+    /// Leave this decision out; repeatable
+    #[arg(long, aliases = ["without", "withoutEffect"], value_name = "EFFECT_ID")]
+    without_effect: Vec<String>,
+    /// `refold` or `replay`
+    #[arg(long)]
+    mode: Option<String>,
+    /// An expression over `row`, such as "row.status = 'rejected'"
+    #[arg(long = "where", value_name = "EXPR")]
+    filter: Option<String>,
+    /// Draw this many at random
+    #[arg(long, value_name = "N")]
+    sample: Option<String>,
+    /// The same seed draws the same sample
+    #[arg(long)]
+    seed: Option<String>,
+    /// Read the log as it was at this many entries
+    #[arg(long, value_name = "N")]
+    size: Option<String>,
+    /// With the refusals for role or row access that named the row
+    #[arg(long)]
+    attempts: bool,
+    /// The `next` of the page before
+    #[arg(long)]
+    after: Option<String>,
+    #[arg(long, value_name = "N")]
+    limit: Option<String>,
+    /// `oldest` or `newest` first
+    #[arg(long)]
+    order: Option<String>,
+}
+
+impl Reading {
+    fn query<'a>(&self, more: impl IntoIterator<Item = (&'a str, Option<String>)>) -> String {
+        let pairs = [("as", self.role.clone()), ("viewer", self.viewer.clone())].into_iter().chain(more);
+        query(pairs.filter_map(|(name, value)| Some((name, value?))))
+    }
+
+    fn get(&self, remote: &Remote, route: &str, query: &str) -> Result<Json> {
+        read_json(&remote.server().call(&format!("/api/agent/{}/{route}?{query}", escape(&self.domain)), None)?)
+    }
+}
+
+impl Decisions {
+    pub fn run(self, remote: &Remote) -> Result<()> {
+        let pairs = [
+            ("entity", self.entity),
+            ("id", self.id),
+            ("effectId", self.effect_id),
+            ("mode", self.mode),
+            ("where", self.filter),
+            ("sample", self.sample),
+            ("seed", self.seed),
+            ("size", self.size),
+            ("attempts", self.attempts.then(|| "true".into())),
+            ("after", self.after),
+            ("limit", self.limit),
+            ("order", self.order),
+        ];
+        let (reading, without) = (self.reading, self.without_effect.into_iter().map(|id| ("withoutEffect", Some(id))));
+        let text = reading.query(pairs.into_iter().chain(without));
+        if remote.addr.is_some() {
+            return say_json(&reading.get(remote, "decisions", &text)?);
+        }
+        let (query, ledger) = (Query::parse(&text)?, reading.data.open()?);
+        say_json(&ledger.read(|snapshot| {
+            read::decisions(snapshot, &Caller::Operator, &reading.domain, &query, Options::default())
+        })?)
+    }
+}
+
+/// Prints `{Entity: {id: row}}` a page at a time, one row to a line.
+fn print_state(
+    entities: Vec<String>,
+    page: impl Fn(&str, &str) -> Result<serde_json::Map<String, Json>>,
+) -> Result<()> {
+    emit(b"{")?;
+    for (position, entity) in entities.iter().enumerate() {
+        emit(format!("{}\n  {}: {{", if position > 0 { "," } else { "" }, Json::from(entity.as_str())).as_bytes())?;
+        let mut after = String::new();
+        loop {
+            let rows = page(entity, &after)?;
+            let lines: Vec<_> =
+                rows.iter().map(|(id, row)| format!("\n    {}: {row}", Json::from(id.as_str()))).collect();
+            let Some(last) = rows.keys().next_back() else { break };
+            emit(
+                super::output::harmless(&format!("{}{}", if after.is_empty() { "" } else { "," }, lines.join(",")))
+                    .as_bytes(),
+            )?;
+            after.clone_from(last);
+        }
+        emit(if after.is_empty() { b"}" } else { b"\n  }" })?;
+    }
+    emit(b"\n}\n")
+}
+
+impl State {
+    pub fn run(self, remote: &Remote) -> Result<()> {
+        let reading = self.reading;
+        if remote.addr.is_none() {
+            return reading.data.open()?.read(|snapshot| {
+                let view =
+                    View::open(snapshot, &Caller::Operator, &reading.domain, &Query::parse(&reading.query([]))?.guise)?;
+                let entities = view.entities()?.into_iter().map(String::from).collect();
+                print_state(entities, |entity, after| Ok(view.rows(&entity.into(), after, PAGE)?.rows))
+            });
+        }
+        let object = |json: Json| {
+            if let Json::Object(map) = json { Ok(map) } else { Err(bad_request("the server's answer is not a state")) }
+        };
+        let entities = object(reading.get(remote, "world", &reading.query([("limit", Some("1".into()))]))?)?
+            .into_iter()
+            .map(|(name, _)| name);
+        print_state(entities.collect(), |entity, after| {
+            let query = reading.query(
+                [("entity", entity.to_owned()), ("after", after.into()), ("limit", PAGE.to_string())]
+                    .map(|(name, value)| (name, Some(value))),
+            );
+            object(object(reading.get(remote, "world", &query)?)?.remove(entity).unwrap_or_default())
+        })
+    }
+}

@@ -1,0 +1,137 @@
+//! `domain init`, `check` and `add`.
+
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
+
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use clap::Subcommand;
+use lineage_core::domain::{Domain, DomainFile, MAX_FILE, Problem};
+use lineage_core::value::Name;
+
+use super::output::{say, say_json, warn};
+use super::place::{Data, Remote, open_file};
+use crate::error::{Error, Result, bad_request};
+use crate::ledger::check_zone;
+
+#[derive(Subcommand)]
+pub enum Verb {
+    /// Write a starter file, NAME.yaml
+    Init {
+        name: String,
+        #[command(flatten)]
+        data: Data,
+    },
+    /// Check a domain file
+    Check {
+        file: PathBuf,
+        #[command(flatten)]
+        data: Data,
+    },
+    /// Log a domain file as a new version
+    Add {
+        file: PathBuf,
+        /// Who made the change
+        #[arg(long)]
+        by: Option<Name>,
+        /// Why
+        #[arg(long)]
+        reason: Option<Name>,
+        #[command(flatten)]
+        data: Data,
+    },
+}
+
+/// A domain file with its text, from which problems are quoted.
+pub struct Source<'a> {
+    path: &'a Path,
+    text: String,
+}
+
+impl<'a> Source<'a> {
+    pub fn read(path: &'a Path) -> Result<Self> {
+        let mut bytes = Vec::new();
+        open_file(path)?
+            .take(MAX_FILE as u64 + 1)
+            .read_to_end(&mut bytes)
+            .map_err(|error| bad_request(error).at(path.display()))?;
+        let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
+        if let Some(line) =
+            text.lines().position(|line| line.contains('\u{fffd}')).filter(|_| is_damaged && bytes.len() <= MAX_FILE)
+        {
+            return Err(bad_request(format!(
+                "{}: line {} is not UTF-8; save the file as UTF-8",
+                path.display(),
+                line + 1
+            )));
+        }
+        Ok(Self { path, text: text.into_owned() })
+    }
+
+    /// Checks it, and prints its warnings.
+    pub fn parse(&self) -> Result<DomainFile> {
+        let file = DomainFile::parse(&self.text).map_err(|problem| self.refusal(&problem))?;
+        check_zone(&file.domain).map_err(|problem| self.refusal(&file.locate(problem)))?;
+        file.domain.warnings.iter().for_each(|warning| warn(self.quote(Level::WARNING, warning)));
+        Ok(file)
+    }
+
+    fn refusal(&self, problem: &Problem) -> Error {
+        warn(self.quote(Level::ERROR, problem));
+        bad_request(problem).at(self.path.display())
+    }
+
+    fn quote(&self, level: Level, problem: &Problem) -> String {
+        let (line, column) = problem.position.unwrap_or((1, 1));
+        let (text, path) =
+            (self.text.lines().nth(line.saturating_sub(1)).unwrap_or_default(), self.path.display().to_string());
+        let start = text.char_indices().nth(column - 1).map_or(text.len(), |(at, _)| at);
+        let end =
+            text[start..].find(|c: char| !c.is_alphanumeric() && c != '_').map_or(text.len(), |length| start + length);
+        let mark = AnnotationKind::Primary.span(start..end).label(problem.suggestion.as_deref());
+        let snippet = Snippet::source(text).line_start(line).path(&path).annotation(mark);
+        Renderer::plain().render(&[level.primary_title(&problem.message).element(snippet)])
+    }
+}
+
+impl Verb {
+    pub fn run(self, remote: &Remote) -> Result<()> {
+        match self {
+            Self::Init { name, .. } => init(&name),
+            Self::Check { file, .. } => {
+                let domain = Source::read(&file)?.parse()?.domain;
+                let (entities, roles, intents) = (domain.entities.len(), domain.roles.len(), domain.intents.len());
+                say(format!("{} is valid: {entities} entities, {roles} roles, {intents} intents.", domain.name))
+            }
+            Self::Add { file, by, reason, data } => add(&Source::read(&file)?, by, reason, &data, remote.json),
+        }
+    }
+}
+
+fn init(name: &str) -> Result<()> {
+    if !Domain::is_valid_name(name) {
+        return Err(bad_request(format!(
+            "{name:?} cannot name a domain: use a-z, 0-9, _ and -, starting with a letter"
+        )));
+    }
+    let path = format!("{name}.yaml");
+    let mut file = std::fs::File::create_new(&path).map_err(|error| bad_request(error).at(&path))?;
+    file.write_all(include_str!("starter.yaml").replace("NAME", &format!("\"{name}\"")).as_bytes())?;
+    say(format!("Wrote {path}. Edit it, then run: lineage domain add {path}"))
+}
+
+fn add(source: &Source, by: Option<Name>, reason: Option<Name>, data: &Data, as_json: bool) -> Result<()> {
+    let (file, ledger) = (source.parse()?, data.open()?);
+    let name = &file.domain.name;
+    let entry = ledger.write_alone(|batch| batch.add_version(&file.domain, by, reason))?;
+    let entry = entry.map_err(|problem| source.refusal(&file.locate(problem)))?;
+    let breaches = if entry.is_some() { ledger.breaches(name)? } else { Vec::new() };
+    if as_json {
+        return say_json(&serde_json::json!({"domain": name, "entryIndex": entry, "breaches": breaches}));
+    }
+    say(entry.map_or(format!("{name} is unchanged."), |entry| format!("Logged a version of {name} as entry {entry}.")))?;
+    breaches.iter().try_for_each(|breach| {
+        let cause =
+            breach.effect_id.as_ref().map(|effect_id| format!(", since decision {effect_id}")).unwrap_or_default();
+        say(format!("{} breaks the new invariant {}{cause}.", breach.row, breach.invariant))
+    })
+}

@@ -1,0 +1,82 @@
+//! The verbs.
+
+mod backtest;
+mod decisions;
+mod domain;
+mod import;
+mod output;
+mod place;
+mod serve;
+mod token;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use output::say;
+use place::Data;
+
+use crate::error::Result;
+
+/// A signed log of automated decisions that the reader's own browser checks.
+#[derive(Parser)]
+#[command(name = "lineage", version)]
+struct Cli {
+    #[command(flatten)]
+    remote: place::Remote,
+    #[command(subcommand)]
+    verb: Verb,
+}
+
+#[derive(Subcommand)]
+enum Verb {
+    /// Serve two example domains, which anyone can read without a token
+    Demo(serve::Demo),
+    /// Serve a log and the app
+    Serve(serve::Serve),
+    /// Write, check or log a domain file
+    #[command(subcommand)]
+    Domain(domain::Verb),
+    /// Issue, list or revoke tokens
+    #[command(subcommand)]
+    Token(token::Verb),
+    /// Print the log's verifier key
+    Key(Data),
+    /// Take decisions from a file
+    #[command(subcommand)]
+    Import(import::Verb),
+    /// Print a domain's state
+    State(decisions::State),
+    /// Print a row's lineage, one decision, or a domain's decisions
+    Decisions(Box<decisions::Decisions>),
+    /// Decide history again under an edited domain file, and report what flips. Nothing is written
+    Backtest(backtest::Args),
+}
+
+fn dispatch(Cli { remote, verb }: Cli) -> Result<()> {
+    match verb {
+        Verb::Demo(args) => args.run(),
+        Verb::Serve(args) => args.run(),
+        Verb::Domain(verb) => verb.run(&remote),
+        Verb::Token(verb) => verb.run(&remote),
+        Verb::Key(data) => say(data.open()?.verifier_key()),
+        Verb::Import(verb) => verb.run(&remote),
+        Verb::State(args) => args.run(&remote),
+        Verb::Decisions(args) => args.run(&remote),
+        Verb::Backtest(args) => args.run(&remote),
+    }
+}
+
+pub fn run() -> ExitCode {
+    let result = match Cli::try_parse() {
+        Ok(cli) => dispatch(cli),
+        // Clap's own code for a usage error is 2, which here means a failed start-up.
+        Err(error) => return ExitCode::from(u8::from(error.print().is_err() || error.use_stderr())),
+    };
+    result.map_or_else(
+        |error| {
+            output::warn(format!("lineage: {error}"));
+            ExitCode::from(error.class.exit_code())
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}

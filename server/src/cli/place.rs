@@ -1,0 +1,97 @@
+//! Where a verb finds its log: a data folder, or a server.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use clap::Args;
+use lineage_core::audit::{Reply, Transport};
+
+use crate::error::{Result, bad_request};
+use crate::ledger::Ledger;
+
+const DEFAULT_ADDRESS: &str = "http://127.0.0.1:7644";
+const MAX_REPLY: u64 = 1 << 30;
+
+#[derive(Args)]
+pub struct Data {
+    /// The data folder, which is created on first use
+    #[arg(long, env = "LINEAGE_DATA", default_value = "lineage-data", value_name = "DIR")]
+    pub data: PathBuf,
+    /// The name of a new log, such as decisions.example.com; random if not given
+    #[arg(long)]
+    pub origin: Option<String>,
+}
+
+#[derive(Args)]
+pub struct Remote {
+    /// The server to read from
+    #[arg(long, global = true, value_name = "URL")]
+    pub addr: Option<String>,
+    /// The token to send to it
+    #[arg(long, global = true, env = "LINEAGE_TOKEN", hide_env_values = true)]
+    pub token: Option<String>,
+    /// Print JSON
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
+impl Data {
+    pub fn open(&self) -> Result<Ledger> {
+        Ledger::open(&self.data, self.origin.as_deref())
+    }
+}
+
+impl Remote {
+    /// The server named by `--addr`, or the default one.
+    pub fn server(&self) -> Server {
+        Server::new(self.addr.as_deref().unwrap_or(DEFAULT_ADDRESS), self.token.clone())
+    }
+}
+
+pub fn open_file(path: &Path) -> Result<File> {
+    File::open(path).map_err(|error| bad_request(error).at(path.display()))
+}
+
+#[derive(Clone)]
+pub struct Server {
+    agent: ureq::Agent,
+    address: String,
+    token: Option<String>,
+}
+
+impl Server {
+    pub fn new(address: &str, token: Option<String>) -> Self {
+        let config =
+            ureq::Agent::config_builder().http_status_as_error(false).timeout_global(Some(Duration::from_secs(120)));
+        let scheme = if address.contains("://") { "" } else { "http://" };
+        Self { agent: config.build().into(), address: format!("{scheme}{}", address.trim_end_matches('/')), token }
+    }
+
+    /// The body of a successful reply.
+    pub fn call(&self, path: &str, body: Option<String>) -> Result<Vec<u8>> {
+        Ok(pollster::block_on(self.expect(path, body))?)
+    }
+}
+
+impl Transport for Server {
+    async fn send(&self, path: &str, body: Option<String>) -> Result<Reply, String> {
+        let mut request = ureq::http::Request::builder().uri(format!("{}{path}", self.address));
+        if let Some(token) = &self.token {
+            request = request.header("Authorization", format!("Bearer {}", token.trim()));
+        }
+        let exchange = || {
+            let mut response = match body {
+                Some(body) => {
+                    self.agent.run(request.method("POST").header("Content-Type", "application/json").body(body)?)?
+                }
+                None => self.agent.run(request.body(())?)?,
+            };
+            Ok(Reply {
+                status: response.status().as_u16(),
+                body: response.body_mut().with_config().limit(MAX_REPLY).read_to_vec()?,
+            })
+        };
+        exchange().map_err(|error: ureq::Error| format!("{}: {error}", self.address))
+    }
+}

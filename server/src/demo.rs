@@ -1,0 +1,37 @@
+//! The demo's log: two domains with their stories.
+
+use lineage_core::domain::DomainFile;
+use lineage_core::value::Name;
+
+use crate::error::{Class, Result, internal};
+use crate::intake::{ProposalLine, Tally, import_proposals, read_json};
+use crate::ledger::Ledger;
+
+const STORIES: [(&str, &str); 2] = [
+    (include_str!("../../public/demo/deals.yaml"), include_str!("../../public/demo/deals.proposals.jsonl")),
+    (include_str!("../../public/demo/invest.yaml"), include_str!("../../public/demo/invest.proposals.jsonl")),
+];
+
+/// Loads what the log lacks. Gives domain, role and user for each proposal, of which a role's first is its demo user.
+pub fn load(ledger: &Ledger) -> Result<Vec<[Name; 3]>> {
+    ledger.write_alone(|batch| match batch.db.meta("demo")? {
+        // The demo answers without a token, so it must never open a real log.
+        None if batch.size() > 0 => {
+            Err(Class::Startup.because("this folder holds a log that is not the demo's; name an empty one"))
+        }
+        _ => batch.db.set_meta("demo", "1"),
+    })?;
+    let mut users = Vec::new();
+    for (file, proposals) in STORIES {
+        let domain = DomainFile::parse(file).map_err(internal)?.domain;
+        if ledger.read(|snapshot| Ok(snapshot.book(&domain.name).is_err()))? {
+            ledger.write_alone(|batch| batch.add_version(&domain, None, None))?.map_err(internal)?;
+        }
+        import_proposals(ledger, &domain.name, proposals.as_bytes(), &mut Tally::default())?;
+        for line in proposals.lines() {
+            let line: ProposalLine = read_json(line.as_bytes())?;
+            users.push([domain.name.clone(), line.role, line.user.0]);
+        }
+    }
+    Ok(users)
+}

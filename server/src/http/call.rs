@@ -1,0 +1,137 @@
+//! What every route has in common: the caller, the query, and the way from a request to the ledger.
+
+use std::sync::Arc;
+
+use axum::body::Bytes;
+use axum::extract::{FromRequest, FromRequestParts, Request};
+use axum::http::request::Parts;
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use governor::clock::Clock;
+use lineage_core::document::Options;
+use serde::de::DeserializeOwned;
+
+use super::{App, MAX_BODY};
+use crate::auth::{Caller, Terms};
+use crate::error::{Class, Error, Result, bad_request, internal};
+use crate::ledger::Snapshot;
+use crate::read::{Query, View};
+
+#[derive(Clone)]
+pub struct Call {
+    pub app: Arc<App>,
+    pub query: Query,
+    /// The first language that the caller asked for.
+    pub language: String,
+    /// The token, and whether it came in the query.
+    token: Option<(String, bool)>,
+}
+
+impl FromRequestParts<Arc<App>> for Call {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self> {
+        let query = Query::parse(parts.uri.query().unwrap_or_default())?;
+        let text = |name| parts.headers.get(name).map(|value| value.to_str().unwrap_or_default());
+        let bearer = text(header::AUTHORIZATION).map(|value| {
+            let token = value.split_once(' ').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
+            (token.map_or("", |(_, token)| token.trim()).to_owned(), false)
+        });
+        let token = bearer.or_else(|| query.get("access_token").map(|token| (token.to_owned(), true)));
+        let language =
+            query.get("lang").or(text(header::ACCEPT_LANGUAGE)).and_then(|tags| tags.split([',', ';']).next());
+        Ok(Self { app: app.clone(), language: language.unwrap_or("en").trim().to_owned(), token, query })
+    }
+}
+
+impl Call {
+    /// Checked anew on each snapshot, so that a revocation takes effect at once.
+    pub fn caller(&self, snapshot: &Snapshot) -> Result<Caller> {
+        let Some((token, in_query)) = &self.token else {
+            return Ok(self.app.settings.demo_users.clone().map_or(Caller::Anonymous, Caller::Visitor));
+        };
+        let terms = Terms::of(snapshot, token)?;
+        if *in_query && !terms.link {
+            return Err(
+                Class::SessionAbsent.because("only a link's token may travel in a query; send this one as a header")
+            );
+        }
+        Ok(Caller::Token(terms))
+    }
+
+    pub fn options(&self) -> Options<'_> {
+        Options { language: &self.language, ..Options::default() }
+    }
+
+    /// Runs `work` where it may block.
+    pub async fn run<T: Send + 'static>(self, work: impl FnOnce(&Self) -> Result<T> + Send + 'static) -> Result<T> {
+        tokio::task::spawn_blocking(move || work(&self)).await.map_err(internal)?
+    }
+
+    pub async fn read<T: Send + 'static>(
+        self,
+        work: impl FnOnce(&Self, &Snapshot) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        self.run(|call| call.app.ledger.read(|snapshot| work(call, snapshot))).await
+    }
+
+    /// Reads one domain as the caller, or as whom they name.
+    pub async fn view<T: Send + 'static>(
+        self,
+        domain: String,
+        work: impl FnOnce(&Self, &View) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        self.read(move |call, snapshot| {
+            work(call, &View::open(snapshot, &call.caller(snapshot)?, &domain, &call.query.guise)?)
+        })
+        .await
+    }
+
+    /// Counts one what-if against the caller's token.
+    pub fn spend_what_if(&self, caller: &Caller) -> Result<()> {
+        let Some(limiter) = self.app.what_ifs.as_ref().filter(|_| !matches!(caller, Caller::Anonymous)) else {
+            return Ok(());
+        };
+        limiter.check_key(&caller.terms().map(|terms| terms.digest).unwrap_or_default()).map_err(|until| {
+            let seconds = until.wait_time_from(limiter.clock().now()).as_secs() + 1;
+            Class::RateLimited(seconds).because(format!("too many what-ifs for this token; try again in {seconds} s"))
+        })
+    }
+}
+
+/// A request's bytes, refused in our own envelope if there are too many.
+pub struct Body(pub Bytes);
+
+impl<S: Send + Sync> FromRequest<S> for Body {
+    type Rejection = Error;
+
+    async fn from_request(request: Request, state: &S) -> Result<Self> {
+        Bytes::from_request(request, state).await.map(Self).map_err(|rejection| match rejection.status() {
+            StatusCode::PAYLOAD_TOO_LARGE => {
+                Class::PayloadTooLarge.because(format!("the body is over the limit of {MAX_BODY} bytes"))
+            }
+            _ => bad_request(rejection.body_text()),
+        })
+    }
+}
+
+impl Body {
+    pub fn json<T: DeserializeOwned>(&self) -> Result<T> {
+        crate::intake::read_json(&self.0)
+    }
+}
+
+impl IntoResponse for Error {
+    fn into_response(self) -> Response {
+        if !self.is_refusal() {
+            tracing::error!(error = %self, "a request failed");
+        }
+        let status = StatusCode::from_u16(self.class.status()).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+        let retry = if let Class::RateLimited(seconds) = self.class {
+            Some([(header::RETRY_AFTER, seconds.to_string())])
+        } else {
+            None
+        };
+        (status, retry, axum::Json(self.envelope())).into_response()
+    }
+}

@@ -1,0 +1,60 @@
+//! Documents that the server builds: decisions, and the state.
+
+use axum::Json;
+use axum::extract::Path;
+use axum::http::HeaderName;
+use axum::response::{IntoResponse, Response};
+use lineage_core::audit::escape;
+use utoipa_axum::routes;
+
+use super::Routes;
+use super::call::Call;
+use crate::error::{Result, bad_request};
+use crate::read::{self, View, WorldPage};
+
+pub fn routes() -> Routes {
+    Routes::new().routes(routes!(document_decisions)).routes(routes!(agent_decisions)).routes(routes!(world))
+}
+
+/// A row's lineage, one decision, or all that the reader sees.
+#[utoipa::path(get, path = "/api/document/{domain}/decisions", responses((status = 200, body = Object)))]
+async fn document_decisions(call: Call, Path(domain): Path<String>) -> Result<Response> {
+    call.query.choice("format", &[("json", ())])?;
+    call.read(move |call, snapshot| {
+        let caller = call.caller(snapshot)?;
+        if !call.query.without.is_empty() {
+            call.spend_what_if(&caller)?;
+        }
+        Ok(Json(read::decisions(snapshot, &caller, &domain, &call.query, call.options())?).into_response())
+    })
+    .await
+}
+
+/// The same as under `/api/document`.
+#[utoipa::path(get, path = "/api/agent/{domain}/decisions", responses((status = 200, body = Object)))]
+async fn agent_decisions(call: Call, domain: Path<String>) -> Result<Response> {
+    document_decisions(call, domain).await
+}
+
+/// The state that the reader sees, as `{Entity: {id: row}}`: up to `limit` rows of each entity.
+///
+/// The header `Lineage-Next` holds the query for the next page of each entity that has one.
+#[utoipa::path(get, path = "/api/agent/{domain}/world", responses((status = 200, body = Object)))]
+async fn world(call: Call, Path(domain): Path<String>) -> Result<Response> {
+    call.view(domain, |call, view: &View| {
+        let (after, mut state, mut more) = (call.query.get("after"), serde_json::Map::new(), Vec::new());
+        let entities = match call.query.get("entity") {
+            Some(entity) => vec![view.named_entity(entity)?],
+            None if after.is_some() => return Err(bad_request("`after` needs `entity`")),
+            None => view.entities()?,
+        };
+        for entity in entities {
+            let WorldPage { rows, next } = view.rows(&entity, after.unwrap_or_default(), call.query.limit)?;
+            more.extend(next.map(|after| format!("entity={}&after={}", escape(&entity), escape(&after))));
+            state.insert(entity.into(), rows.into());
+        }
+        let next = (!more.is_empty()).then(|| [(HeaderName::from_static("lineage-next"), more.join(", "))]);
+        Ok((next, Json(state)).into_response())
+    })
+    .await
+}

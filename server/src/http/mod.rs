@@ -1,0 +1,66 @@
+//! The routes. They are thin: each checks its input, calls one function beneath it, and words the reply.
+
+mod call;
+mod decisions;
+mod sealed;
+mod tlog;
+mod writes;
+
+use std::num::NonZeroU32;
+use std::sync::Arc;
+
+use axum::extract::DefaultBodyLimit;
+use axum::http::{HeaderValue, Method, header};
+use axum::routing::get;
+use governor::{DefaultKeyedRateLimiter, Quota};
+use lineage_core::log::Digest;
+use lineage_core::value::Name;
+use tower_http::compression::CompressionLayer;
+use tower_http::cors::CorsLayer;
+use tower_http::set_header::SetResponseHeaderLayer;
+use utoipa_axum::router::OpenApiRouter;
+
+use crate::error::not_found;
+use crate::ledger::Ledger;
+
+pub const MAX_BODY: usize = 8 << 20;
+
+type Routes = OpenApiRouter<Arc<App>>;
+
+pub struct Settings {
+    /// Where links point, with no final slash.
+    pub public_url: String,
+    pub allowed_origins: Vec<HeaderValue>,
+    /// Anyone may read World objects and envelopes.
+    pub open_reads: bool,
+    /// For each token; `None` for no limit.
+    pub what_ifs_per_minute: Option<NonZeroU32>,
+    /// Under `demo`, the users as whom a request with no token reads.
+    pub demo_users: Option<Arc<[[Name; 3]]>>,
+}
+
+pub struct App {
+    pub ledger: Ledger,
+    pub settings: Settings,
+    what_ifs: Option<DefaultKeyedRateLimiter<Digest>>,
+}
+
+pub fn router(ledger: Ledger, settings: Settings) -> axum::Router {
+    let routes =
+        Routes::new().merge(tlog::routes()).merge(sealed::routes()).merge(decisions::routes()).merge(writes::routes());
+    let (router, description) = routes.split_for_parts();
+    let cors = CorsLayer::new()
+        .allow_origin(settings.allowed_origins.clone())
+        .allow_methods([Method::GET, Method::POST])
+        .allow_headers([header::AUTHORIZATION, header::CONTENT_TYPE])
+        .max_age(std::time::Duration::from_secs(3600));
+    let what_ifs = settings.what_ifs_per_minute.map(|rate| DefaultKeyedRateLimiter::keyed(Quota::per_minute(rate)));
+    router
+        .route("/api/openapi.json", get(axum::Json(description)))
+        .fallback(async || not_found("route not found"))
+        .layer(DefaultBodyLimit::max(MAX_BODY))
+        .layer(SetResponseHeaderLayer::if_not_present(header::CACHE_CONTROL, HeaderValue::from_static("no-store")))
+        .layer(CompressionLayer::new().quality(tower_http::CompressionLevel::Precise(3)))
+        .layer(cors)
+        .with_state(Arc::new(App { ledger, settings, what_ifs }))
+}

@@ -1,0 +1,54 @@
+//! Sealed records, from which a reader builds and checks every view.
+
+use axum::Json;
+use axum::extract::Path;
+use lineage_core::engine::{Key, Side};
+use serde::Deserialize;
+use utoipa_axum::routes;
+
+use super::Routes;
+use super::call::{Body, Call};
+use crate::error::Result;
+use crate::read;
+
+pub fn routes() -> Routes {
+    Routes::new().routes(routes!(session)).routes(routes!(records)).routes(routes!(range)).routes(routes!(needs))
+}
+
+/// Who the caller is, the log's key, and the domains that they can read.
+#[utoipa::path(get, path = "/api/session", responses((status = 200, body = Object)))]
+async fn session(call: Call) -> Result<Json<serde_json::Value>> {
+    call.read(|call, snapshot| Ok(Json(read::session(snapshot, &call.caller(snapshot)?)))).await
+}
+
+/// The records that the same query to `decisions` would show, as a bundle.
+#[utoipa::path(get, path = "/api/sealed/{domain}", responses((status = 200, content_type = "application/octet-stream")))]
+async fn records(call: Call, Path(domain): Path<String>) -> Result<Vec<u8>> {
+    call.view(domain, |call, view| Ok(view.bundle(&view.select(&call.query)?, &call.query)?.to_bytes())).await
+}
+
+/// For an auditor: the log from entry `from`, in whole subtrees.
+#[utoipa::path(get, path = "/api/sealed/{domain}/range", responses((status = 200, content_type = "application/octet-stream")))]
+async fn range(call: Call, Path(domain): Path<String>) -> Result<Vec<u8>> {
+    call.view(domain, |call, view| Ok(view.range(&call.query)?.to_bytes())).await
+}
+
+#[derive(Deserialize, utoipa::ToSchema)]
+#[serde(deny_unknown_fields)]
+struct NeedsBody {
+    /// `writers` or `readers`.
+    #[schema(value_type = String)]
+    side: Side,
+    #[schema(value_type = Vec<Object>)]
+    keys: Vec<Key>,
+}
+
+/// For an auditor: the records that wrote or read some rows, groups or decisions.
+#[utoipa::path(post, path = "/api/sealed/{domain}/needs", request_body = NeedsBody, responses((status = 200, content_type = "application/octet-stream")))]
+async fn needs(call: Call, Path(domain): Path<String>, body: Body) -> Result<Vec<u8>> {
+    let work = move |call: &Call, view: &read::View| {
+        let NeedsBody { side, keys } = body.json()?;
+        Ok(view.needs(side, &keys, &call.query)?.to_bytes())
+    };
+    call.view(domain, work).await
+}

@@ -1,0 +1,126 @@
+//! Deciding, recording and reversing.
+
+use axum::Json;
+use axum::extract::Path;
+use axum::http::StatusCode;
+use lineage_core::access::Reader;
+use lineage_core::record::{Record, Status};
+use lineage_core::verify::Verified;
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+use utoipa_axum::routes;
+
+use super::Routes;
+use super::call::{Body, Call};
+use crate::error::{Class, Result, internal};
+use crate::intake::{self, ExecBody, RecordBody, ReverseBody, read_json};
+use crate::ledger::Snapshot;
+use crate::read::View;
+
+/// The most decisions that one `record` request may hold.
+const MAX_RECORDS: usize = 1_000;
+
+pub fn routes() -> Routes {
+    Routes::new().routes(routes!(exec)).routes(routes!(record)).routes(routes!(reverse))
+}
+
+impl Call {
+    /// A record as its sender sees it. One that is stored comes with its receipt.
+    pub fn answer(&self, snapshot: &Snapshot, reader: &Reader, record: &Verified<Record>) -> Result<Value> {
+        let view = View { book: snapshot.book(&record.envelope.domain)?, reader: reader.clone() };
+        let (mut body, checkpoint) =
+            (serde_json::to_value(view.item(record, self.options())?).map_err(internal)?, &snapshot.checkpoint);
+        if record.index < checkpoint.size {
+            body["receipt"] = json!({"origin": checkpoint.origin, "entryIndex": record.index, "record": record.digest, "checkpoint": checkpoint.note});
+        }
+        Ok(body)
+    }
+
+    fn verdict(
+        &self,
+        snapshot: &Snapshot,
+        reader: &Reader,
+        record: &Verified<Record>,
+    ) -> Result<(StatusCode, Json<Value>)> {
+        let status = match record.envelope.status {
+            Some(Status::Rejected) => StatusCode::CONFLICT,
+            Some(Status::Referred) => StatusCode::ACCEPTED,
+            _ => StatusCode::OK,
+        };
+        Ok((status, Json(self.answer(snapshot, reader, record)?)))
+    }
+}
+
+/// Proposes an intent. The body of the reply is the decision, with a receipt.
+#[utoipa::path(post, path = "/api/agent/{domain}/exec/{intent}", request_body = ExecBody, responses(
+    (status = 200, description = "Confirmed", body = Object),
+    (status = 202, description = "Referred to a person", body = Object),
+    (status = 409, description = "Rejected", body = Object),
+))]
+async fn exec(
+    call: Call,
+    Path((domain, intent)): Path<(String, String)>,
+    body: Body,
+) -> Result<(StatusCode, Json<Value>)> {
+    call.run(move |call| {
+        let (ledger, caller) = (&call.app.ledger, call.app.ledger.read(|snapshot| call.caller(snapshot))?);
+        caller.terms().ok_or_else(crate::auth::no_token)?;
+        let body: ExecBody = body.json()?;
+        let (appended, reader) = ledger.write(move |batch| intake::exec(batch, &caller, &domain, &intent, body))?;
+        ledger.read(|snapshot| call.verdict(snapshot, &reader, &appended.record))
+    })
+    .await
+}
+
+/// Keeps a decision that another system made. Takes an array too, and then answers `{results}`.
+#[utoipa::path(post, path = "/api/agent/{domain}/record", request_body = RecordBody, responses((status = 200, body = Object)))]
+async fn record(call: Call, Path(domain): Path<String>, body: Body) -> Result<Json<Value>> {
+    call.run(move |call| {
+        let ledger = &call.app.ledger;
+        let reader = ledger.read(|snapshot| intake::recorder(snapshot, &call.caller(snapshot)?, &domain))?;
+        let is_array = body.0.trim_ascii_start().starts_with(b"[");
+        let items: Vec<Box<RawValue>> = if is_array { body.json()? } else { vec![body.json()?] };
+        if items.len() > MAX_RECORDS {
+            return Err(Class::PayloadTooLarge.because(format!("one request holds at most {MAX_RECORDS} decisions")));
+        }
+        let (bodies, recorder): (Vec<Result<RecordBody>>, _) = (items.iter().map(|item| read_json(item.get().as_bytes())).collect(), reader.clone());
+        let results = ledger.write(move |batch| {
+            let results = bodies.into_iter().map(|body| body.and_then(|body| intake::record(batch, &recorder, &domain, body)));
+            results.map(|result| if let Err(error) = &result && !error.is_refusal() { Err(error.clone()) } else { Ok(result) }).collect::<Result<Vec<_>>>()
+        })?;
+        ledger.read(|snapshot| {
+            let mut answers = results.into_iter().map(|result| call.answer(snapshot, &reader, &result?.record));
+            if is_array {
+                return Ok(Json(json!({"results": answers.map(|answer| answer.unwrap_or_else(|error| error.envelope())).collect::<Vec<_>>()})));
+            }
+            answers.next().unwrap_or(Ok(Value::Null)).map(Json)
+        })
+    })
+    .await
+}
+
+/// Reverses a standing decision, and with it those that then fail.
+#[utoipa::path(post, path = "/api/agent/{domain}/reverse", request_body = ReverseBody, responses(
+    (status = 200, description = "Confirmed, with its cascade", body = Object),
+    (status = 409, description = "Rejected", body = Object),
+))]
+async fn reverse(call: Call, Path(domain): Path<String>, body: Body) -> Result<(StatusCode, Json<Value>)> {
+    call.run(move |call| {
+        let (ledger, caller) = (&call.app.ledger, call.app.ledger.read(|snapshot| call.caller(snapshot))?);
+        caller.terms().ok_or_else(crate::auth::no_token)?;
+        let body: ReverseBody = body.json()?;
+        let is_dry_run = body.dry_run;
+        let (undo, reader) = ledger.read(|snapshot| intake::undo(snapshot, &caller, &domain, body))?;
+        if !is_dry_run {
+            let appended = ledger.reverse(&domain, &undo)?;
+            return ledger.read(|snapshot| call.verdict(snapshot, &reader, &appended.record));
+        }
+        call.spend_what_if(&caller)?;
+        let (status, mut body) =
+            ledger.read(|snapshot| call.verdict(snapshot, &reader, &snapshot.book(&domain)?.rehearse(&undo)?))?;
+        (body["dryRun"], body["effectId"], body["entryIndex"], body["record"]) =
+            (true.into(), Value::Null, Value::Null, Value::Null);
+        Ok((status, body))
+    })
+    .await
+}

@@ -1,0 +1,172 @@
+//! The bodies of the routes that write.
+
+use lineage_core::engine::{Origin, Recording, Subject};
+use lineage_core::record::Status;
+use lineage_core::value::{Name, RowKey, Time, Type, Value};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer};
+use serde_json::{Map, Value as Json};
+use utoipa::ToSchema;
+
+use crate::error::{Result, bad_request};
+use crate::ledger::Sender;
+
+/// The error names the field at fault. Nesting is limited to 128 levels.
+pub fn read_json<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    let mut source = serde_json::Deserializer::from_slice(bytes);
+    let value = serde_path_to_error::deserialize(&mut source).map_err(bad_request)?;
+    source.end().map(|()| value).map_err(bad_request)
+}
+
+/// An id, which other systems often hold as a number.
+#[derive(Clone, Debug, ToSchema)]
+#[schema(value_type = String)]
+pub struct Id(pub Name);
+
+impl<'de> Deserialize<'de> for Id {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        match Json::deserialize(deserializer)? {
+            Json::String(text) => Ok(Self(text.into())),
+            Json::Number(number) => Ok(Self(number.as_str().into())),
+            _ => Err(serde::de::Error::custom("expected an id, as text or a number")),
+        }
+    }
+}
+
+pub fn name(id: Option<Id>) -> Option<Name> {
+    id.map(|id| id.0)
+}
+
+#[derive(Clone, Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Person {
+    pub id: Option<Id>,
+    pub role: Option<String>,
+}
+
+#[derive(Clone, Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ExecBody {
+    #[serde(default)]
+    #[schema(value_type = Object)]
+    pub params: Json,
+    /// An idempotency key.
+    pub id: Option<Id>,
+    pub parent: Option<Id>,
+    /// Needs `actsFor`.
+    pub proposer: Option<Person>,
+}
+
+#[derive(Clone, Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct ReverseBody {
+    pub effect_id: Id,
+    pub reason: String,
+    /// A newer invariant that the decision breaks.
+    pub invariant: Option<String>,
+    /// An idempotency key.
+    pub id: Option<Id>,
+    #[serde(default)]
+    pub dry_run: bool,
+}
+
+#[derive(Clone, Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct RecordBody {
+    pub intent: String,
+    /// `confirmed`, `rejected`, `referred` or `noted`.
+    #[schema(value_type = String)]
+    pub status: Status,
+    pub subject: SubjectBody,
+    pub proposer: Option<Person>,
+    #[serde(default)]
+    #[schema(value_type = Object)]
+    pub params: Json,
+    pub shown_to: Option<Vec<String>>,
+    pub reasons: Option<Vec<ReasonBody>>,
+    pub automated: Option<Automated>,
+    pub model: Option<Json>,
+    pub rule_version: Option<Json>,
+    pub cost: Option<CostBody>,
+    #[schema(value_type = Option<String>, format = DateTime)]
+    pub at: Option<Time>,
+    /// An idempotency key.
+    pub id: Option<Id>,
+    pub parent: Option<Id>,
+}
+
+#[derive(Clone, Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SubjectBody {
+    pub entity: String,
+    pub id: Id,
+    pub owner: Option<Id>,
+    /// The row's fields as they stand afterwards.
+    #[schema(value_type = Option<Object>)]
+    pub set: Option<Map<String, Json>>,
+}
+
+#[derive(Clone, Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ReasonBody {
+    pub name: Option<String>,
+    pub text: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, serde::Serialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Automated {
+    Solely,
+    Assisted,
+    Human,
+}
+
+#[derive(Clone, Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct CostBody {
+    pub amount: Json,
+    pub unit: Option<String>,
+}
+
+impl RecordBody {
+    /// Its `id` becomes the sender's key.
+    pub fn split(self) -> Result<(Sender, Recording)> {
+        let (user, role) = self.proposer.map_or((None, None), |person| (name(person.id), person.role.map(Name::from)));
+        let sender =
+            Sender { user, role, at: self.at, key: name(self.id), parent: name(self.parent), ..Sender::default() };
+        let cost = self.cost.map(|cost| {
+            let amount = Value::from_json(&cost.amount, &Type::Number)
+                .and_then(|amount| amount.as_number().ok_or("it is missing".into()));
+            amount
+                .map(|amount| (amount, cost.unit.map(Name::from)))
+                .map_err(|message| bad_request(format!("cost.amount: {message}")))
+        });
+        let automated = self.automated.map(|automated| serde_json::json!(automated));
+        let source = [("automated", automated), ("model", self.model), ("ruleVersion", self.rule_version)];
+        let SubjectBody { entity, id, owner, set } = self.subject;
+        let creates = set.is_some() || owner.is_some();
+        let recording = Recording {
+            origin: Origin::default(),
+            intent: self.intent.into(),
+            status: self.status,
+            subjects: vec![Subject {
+                row: RowKey::new(entity, id.0),
+                owner: name(owner),
+                set: set.unwrap_or_default(),
+                creates,
+                removes: false,
+            }],
+            params: self.params,
+            shown_to: self.shown_to.into_iter().flatten().map(Name::from).collect(),
+            reasons: self
+                .reasons
+                .into_iter()
+                .flatten()
+                .map(|reason| (reason.name.map(Name::from), reason.text.map(Name::from)))
+                .collect(),
+            source: source.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect(),
+            cost: cost.transpose()?,
+        };
+        Ok((sender, recording))
+    }
+}

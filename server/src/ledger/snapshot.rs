@@ -1,0 +1,89 @@
+//! The log at one checkpoint.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use lineage_core::domain::Versions;
+use lineage_core::log::{Checkpoint, VerifierKey};
+use lineage_core::record::{Record, Sealed};
+use lineage_core::value::{Map, Name, Row, RowKey};
+use lineage_core::verify::Verified;
+
+use super::catalog::Catalog;
+use super::{Book, Ledger};
+use crate::error::{Class, Error, Result, not_found};
+use crate::store::{Db, StoredEntry};
+
+/// A record with the bytes that it was verified from.
+#[derive(Clone)]
+pub struct Stored {
+    pub record: Verified<Record>,
+    pub sealed: Sealed,
+}
+
+pub struct Snapshot<'a> {
+    pub db: &'a Db,
+    /// The newest that is committed.
+    pub checkpoint: Checkpoint,
+    pub(super) ledger: &'a Ledger,
+    pub(super) catalog: Arc<Catalog>,
+    pub(super) rows: RefCell<Map<(Name, RowKey), Option<Arc<Row>>>>,
+    /// The first failure beneath an interface of the core that cannot return one.
+    failure: RefCell<Option<Error>>,
+}
+
+impl Stored {
+    pub fn open(entry: StoredEntry) -> Result<Self> {
+        let record = Verified::stored(&entry.sealed, entry.index, entry.leaf.record);
+        let record = record.map_err(|error| Class::Integrity.because(format!("entry {}: {error}", entry.index)))?;
+        Ok(Self { record, sealed: entry.sealed })
+    }
+}
+
+impl<'a> Snapshot<'a> {
+    pub(super) fn open(ledger: &'a Ledger, db: &'a Db) -> Result<Self> {
+        let checkpoint = Checkpoint::parse(&db.meta("checkpoint")?.unwrap_or_default());
+        let checkpoint = checkpoint.map_err(|error| Class::Integrity.because(error))?;
+        Ok(Self {
+            db,
+            checkpoint,
+            ledger,
+            catalog: Catalog::current(ledger, db)?,
+            rows: RefCell::default(),
+            failure: RefCell::default(),
+        })
+    }
+
+    pub fn key(&self) -> VerifierKey {
+        self.ledger.verifier_key()
+    }
+
+    /// The checkpoint of the log's first `size` entries. Ed25519 is deterministic, so one that was served comes out the same.
+    pub fn checkpoint_at(&self, size: u64) -> Result<Checkpoint> {
+        if size >= self.checkpoint.size {
+            return Ok(self.checkpoint.clone());
+        }
+        Ok(Checkpoint::sign(&self.ledger.key, size, self.db.tree().frontier(size)?.root()))
+    }
+
+    pub fn domains(&self) -> impl Iterator<Item = &Versions> {
+        self.catalog.domains.values()
+    }
+
+    pub fn book(&self, domain: &str) -> Result<Book<'_>> {
+        let versions = self.catalog.domains.get(domain).ok_or_else(|| not_found("domain not found"))?;
+        Ok(Book { snapshot: self, name: versions.newest().name.clone(), versions })
+    }
+
+    pub(super) fn or_note<T: Default>(&self, result: Result<T>) -> T {
+        result.unwrap_or_else(|error| {
+            self.failure.borrow_mut().get_or_insert(error);
+            T::default()
+        })
+    }
+
+    /// Fails if the core was ever given an empty answer in place of an error.
+    pub fn check(&self) -> Result<()> {
+        self.failure.borrow().clone().map_or(Ok(()), Err)
+    }
+}

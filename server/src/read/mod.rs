@@ -1,0 +1,46 @@
+//! Filtered reads. Each goes through a [`View`], which holds a reader.
+
+mod answer;
+mod bundle;
+mod candidates;
+mod query;
+mod select;
+mod session;
+pub mod tlog;
+mod world;
+
+pub use answer::decisions;
+use lineage_core::access::{Reader, Sight};
+use lineage_core::value::Name;
+pub use query::Query;
+pub use session::session;
+pub use world::WorldPage;
+
+use crate::auth::{Caller, Guise};
+use crate::error::{Result, not_found};
+use crate::ledger::{Book, Snapshot, Stored};
+
+/// One domain as one reader may see it.
+pub struct View<'a> {
+    pub book: Book<'a>,
+    pub reader: Reader,
+}
+
+impl<'a> View<'a> {
+    pub fn open(snapshot: &'a Snapshot, caller: &Caller, domain: &str, guise: &Guise) -> Result<Self> {
+        let book = caller.book(snapshot, domain)?;
+        Ok(Self { reader: caller.reader(&book, guise)?, book })
+    }
+
+    pub fn sight(&self) -> Sight<'_> {
+        Sight::new(self.book.versions, &self.book, &self.reader)
+    }
+
+    /// A decision that the reader does not see answers as one that does not exist.
+    pub fn decision(&self, effect_id: &Name) -> Result<Stored> {
+        self.book
+            .effect(effect_id)?
+            .filter(|stored| self.sight().sees(&stored.record))
+            .ok_or_else(|| not_found("decision not found"))
+    }
+}

@@ -1,0 +1,25 @@
+//! Creates the tables, and refuses a store of a newer format.
+
+use super::{Db, Store};
+use crate::error::{Result, internal};
+
+const FORMAT: &str = "1";
+
+pub fn prepare(store: &Store) -> Result<()> {
+    let is_ready = |db: &Db| match db.sql.has_table("meta")?.then(|| db.meta("format")).transpose()?.flatten() {
+        Some(format) if format != FORMAT => Err(internal(format!(
+            "this store has format {format}, and this Lineage reads format {FORMAT}; use a newer one"
+        ))),
+        format => Ok(format.is_some()),
+    };
+    if store.read(is_ready)? {
+        return Ok(());
+    }
+    store.write(|db| {
+        if is_ready(db)? {
+            return Ok(());
+        }
+        db.sql.define(include_str!("schema.sql"))?;
+        db.set_meta("format", FORMAT)
+    })
+}

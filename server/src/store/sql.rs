@@ -1,0 +1,92 @@
+//! What the store needs of a database. Every column is a 64-bit integer or bytes, so no text is ever reinterpreted.
+
+use crate::error::{Result, internal};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Transaction {
+    Read,
+    Write,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Param<'a> {
+    Int(i64),
+    Bytes(&'a [u8]),
+}
+
+#[derive(Debug)]
+pub enum Cell {
+    Int(i64),
+    Bytes(Vec<u8>),
+    Null,
+}
+
+pub struct Cells(pub Vec<Cell>);
+
+/// Statements number their parameters `$1`, `$2`, …
+pub trait Sql: Send {
+    fn begin(&self, kind: Transaction) -> Result<()>;
+
+    /// Statements with no parameters.
+    fn run_script(&self, script: &str) -> Result<()>;
+
+    /// Gives the number of rows changed.
+    fn run(&self, statement: &str, params: &[Param]) -> Result<u64>;
+
+    fn query(&self, statement: &str, params: &[Param]) -> Result<Vec<Cells>>;
+
+    fn has_table(&self, name: &str) -> Result<bool>;
+
+    /// Runs a schema written for SQLite, in this engine's own words.
+    fn define(&self, schema: &str) -> Result<()>;
+}
+
+impl From<i64> for Param<'_> {
+    fn from(number: i64) -> Self {
+        Self::Int(number)
+    }
+}
+
+impl From<u64> for Param<'_> {
+    fn from(number: u64) -> Self {
+        Self::Int(number.try_into().unwrap_or(i64::MAX))
+    }
+}
+
+impl<'a> From<&'a [u8]> for Param<'a> {
+    fn from(bytes: &'a [u8]) -> Self {
+        Self::Bytes(bytes)
+    }
+}
+
+impl<'a> From<&'a str> for Param<'a> {
+    fn from(text: &'a str) -> Self {
+        Self::Bytes(text.as_bytes())
+    }
+}
+
+impl Cells {
+    pub fn int(&self, column: usize) -> Result<i64> {
+        if let Some(Cell::Int(number)) = self.0.get(column) {
+            Ok(*number)
+        } else {
+            Err(internal("a stored number is not one"))
+        }
+    }
+
+    pub fn index(&self, column: usize) -> Result<u64> {
+        self.int(column)?.try_into().map_err(internal)
+    }
+
+    pub fn bytes(&self, column: usize) -> Result<&[u8]> {
+        if let Some(Cell::Bytes(bytes)) = self.0.get(column) {
+            Ok(bytes)
+        } else {
+            Err(internal("stored bytes are missing"))
+        }
+    }
+
+    pub fn text(&self, column: usize) -> Result<String> {
+        str::from_utf8(self.bytes(column)?).map(str::to_owned).map_err(internal)
+    }
+}
