@@ -12,7 +12,6 @@ mod state;
 pub use account::{Account, Fact, Finding};
 pub use cascade::Cascade;
 pub use checks::{CheckView, Contributor, Contributors, FailedCondition, InvariantView, Preapproval, ValueRead};
-pub use item::{Cascade, CostView, FieldChange, Item, Proposer, Reason};
 pub use item::{CostView, FieldChange, Item, Proposer, Reason};
 pub use limit::Limit;
 pub use question::{Filter, sample_rank};
