@@ -14,6 +14,8 @@ mod intake;
 
 mod demo;
 
+mod assets;
+
 mod http;
 
 mod cli;

@@ -1,5 +1,6 @@
 //! The routes. They are thin: each checks its input, calls one function beneath it, and words the reply.
 
+mod assets;
 mod call;
 mod decisions;
 mod sealed;
@@ -20,7 +21,6 @@ use tower_http::cors::CorsLayer;
 use tower_http::set_header::SetResponseHeaderLayer;
 use utoipa_axum::router::OpenApiRouter;
 
-use crate::error::not_found;
 use crate::ledger::Ledger;
 
 pub const MAX_BODY: usize = 8 << 20;
@@ -57,7 +57,7 @@ pub fn router(ledger: Ledger, settings: Settings) -> axum::Router {
     let what_ifs = settings.what_ifs_per_minute.map(|rate| DefaultKeyedRateLimiter::keyed(Quota::per_minute(rate)));
     router
         .route("/api/openapi.json", get(axum::Json(description)))
-        .fallback(async || not_found("route not found"))
+        .fallback(assets::serve)
         .layer(DefaultBodyLimit::max(MAX_BODY))
         .layer(SetResponseHeaderLayer::if_not_present(header::CACHE_CONTROL, HeaderValue::from_static("no-store")))
         .layer(CompressionLayer::new().quality(tower_http::CompressionLevel::Precise(3)))
