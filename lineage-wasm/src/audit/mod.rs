@@ -13,7 +13,7 @@ mod views;
 pub use client::{Client, Proved, Trust};
 #[cfg(feature = "fetch")]
 pub use fetch::Fetch;
-pub use page::Page;
+pub use page::{GIVEN_KEY, Page};
 pub use pages::spellings;
 pub use transport::{Reply, Transport, Trouble, escape, query};
 pub use views::{MAX_HELD, MAX_VIEWERS};

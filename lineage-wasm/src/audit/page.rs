@@ -11,6 +11,9 @@ use crate::value::{Gap, Life, Row, RowKey, Value};
 use crate::verify::{Claim, Claims, Fault, Verified, check_chain, check_owed};
 use crate::whatif::Held;
 
+/// How the claim Logged names a key that did not come from the server.
+pub const GIVEN_KEY: &str = "the key that you gave";
+
 /// A row's lineage, one decision, or a listing.
 #[derive(Clone, Debug)]
 pub struct Page {
@@ -35,7 +38,7 @@ impl Page {
     pub fn of(proved: Proved, subject: Option<RowKey>, key_given: bool) -> Result<Self, Fault> {
         let Proved { cover, checkpoint, extends, versions, items, related, unknown } = proved;
         let mut claims = Claims::unchecked("This was not checked here.");
-        let key = if key_given { "the key that you gave" } else { "the key first seen from this server" };
+        let key = if key_given { GIVEN_KEY } else { "the key first seen from this server" };
         claims.hold(
             Claim::Logged,
             format!("Each is proved into the checkpoint of {} entries, signed by {key}.", checkpoint.size),

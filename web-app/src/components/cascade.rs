@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 use lineage_core::document::{Cascade, Item};
+use lineage_core::log::Kind;
 use serde::{Deserialize, Serialize};
 
 use super::{Setting, link, spoken};
@@ -35,7 +36,8 @@ impl Branch {
                 waiting.extend(node.cascade.iter().rev());
                 Vec::new()
             };
-            let note = failed.or(item.map(|item| item.status.name().into()));
+            let note = failed
+                .or(item.filter(|item| item.kind == Kind::Recorded).map(|item| item.account.status.to_lowercase()));
             branches.push(Self {
                 effect_id: node.effect_id.to_string(),
                 title: item.map(|item| item.account.title.clone()),

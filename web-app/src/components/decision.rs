@@ -1,10 +1,9 @@
 //! One decision: its sentences first, then what it asked, checked and changed, and its proof.
 
 use leptos::prelude::*;
-use lineage_core::document::{FieldChange, Item, Proposer};
+use lineage_core::document::{FieldChange, Finding, Item, Proposer};
 use lineage_core::log::Kind;
 use lineage_core::value::{RowKey, Value};
-use lineage_core::words::capitalised;
 
 use super::checks::{all_checks, checks};
 use super::limit::limit;
@@ -17,11 +16,18 @@ pub fn paragraphs(sentences: &[String]) -> AnyView {
 
 /// Why it failed, in the author's words and then in its own numbers.
 pub fn reasons(item: &Item) -> Vec<String> {
-    let told = item.account.failed.iter().map(|failed| match &failed.detail {
-        Some(detail) => format!("{} {detail}", failed.reason),
-        None => failed.reason.clone(),
-    });
-    told.collect()
+    item.account.failed.iter().map(in_full).collect()
+}
+
+fn in_full(failed: &Finding) -> String {
+    failed.detail.as_ref().map_or(failed.reason.clone(), |detail| format!("{} {detail}", failed.reason))
+}
+
+/// Where a limit's bar gives the numbers, the author's words are enough.
+fn reasons_above_figures(item: &Item) -> Vec<String> {
+    let is_drawn = |failed: &Finding| all_checks(item).any(|check| check.name == failed.name && check.limit.is_some());
+    let told = |failed: &Finding| if is_drawn(failed) { failed.reason.clone() } else { in_full(failed) };
+    item.account.failed.iter().map(told).collect()
 }
 
 /// Any limit that it broke, and what fell with it. `others` lend their titles to a cascade.
@@ -31,17 +37,26 @@ fn figures(setting: &Setting, item: &Item, others: &[Item]) -> AnyView {
     view! { {broken.collect_view()}{fallen.map(|fallen| cascade(setting, item, fallen, others))} }.into_any()
 }
 
-/// A decision within a list: its reasons, or else what it changed.
-pub fn summary(setting: &Setting, item: &Item, others: &[Item]) -> AnyView {
-    const MAX_CHANGES: usize = 4;
-    let sentences = [reasons(item), item.account.recourse.clone(), item.account.notes.clone()].concat();
-    let known = item.account.changed.iter().filter(|change| change.hidden.is_none());
-    let changes = known
-        .take(MAX_CHANGES)
-        .map(|change| view! { <li>{capitalised(&change.label)}" "<b>{change.value.clone()}</b></li> });
+/// A decision within a list: its reasons, and the first changes to `subject` or else to the first row that it changed.
+pub fn summary(setting: &Setting, item: &Item, subject: Option<&RowKey>, others: &[Item]) -> AnyView {
+    const MAX_CHANGES: usize = 5;
+    let sentences = [reasons_above_figures(item), item.account.recourse.clone(), item.account.notes.clone()].concat();
+    let row_of = |change: &FieldChange| Some(RowKey::new(&change.entity, change.id.as_text()?));
+    let rows = || item.changes.iter().filter_map(row_of);
+    let row = rows().find(|row| Some(row) == subject).or_else(|| rows().next());
+    let changes =
+        item.changes.iter().filter(|change| row.is_some() && row_of(change) == row && !change.after.is_hidden());
+    let changes = changes.filter_map(|change| Some((change, change.field.as_text()?))).take(MAX_CHANGES);
+    let changes: Vec<_> = changes
+        .map(|(change, name)| {
+            let field = setting.field(&change.entity, name);
+            view! { <li>{setting.label(field, name)}" "<b>{value(setting, &change.after, field)}</b></li> }
+        })
+        .collect();
+    let named = row.as_ref().filter(|row| Some(*row) != subject && !changes.is_empty());
     view! {
         <div class="sentences">{paragraphs(&sentences)}</div>
-        <ul class="changed">{changes.collect_view()}</ul>
+        <ul class="changed">{named.map(|row| view! { <li><b>{setting.row_label(row)}":"</b></li> })}{changes}</ul>
         {figures(setting, item, others)}
     }
     .into_any()
@@ -55,7 +70,7 @@ pub fn account(setting: &Setting, item: &Item, others: &[Item]) -> AnyView {
     view! {
         <div class="account" data-tone=tone.name() data-effect=item.effect_id.to_string() data-status=item.status.name()>
             <p class="outcome">{account.outcome.clone()}</p>
-            <div class="sentences">{paragraphs(&reasons(item))}{paragraphs(&account.notes)}</div>
+            <div class="sentences">{paragraphs(&reasons_above_figures(item))}{paragraphs(&account.notes)}</div>
             {figures(setting, item, others)}
             {(!advice.is_empty()).then(|| view! { <div class="recourse">{paragraphs(&advice)}</div> })}
         </div>

@@ -1,6 +1,7 @@
 //! A row's fields.
 
 use leptos::prelude::*;
+use lineage_core::value::{Gap, Value};
 use serde_json::Value as Json;
 
 use super::{Setting, json};
@@ -11,9 +12,10 @@ pub fn state(setting: &Setting, entity: &str, state: Option<&Json>, other: Optio
         return view! { <p class="muted" data-state="absent">"This row does not exist: it was removed, or never added."</p> }
             .into_any();
     };
+    let unknown = Value::Gap(Gap::Unloaded).to_json();
     let rows = fields.iter().filter(|(name, _)| *name != "id").map(|(name, held)| {
         let field = setting.field(entity, name);
-        let differs = other.is_some_and(|other| other[name] != *held);
+        let differs = other.is_some_and(|other| other[name] != *held && other[name] != unknown && *held != unknown);
         view! {
             <div data-field=name.clone() data-value=held.to_string() class:differs=differs>
                 <dt>{setting.label(field, name)}</dt>

@@ -3,7 +3,6 @@
 use leptos::prelude::*;
 use lineage_core::document::{Cascade, Document, Item};
 use lineage_core::log::Kind;
-use lineage_core::record::Status;
 use lineage_core::value::{RowKey, Set};
 use lineage_core::verify::{Claims, Verdict};
 
@@ -40,8 +39,7 @@ pub fn timeline(setting: &Setting, document: &Document) -> AnyView {
 
 fn entry(setting: &Setting, item: &Item, subject: Option<&RowKey>, all: &[Item], family: Option<AnyView>) -> AnyView {
     let (tone, shape) = Tone::of(item.status);
-    let could_matter = matches!(item.status, Status::Confirmed | Status::Reversed) || !item.changes.is_empty();
-    let what_if = setting.links.as_ref().zip(subject).filter(|_| could_matter && item.kind.is_decision());
+    let what_if = setting.links.as_ref().zip(subject).filter(|_| item.kind.is_decision());
     let what_if = what_if.map(|(links, row)| {
         let label = format!("What if not? Leave out {}", item.effect_id);
         view! { <a class="what-if" href=links.what_if(row, &item.effect_id) aria-label=label>"What if not?"</a> }
@@ -69,7 +67,7 @@ fn entry(setting: &Setting, item: &Item, subject: Option<&RowKey>, all: &[Item],
                     {(item.kind == Kind::Recorded).then(|| view! { <span>"recorded"</span> })}
                     {rows.collect_view()}
                 </p>
-                {summary(setting, item, all)}
+                {summary(setting, item, subject, all)}
                 {family}
                 {disclosure("Checks, changes and proof".into(), Box::new(move || details(&own_setting, &own_item)))}
             </div>

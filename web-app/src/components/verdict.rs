@@ -1,11 +1,12 @@
 //! The verdict: one quiet line that opens to the claims. Only a failure is loud.
 
 use leptos::prelude::*;
-use lineage_core::audit::Trouble;
+use lineage_core::audit::{GIVEN_KEY, Trouble};
 use lineage_core::document::Document;
 use lineage_core::log::Kind;
 use lineage_core::verify::{Claim, Claims, Finding, Standing, Verdict};
 
+use super::checks::all_checks;
 use super::{Icon, Tone, counted, icon};
 
 pub fn checking() -> AnyView {
@@ -23,14 +24,16 @@ pub fn verdict(claims: &Claims, document: &Document) -> AnyView {
     let records = counted(document.lineage.len(), "record");
     let checked = format!("{records} checked in this browser, as of entry {}.", document.size.saturating_sub(1));
     let has = |kind| document.lineage.iter().any(|item| item.kind == kind);
-    let manner = match (holds(Claim::Replayed), has(Kind::Recorded)) {
+    let is_partial = document.lineage.iter().flat_map(all_checks).any(|check| check.as_stated);
+    // A decision's claims are those of its row, so they may hold for other records than the one shown.
+    let manner = match (holds(Claim::Replayed) && has(Kind::Decision), has(Kind::Recorded)) {
+        (true, false) if is_partial => " Rules replayed on what you were shown.",
         (true, false) => " Rules replayed.",
         (true, true) => " Rules replayed, except for what another system decided.",
         (false, true) => " Decided by another system, and only recorded.",
         (false, false) => "",
     };
-    let key =
-        if claims.get(Claim::Logged).reason.contains("that you gave") { "Key given." } else { "Key first seen here." };
+    let key = if claims.get(Claim::Logged).reason.contains(GIVEN_KEY) { "Key given." } else { "Key first seen here." };
     match (claims.fault(), claims.verdict()) {
         (Some(fault), _) => trouble(&fault.into()),
         (_, Verdict::Verified) => line(claims, "Record checks out.", format!("{checked}{manner} {key}")),

@@ -1,7 +1,8 @@
 //! A row's two worlds.
 
 use lineage_core::audit::{Client, Page, Trouble};
-use lineage_core::value::RowKey;
+use lineage_core::document::{Cascade, Options};
+use lineage_core::value::{RowKey, Value};
 use lineage_core::whatif::{self, Counterfactual, Question};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
@@ -29,8 +30,13 @@ pub(super) async fn run(
     let mut page = client.row(subject(question)?, None).await?;
     complete(&mut client, &mut page, question).await?;
     let answer = client.what_if(&mut page, question, progress).await?;
-    let (flips, items) = Flips::of(&page.shown, &source.language, &answer.flipped, &answer.undecided);
-    let fallen = Branch::grow(&page.fallen(&answer.flipped), &items);
+    let (flips, mut items) = Flips::of(&page.shown, &source.language, &answer.flipped, &answer.undecided);
+    let mut fallen = page.fallen(&answer.flipped);
+    if let ([root], false) = (&question.without[..], fallen.is_empty()) {
+        fallen = vec![Cascade { effect_id: root.clone(), failed_check: Value::Null, cascade: fallen }];
+        items.extend(page.shown.document(Options { language: &source.language, recourse: false }).lineage);
+    }
+    let fallen = Branch::grow(&fallen, &items);
     Ok(WhatIfAnswer { flips, fallen, ..worlds(&page, &answer) })
 }
 

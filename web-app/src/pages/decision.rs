@@ -44,7 +44,7 @@ pub fn page(app: App, domain: String, effect_id: String) -> AnyView {
         });
         heading(app, &domain, known.unwrap_or_else(|| format!("Decision {effect_id}")))
     });
-    view! { {bar}<div class="narrow">{title}{app.checked(loading, move |page| checked(app, loading, page))}</div> }
+    view! { <div class="narrow">{bar}{title}{app.checked(loading, move |page| checked(app, loading, page))}</div> }
         .into_any()
 }
 

@@ -38,10 +38,10 @@ pub fn bar(app: App, domain: String) -> AnyView {
         let session = app.session.get().and_then(Result::ok).filter(|session| session.is_visitor());
         let known = session.and_then(|session| session.domains.into_iter().find(|known| known.name == domain));
         let Some(known) = known else { return ().into_any() };
-        let readers = known
-            .roles
-            .iter()
-            .filter_map(|role| Some((role.name.clone(), format!("{} ({})", spoken(&role.name), role.user.as_ref()?))));
+        let readers = known.roles.iter().filter_map(|role| match role.user.as_ref()? {
+            user if *user == role.name => Some((role.name.clone(), spoken(user))),
+            user => Some((role.name.clone(), format!("{} ({user})", spoken(&role.name)))),
+        });
         let switch = move |role| {
             app.router.go(&app.address().without(&["viewer", "view", "user", "after"]).with("as", [role]).href());
         };

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use lineage_core::audit::{Page, escape};
 use lineage_core::document::Document;
-use lineage_core::value::Name;
+use lineage_core::value::{Gap, Name, Value};
 use lineage_core::whatif::{Mode, Question};
 
 use super::context::{App, reactive};
@@ -97,7 +97,16 @@ fn ask(app: App, page: &Page, question: Question) -> AnyView {
 
 fn worlds(setting: &Setting, entity: &str, mode: Mode, answer: &WhatIfAnswer) -> AnyView {
     let (actual, other) = (answer.actual.as_ref(), answer.other.as_ref());
-    let is_same = if actual == other { "This row would be the same." } else { "This row would differ." };
+    let holds = |gap: Gap| {
+        let mut fields = other.and_then(|state| state.as_object()).into_iter().flatten();
+        fields.any(|(_, held)| *held == Value::Gap(gap).to_json())
+    };
+    let is_same = match actual == other {
+        _ if holds(Gap::Unloaded) => "Some of this row cannot be worked out from what you were shown.",
+        true if holds(Gap::Withheld) => "What you see of this row would be the same.",
+        true => "This row would be the same.",
+        false => "This row would differ.",
+    };
     let flips = match (mode, answer.flips.count) {
         (Mode::Refold, _) => "Nothing was decided again, so no verdict changes.".into(),
         (_, 0) if answer.flips.undecided.is_empty() => "No verdict that you can see would change.".into(),

@@ -63,7 +63,7 @@ pub fn reasons(app: App, items: &[Item]) -> AnyView {
     counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
     let listed = counts.iter().take(MAX_REASONS).map(|(check, count)| {
         let href = app.address().without(&["after"]).with("check", [check.to_string()]).href();
-        view! { <li>{link(Some(href), spoken(check))}<b>{*count}</b></li> }
+        view! { <li>{link(Some(href), format!("Failed “{}”", spoken(check)))}<b>{*count}</b></li> }
     });
     let list = view! { <ol class="tally">{listed.collect_view()}</ol> };
     (!counts.is_empty()).then(|| section("Commonest reasons for refusal", list.into_any())).into_any()
