@@ -34,7 +34,7 @@ fn run() -> Result {
     println!("cargo::rerun-if-env-changed=CLIPPY_ARGS");
     println!("cargo::rerun-if-changed=../public");
     let mut files = files_under(&build.root.join("public"), "")?;
-    files.retain(|(path, _)| !path.starts_with("/demo/"));
+    files.retain(|(path, _)| !path.starts_with("/demo/") && !path.starts_with("/fonts/pdf/"));
     // Clippy links nothing, so it needs no Wasm.
     if env::var("LINEAGE_WEB").as_deref() != Ok("skip") && env::var_os("CLIPPY_ARGS").is_none() {
         SOURCES.iter().for_each(|path| println!("cargo::rerun-if-changed=../{path}"));

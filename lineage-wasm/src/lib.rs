@@ -28,6 +28,8 @@ pub mod words;
 
 pub mod document;
 
+pub mod report;
+
 pub mod audit;
 
 pub mod walk;

@@ -10,6 +10,8 @@ mod auth;
 
 mod read;
 
+mod export;
+
 mod intake;
 
 mod demo;

@@ -2,11 +2,13 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
 mod book;
+mod domain_files;
 mod erasure;
 mod explanations;
 mod histories;
 mod recourse;
 mod reviews;
+mod rules;
 mod sample;
 mod scenarios;
 mod transparency;

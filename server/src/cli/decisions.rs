@@ -1,5 +1,7 @@
 //! `decisions` and `state`, from the data folder or, with `--addr`, from a server.
 
+use std::io::IsTerminal;
+
 use clap::Args;
 use lineage_core::audit::{escape, query};
 use lineage_core::document::Options;
@@ -9,6 +11,7 @@ use super::output::{emit, say_json};
 use super::place::{Data, Remote};
 use crate::auth::Caller;
 use crate::error::{Result, bad_request};
+use crate::export::Export;
 use crate::intake::read_json;
 use crate::read::{self, Query, View};
 
@@ -73,6 +76,15 @@ pub struct Decisions {
     /// `oldest` or `newest` first
     #[arg(long)]
     order: Option<String>,
+    /// `json`, `html`, `pdf` or `csv`
+    #[arg(long)]
+    format: Option<String>,
+    /// `gdpr-22`, `adverse-action` or `controls`
+    #[arg(long)]
+    profile: Option<String>,
+    /// The language of sentences: `en` or `de`
+    #[arg(long, default_value = "en")]
+    lang: String,
 }
 
 impl Reading {
@@ -81,8 +93,31 @@ impl Reading {
         query(pairs.filter_map(|(name, value)| Some((name, value?))))
     }
 
+    fn fetch(&self, remote: &Remote, route: &str, query: &str) -> Result<Vec<u8>> {
+        remote.server().call(&format!("/api/agent/{}/{route}?{query}", escape(&self.domain)), None)
+    }
+
     fn get(&self, remote: &Remote, route: &str, query: &str) -> Result<Json> {
-        read_json(&remote.server().call(&format!("/api/agent/{}/{route}?{query}", escape(&self.domain)), None)?)
+        read_json(&self.fetch(remote, route, query)?)
+    }
+
+    fn print(&self, mut export: Export, remote: &Remote, query: &str) -> Result<()> {
+        let is_terminal = std::io::stdout().is_terminal();
+        if is_terminal && !export.is_text() {
+            return Err(bad_request(format!("a PDF cannot be shown here; add `> {}`", export.file_name())));
+        }
+        let show = |bytes: Vec<u8>| match is_terminal {
+            true => emit(super::output::harmless(&String::from_utf8_lossy(&bytes).replace("\r\n", "\n")).as_bytes()),
+            false => emit(&bytes),
+        };
+        if remote.addr.is_some() {
+            return show(self.fetch(remote, "decisions", query)?);
+        }
+        let ledger = self.data.open()?;
+        while !export.is_done() {
+            show(ledger.read(|snapshot| export.piece(snapshot, &Caller::Operator))?)?;
+        }
+        Ok(())
     }
 }
 
@@ -101,16 +136,23 @@ impl Decisions {
             ("after", self.after),
             ("limit", self.limit),
             ("order", self.order),
+            ("format", self.format),
+            ("profile", self.profile),
+            ("lang", Some(self.lang.clone())),
         ];
         let (reading, without) = (self.reading, self.without_effect.into_iter().map(|id| ("withoutEffect", Some(id))));
         let text = reading.query(pairs.into_iter().chain(without));
+        let query = Query::parse(&text)?;
+        if let Some(export) = Export::of(&reading.domain, &query, &self.lang)? {
+            return reading.print(export, remote, &text);
+        }
         if remote.addr.is_some() {
             return say_json(&reading.get(remote, "decisions", &text)?);
         }
-        let (query, ledger) = (Query::parse(&text)?, reading.data.open()?);
-        say_json(&ledger.read(|snapshot| {
-            read::decisions(snapshot, &Caller::Operator, &reading.domain, &query, Options::default())
-        })?)
+        let (options, ledger) = (Options { language: &self.lang, ..Options::default() }, reading.data.open()?);
+        say_json(
+            &ledger.read(|snapshot| read::decisions(snapshot, &Caller::Operator, &reading.domain, &query, options))?,
+        )
     }
 }
 

@@ -9,6 +9,7 @@ use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use governor::clock::Clock;
 use lineage_core::document::Options;
+use lineage_core::words::Words;
 use serde::de::DeserializeOwned;
 
 use super::{App, MAX_BODY};
@@ -21,7 +22,7 @@ use crate::read::{Query, View};
 pub struct Call {
     pub app: Arc<App>,
     pub query: Query,
-    /// The first language that the caller asked for.
+    /// Of the languages that the caller asked for, the best that we have.
     pub language: String,
     /// The token, and whether it came in the query.
     token: Option<(String, bool)>,
@@ -38,9 +39,8 @@ impl FromRequestParts<Arc<App>> for Call {
             (token.map_or("", |(_, token)| token.trim()).to_owned(), false)
         });
         let token = bearer.or_else(|| query.get("access_token").map(|token| (token.to_owned(), true)));
-        let language =
-            query.get("lang").or(text(header::ACCEPT_LANGUAGE)).and_then(|tags| tags.split([',', ';']).next());
-        Ok(Self { app: app.clone(), language: language.unwrap_or("en").trim().to_owned(), token, query })
+        let language = Words::new(query.get("lang").or(text(header::ACCEPT_LANGUAGE)).unwrap_or_default()).language();
+        Ok(Self { app: app.clone(), language: language.into(), token, query })
     }
 }
 

@@ -10,6 +10,7 @@ use utoipa_axum::routes;
 use super::Routes;
 use super::call::Call;
 use crate::error::{Result, bad_request};
+use crate::export::Export;
 use crate::read::{self, View, WorldPage};
 
 pub fn routes() -> Routes {
@@ -19,7 +20,9 @@ pub fn routes() -> Routes {
 /// A row's lineage, one decision, or all that the reader sees.
 #[utoipa::path(get, path = "/api/document/{domain}/decisions", responses((status = 200, body = Object)))]
 async fn document_decisions(call: Call, Path(domain): Path<String>) -> Result<Response> {
-    call.query.choice("format", &[("json", ())])?;
+    if let Some(export) = Export::of(&domain, &call.query, &call.language)? {
+        return super::documents::send(call, export).await;
+    }
     call.read(move |call, snapshot| {
         let caller = call.caller(snapshot)?;
         if !call.query.without.is_empty() {

@@ -3,6 +3,7 @@
 mod assets;
 mod call;
 mod decisions;
+mod documents;
 mod sealed;
 mod tlog;
 mod writes;

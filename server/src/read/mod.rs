@@ -12,7 +12,7 @@ mod world;
 pub use answer::decisions;
 use lineage_core::access::{Reader, Sight};
 use lineage_core::value::Name;
-pub use query::Query;
+pub use query::{MAX_LIMIT, Query};
 pub use session::session;
 pub use world::WorldPage;
 

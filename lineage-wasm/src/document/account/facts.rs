@@ -26,6 +26,18 @@ fn from_json(json: &Json, kind: Option<&Type>) -> Value {
     }
 }
 
+impl Fact {
+    /// The fields of a row's state, as a document gives it.
+    pub fn of_state(state: &Json, domain: &Domain, entity: &str, words: Words) -> Vec<Self> {
+        let fields = state.as_object().into_iter().flatten().filter(|(name, _)| *name != "id").map(|(name, json)| {
+            let field = domain.field(entity, name);
+            let value = from_json(json, field.map(|field| &field.kind));
+            fact(&words.field(domain, entity, name), &value, field.and_then(|field| field.unit.as_deref()), words)
+        });
+        fields.collect()
+    }
+}
+
 /// The parameters, as they were given.
 pub fn given(item: &Item, intent: Option<&Intent>, words: Words) -> Vec<Fact> {
     let whole = from_json(&item.params, None);

@@ -68,6 +68,12 @@ pub struct Fact {
     pub hidden: Option<Gap>,
 }
 
+impl Finding {
+    pub fn sentences(&self) -> impl Iterator<Item = &String> {
+        [&self.reason].into_iter().chain(&self.detail).chain(&self.remedy)
+    }
+}
+
 impl Account {
     /// `domain` is the version in force for the record.
     pub(super) fn of(item: &Item, record: &Record, reading: Option<&Reading>, domain: &Domain, words: Words) -> Self {
@@ -126,10 +132,7 @@ impl Account {
 
     /// The account as one short text. Checks that passed, and tables, are left out.
     pub fn sentences(&self) -> Vec<String> {
-        let reasons = self
-            .failed
-            .iter()
-            .flat_map(|finding| [&finding.reason].into_iter().chain(&finding.detail).chain(&finding.remedy));
+        let reasons = self.failed.iter().flat_map(Finding::sentences);
         let rest =
             self.recourse.iter().chain(&self.notes).chain(&self.involvement).chain(&self.review).chain(&self.withheld);
         [&self.outcome].into_iter().chain(reasons).chain(rest).chain(&self.controller).cloned().collect()

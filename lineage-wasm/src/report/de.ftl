@@ -1,0 +1,100 @@
+## Titles
+
+lineage = Nachweis der Entscheidungen
+gdpr-22 = Auskunft über automatisierte Entscheidungen
+adverse-action = Begründung der Ablehnung
+controls = Kontrollbericht
+page = Seite { $page } von { $pages }
+missing-glyph = Ein Zeichen, das in der Schrift fehlt, steht mit seiner Unicode-Nummer in eckigen Klammern.
+
+## Where it came from
+
+about = Über dieses Dokument
+domain = Bereich
+filter = Filter
+profile = Profil
+filter-none = keiner: alles, was die lesende Person sieht
+zone = Zeitzone
+zone-value = Zeiten in UTC. Die Regeln zählen Tage in { $zone }.
+rows = Zeilen
+rows-more = unvollständig: weitere folgen mit after={ $after }
+checkpoint = Checkpoint
+checkpoint-value = { $n ->
+    [one] { $origin }, 1 Eintrag, Wurzel { $root }
+   *[other] { $origin }, { $count } Einträge, Wurzel { $root }
+}
+reader = Erstellt für
+reader-value = { $user }, als { $role }
+unchecked = Dieses Dokument hat der Server des Betreibers erstellt; für sich allein beweist es nichts. Um die Einträge zu prüfen, öffnen Sie ihre Seite im Browser oder laden Sie die Nachweisdatei herunter und führen Sie lineage verify aus.
+empty = Keine Entscheidung passt.
+nothing = Keine.
+unstated = nicht angegeben
+
+## Decisions
+
+by = von { $who }
+place = { $id }, Protokolleintrag { $entry }
+record = Eintrag { $digest }
+state = Aktueller Stand
+no-row = Der Eintrag existiert nicht.
+used = Verwendete Daten
+changed = Änderungen
+withheld = Was nicht gezeigt wird
+logic-failed = Die Logik: was nicht erfüllt war
+logic-passed = Die Logik: was erfüllt war
+recourse = Was das Ergebnis geändert hätte
+consequences = Folgen
+no-change = Es wurde nichts geändert.
+no-change-stated = Die Quelle hat keine Änderung gemeldet.
+review = Überprüfung durch einen Menschen
+contest = Wie Sie eine Entscheidung anfechten
+contest-how = Sie können verlangen, dass ein Mensch eine Entscheidung überprüft, und Ihren Standpunkt darlegen. Nutzen Sie das Formular auf der Seite der Entscheidung oder schreiben Sie an die verantwortliche Stelle. Ein dort eingelegter Widerspruch wird protokolliert; die Antwort ist binnen eines Monats fällig. Sie können sich auch bei einer Datenschutzbehörde beschweren.
+gdpr-22-limits = Diese Auskunft betrifft die Entscheidungen in diesem Protokoll. Zwecke, Empfänger und Speicherdauer Ihrer Daten nennt sie nicht; danach können Sie gesondert fragen.
+principal-reasons = Hauptgründe
+other-reasons = Weitere nicht erfüllte Bedingungen
+creditor = Wer entschieden hat
+name = Verantwortlich
+contact = Kontakt
+address = Anschrift
+no-controller = Die Regeln nennen keine verantwortliche Stelle.
+adverse-action-limits = Die Gründe stehen in der Reihenfolge, in der die Regeln sie geprüft haben. Dieses Dokument nennt nur die Entscheidung und ihre Gründe. Eine Mitteilung nach der US-Regulation B braucht außerdem den Hinweis nach dem Equal Credit Opportunity Act, Name und Anschrift der Bundesbehörde sowie Angaben zu einer etwaigen Kreditauskunft.
+
+## What-ifs
+
+what-if = Was geschehen wäre
+what-if-replay = Ohne { $without }; jede spätere Entscheidung wurde neu getroffen.
+what-if-refold = Ohne { $without }; jede andere Änderung bleibt wie protokolliert.
+what-if-masked = Eine spätere Änderung hat einen Teil des Unterschieds überschrieben.
+state-otherwise = Der Stand, der sich ergeben hätte
+flipped = Entscheidungen mit anderem Ergebnis
+undecided = Mangels eines Werts nicht vollständig neu entschieden
+
+## Controls
+
+outcomes = Ergebnisse
+overrides = Eingriffe: Überprüfungen und Aufhebungen
+rule-changes = Änderungen der Regeln
+sample = Stichprobe
+approvals = Wer beantragt und wer entschieden hat
+id = Kennung
+entry = Eintrag
+time = Zeit
+who = Wer
+what = Was
+digest = Hashwert
+request = Antrag
+outcome = Ergebnis
+proposer = Beantragt von
+approver = Entschieden von
+approver-rules = Regeln
+approver-grant = Regeln, mit Vorabfreigabe { $id }
+approver-review = Regeln, nach Überprüfung von { $id }
+approver-source = Anderes System
+approver-none = Keine zweite Person
+approver-then = { $first }; überprüft von { $who }
+rules-first = Die erste Fassung von { $domain }.
+rules-changed = Geändert: { $names }.
+rules-same = Keine Änderung außerhalb vertraulicher Regeln.
+rules-reason = Grund: { $reason }
+sample-how = { $count } von { $of }, gezogen nach den Hashwerten der Einträge. Eine Abfrage mit sample=25 und demselben Filter zieht sie erneut, sofern diese Liste vollständig ist; mit seed erhalten Sie eine eigene Ziehung.
+controls-limits = Wer eine Entscheidung beantragt hat und wann, beruht auf den Angaben des Betreibers.

@@ -1,0 +1,9 @@
+//! Documents to keep. Each is drawn from the same filtered reads as the JSON.
+
+mod csv;
+mod file;
+mod html;
+mod pdf;
+
+pub use file::Export;
+pub use html::POLICY;
