@@ -1,57 +1,137 @@
 //! `import`.
 
-use std::io::{BufRead, BufReader};
-use std::path::{Path, PathBuf};
+use std::cell::Cell;
+use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
-use indicatif::{ProgressBar, ProgressFinish};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::output::{say, say_json};
+use super::output::{say, say_json, warn};
 use super::place::{Data, Remote, open_file};
-use crate::error::{Result, not_found};
-use crate::intake::{Tally, import_proposals};
+use crate::error::{Error, Result, bad_request, internal, not_found};
+use crate::intake::table::{self, Format, Loader};
+use crate::intake::{Import, Tally, fold, import_proposals};
 use crate::ledger::Ledger;
+
+/// How many wrong rows are named. The rest are only counted.
+const NAMED: usize = 20;
 
 #[derive(Subcommand)]
 pub enum Verb {
     /// Decide JSON Lines of proposals and reversals, in order
     Proposals(Input),
+    /// Record or decide the rows of a CSV file
+    Csv(Table),
+    /// Record or decide the objects of a JSON Lines file
+    Jsonl(Table),
+    /// Record a Fold effect log (JSON, JSON Lines or SQLite), with a domain made from its ontology
+    Fold {
+        #[command(flatten)]
+        input: Input,
+        #[command(flatten)]
+        options: fold::Options,
+    },
 }
 
 #[derive(Args)]
 pub struct Input {
-    pub file: PathBuf,
+    file: PathBuf,
     #[arg(long)]
-    pub domain: String,
+    domain: String,
     #[command(flatten)]
-    pub data: Data,
+    data: Data,
 }
 
-/// Shows how far it has been read, if stderr is a terminal.
-pub fn with_progress(path: &Path) -> Result<impl BufRead + use<>> {
-    let file = open_file(path)?;
-    let bar = ProgressBar::new(file.metadata()?.len()).with_finish(ProgressFinish::AndClear);
-    Ok(BufReader::new(bar.wrap_read(file)))
+#[derive(Args)]
+pub struct Table {
+    #[command(flatten)]
+    input: Input,
+    #[command(flatten)]
+    options: table::Options,
+    /// Check every row and print the first record, but log nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+/// The ledger, which must hold the domain.
+pub fn open_with(data: &Data, domain: &str) -> Result<Ledger> {
+    let missing =
+        |_| not_found(format!("there is no domain {domain:?}; add it with `lineage domain add` or `lineage init`"));
+    let ledger = data.open()?;
+    ledger.read(|snapshot| snapshot.book(domain).map(drop).map_err(missing)).map(|()| ledger)
 }
 
 impl Input {
-    /// The ledger, which must hold the domain.
-    pub fn open(&self) -> Result<Ledger> {
-        let missing = |_| not_found(format!("there is no domain {:?}; add it with `lineage domain add`", self.domain));
-        let ledger = self.data.open()?;
-        ledger.read(|snapshot| snapshot.book(&self.domain).map(drop).map_err(missing)).map(|()| ledger)
+    /// The file, and a bar that shows how far it has been read if stderr is a terminal.
+    fn read(&self) -> Result<(impl std::io::Read + use<>, ProgressBar)> {
+        let file = open_file(&self.file)?;
+        let style = ProgressStyle::with_template("{wide_bar} {percent}%, {eta} left").map_err(internal)?;
+        let bar = ProgressBar::new(file.metadata()?.len()).with_style(style).with_finish(ProgressFinish::AndClear);
+        Ok((bar.wrap_read(file), bar))
+    }
+
+    fn close(&self, remote: &Remote, tally: Tally, result: Result<()>) -> Result<()> {
+        if remote.json { say_json(&tally) } else { say(format!("{tally}.")) }?;
+        result.map_err(|error| error.at(self.file.display()))
     }
 }
 
 impl Verb {
     pub fn run(self, remote: &Remote) -> Result<()> {
+        let mut tally = Tally::default();
         match self {
             Self::Proposals(input) => {
-                let (source, mut tally) = (with_progress(&input.file)?, Tally::default());
-                let result = import_proposals(&input.open()?, &input.domain, source, &mut tally);
-                if remote.json { say_json(&tally) } else { say(format!("{tally}.")) }?;
-                result.map_err(|error| error.at(input.file.display()))
+                let (source, _) = input.read()?;
+                let result =
+                    import_proposals(&open_with(&input.data, &input.domain)?, &input.domain, source, &mut tally);
+                input.close(remote, tally, result)
+            }
+            Self::Csv(table) => table.run(Format::Csv, remote),
+            Self::Jsonl(table) => table.run(Format::JsonLines, remote),
+            Self::Fold { input, options } => {
+                let translation = options.translate(&input.file, &input.domain).map_err(bad_request)?;
+                let result = translation.load(&input.data.open()?, &mut tally, |note| warn(format!("note: {note}")));
+                input.close(remote, tally, result)
             }
         }
+    }
+}
+
+impl Table {
+    fn run(self, format: Format, remote: &Remote) -> Result<()> {
+        let Self { input, options, dry_run } = self;
+        let ((source, bar), ledger) = (input.read()?, open_with(&input.data, &input.domain)?);
+        let domain = ledger.read(|snapshot| Ok(snapshot.book(&input.domain)?.versions.newest().clone()))?;
+        let (decides, path) = (options.decide, input.file.display());
+        let rows =
+            options.bodies(format, &input.file, source, &domain).map_err(|cause| bad_request(cause).at(&path))?;
+        let (mut tally, mut left_out, mut shows_next, named) = (Tally::default(), 0, dry_run, Cell::new(0));
+        let rows = rows.filter_map(|(line, row)| {
+            match &row {
+                Ok(None) => left_out += 1,
+                Ok(Some(body)) if std::mem::take(&mut shows_next) => {
+                    bar.suspend(|| warn(format!("A dry run logs nothing. Line {line} gives {body:#}")));
+                }
+                _ => {}
+            }
+            Some((line, row.transpose()?))
+        });
+        let name = |error: Error| {
+            if named.replace(named.get() + 1) < NAMED {
+                bar.suspend(|| warn(error.at(&path)));
+            }
+        };
+        // A verdict can depend on the rows before it, so deciding never passes over one.
+        let import = Import { dry_run, carry_on: (!decides).then_some(&name), ..Import::new(&ledger) };
+        let mut loader = Loader::new(&ledger, &input.domain, decides);
+        let result = import.run(rows, &mut tally, |batch, body| loader.take(batch, body));
+        bar.finish_and_clear();
+        let result = result.and(match tally.refused {
+            0 => Ok(()),
+            count => {
+                Err(bad_request(format!("{count} refused; mend them and run this again, which duplicates nothing")))
+            }
+        });
+        input.close(remote, Tally { left_out, ..tally }, result)
     }
 }

@@ -4,6 +4,8 @@ mod backtest;
 mod decisions;
 mod domain;
 mod import;
+mod init;
+mod mcp;
 mod output;
 mod place;
 mod serve;
@@ -33,6 +35,8 @@ enum Verb {
     Demo(serve::Demo),
     /// Serve a log and the app
     Serve(serve::Serve),
+    /// Add a domain for an app that only records, and print its tokens
+    Init(init::Args),
     /// Write, check or log a domain file
     #[command(subcommand)]
     Domain(domain::Verb),
@@ -44,6 +48,8 @@ enum Verb {
     /// Take decisions from a file
     #[command(subcommand)]
     Import(import::Verb),
+    /// Start an MCP server behind a proxy that records its tool calls
+    Mcp(Box<mcp::Args>),
     /// Print a domain's state
     State(decisions::State),
     /// Print a row's lineage, one decision, or a domain's decisions
@@ -56,10 +62,12 @@ fn dispatch(Cli { remote, verb }: Cli) -> Result<()> {
     match verb {
         Verb::Demo(args) => args.run(),
         Verb::Serve(args) => args.run(),
+        Verb::Init(args) => args.run(&remote),
         Verb::Domain(verb) => verb.run(&remote),
         Verb::Token(verb) => verb.run(&remote),
         Verb::Key(data) => say(data.open()?.verifier_key()),
         Verb::Import(verb) => verb.run(&remote),
+        Verb::Mcp(args) => args.run(&remote),
         Verb::State(args) => args.run(&remote),
         Verb::Decisions(args) => args.run(&remote),
         Verb::Backtest(args) => args.run(&remote),

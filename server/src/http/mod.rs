@@ -4,6 +4,7 @@ mod assets;
 mod call;
 mod decisions;
 mod documents;
+mod opa;
 mod sealed;
 mod tlog;
 mod writes;
@@ -49,7 +50,7 @@ pub struct App {
 pub fn router(ledger: Ledger, settings: Settings) -> axum::Router {
     let routes =
         Routes::new().merge(tlog::routes()).merge(sealed::routes()).merge(decisions::routes()).merge(writes::routes());
-    let (router, description) = routes.split_for_parts();
+    let (router, description) = routes.merge(opa::routes()).split_for_parts();
     let cors = CorsLayer::new()
         .allow_origin(settings.allowed_origins.clone())
         .allow_methods([Method::GET, Method::POST])

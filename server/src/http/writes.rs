@@ -28,10 +28,9 @@ impl Call {
     /// A record as its sender sees it. One that is stored comes with its receipt.
     pub fn answer(&self, snapshot: &Snapshot, reader: &Reader, record: &Verified<Record>) -> Result<Value> {
         let view = View { book: snapshot.book(&record.envelope.domain)?, reader: reader.clone() };
-        let (mut body, checkpoint) =
-            (serde_json::to_value(view.item(record, self.options())?).map_err(internal)?, &snapshot.checkpoint);
-        if record.index < checkpoint.size {
-            body["receipt"] = json!({"origin": checkpoint.origin, "entryIndex": record.index, "record": record.digest, "checkpoint": checkpoint.note});
+        let mut body = serde_json::to_value(view.item(record, self.options())?).map_err(internal)?;
+        if let Some(receipt) = snapshot.receipt(record) {
+            body["receipt"] = receipt;
         }
         Ok(body)
     }

@@ -8,14 +8,22 @@ use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value as Json};
 use utoipa::ToSchema;
 
+use super::text::json_problem;
 use crate::error::{Result, bad_request};
 use crate::ledger::Sender;
 
 /// The error names the field at fault. Nesting is limited to 128 levels.
 pub fn read_json<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     let mut source = serde_json::Deserializer::from_slice(bytes);
-    let value = serde_path_to_error::deserialize(&mut source).map_err(bad_request)?;
+    let value = serde_path_to_error::deserialize(&mut source).map_err(|error| bad_request(json_problem(&error)))?;
     source.end().map(|()| value).map_err(bad_request)
+}
+
+/// A body that an importer built. It passes through text, where numbers keep every digit.
+pub fn read_value<T: DeserializeOwned>(body: &Json) -> Result<T> {
+    read_json(body.to_string().as_bytes()).map_err(|error| {
+        bad_request(error.message.rsplit_once(" at line ").map_or(&*error.message, |(cause, _)| cause))
+    })
 }
 
 /// An id, which other systems often hold as a number.

@@ -1,11 +1,20 @@
 //! Ways in: request bodies, files and other systems' logs.
 
+mod about;
 mod bodies;
+pub mod fold;
 mod import;
+mod lines;
+pub mod mcp;
+pub mod opa;
+mod open;
 mod proposals;
 mod requests;
+pub mod table;
+mod text;
 
-pub use bodies::{ExecBody, RecordBody, ReverseBody, read_json};
-pub use import::{Tally, import, json_lines};
+pub use bodies::{ExecBody, RecordBody, ReverseBody, read_json, read_value};
+pub use import::{Import, Tally};
+pub use open::open_domain;
 pub use proposals::{ProposalLine, import_proposals};
 pub use requests::{exec, record, recorder, undo};

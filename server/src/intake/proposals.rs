@@ -1,12 +1,13 @@
 //! `import proposals`: lines that are decided here, in order.
 
-use std::io::BufRead;
+use std::io::Read;
 
 use lineage_core::value::{Name, Time};
 use serde::Deserialize;
 
 use super::bodies::{Id, name};
-use super::{Tally, import, json_lines, read_json};
+use super::lines::json_lines;
+use super::{Import, Tally, text};
 use crate::error::{Result, bad_request, not_found};
 use crate::ledger::{Appended, Batch, Ledger, Sender, Undo};
 
@@ -14,7 +15,8 @@ use crate::ledger::{Appended, Batch, Ledger, Sender, Undo};
 #[serde(deny_unknown_fields)]
 pub struct ProposalLine {
     id: Id,
-    at: Time,
+    /// Only a mapped row may lack it, and is then decided now.
+    at: Option<Time>,
     pub user: Id,
     pub role: Name,
     intent: Option<Name>,
@@ -28,7 +30,7 @@ pub struct ProposalLine {
 
 impl ProposalLine {
     pub fn take(self, batch: &mut Batch, domain: &str) -> Result<Appended> {
-        let (effect_id, user, role, at) = (Some(self.id.0), Some(self.user.0), Some(self.role), Some(self.at));
+        let (effect_id, user, role, at) = (Some(self.id.0), Some(self.user.0), Some(self.role), self.at);
         let sender = Sender { effect_id, user, role, at, parent: name(self.parent), ..Sender::default() };
         match (self.intent, name(self.reverse)) {
             (Some(intent), None) => batch.propose(domain, &sender, &intent, &self.params),
@@ -47,11 +49,9 @@ impl ProposalLine {
     }
 }
 
-pub fn import_proposals(ledger: &Ledger, domain: &str, source: impl BufRead, tally: &mut Tally) -> Result<()> {
-    // The parser counts lines within the one that it was given.
-    let parse = |line: Vec<u8>| {
-        read_json(&line).map_err(|error| bad_request(error.message.replace("at line 1 column", "at column")))
-    };
-    let lines = json_lines(source).map(|(number, line)| (number, line.and_then(parse)));
-    import(ledger, lines, tally, |batch, line: ProposalLine| line.take(batch, domain))
+pub fn import_proposals(ledger: &Ledger, domain: &str, source: impl Read, tally: &mut Tally) -> Result<()> {
+    Import::new(ledger).run(json_lines(text::decoded(source, None)), tally, |batch, line: ProposalLine| {
+        line.at.ok_or_else(|| bad_request("missing field `at`"))?;
+        line.take(batch, domain)
+    })
 }

@@ -18,6 +18,7 @@ pub use batch::Batch;
 pub use book::{Book, too_much};
 use catalog::Catalog;
 pub use clock::{now, random, start_of_day, zone};
+use hmac::{Hmac, KeyInit, Mac};
 use lineage_core::log::{Checkpoint, SigningKey, VerifierKey};
 pub use reverse::Undo;
 pub use snapshot::{Snapshot, Stored};
@@ -49,6 +50,12 @@ impl Ledger {
 
     pub fn verifier_key(&self) -> VerifierKey {
         self.key.verifier()
+    }
+
+    /// A hash that only a holder of the signing key can compute. `purpose` holds no NUL.
+    pub fn keyed_hash(&self, purpose: &str, bytes: &[u8]) -> Result<[u8; 32]> {
+        let mac = Hmac::<sha2::Sha256>::new_from_slice(self.key.reveal().as_bytes()).map_err(internal)?;
+        Ok(mac.chain_update(purpose).chain_update([0]).chain_update(bytes).finalize().into_bytes().into())
     }
 
     pub fn read<T>(&self, work: impl FnOnce(&Snapshot) -> Result<T>) -> Result<T> {

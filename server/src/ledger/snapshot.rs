@@ -66,6 +66,14 @@ impl<'a> Snapshot<'a> {
         Ok(Checkpoint::sign(&self.ledger.key, size, self.db.tree().frontier(size)?.root()))
     }
 
+    /// `None` if the record is not stored.
+    pub fn receipt(&self, record: &Verified<Record>) -> Option<serde_json::Value> {
+        let Checkpoint { origin, note, size, .. } = &self.checkpoint;
+        let (index, digest) = (record.index, record.digest);
+        (index < *size)
+            .then(|| serde_json::json!({"origin": origin, "entryIndex": index, "record": digest, "checkpoint": note}))
+    }
+
     pub fn domains(&self) -> impl Iterator<Item = &Versions> {
         self.catalog.domains.values()
     }
