@@ -4,16 +4,21 @@ mod client;
 mod fallen;
 #[cfg(feature = "fetch")]
 mod fetch;
+mod full;
 mod page;
 mod pages;
 mod replayed;
+mod survey;
 mod transport;
+mod tree;
 mod views;
 
 pub use client::{Client, Proved, Trust};
 #[cfg(feature = "fetch")]
 pub use fetch::Fetch;
-pub use page::{GIVEN_KEY, Page};
+pub use page::Page;
 pub use pages::spellings;
 pub use transport::{Reply, Transport, Trouble, escape, query};
 pub use views::{MAX_HELD, MAX_VIEWERS};
+pub use full::{Audit, Counts, Report, Skipped};
+pub use tree::{TreeReport, check_tree};

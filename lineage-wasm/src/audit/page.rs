@@ -11,9 +11,6 @@ use crate::value::{Gap, Life, Row, RowKey, Value};
 use crate::verify::{Claim, Claims, Fault, Verified, check_chain, check_owed};
 use crate::whatif::Held;
 
-/// How the claim Logged names a key that did not come from the server.
-pub const GIVEN_KEY: &str = "the key that you gave";
-
 /// A row's lineage, one decision, or a listing.
 #[derive(Clone, Debug)]
 pub struct Page {
@@ -37,24 +34,9 @@ impl Page {
     /// With a `subject`, the items are its newest records. Otherwise nothing is claimed of what lies between them.
     pub fn of(proved: Proved, subject: Option<RowKey>, key_given: bool) -> Result<Self, Fault> {
         let Proved { cover, checkpoint, extends, versions, items, related, unknown } = proved;
-        let mut claims = Claims::unchecked("This was not checked here.");
-        let key = if key_given { GIVEN_KEY } else { "the key first seen from this server" };
-        claims.hold(
-            Claim::Logged,
-            format!("Each is proved into the checkpoint of {} entries, signed by {key}.", checkpoint.size),
-        );
-        match extends {
-            Some(size) => {
-                claims.hold(Claim::NotRewritten, format!("The log extends the {size} entries that were seen before."))
-            }
-            None => claims.leave(Claim::NotRewritten, "No earlier checkpoint of this log had been seen."),
-        }
+        let mut claims = Claims::of_checkpoint(checkpoint.size, extends, key_given);
         claims
             .leave(Claim::NoGaps, "Which decisions a list holds is the server's word. Open a row to check its links.");
-        claims.leave(
-            Claim::ConfirmedOutside,
-            "A record can be intact and still wrong. No check outside the log was looked for.",
-        );
         let reader = Reader::new(cover.role, cover.user);
         let shown = Shown {
             versions: versions.clone(),

@@ -3,7 +3,7 @@
 use crate::domain::Versions;
 use crate::engine::Reading;
 use crate::log::Kind;
-use crate::record::{Record, Tag};
+use crate::record::{Part, Record, Tag};
 use crate::value::{Gap, Row, Value};
 use crate::verify::{Claim, Claims, Fault};
 
@@ -40,24 +40,7 @@ impl Replayed {
         }
         let Some(row) = row else { return Ok(()) };
         self.compared_row = true;
-        let slots: Vec<_> = record
-            .parts
-            .iter()
-            .filter(|part| part.label.tag.is_identity() && part.row().as_ref() == Some(&row.key))
-            .collect();
-        let reads =
-            record.tagged(Tag::Read).filter(|part| slots.iter().any(|identity| identity.label.slot == part.label.slot));
-        for part in reads {
-            let own = if row.is_live() { row.get(&part.label.name) } else { &Value::Null };
-            let is_absent = !row.is_live() && part.value == Value::Gap(Gap::MissingRow);
-            if *own != part.value && !own.is_hidden() && !part.value.is_hidden() && !is_absent {
-                return Err(fails(format!(
-                    "it read a value of {} that the earlier records of {} do not give",
-                    part.label.name, row.key
-                )));
-            }
-        }
-        Ok(())
+        check_reads(record, row)
     }
 
     pub fn claim(&self, claims: &mut Claims) {
@@ -86,4 +69,22 @@ impl Replayed {
             _ => claims.hold(Claim::Replayed, notes.join(" ")),
         }
     }
+}
+
+/// Checks each value that a record read of `row` against the reader's own fold of it.
+pub(super) fn check_reads(record: &Record, row: &Row) -> Result<(), Fault> {
+    let names_it = |part: &&Part| part.label.tag.is_identity() && part.row().as_ref() == Some(&row.key);
+    let slots: Vec<_> = record.parts.iter().filter(names_it).map(|part| part.label.slot).collect();
+    let reads = record.parts.iter().filter(|part| matches!(part.label.tag, Tag::Read | Tag::OpenRead) && slots.contains(&part.label.slot));
+    for (field, read) in reads.filter_map(Part::field) {
+        let own = if row.is_live() { row.get(field) } else { &Value::Null };
+        let is_absent = !row.is_live() && *read == Value::Gap(Gap::MissingRow);
+        // An undeclared field loses its name with its value, so a reader who lacks one cannot tell that it was set.
+        let is_nameless = own.is_null() && record.tagged(Tag::OpenRead).next().is_some();
+        if own != read && !own.is_hidden() && !read.is_hidden() && !is_absent && !is_nameless {
+            let reason = format!("it read a value of {field} that the earlier records of {} do not give", row.key);
+            return Err(Claim::Replayed.fails(record.index, reason));
+        }
+    }
+    Ok(())
 }

@@ -6,7 +6,7 @@ use crate::document::Shown;
 use crate::engine::{Key, Side};
 use crate::record::{Record, Tag};
 use crate::value::{Name, Set};
-use crate::verify::{Claim, Verified, check_owed};
+use crate::verify::{Verified, check_whole};
 use crate::whatif::{Counterfactual, Held, Missing, Mode, Question, refold, replay_shown};
 
 /// The most records that one what-if or reversal may hold.
@@ -74,11 +74,8 @@ impl<T: Transport> Client<T> {
                 for keys in keys.chunks(2_000) {
                     let body = serde_json::json!({"side": side, "keys": keys}).to_string();
                     let proved = self.fetch("/needs", vec![("size", size.to_string())], Some(body)).await?;
-                    let domain = proved.versions.newest();
-                    let role = domain.role(&proved.cover.role).filter(|role| role.audits);
-                    let role = role.ok_or(Claim::Complete.fails(None, "the records were not sent as to an auditor"))?;
-                    proved.items.iter().try_for_each(|record| check_owed(domain, role, None, record))?;
-                    held.add(side, keys, proved.items);
+                    proved.items.iter().try_for_each(check_whole)?;
+                    held.add(side, keys, proved.items.into_iter().filter(|record| record.index < size));
                     progress(held.count());
                 }
             }

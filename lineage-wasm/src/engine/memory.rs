@@ -21,6 +21,15 @@ impl MemoryState {
         Self { indexes: indexes.clone(), ..Self::default() }
     }
 
+    /// Takes the indexes of a new domain version.
+    pub fn reindex(&mut self, indexes: &Arc<[Index]>) {
+        if self.indexes != *indexes {
+            let rows = std::mem::take(&mut self.rows);
+            (self.indexes, self.groups) = (indexes.clone(), Map::default());
+            rows.into_values().flat_map(Map::into_values).for_each(|row| self.put(Arc::unwrap_or_clone(row)));
+        }
+    }
+
     /// Every row, in no order.
     pub fn rows(&self) -> impl Iterator<Item = &Arc<Row>> {
         self.rows.values().flat_map(Map::values)

@@ -2,7 +2,7 @@
 
 use super::{Claim, Fault, Verified};
 use crate::domain::{Domain, Role};
-use crate::record::{Record, Tag};
+use crate::record::{Label, Record, Tag};
 use crate::value::{RowKey, Value};
 
 /// Checks that each record links to the one before it. Gives the entry that precedes the first, if there is one.
@@ -30,13 +30,22 @@ pub fn check_chain(row: &RowKey, chain: &[Verified<Record>]) -> Result<Option<u6
     Ok(earlier)
 }
 
+/// Checks that no part is withheld, as none may be from an auditor.
+pub fn check_whole(record: &Verified<Record>) -> Result<(), Fault> {
+    owed(record, record.parts.iter().find(|part| part.value == Value::WITHHELD).map(|part| &part.label))
+}
+
+fn owed(record: &Record, label: Option<&Label>) -> Result<(), Fault> {
+    label.map_or(Ok(()), |label| Err(Claim::Complete.fails(record.index, format!("{label} is owed to this reader, but was withheld"))))
+}
+
 /// Checks that the reader holds what their role is owed of a record: all of it for an auditor, else its verdict and
 /// the role's fields of `row`. References are not owed, since they may lead to a row that the reader does not see.
 pub fn check_owed(domain: &Domain, role: &Role, row: Option<&RowKey>, record: &Verified<Record>) -> Result<(), Fault> {
     let slots: Vec<_> = record.links().filter(|link| Some(&link.row) == row).map(|link| link.slot).collect();
     let entity = row.map_or("", |row| &row.entity);
     let mut withheld = record.parts.iter().filter(|part| part.value == Value::WITHHELD).map(|part| &part.label);
-    let owed = withheld.find(|label| {
+    let label = withheld.find(|label| {
         role.audits
             || match label.tag {
                 Tag::Head | Tag::Reasons => true,
@@ -51,7 +60,5 @@ pub fn check_owed(domain: &Domain, role: &Role, row: Option<&RowKey>, record: &V
                 _ => false,
             }
     });
-    owed.map_or(Ok(()), |label| {
-        Err(Claim::Complete.fails(record.index, format!("{label} is owed to this reader, but was withheld")))
-    })
+    owed(record, label)
 }

@@ -2,6 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+/// How the claim Logged names a key that did not come from the server.
+pub const GIVEN_KEY: &str = "the key that you gave";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Claim {
@@ -99,6 +102,19 @@ impl Claims {
             reason: reason.into(),
             entry: None,
         }))
+    }
+
+    /// What follows from records having been proved into a checkpoint of `size`, which may extend an earlier one.
+    pub fn of_checkpoint(size: u64, extends: Option<u64>, key_given: bool) -> Self {
+        let mut claims = Self::unchecked("This was not checked here.");
+        let key = if key_given { GIVEN_KEY } else { "the key first seen from this server" };
+        claims.hold(Claim::Logged, format!("Each is proved into the checkpoint of {size} entries, signed by {key}."));
+        match extends {
+            Some(size) => claims.hold(Claim::NotRewritten, format!("The log extends the {size} entries that were seen before.")),
+            None => claims.leave(Claim::NotRewritten, "No earlier checkpoint of this log had been seen."),
+        }
+        claims.leave(Claim::ConfirmedOutside, "A record can be intact and still wrong. No check outside the log was looked for.");
+        claims
     }
 
     pub fn get(&self, claim: Claim) -> &Finding {

@@ -37,14 +37,9 @@ pub fn check_extends(old: &Verified<Checkpoint>, new: &Verified<Checkpoint>, pro
     Err(Claim::NotRewritten.fails(None, reason))
 }
 
-/// Opens each record of a run, rebuilds its entry and leaf, and proves them all into the checkpoint.
-pub fn check_run(run: &Run, checkpoint: &Verified<Checkpoint>) -> Result<Vec<Checked>, Fault> {
-    let width = 1u64.checked_shl(run.height.into()).filter(|width| run.start.is_multiple_of(*width));
-    let expected = width.zip(checkpoint.size.checked_sub(run.start)).map(|(width, left)| width.min(left));
-    let Some(width) = width.filter(|_| expected == Some(run.items.len() as u64) && !run.items.is_empty()) else {
-        return Err(Claim::Logged.fails(run.start, "the entries sent do not fill their place in the tree"));
-    };
-    let (mut previous, mut leaves, mut checked) = (run.previous, Vec::new(), Vec::new());
+/// Each entry of a run with its leaf, none of it proved yet. `None` if one cannot be read by this reader.
+fn rebuild(run: &Run) -> Result<Option<Vec<(Leaf, Checked)>>, Fault> {
+    let (mut previous, mut entries) = (run.previous, Vec::with_capacity(run.items.len()));
     for (item, index) in run.items.iter().zip(run.start..) {
         let (leaf, entry) = match item {
             Item::Leaf(leaf) => (leaf.clone(), Checked::Leaf(index, leaf.clone())),
@@ -55,28 +50,45 @@ pub fn check_run(run: &Run, checkpoint: &Verified<Checkpoint>) -> Result<Vec<Che
                     let leaf = Leaf::new(envelope.kind, envelope.domain.clone(), digest, entry.entry_hash);
                     (leaf, Checked::Record(Verified(Record { index, digest, draft }.into()), sealed.erased()))
                 }
-                // Its leaf cannot be rebuilt, so nothing in this run is proved, and none of it is given out.
-                Err(OpenError::Unknown) => {
-                    return Ok((run.start..).take(run.items.len()).map(Checked::Unknown).collect());
-                }
+                Err(OpenError::Unknown) => return Ok(None),
                 Err(error) => return Err(Claim::Intact.fails(index, error.to_string())),
             },
         };
         previous = leaf.entry;
-        leaves.push(leaf.hash());
-        checked.push(entry);
+        entries.push((leaf, entry));
     }
+    Ok(Some(entries))
+}
+
+/// The leaf hashes that a run's items give.
+pub fn leaf_hashes(run: &Run) -> Vec<Digest> {
+    rebuild(run).ok().flatten().iter().flatten().map(|(leaf, _)| leaf.hash()).collect()
+}
+
+/// Opens each record of a run, rebuilds its entry and leaf, and proves them all into the checkpoint.
+pub fn check_run(run: &Run, checkpoint: &Verified<Checkpoint>) -> Result<Vec<Checked>, Fault> {
+    prove_run(run, checkpoint).map(|(entries, _)| entries)
+}
+
+/// As [`check_run`], and also gives the hash of the last entry if the run could be read.
+pub fn prove_run(run: &Run, checkpoint: &Verified<Checkpoint>) -> Result<(Vec<Checked>, Option<Digest>), Fault> {
+    let width = 1u64.checked_shl(run.height.into()).filter(|width| run.start.is_multiple_of(*width));
+    let expected = width.zip(checkpoint.size.checked_sub(run.start)).map(|(width, left)| width.min(left));
+    let Some(width) = width.filter(|_| expected == Some(run.items.len() as u64) && !run.items.is_empty()) else {
+        return Err(Claim::Logged.fails(run.start, "the entries sent do not fill their place in the tree"));
+    };
+    // Without every leaf nothing in the run is proved, so none of it is given out.
+    let Some(entries) = rebuild(run)? else {
+        return Ok(((run.start..).take(run.items.len()).map(Checked::Unknown).collect(), None));
+    };
+    let (leaves, last): (Vec<_>, _) = (entries.iter().map(|(leaf, _)| leaf.hash()).collect(), entries.last().map(|(leaf, _)| leaf.entry));
     let (position, positions) = (run.start / width, checkpoint.size.div_ceil(width));
     if merkle::verify_inclusion(position, positions, &merkle::root(&leaves), &run.proof, &checkpoint.root) {
-        return Ok(checked);
+        return Ok((entries.into_iter().map(|(_, entry)| entry).collect(), last));
     }
-    let reason = match run.items.len() as u64 {
+    let reason = match leaves.len() as u64 {
         1 => "its proof does not lead to the signed checkpoint".into(),
-        count => format!(
-            "the proof of entries {} to {} does not lead to the signed checkpoint",
-            run.start,
-            run.start + count - 1
-        ),
+        count => format!("the proof of entries {} to {} does not lead to the signed checkpoint", run.start, run.start + count - 1),
     };
     Err(Claim::Logged.fails(run.start, reason))
 }

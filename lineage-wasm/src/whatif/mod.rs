@@ -8,6 +8,7 @@ mod recourse;
 mod refold;
 mod replay;
 mod reversal;
+mod shelf;
 mod shown;
 
 pub use answer::{Counterfactual, Flip, Mode, Question, Undecided};
@@ -17,4 +18,5 @@ pub use late::{Breach, breaches};
 pub use recourse::{Adjustment, Recourse};
 pub use refold::refold;
 pub use reversal::{Reversal, ReversalRequest};
+pub use shelf::Shelf;
 pub use shown::replay_shown;

@@ -12,14 +12,14 @@ use lineage_core::rules::State;
 use lineage_core::rules::index::Lookup;
 use lineage_core::value::*;
 use lineage_core::verify::Verified;
-use lineage_core::whatif::{Held, Missing, ReversalRequest};
+use lineage_core::whatif::{Held, Missing, ReversalRequest, Shelf};
 use serde_json::Value as Json;
 
 pub struct Book {
     pub versions: Versions,
     pub state: MemoryState,
     pub records: Vec<Verified<Record>>,
-    posted: Map<Need, BTreeSet<usize>>,
+    shelf: Shelf,
     /// Seconds by which the domain's day starts before UTC's.
     offset: i64,
 }
@@ -44,7 +44,7 @@ impl Book {
             state: MemoryState::new(versions.indexes()),
             versions,
             records: vec![record],
-            posted: Map::default(),
+            shelf: Shelf::default(),
             offset,
         }
     }
@@ -53,13 +53,8 @@ impl Book {
         let (record, version) = version(source, self.records.len() as u64);
         self.versions = self.versions.with(version);
         self.records.push(record);
-        self.state = MemoryState::new(self.versions.indexes());
-        self.records.iter().for_each(|record| fold(&mut self.state, record));
-        for row in self.state.rows() {
-            for key in Key::around(row, self.versions.indexes()) {
-                self.posted.entry((Side::Writers, key)).or_default().insert(row.last as usize);
-            }
-        }
+        self.state.reindex(self.versions.indexes());
+        self.state.rows().for_each(|row| self.shelf.place(row, &self.versions));
     }
 
     pub fn origin(line: &Json) -> Origin {
@@ -101,46 +96,19 @@ impl Book {
         let (record, sealed) = Verified::seal(draft, index as u64, [index as u8; 16], Time::default());
         assert_eq!(sealed.open().unwrap().parts, record.parts);
         fold(&mut self.state, &record);
-        let rows = record.links().filter_map(|link| self.state.row(&link.row));
-        let joined = rows.flat_map(|row| Key::around(&row, self.versions.indexes()));
-        for need in postings(&record, reads).into_iter().chain(joined.chain(shaken).map(|key| (Side::Writers, key))) {
-            self.posted.entry(need).or_default().insert(index);
-        }
+        self.shelf.add(&record, reads, shaken);
+        record.links().filter_map(|link| self.state.row(&link.row)).for_each(|row| self.shelf.place(&row, &self.versions));
         self.records.push(record.clone());
         record
     }
 
     pub fn posted(&self, side: Side, key: &Key) -> BTreeSet<usize> {
-        let mut entries = self.posted.get(&(side, key.clone())).cloned().unwrap_or_default();
-        match (side, key.crowd()) {
-            (Side::Readers, None) => entries.extend(self.posted(Side::Writers, key)),
-            (Side::Writers, Some(entity)) => {
-                let rows = entries
-                    .iter()
-                    .flat_map(|entry| self.records[*entry].links())
-                    .filter(|link| link.row.entity == *entity);
-                entries.extend(rows.flat_map(|link| self.posted(side, &Key::Row(link.row))).collect::<Vec<_>>());
-            }
-            _ => {}
-        }
-        entries
+        self.shelf.posted(side, key).into_iter().map(|entry| entry as usize).collect()
     }
 
     /// Runs `work` on only the records that it asks for.
     pub fn settle<T>(&self, work: impl Fn(&Held) -> Result<T, Missing>) -> T {
-        let mut held = Held::new(self.versions.clone());
-        loop {
-            match work(&held) {
-                Ok(answer) => return answer,
-                Err(missing) => Held::by_side(missing).for_each(|(side, keys)| {
-                    held.add(
-                        side,
-                        &keys,
-                        keys.iter().flat_map(|key| self.posted(side, key)).map(|entry| self.records[entry].clone()),
-                    );
-                }),
-            }
-        }
+        self.shelf.settle(&self.versions, work)
     }
 
     pub fn whole(&self) -> Held {

@@ -10,6 +10,7 @@ mod output;
 mod place;
 mod serve;
 mod token;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -56,6 +57,8 @@ enum Verb {
     Decisions(Box<decisions::Decisions>),
     /// Decide history again under an edited domain file, and report what flips. Nothing is written
     Backtest(backtest::Args),
+    /// Check a log as the browser does: its tree, and every record that the reader may see
+    Verify(verify::Args),
 }
 
 fn dispatch(Cli { remote, verb }: Cli) -> Result<()> {
@@ -71,6 +74,7 @@ fn dispatch(Cli { remote, verb }: Cli) -> Result<()> {
         Verb::State(args) => args.run(&remote),
         Verb::Decisions(args) => args.run(&remote),
         Verb::Backtest(args) => args.run(&remote),
+        Verb::Verify(args) => args.run(&remote),
     }
 }
 

@@ -2,8 +2,6 @@
 
 use axum::Json;
 use axum::extract::Path;
-use lineage_core::engine::{Key, Side};
-use serde::Deserialize;
 use utoipa_axum::routes;
 
 use super::Routes;
@@ -33,22 +31,8 @@ async fn range(call: Call, Path(domain): Path<String>) -> Result<Vec<u8>> {
     call.view(domain, |call, view| Ok(view.range(&call.query)?.to_bytes())).await
 }
 
-#[derive(Deserialize, utoipa::ToSchema)]
-#[serde(deny_unknown_fields)]
-struct NeedsBody {
-    /// `writers` or `readers`.
-    #[schema(value_type = String)]
-    side: Side,
-    #[schema(value_type = Vec<Object>)]
-    keys: Vec<Key>,
-}
-
 /// For an auditor: the records that wrote or read some rows, groups or decisions.
-#[utoipa::path(post, path = "/api/sealed/{domain}/needs", request_body = NeedsBody, responses((status = 200, content_type = "application/octet-stream")))]
+#[utoipa::path(post, path = "/api/sealed/{domain}/needs", request_body = read::Needs, responses((status = 200, content_type = "application/octet-stream")))]
 async fn needs(call: Call, Path(domain): Path<String>, body: Body) -> Result<Vec<u8>> {
-    let work = move |call: &Call, view: &read::View| {
-        let NeedsBody { side, keys } = body.json()?;
-        Ok(view.needs(side, &keys, &call.query)?.to_bytes())
-    };
-    call.view(domain, work).await
+    call.view(domain, move |call, view| Ok(view.needs(&body.json()?, &call.query)?.to_bytes())).await
 }

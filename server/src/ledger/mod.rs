@@ -48,6 +48,10 @@ impl Ledger {
         Ok(Self { store, key, catalog: Mutex::default(), waiting: Mutex::default(), turn: Mutex::default() })
     }
 
+    pub fn exists_in(folder: &Path) -> bool {
+        Store::exists_in(folder)
+    }
+
     pub fn verifier_key(&self) -> VerifierKey {
         self.key.verifier()
     }

@@ -14,6 +14,9 @@ use super::{Book, Ledger};
 use crate::error::{Class, Error, Result, not_found};
 use crate::store::{Db, StoredEntry};
 
+/// By domain and key, with absence remembered too.
+type RowCache = Map<(Name, RowKey), Option<Arc<Row>>>;
+
 /// A record with the bytes that it was verified from.
 #[derive(Clone)]
 pub struct Stored {
@@ -27,7 +30,7 @@ pub struct Snapshot<'a> {
     pub checkpoint: Checkpoint,
     pub(super) ledger: &'a Ledger,
     pub(super) catalog: Arc<Catalog>,
-    pub(super) rows: RefCell<Map<(Name, RowKey), Option<Arc<Row>>>>,
+    pub(super) rows: RefCell<RowCache>,
     /// The first failure beneath an interface of the core that cannot return one.
     failure: RefCell<Option<Error>>,
 }

@@ -22,10 +22,9 @@ impl Batch<'_> {
         reason: Option<Name>,
     ) -> Result<Result<Option<u64>, Problem>> {
         let previous = self.book(&domain.name).ok();
-        if previous
-            .as_ref()
-            .is_some_and(|book| book.domain().definition.to_string() == domain.definition.to_string().as_str())
-        {
+        // As text, since the order of keys has a meaning.
+        let [old, new] = [previous.as_ref().map(|book| &book.domain().definition), Some(&domain.definition)].map(|json| json.map(ToString::to_string));
+        if old == new {
             return Ok(Ok(None));
         }
         if let Err(problem) =

@@ -16,6 +16,17 @@ use crate::ledger::Stored;
 const RANGE_RUNS: u64 = 16;
 const RANGE_BYTES: usize = 4 << 20;
 
+/// Asks for the records on one side of some keys.
+#[derive(serde::Deserialize, utoipa::ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Needs {
+    /// `writers` or `readers`.
+    #[schema(value_type = String)]
+    side: Side,
+    #[schema(value_type = Vec<Object>)]
+    keys: Vec<Key>,
+}
+
 impl View<'_> {
     /// With no runs yet. `since` asks for a proof from that size.
     fn blank(&self, checkpoint: &Checkpoint, query: &Query) -> Result<Bundle> {
@@ -72,10 +83,10 @@ impl View<'_> {
     }
 
     /// The records that an auditor's what-if or role view depends on.
-    pub fn needs(&self, side: Side, keys: &[Key], query: &Query) -> Result<Bundle> {
+    pub fn needs(&self, Needs { side, keys }: &Needs, query: &Query) -> Result<Bundle> {
         self.require_auditor()?;
         let size = query.size.unwrap_or(u64::MAX).min(self.book.snapshot.checkpoint.size);
-        let items = self.book.needed(side, keys, size)?;
+        let items = self.book.needed(*side, keys, size)?;
         let related = self.erasures(items.iter())?;
         self.bundle(&Selection { subject: None, items, related, next: None, size }, query)
     }

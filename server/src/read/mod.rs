@@ -3,6 +3,7 @@
 mod answer;
 mod bundle;
 mod candidates;
+mod direct;
 mod query;
 mod select;
 mod session;
@@ -13,6 +14,8 @@ pub use answer::decisions;
 use lineage_core::access::{Reader, Sight};
 use lineage_core::value::Name;
 pub use query::{MAX_LIMIT, Query};
+pub use bundle::Needs;
+pub use direct::Direct;
 pub use session::session;
 pub use world::WorldPage;
 

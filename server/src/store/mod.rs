@@ -40,6 +40,10 @@ impl Store {
         opened.map(|()| store).map_err(|error| Class::Startup.because(error.at(folder.display())))
     }
 
+    pub fn exists_in(folder: &Path) -> bool {
+        folder.join(sqlite::FILE).exists()
+    }
+
     pub fn folder(&self) -> &Path {
         &self.folder
     }

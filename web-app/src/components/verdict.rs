@@ -1,7 +1,8 @@
 //! The verdict: one quiet line that opens to the claims. Only a failure is loud.
 
 use leptos::prelude::*;
-use lineage_core::audit::{GIVEN_KEY, Trouble};
+use lineage_core::verify::GIVEN_KEY;
+use lineage_core::audit::{Trouble};
 use lineage_core::document::Document;
 use lineage_core::log::Kind;
 use lineage_core::verify::{Claim, Claims, Finding, Standing, Verdict};

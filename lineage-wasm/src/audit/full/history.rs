@@ -1,0 +1,154 @@
+//! Folds a domain's records in order, and checks each against the state before it.
+
+use super::compare::{Agreement, compare};
+use super::report::{Counts, Skipped};
+use crate::audit::replayed::check_reads;
+use crate::domain::{Version, Versions};
+use crate::engine::{Key, MemoryState, Proposal, Tracked, decide, fold};
+use crate::log::Kind;
+use crate::record::{Draft, Record, Tag};
+use crate::review::Outcome;
+use crate::rules::State;
+use crate::value::{Gap, Name, Set};
+use crate::verify::{Claim, Fault, Verified};
+use crate::whatif::{Held, Missing, Reversal, ReversalRequest, Shelf};
+
+/// A reversal replays earlier records. This many are kept for that; later reversals fetch what they need.
+const SHELVED: usize = 10_000;
+const LISTED: usize = 100;
+/// No zone's day is longer than this many seconds.
+const LONGEST_DAY: i64 = 26 * 3600;
+
+pub(super) struct History {
+    pub versions: Option<Versions>,
+    pub state: MemoryState,
+    pub counts: Counts,
+    /// The first few that could not be replayed.
+    pub skipped: Vec<Skipped>,
+    /// The reversals that came too late for the shelf.
+    pub deferred: Vec<Verified<Record>>,
+    shelf: Option<Shelf>,
+    /// The decision that the last record, a review, confirmed.
+    confirmed: Option<Name>,
+}
+
+impl Default for History {
+    fn default() -> Self {
+        let (versions, state, counts, skipped, deferred, confirmed) = Default::default();
+        Self { versions, state, counts, skipped, deferred, shelf: Some(Shelf::default()), confirmed }
+    }
+}
+
+/// A logged reversal, decided again on the records before it.
+pub(super) fn reverse_again(held: &Held, record: &Record) -> Result<Option<Reversal>, Missing> {
+    let asked = ReversalRequest::of(record).zip(held.versions.of(record));
+    asked.map(|(request, version)| held.reverse(version, &request)).transpose()
+}
+
+impl History {
+    pub fn take(&mut self, record: &Verified<Record>) -> Result<(), Fault> {
+        self.counts.records += 1;
+        if record.kind() == Kind::Domain {
+            return self.add_version(record);
+        }
+        let versions = self.versions.take().filter(|versions| {
+            record.envelope.rules == Some(versions.newest().digest) || record.kind() == Kind::Confirmation
+        });
+        let versions = versions.ok_or_else(|| Claim::Replayed.fails(record.index, "it used a domain version that was not the newest"))?;
+        let checked = self.check(&versions, record);
+        self.versions = Some(versions);
+        checked
+    }
+
+    fn add_version(&mut self, record: &Record) -> Result<(), Fault> {
+        let version = Version::of(record).map_err(|problem| Claim::Replayed.fails(record.index, format!("its rules cannot be read: {problem}")))?;
+        let versions = match &self.versions {
+            Some(versions) => versions.with(version),
+            None => Versions::new(version),
+        };
+        self.state.reindex(versions.indexes());
+        if let Some(shelf) = &mut self.shelf {
+            self.state.rows().for_each(|row| shelf.place(row, &versions));
+        }
+        self.versions = Some(versions);
+        Ok(())
+    }
+
+    fn check(&mut self, versions: &Versions, record: &Verified<Record>) -> Result<(), Fault> {
+        for link in record.links() {
+            let row = self.state.row(&link.row);
+            if link.previous != row.as_ref().map(|row| row.last) {
+                return Err(Claim::NoGaps.fails(record.index, format!("its link to the previous record of {} is false", link.row)));
+            }
+            if record.kind() != Kind::Decision {
+                check_reads(record, &row.map_or_else(|| crate::value::Row::ghost(link.row), |row| (*row).clone()))?;
+            }
+        }
+        let (mut reads, mut shaken) = (Set::default(), Set::default());
+        match (record.kind(), &self.shelf) {
+            (Kind::Decision, _) => reads = self.replay(versions, record)?,
+            (Kind::Recorded, _) => self.counts.recorded += 1,
+            (Kind::Reversal, None) => self.deferred.push(record.clone()),
+            (Kind::Reversal, Some(shelf)) => {
+                let reversal = shelf.settle(versions, |held| reverse_again(held, record));
+                self.settle_reversal(record, reversal.as_ref())?;
+                reads.extend(record.text(Tag::Target).cloned().map(Key::Effect));
+                shaken = reversal.map(|reversal| reversal.shaken).unwrap_or_default();
+            }
+            _ if record.parts.iter().any(|part| matches!(part.label.tag, Tag::Put | Tag::After | Tag::OpenAfter | Tag::Remove | Tag::Owner)) => {
+                return Err(Claim::Replayed.fails(record.index, "it changes a row, which a record of its kind cannot"));
+            }
+            _ => {}
+        }
+        let is_confirming = record.kind() == Kind::Review && Outcome::of(record) == Some(Outcome::Confirm);
+        self.confirmed = record.text(Tag::Target).filter(|_| is_confirming).cloned();
+        fold(&mut self.state, record);
+        self.shelf.take_if(|shelf| shelf.count() == SHELVED);
+        if let Some(shelf) = &mut self.shelf {
+            shelf.add(record, reads, shaken);
+            record.links().filter_map(|link| self.state.row(&link.row)).for_each(|row| shelf.place(&row, versions));
+        }
+        Ok(())
+    }
+
+    /// Gives what deciding it read, while that is kept.
+    fn replay(&mut self, versions: &Versions, record: &Record) -> Result<Set<Key>, Fault> {
+        let fails = |reason| Claim::Replayed.fails(record.index, reason);
+        let (_, intent, plan) = versions.plan_of(record).ok_or_else(|| fails("its domain version has no such intent"))?;
+        let proposal = Proposal::of(record, intent, plan);
+        if !(0..LONGEST_DAY).contains(&(proposal.origin.at.seconds() - proposal.today.seconds())) {
+            return Err(fails("the day that it was decided under does not hold its time"));
+        }
+        if proposal.waiver.as_ref().is_some_and(|waiver| Some(&waiver.target) != self.confirmed.as_ref()) {
+            return Err(fails("it waives checks, but no review confirmed it"));
+        }
+        let tracked = Tracked::new(&self.state, versions.indexes());
+        let state: &dyn State = if self.shelf.is_some() { &tracked } else { &self.state };
+        let (own, judgement) = decide(versions.newest(), intent, state, &proposal);
+        let reads = tracked.into_reads();
+        self.counts.decided += 1;
+        self.tally(record, &own, judgement.gaps.iter().any(|(_, gap)| *gap == Gap::Erased)).map(|()| reads)
+    }
+
+    pub fn settle_reversal(&mut self, record: &Record, own: Option<&Reversal>) -> Result<(), Fault> {
+        let own = &own.ok_or_else(|| Claim::Replayed.fails(record.index, "it names no decision to reverse"))?.draft;
+        self.counts.reversals += 1;
+        self.tally(record, own, own.get(Tag::Head).item(1).as_text().is_some_and(|failed| failed == "erased"))
+    }
+
+    fn tally(&mut self, record: &Record, own: &Draft, needs_erased: bool) -> Result<(), Fault> {
+        match compare(record, own, needs_erased) {
+            Agreement::Same => self.counts.replayed += 1,
+            Agreement::Erased => self.skip(record.index, "It rests on values that were erased. Its logged changes were adopted."),
+            Agreement::Differs(reason) => return Err(Claim::Replayed.fails(record.index, reason)),
+        }
+        Ok(())
+    }
+
+    pub fn skip(&mut self, entry: u64, reason: &str) {
+        self.counts.not_checked += 1;
+        if self.skipped.len() < LISTED {
+            self.skipped.push(Skipped { entry, reason: reason.into() });
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! An operator who holds the key can sign anything. Each such lie is caught by the audit, and by a row's page.
+
+use lineage_core::audit::{Audit, Page, Report, Trust};
+use lineage_core::log::{Checkpoint, Entry, Kind, Leaf, SigningKey, genesis, merkle};
+use lineage_core::record::bundle::{Bundle, Cover, Item, Run};
+use lineage_core::record::{Closing, Draft, Status, Tag};
+use lineage_core::value::{RowKey, Time, Value};
+use lineage_core::verify::{Claim, Claims, Standing, Verdict, Verified};
+
+use crate::scenarios::{read, story};
+
+fn key() -> SigningKey {
+    SigningKey::new("test.example", &[7; 32]).unwrap()
+}
+
+/// Signs any drafts, each as a run of its own.
+fn sign(drafts: Vec<Draft>) -> Bundle {
+    let (mut previous, mut leaves, mut runs) = (genesis(), Vec::new(), Vec::new());
+    for (index, draft) in (0..).zip(drafts) {
+        let (record, sealed) = Verified::seal(draft, index, [index as u8; 16], Time::default());
+        let entry = Entry::of_record(index, previous, record.digest, record.envelope.rules.unwrap_or(record.digest));
+        leaves.push(Leaf::new(record.kind(), record.envelope.domain.clone(), record.digest, entry.entry_hash).hash());
+        runs.push(Run { start: index, height: 0, previous, proof: Vec::new(), items: vec![Item::Record(sealed)] });
+        previous = entry.entry_hash;
+    }
+    let size = leaves.len() as u64;
+    for run in &mut runs {
+        let path = merkle::inclusion_path(run.start..run.start + 1, size);
+        run.proof = path.into_iter().map(|range| merkle::root(&leaves[range.start as usize..range.end as usize])).collect();
+    }
+    let cover = Cover { role: "auditor".into(), ..Cover::default() };
+    Bundle { checkpoint: Checkpoint::sign(&key(), size, merkle::root(&leaves)).note, cover, consistency: Vec::new(), runs }
+}
+
+/// Entry `n` is the decision `e{n}`.
+fn invest() -> Vec<Draft> {
+    story("invest").records.iter().map(|record| record.draft.clone()).collect()
+}
+
+fn set(draft: &mut Draft, tag: Tag, name: &str, value: Value) {
+    draft.parts.iter_mut().find(|part| part.label.tag == tag && part.label.name == name).unwrap().value = value;
+}
+
+fn audit(bundle: &Bundle) -> Report {
+    let mut audit = Audit::new("invest", Trust::given(key().verifier()).admit(bundle).unwrap(), true);
+    let stopped = audit.take(bundle).err();
+    audit.finish(stopped.map(Into::into))
+}
+
+fn page(drafts: Vec<Draft>, account: &str) -> Claims {
+    let row = RowKey::new("Account", account);
+    let items = (0..).zip(&drafts).filter(|(_, draft)| draft.links().any(|link| link.row == row)).map(|(index, _)| index).collect();
+    let mut bundle = sign(drafts);
+    bundle.cover.items = items;
+    let proved = Trust::given(key().verifier()).prove(&bundle, "invest", None).unwrap();
+    Page::of(proved, Some(row), true).map_or_else(Claims::from, |page| page.claims)
+}
+
+#[track_caller]
+fn assert_fails(claims: &Claims, claim: Claim, entry: u64, words: &str) {
+    let fault = claims.fault().expect("nothing failed");
+    assert_eq!((fault.claim, fault.entry), (claim, Some(entry)), "{fault}");
+    assert!(fault.reason.contains(words), "{fault}");
+}
+
+#[track_caller]
+fn assert_caught(entry: u64, words: &str, lie: impl Fn(&mut Vec<Draft>)) {
+    let mut drafts = invest();
+    lie(&mut drafts);
+    assert_fails(&audit(&sign(drafts.clone())).claims, Claim::Replayed, entry, words);
+    assert_fails(&page(drafts, "acc_anna"), Claim::Replayed, entry, words);
+}
+
+#[test]
+fn an_honest_log_is_replayed_whole() {
+    let report = audit(&sign(invest()));
+    assert_eq!((report.verdict, report.counts.replayed, report.counts.reversals), (Verdict::Verified, 34, 3));
+    assert_eq!(page(invest(), "acc_anna").get(Claim::Replayed).standing, Standing::Holds);
+}
+
+#[test]
+fn a_false_verdict() {
+    assert_caught(11, "verdict", |drafts| drafts[11].envelope.status = Some(Status::Confirmed));
+    assert_caught(19, "verdict", |drafts| set(&mut drafts[19], Tag::Param, "amount", 5.into()));
+}
+
+#[test]
+fn a_false_value_read() {
+    assert_caught(19, "cash", |drafts| set(&mut drafts[19], Tag::Read, "cash", 1.into()));
+}
+
+#[test]
+fn a_false_change() {
+    assert_caught(2, "cash", |drafts| set(&mut drafts[2], Tag::After, "cash", 9_000.into()));
+    assert_caught(2, "change", |drafts| drafts[2].push(Tag::After, 0, "status", Value::text("closed")));
+}
+
+#[test]
+fn a_stale_domain_version() {
+    assert_caught(35, "not the newest", |drafts| {
+        let mut book = story("invest");
+        book.add_version(&read("public/demo/invest.yaml").replace("< 80", "< 70"));
+        drafts.insert(34, book.records[35].draft.clone());
+    });
+}
+
+#[test]
+fn lies_that_only_the_whole_log_shows() {
+    let caught = |claim, entry, words, lie: &dyn Fn(&mut Draft)| {
+        let mut drafts = invest();
+        lie(&mut drafts[entry as usize]);
+        assert_fails(&audit(&sign(drafts)).claims, claim, entry, words);
+    };
+    let total = Value::List(vec![999.into(), 0.into(), Value::List(Vec::new())]);
+    caught(Claim::Replayed, 11, "aggregate", &|draft| set(draft, Tag::Total, "", total.clone()));
+    caught(Claim::Replayed, 29, "its rules give", &|draft| draft.parts.retain(|part| part.label.tag != Tag::Fallen));
+    caught(Claim::NoGaps, 12, "link", &|draft| set(draft, Tag::Row, "Account", Value::List(vec![Value::text("acc_anna"), 10.into()])));
+    caught(Claim::Replayed, 16, "no review", &|draft| draft.note(Tag::Target, Value::text("e11")));
+    caught(Claim::Replayed, 15, "of its kind", &|draft| draft.envelope.kind = Kind::Appeal);
+    caught(Claim::Replayed, 12, "the day", &|draft| draft.envelope.at = "2026-04-18T09:00:00Z".parse().unwrap());
+}
+
+#[test]
+fn what_is_owed_must_be_sent() {
+    let closed = |closing| {
+        let mut bundle = sign(invest());
+        let Item::Record(sealed) = &mut bundle.runs[5].items[0] else { panic!() };
+        *sealed = sealed.close(|position| (position == 2).then_some(closing)).unwrap();
+        audit(&bundle).claims
+    };
+    assert_fails(&closed(Closing::Withheld), Claim::Complete, 5, "owed");
+    assert_fails(&closed(Closing::Erased), Claim::Complete, 5, "no logged erasure");
+
+    let mut bundle = sign(invest());
+    let Item::Record(sealed) = &bundle.runs[31].items[0] else { panic!() };
+    let leaf = Leaf::new(Kind::Decision, "invest".into(), sealed.digest(), bundle.runs[32].previous);
+    bundle.runs[31].items[0] = Item::Leaf(leaf);
+    assert_fails(&audit(&bundle).claims, Claim::NoGaps, 31, "not sent");
+    bundle.runs.truncate(20);
+    assert_fails(&audit(&bundle).claims, Claim::NoGaps, 20, "not sent");
+    bundle.runs.remove(7);
+    assert_fails(&audit(&bundle).claims, Claim::NoGaps, 7, "in its place");
+}
+
+#[test]
+fn a_newer_record_is_not_checked_and_not_tampered() {
+    let mut drafts = invest();
+    drafts[20].envelope.v = 2;
+    assert_eq!(audit(&sign(drafts)).verdict, Verdict::Unchecked);
+}

@@ -1,0 +1,74 @@
+// `lineage verify` against honest and altered logs.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { cpSync } from "node:fs";
+import { join } from "node:path";
+import { before, test } from "node:test";
+import { type Server, Site } from "../harness/lineage.ts";
+
+let site: Site, server: Server, auditor: string;
+const deposit = (n: number) => ({
+  id: `d${n}`, at: "2026-05-01T09:00:00Z", user: "ben", role: "investor", intent: "deposit", params: { account: "acc_ben", amount: n + 1 },
+});
+const standings = (section) => Object.fromEntries(section.claims.map(({ claim, standing }) => [claim, standing]));
+
+before(async () => {
+  site = new Site().tell("deals", "invest").importLines("invest", Array.from({ length: 300 }, (_, n) => deposit(n)));
+  auditor = site.token("invest", "auditor", "audrey");
+  server = await site.serve();
+});
+
+test("an auditor's claims hold, over several tiles", () => {
+  const [, invest] = JSON.parse(site.ok("verify", server.url, "--token", auditor, "--key", site.key(), "--json"));
+  assert.deepEqual(standings(invest), {
+    intact: "holds", logged: "holds", noGaps: "holds", complete: "holds",
+    notRewritten: "notChecked", replayed: "holds", confirmedOutside: "notChecked",
+  });
+  assert.equal(invest.counts.replayed, 334);
+});
+
+test("a restricted reader checks what they see, and anyone checks the tree", () => {
+  const [, own] = JSON.parse(site.ok("verify", server.url, "--token", site.token("invest", "agent", "bot_1"), "--json"));
+  assert.equal(own.verdict, "verified");
+  assert.match(own.claims[5].reason, /as stated/);
+  const [tree, ...rest] = JSON.parse(site.ok("verify", server.url, "--json"));
+  assert.deepEqual([tree.verdict, standings(tree).logged, tree.domainsNotRead, rest], ["unchecked", "holds", ["deals", "invest"], []]);
+});
+
+test("a wrong key exits 3, and an unreachable server 1", async () => {
+  assert.equal(site.run("verify", server.url, "--key", new Site().key()).status, 3);
+  const gone = await site.serve();
+  await gone.stop();
+  assert.equal(site.run("verify", gone.url).status, 1);
+});
+
+test("a log must extend the checkpoint that was seen before", async (t) => {
+  if (process.env.LINEAGE_TEST_ENGINE === "postgres") return t.skip("it copies a data folder");
+  const [honest, fork] = [new Site().tell("invest"), new Site()];
+  cpSync(honest.data, fork.data, { recursive: true });
+  const served = await honest.importLines("invest", [deposit(1)]).serve();
+  const seen = honest.write("seen", (await served.get("/tlog/checkpoint")).text);
+  honest.importLines("invest", [deposit(2)]);
+  assert.match(honest.ok("verify", served.url, "--since", seen), /Not rewritten +holds/);
+  const forked = fork.importLines("invest", [deposit(3), deposit(4)]).run("verify", fork.data, "--since", seen);
+  assert.equal(forked.status, 3);
+  assert.match(forked.stdout, /Not rewritten +FAILS/);
+});
+
+test("an edit to a stored record is named by its entry", (t) => {
+  if (process.env.LINEAGE_TEST_ENGINE === "postgres") return t.skip("it edits a SQLite file");
+  for (const [column, from, to, claim] of [["parts", "acc_anna", "acc_anne", "Intact"], ["body", "rejected", "referred", "Logged"]]) {
+    const edited = new Site().tell("invest");
+    assert.match(edited.ok("verify", edited.data), /Replayed +holds/);
+    const script = `import sqlite3, sys
+db = sqlite3.connect(sys.argv[1])
+old, = db.execute("SELECT ${column} FROM entries WHERE entry = 11").fetchone()
+db.execute("UPDATE entries SET ${column} = ? WHERE entry = 11", [old.replace(b"${from}", b"${to}")])
+db.commit()`;
+    execFileSync("python3", ["-c", script, join(edited.data, "lineage.sqlite")]);
+    const { status, stderr } = edited.run("verify", edited.data);
+    assert.equal(status, 3);
+    assert.match(stderr, new RegExp(`${claim} fails at entry 11`));
+  }
+});
