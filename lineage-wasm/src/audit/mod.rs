@@ -16,9 +16,9 @@ mod views;
 pub use client::{Client, Proved, Trust};
 #[cfg(feature = "fetch")]
 pub use fetch::Fetch;
+pub use full::{Audit, Counts, Report, Skipped};
 pub use page::Page;
 pub use pages::spellings;
 pub use transport::{Reply, Transport, Trouble, escape, query};
-pub use views::{MAX_HELD, MAX_VIEWERS};
-pub use full::{Audit, Counts, Report, Skipped};
 pub use tree::{TreeReport, check_tree};
+pub use views::{MAX_HELD, MAX_VIEWERS};

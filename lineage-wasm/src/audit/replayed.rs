@@ -75,7 +75,10 @@ impl Replayed {
 pub(super) fn check_reads(record: &Record, row: &Row) -> Result<(), Fault> {
     let names_it = |part: &&Part| part.label.tag.is_identity() && part.row().as_ref() == Some(&row.key);
     let slots: Vec<_> = record.parts.iter().filter(names_it).map(|part| part.label.slot).collect();
-    let reads = record.parts.iter().filter(|part| matches!(part.label.tag, Tag::Read | Tag::OpenRead) && slots.contains(&part.label.slot));
+    let reads = record
+        .parts
+        .iter()
+        .filter(|part| matches!(part.label.tag, Tag::Read | Tag::OpenRead) && slots.contains(&part.label.slot));
     for (field, read) in reads.filter_map(Part::field) {
         let own = if row.is_live() { row.get(field) } else { &Value::Null };
         let is_absent = !row.is_live() && *read == Value::Gap(Gap::MissingRow);

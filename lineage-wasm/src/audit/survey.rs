@@ -9,10 +9,17 @@ use crate::verify::{Claim, Claims, Verdict};
 impl<T: Transport> Client<T> {
     pub async fn survey(&mut self) -> Result<Claims, Trouble> {
         let first = self.list(vec![("limit", "1".into())]).await?;
-        let (records, mut claims, mut replayed) = (self.everything(first.shown.size, |_| {}).await?, first.claims, Replayed::default());
-        let (domain, rows): (_, BTreeSet<_>) = (first.shown.versions.newest(), records.iter().flat_map(|record| record.links()).map(|link| link.row).collect());
+        let (records, mut claims, mut replayed) =
+            (self.everything(first.shown.size, |_| {}).await?, first.claims, Replayed::default());
+        let (domain, rows): (_, BTreeSet<_>) = (
+            first.shown.versions.newest(),
+            records.iter().flat_map(|record| record.links()).map(|link| link.row).collect(),
+        );
         for record in &records {
-            domain.role(&first.shown.reader.role).iter().try_for_each(|role| crate::verify::check_owed(domain, role, None, record))?;
+            domain
+                .role(&first.shown.reader.role)
+                .iter()
+                .try_for_each(|role| crate::verify::check_owed(domain, role, None, record))?;
             replayed.check(&first.shown.versions, record, None)?;
         }
         let mut opened = 0;
@@ -28,8 +35,14 @@ impl<T: Transport> Client<T> {
             opened += 1;
         }
         if !records.is_empty() {
-            claims.hold(Claim::Intact, format!("The bytes of the {} records that this reader sees match their hashes.", records.len()));
-            claims.hold(Claim::NoGaps, format!("The links of {opened} rows are unbroken. Which rows a role sees is the server's word."));
+            claims.hold(
+                Claim::Intact,
+                format!("The bytes of the {} records that this reader sees match their hashes.", records.len()),
+            );
+            claims.hold(
+                Claim::NoGaps,
+                format!("The links of {opened} rows are unbroken. Which rows a role sees is the server's word."),
+            );
         }
         replayed.claim(&mut claims);
         Ok(claims)

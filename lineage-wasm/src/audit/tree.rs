@@ -21,24 +21,39 @@ pub async fn check_tree(transport: &impl Transport, trust: &Trust) -> Result<Tre
     let note = String::from_utf8_lossy(&transport.expect("/tlog/checkpoint", None).await?).into_owned();
     let checkpoint = open_checkpoint(&note, key).map_err(|error| Claim::Logged.fails(None, error.to_string()))?;
     let earlier = trust.checkpoint.as_ref().map(|note| open_checkpoint(note, key)).transpose();
-    let earlier = earlier.map_err(|error| Claim::NotRewritten.fails(None, format!("this is not the log that was seen before: {error}")))?;
+    let earlier = earlier.map_err(|error| {
+        Claim::NotRewritten.fails(None, format!("this is not the log that was seen before: {error}"))
+    })?;
     let (mut frontier, mut domains, mut open) = (Frontier::default(), Vec::new(), Map::<u32, Vec<Digest>>::default());
     let mut is_extended = earlier.as_ref().is_none_or(|earlier| earlier.size == 0);
-    while let Some(tile) = Tile::in_tree(None, frontier.size() / tiles::WIDTH, checkpoint.size).filter(|_| frontier.size() < checkpoint.size) {
+    while let Some(tile) = Tile::in_tree(None, frontier.size() / tiles::WIDTH, checkpoint.size)
+        .filter(|_| frontier.size() < checkpoint.size)
+    {
         let bytes = transport.expect(&format!("/tlog/tile/{tile}"), None).await?;
         let leaves = tiles::read_bundle(&bytes).filter(|leaves| leaves.len() as u64 == tile.width);
-        for leaf in leaves.ok_or_else(|| Claim::Logged.fails(frontier.size(), format!("the bundle {tile} cannot be read")))? {
-            domains.extend(Leaf::from_bytes(leaf).map(|leaf| leaf.domain).filter(|domain| !domain.is_empty() && !domains.contains(domain)));
-            for (level, hash) in (0..).zip(frontier.push(merkle::leaf_hash(leaf)).into_iter().step_by(HEIGHT as usize)) {
+        for leaf in
+            leaves.ok_or_else(|| Claim::Logged.fails(frontier.size(), format!("the bundle {tile} cannot be read")))?
+        {
+            domains.extend(
+                Leaf::from_bytes(leaf)
+                    .map(|leaf| leaf.domain)
+                    .filter(|domain| !domain.is_empty() && !domains.contains(domain)),
+            );
+            for (level, hash) in (0..).zip(frontier.push(merkle::leaf_hash(leaf)).into_iter().step_by(HEIGHT as usize))
+            {
                 open.entry(level).or_default().push(hash);
             }
-            is_extended |= earlier.as_ref().is_some_and(|earlier| earlier.size == frontier.size() && earlier.root == frontier.root());
+            is_extended |= earlier
+                .as_ref()
+                .is_some_and(|earlier| earlier.size == frontier.size() && earlier.root == frontier.root());
         }
         for (level, hashes) in &mut open {
             let number = (frontier.size() >> (level * HEIGHT)).saturating_sub(1) / tiles::WIDTH;
-            let tile = Tile::in_tree(Some(*level), number, checkpoint.size).filter(|tile| tile.width == hashes.len() as u64);
+            let tile =
+                Tile::in_tree(Some(*level), number, checkpoint.size).filter(|tile| tile.width == hashes.len() as u64);
             if let Some(tile) = tile
-                && tiles::hashes(&transport.expect(&format!("/tlog/tile/{tile}"), None).await?) != Some(std::mem::take(hashes))
+                && tiles::hashes(&transport.expect(&format!("/tlog/tile/{tile}"), None).await?)
+                    != Some(std::mem::take(hashes))
             {
                 return Err(Claim::Logged.fails(None, format!("the tile {tile} does not match the leaves")).into());
             }
@@ -49,7 +64,9 @@ pub async fn check_tree(transport: &impl Transport, trust: &Trust) -> Result<Tre
     }
     let extends = earlier.map(|earlier| earlier.size).filter(|size| *size > 0);
     if let Some(size) = extends.filter(|_| !is_extended) {
-        return Err(Claim::NotRewritten.fails(None, format!("the log does not extend the {size} entries that were seen before")).into());
+        return Err(Claim::NotRewritten
+            .fails(None, format!("the log does not extend the {size} entries that were seen before"))
+            .into());
     }
     let mut claims = Claims::of_checkpoint(checkpoint.size, extends, trust.key_given);
     for claim in [Claim::Intact, Claim::NoGaps, Claim::Complete, Claim::Replayed] {

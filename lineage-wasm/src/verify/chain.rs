@@ -36,7 +36,9 @@ pub fn check_whole(record: &Verified<Record>) -> Result<(), Fault> {
 }
 
 fn owed(record: &Record, label: Option<&Label>) -> Result<(), Fault> {
-    label.map_or(Ok(()), |label| Err(Claim::Complete.fails(record.index, format!("{label} is owed to this reader, but was withheld"))))
+    label.map_or(Ok(()), |label| {
+        Err(Claim::Complete.fails(record.index, format!("{label} is owed to this reader, but was withheld")))
+    })
 }
 
 /// Checks that the reader holds what their role is owed of a record: all of it for an auditor, else its verdict and

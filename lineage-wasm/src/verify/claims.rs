@@ -110,10 +110,15 @@ impl Claims {
         let key = if key_given { GIVEN_KEY } else { "the key first seen from this server" };
         claims.hold(Claim::Logged, format!("Each is proved into the checkpoint of {size} entries, signed by {key}."));
         match extends {
-            Some(size) => claims.hold(Claim::NotRewritten, format!("The log extends the {size} entries that were seen before.")),
+            Some(size) => {
+                claims.hold(Claim::NotRewritten, format!("The log extends the {size} entries that were seen before."))
+            }
             None => claims.leave(Claim::NotRewritten, "No earlier checkpoint of this log had been seen."),
         }
-        claims.leave(Claim::ConfirmedOutside, "A record can be intact and still wrong. No check outside the log was looked for.");
+        claims.leave(
+            Claim::ConfirmedOutside,
+            "A record can be intact and still wrong. No check outside the log was looked for.",
+        );
         claims
     }
 

@@ -81,14 +81,19 @@ pub fn prove_run(run: &Run, checkpoint: &Verified<Checkpoint>) -> Result<(Vec<Ch
     let Some(entries) = rebuild(run)? else {
         return Ok(((run.start..).take(run.items.len()).map(Checked::Unknown).collect(), None));
     };
-    let (leaves, last): (Vec<_>, _) = (entries.iter().map(|(leaf, _)| leaf.hash()).collect(), entries.last().map(|(leaf, _)| leaf.entry));
+    let (leaves, last): (Vec<_>, _) =
+        (entries.iter().map(|(leaf, _)| leaf.hash()).collect(), entries.last().map(|(leaf, _)| leaf.entry));
     let (position, positions) = (run.start / width, checkpoint.size.div_ceil(width));
     if merkle::verify_inclusion(position, positions, &merkle::root(&leaves), &run.proof, &checkpoint.root) {
         return Ok((entries.into_iter().map(|(_, entry)| entry).collect(), last));
     }
     let reason = match leaves.len() as u64 {
         1 => "its proof does not lead to the signed checkpoint".into(),
-        count => format!("the proof of entries {} to {} does not lead to the signed checkpoint", run.start, run.start + count - 1),
+        count => format!(
+            "the proof of entries {} to {} does not lead to the signed checkpoint",
+            run.start,
+            run.start + count - 1
+        ),
     };
     Err(Claim::Logged.fails(run.start, reason))
 }

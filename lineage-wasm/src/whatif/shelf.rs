@@ -41,7 +41,8 @@ impl Shelf {
         match (side, key.crowd()) {
             (Side::Readers, None) => entries.extend(self.posted(Side::Writers, key)),
             (Side::Writers, Some(entity)) => {
-                let links = entries.iter().filter_map(|entry| self.records.get(entry)).flat_map(|record| record.links());
+                let links =
+                    entries.iter().filter_map(|entry| self.records.get(entry)).flat_map(|record| record.links());
                 let rows: Set<_> = links.map(|link| link.row).filter(|row| row.entity == *entity).collect();
                 entries.extend(rows.into_iter().flat_map(|row| self.posted(side, &Key::Row(row))));
             }

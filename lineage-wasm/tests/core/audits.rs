@@ -26,10 +26,16 @@ fn sign(drafts: Vec<Draft>) -> Bundle {
     let size = leaves.len() as u64;
     for run in &mut runs {
         let path = merkle::inclusion_path(run.start..run.start + 1, size);
-        run.proof = path.into_iter().map(|range| merkle::root(&leaves[range.start as usize..range.end as usize])).collect();
+        run.proof =
+            path.into_iter().map(|range| merkle::root(&leaves[range.start as usize..range.end as usize])).collect();
     }
     let cover = Cover { role: "auditor".into(), ..Cover::default() };
-    Bundle { checkpoint: Checkpoint::sign(&key(), size, merkle::root(&leaves)).note, cover, consistency: Vec::new(), runs }
+    Bundle {
+        checkpoint: Checkpoint::sign(&key(), size, merkle::root(&leaves)).note,
+        cover,
+        consistency: Vec::new(),
+        runs,
+    }
 }
 
 /// Entry `n` is the decision `e{n}`.
@@ -49,7 +55,11 @@ fn audit(bundle: &Bundle) -> Report {
 
 fn page(drafts: Vec<Draft>, account: &str) -> Claims {
     let row = RowKey::new("Account", account);
-    let items = (0..).zip(&drafts).filter(|(_, draft)| draft.links().any(|link| link.row == row)).map(|(index, _)| index).collect();
+    let items = (0..)
+        .zip(&drafts)
+        .filter(|(_, draft)| draft.links().any(|link| link.row == row))
+        .map(|(index, _)| index)
+        .collect();
     let mut bundle = sign(drafts);
     bundle.cover.items = items;
     let proved = Trust::given(key().verifier()).prove(&bundle, "invest", None).unwrap();
@@ -114,7 +124,9 @@ fn lies_that_only_the_whole_log_shows() {
     let total = Value::List(vec![999.into(), 0.into(), Value::List(Vec::new())]);
     caught(Claim::Replayed, 11, "aggregate", &|draft| set(draft, Tag::Total, "", total.clone()));
     caught(Claim::Replayed, 29, "its rules give", &|draft| draft.parts.retain(|part| part.label.tag != Tag::Fallen));
-    caught(Claim::NoGaps, 12, "link", &|draft| set(draft, Tag::Row, "Account", Value::List(vec![Value::text("acc_anna"), 10.into()])));
+    caught(Claim::NoGaps, 12, "link", &|draft| {
+        set(draft, Tag::Row, "Account", Value::List(vec![Value::text("acc_anna"), 10.into()]))
+    });
     caught(Claim::Replayed, 16, "no review", &|draft| draft.note(Tag::Target, Value::text("e11")));
     caught(Claim::Replayed, 15, "of its kind", &|draft| draft.envelope.kind = Kind::Appeal);
     caught(Claim::Replayed, 12, "the day", &|draft| draft.envelope.at = "2026-04-18T09:00:00Z".parse().unwrap());

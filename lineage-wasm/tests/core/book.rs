@@ -97,7 +97,10 @@ impl Book {
         assert_eq!(sealed.open().unwrap().parts, record.parts);
         fold(&mut self.state, &record);
         self.shelf.add(&record, reads, shaken);
-        record.links().filter_map(|link| self.state.row(&link.row)).for_each(|row| self.shelf.place(&row, &self.versions));
+        record
+            .links()
+            .filter_map(|link| self.state.row(&link.row))
+            .for_each(|row| self.shelf.place(&row, &self.versions));
         self.records.push(record.clone());
         record
     }

@@ -40,8 +40,14 @@ pub struct Section {
 
 impl Args {
     pub fn run(self, remote: &Remote) -> Result<()> {
-        let read = |path: &std::path::PathBuf| std::fs::read_to_string(path).map_err(|error| bad_request(error).at(path.display()));
-        let trust = Trust { key_given: self.key.is_some(), key: self.key.clone(), checkpoint: self.since.as_ref().map(read).transpose()? };
+        let read = |path: &std::path::PathBuf| {
+            std::fs::read_to_string(path).map_err(|error| bad_request(error).at(path.display()))
+        };
+        let trust = Trust {
+            key_given: self.key.is_some(),
+            key: self.key.clone(),
+            checkpoint: self.since.as_ref().map(read).transpose()?,
+        };
         let folder = Path::new(&self.target);
         let sections = if self.target.contains("://") {
             pollster::block_on(self.check(Server::new(&self.target, remote.token.clone()), trust))?
@@ -59,15 +65,21 @@ impl Args {
             trust.key = Some(session["key"].as_str().unwrap_or_default().parse().map_err(bad_request)?);
         }
         let tree = match check_tree(&transport, &trust).await {
-            Err(Trouble::Fault(fault)) => return Ok(vec![Section { title: "The log".into(), claims: fault.into(), detail: json!({}) }]),
+            Err(Trouble::Fault(fault)) => {
+                return Ok(vec![Section { title: "The log".into(), claims: fault.into(), detail: json!({}) }]);
+            }
             tree => tree?,
         };
         let readable = session["domains"].as_array().into_iter().flatten().filter_map(|domain| domain["name"].as_str());
-        let readable: Vec<_> = readable.filter(|name| self.domain.is_empty() || self.domain.iter().any(|wanted| wanted == name)).collect();
+        let readable: Vec<_> =
+            readable.filter(|name| self.domain.is_empty() || self.domain.iter().any(|wanted| wanted == name)).collect();
         if let Some(missing) = self.domain.iter().find(|wanted| !readable.contains(&wanted.as_str())) {
-            return Err(bad_request(format!("this reader has no domain {missing:?}; give a token for it with --token")));
+            return Err(bad_request(format!(
+                "this reader has no domain {missing:?}; give a token for it with --token"
+            )));
         }
-        let (checkpoint, unread): (_, Vec<_>) = (&tree.checkpoint, tree.domains.iter().filter(|name| !readable.contains(&name.as_str())).collect());
+        let (checkpoint, unread): (_, Vec<_>) =
+            (&tree.checkpoint, tree.domains.iter().filter(|name| !readable.contains(&name.as_str())).collect());
         let detail = json!({"origin": checkpoint.origin, "size": checkpoint.size, "checkpoint": checkpoint.note, "domainsNotRead": unread});
         let title = format!("The log {}, {} entries", checkpoint.origin, checkpoint.size);
         let mut sections = vec![Section { title, claims: tree.claims, detail }];
@@ -80,7 +92,8 @@ impl Args {
 
 /// The full audit for an auditor, and for anyone else all that they see.
 async fn check_domain(mut client: Client<impl Transport>) -> Result<Section> {
-    let (bar, title) = (ProgressBar::no_length().with_finish(ProgressFinish::AndClear), format!("The domain {}", client.domain));
+    let (bar, title) =
+        (ProgressBar::no_length().with_finish(ProgressFinish::AndClear), format!("The domain {}", client.domain));
     let progress = |done, size| {
         bar.set_length(size);
         bar.set_position(done);
@@ -111,7 +124,9 @@ pub fn report(sections: &[Section], as_json: bool) -> Result<()> {
     for Section { title, claims, detail } in sections.iter().filter(|_| !as_json) {
         say(title)?;
         // Once a domain has been read, the tree's own section need not say that it has no records.
-        let is_told = |finding: &&lineage_core::verify::Finding| finding.standing != Standing::NotChecked || sections.len() == 1 || detail["domain"].is_string();
+        let is_told = |finding: &&lineage_core::verify::Finding| {
+            finding.standing != Standing::NotChecked || sections.len() == 1 || detail["domain"].is_string()
+        };
         for finding in claims.all().iter().filter(is_told) {
             let word = match finding.standing {
                 Standing::Holds => "holds",
@@ -128,6 +143,11 @@ pub fn report(sections: &[Section], as_json: bool) -> Result<()> {
     if let Some(fault) = sections.iter().find_map(|section| section.claims.fault()) {
         return Err(Class::Integrity.because(fault));
     }
-    let is_unfinished = |section: &&Section| section.detail["counts"].is_object() && section.claims.verdict() != lineage_core::verify::Verdict::Verified;
-    sections.iter().find(is_unfinished).map_or(Ok(()), |section| Err(bad_request(format!("{} was not checked to its end", section.title))))
+    let is_unfinished = |section: &&Section| {
+        section.detail["counts"].is_object() && section.claims.verdict() != lineage_core::verify::Verdict::Verified
+    };
+    sections
+        .iter()
+        .find(is_unfinished)
+        .map_or(Ok(()), |section| Err(bad_request(format!("{} was not checked to its end", section.title))))
 }

@@ -23,7 +23,8 @@ impl Batch<'_> {
     ) -> Result<Result<Option<u64>, Problem>> {
         let previous = self.book(&domain.name).ok();
         // As text, since the order of keys has a meaning.
-        let [old, new] = [previous.as_ref().map(|book| &book.domain().definition), Some(&domain.definition)].map(|json| json.map(ToString::to_string));
+        let [old, new] = [previous.as_ref().map(|book| &book.domain().definition), Some(&domain.definition)]
+            .map(|json| json.map(ToString::to_string));
         if old == new {
             return Ok(Ok(None));
         }

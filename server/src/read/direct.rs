@@ -13,7 +13,8 @@ pub struct Direct<'a>(pub &'a Ledger);
 
 fn answer(snapshot: &Snapshot, path: &str, body: Option<String>) -> Result<Vec<u8>> {
     let (path, query) = path.split_once('?').unwrap_or((path, ""));
-    let (query, view) = (Query::parse(query)?, |domain| View::open(snapshot, &Caller::Operator, domain, &Guise::default()));
+    let (query, view) =
+        (Query::parse(query)?, |domain| View::open(snapshot, &Caller::Operator, domain, &Guise::default()));
     match path.splitn(5, '/').collect::<Vec<_>>()[1..] {
         ["api", "session"] => Ok(session(snapshot, &Caller::Operator).to_string().into()),
         ["api", "sealed", domain, "range"] => Ok(view(domain)?.range(&query)?.to_bytes()),

@@ -11,11 +11,11 @@ pub mod tlog;
 mod world;
 
 pub use answer::decisions;
+pub use bundle::Needs;
+pub use direct::Direct;
 use lineage_core::access::{Reader, Sight};
 use lineage_core::value::Name;
 pub use query::{MAX_LIMIT, Query};
-pub use bundle::Needs;
-pub use direct::Direct;
 pub use session::session;
 pub use world::WorldPage;
 

@@ -1,10 +1,10 @@
 //! The verdict: one quiet line that opens to the claims. Only a failure is loud.
 
 use leptos::prelude::*;
-use lineage_core::verify::GIVEN_KEY;
-use lineage_core::audit::{Trouble};
+use lineage_core::audit::Trouble;
 use lineage_core::document::Document;
 use lineage_core::log::Kind;
+use lineage_core::verify::GIVEN_KEY;
 use lineage_core::verify::{Claim, Claims, Finding, Standing, Verdict};
 
 use super::checks::all_checks;

@@ -13,7 +13,9 @@ pub(super) enum Agreement {
 /// A lost value is compared with nothing.
 fn agree(logged: &Value, own: &Value) -> bool {
     match (logged, own) {
-        (Value::List(logged), Value::List(own)) => logged.len() == own.len() && logged.iter().zip(own).all(|(a, b)| agree(a, b)),
+        (Value::List(logged), Value::List(own)) => {
+            logged.len() == own.len() && logged.iter().zip(own).all(|(a, b)| agree(a, b))
+        }
         _ => logged == own || *logged == Value::ERASED || *own == Value::ERASED,
     }
 }
@@ -30,7 +32,9 @@ pub(super) fn compare(logged: &Draft, own: &Draft, needs_erased: bool) -> Agreem
     let differs = |(a, b): &(&Part, &Part)| a.label != b.label || !(agree(&a.value, &b.value) || excused(a));
     let mut differing = logged.parts.iter().zip(&own.parts).filter(differs);
     // A false reading is the cause of a false verdict, so it is the one to name.
-    let misread = differing.clone().find(|(a, b)| a.label == b.label && matches!(a.label.tag, Tag::Read | Tag::Total | Tag::Secret));
+    let misread = differing
+        .clone()
+        .find(|(a, b)| a.label == b.label && matches!(a.label.tag, Tag::Read | Tag::Total | Tag::Secret));
     let name = |status: Option<crate::record::Status>| status.map_or("nothing", |status| status.name());
     Agreement::Differs(match (misread, differing.next()) {
         (Some((part, _)), _) => format!("{} is not what the earlier records give", part.label),

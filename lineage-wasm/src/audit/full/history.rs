@@ -54,14 +54,16 @@ impl History {
         let versions = self.versions.take().filter(|versions| {
             record.envelope.rules == Some(versions.newest().digest) || record.kind() == Kind::Confirmation
         });
-        let versions = versions.ok_or_else(|| Claim::Replayed.fails(record.index, "it used a domain version that was not the newest"))?;
+        let versions = versions
+            .ok_or_else(|| Claim::Replayed.fails(record.index, "it used a domain version that was not the newest"))?;
         let checked = self.check(&versions, record);
         self.versions = Some(versions);
         checked
     }
 
     fn add_version(&mut self, record: &Record) -> Result<(), Fault> {
-        let version = Version::of(record).map_err(|problem| Claim::Replayed.fails(record.index, format!("its rules cannot be read: {problem}")))?;
+        let version = Version::of(record)
+            .map_err(|problem| Claim::Replayed.fails(record.index, format!("its rules cannot be read: {problem}")))?;
         let versions = match &self.versions {
             Some(versions) => versions.with(version),
             None => Versions::new(version),
@@ -78,7 +80,8 @@ impl History {
         for link in record.links() {
             let row = self.state.row(&link.row);
             if link.previous != row.as_ref().map(|row| row.last) {
-                return Err(Claim::NoGaps.fails(record.index, format!("its link to the previous record of {} is false", link.row)));
+                return Err(Claim::NoGaps
+                    .fails(record.index, format!("its link to the previous record of {} is false", link.row)));
             }
             if record.kind() != Kind::Decision {
                 check_reads(record, &row.map_or_else(|| crate::value::Row::ghost(link.row), |row| (*row).clone()))?;
@@ -95,7 +98,10 @@ impl History {
                 reads.extend(record.text(Tag::Target).cloned().map(Key::Effect));
                 shaken = reversal.map(|reversal| reversal.shaken).unwrap_or_default();
             }
-            _ if record.parts.iter().any(|part| matches!(part.label.tag, Tag::Put | Tag::After | Tag::OpenAfter | Tag::Remove | Tag::Owner)) => {
+            _ if record.parts.iter().any(|part| {
+                matches!(part.label.tag, Tag::Put | Tag::After | Tag::OpenAfter | Tag::Remove | Tag::Owner)
+            }) =>
+            {
                 return Err(Claim::Replayed.fails(record.index, "it changes a row, which a record of its kind cannot"));
             }
             _ => {}
@@ -114,7 +120,8 @@ impl History {
     /// Gives what deciding it read, while that is kept.
     fn replay(&mut self, versions: &Versions, record: &Record) -> Result<Set<Key>, Fault> {
         let fails = |reason| Claim::Replayed.fails(record.index, reason);
-        let (_, intent, plan) = versions.plan_of(record).ok_or_else(|| fails("its domain version has no such intent"))?;
+        let (_, intent, plan) =
+            versions.plan_of(record).ok_or_else(|| fails("its domain version has no such intent"))?;
         let proposal = Proposal::of(record, intent, plan);
         if !(0..LONGEST_DAY).contains(&(proposal.origin.at.seconds() - proposal.today.seconds())) {
             return Err(fails("the day that it was decided under does not hold its time"));
@@ -139,7 +146,9 @@ impl History {
     fn tally(&mut self, record: &Record, own: &Draft, needs_erased: bool) -> Result<(), Fault> {
         match compare(record, own, needs_erased) {
             Agreement::Same => self.counts.replayed += 1,
-            Agreement::Erased => self.skip(record.index, "It rests on values that were erased. Its logged changes were adopted."),
+            Agreement::Erased => {
+                self.skip(record.index, "It rests on values that were erased. Its logged changes were adopted.")
+            }
             Agreement::Differs(reason) => return Err(Claim::Replayed.fails(record.index, reason)),
         }
         Ok(())

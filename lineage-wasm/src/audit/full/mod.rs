@@ -72,7 +72,9 @@ impl Audit {
                 }
             }
             Checked::Leaf(index, leaf) if leaf.domain == self.domain => match leaf.known_kind() {
-                Some(_) => return Err(Claim::NoGaps.fails(index, "its leaf names this domain, but its record was not sent")),
+                Some(_) => {
+                    return Err(Claim::NoGaps.fails(index, "its leaf names this domain, but its record was not sent"));
+                }
                 None => _ = self.unknown.get_or_insert(index),
             },
             Checked::Unknown(index) => _ = self.unknown.get_or_insert(index),

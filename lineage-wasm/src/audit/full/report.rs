@@ -52,8 +52,12 @@ impl Report {
         }
         let claims = match (ended, audit.unknown) {
             (Err(trouble), _) => trouble.claims(),
-            (Ok(()), Some(entry)) => Claims::unchecked(&format!("Entry {entry} or one after it is of a kind or version that this reader does not know.")),
-            (Ok(()), None) if audit.history.counts.records == 0 => Claims::unchecked("The log holds no record of this domain."),
+            (Ok(()), Some(entry)) => Claims::unchecked(&format!(
+                "Entry {entry} or one after it is of a kind or version that this reader does not know."
+            )),
+            (Ok(()), None) if audit.history.counts.records == 0 => {
+                Claims::unchecked("The log holds no record of this domain.")
+            }
             (Ok(()), None) => audit.claims(),
         };
         let Audit { domain, checkpoint, key_given, history, .. } = audit;
@@ -76,15 +80,22 @@ impl Audit {
         let Counts { records, recorded, replayed, not_checked, guided, .. } = self.history.counts;
         let mut claims = Claims::of_checkpoint(self.checkpoint.size, self.extends, self.key_given);
         claims.hold(Claim::Intact, format!("The bytes of all {records} records match their hashes."));
-        claims.hold(Claim::NoGaps, "Every entry whose leaf names this domain was sent, and every link was computed again.");
+        claims.hold(
+            Claim::NoGaps,
+            "Every entry whose leaf names this domain was sent, and every link was computed again.",
+        );
         claims.hold(Claim::Complete, "Every part was sent, or is named by a logged erasure.");
         let notes = [
-            (replayed, "decided again on this reader's own state came out as logged, each under the version then newest."),
+            (
+                replayed,
+                "decided again on this reader's own state came out as logged, each under the version then newest.",
+            ),
             (guided, "of them are reversals for which the server said which earlier records to replay."),
             (not_checked, "could not be decided again."),
             (recorded, "recorded from another system cannot be replayed."),
         ];
-        let notes: Vec<_> = notes.iter().filter(|(count, _)| *count > 0).map(|(count, note)| format!("{count} {note}")).collect();
+        let notes: Vec<_> =
+            notes.iter().filter(|(count, _)| *count > 0).map(|(count, note)| format!("{count} {note}")).collect();
         match (replayed, notes.join(" ")) {
             (0, notes) if notes.is_empty() => claims.leave(Claim::Replayed, "Nothing was decided by rules."),
             (0, notes) => claims.leave(Claim::Replayed, notes),

@@ -44,19 +44,26 @@ impl<T: Transport> Client<T> {
             let public = tiles::hashes(&self.transport.expect(&format!("/tlog/tile/{tile}"), None).await.ok()?)?;
             Some(run.start + leaf_hashes(run).iter().zip(public).position(|(own, public)| *own != public)? as u64)
         };
-        find.await.map_or(fault.clone(), |entry| Claim::Logged.fails(entry, "what was sent is not what the checkpoint covers"))
+        find.await.map_or(fault.clone(), |entry| {
+            Claim::Logged.fails(entry, "what was sent is not what the checkpoint covers")
+        })
     }
 
     async fn deferred(&mut self, audit: &mut Audit) -> Result<(), Trouble> {
         let Some(versions) = audit.history.versions.clone() else { return Ok(()) };
         for record in std::mem::take(&mut audit.history.deferred) {
-            match self.settle(&mut Held::new(versions.clone()), record.index, |_| {}, |held| reverse_again(held, &record)).await {
+            match self
+                .settle(&mut Held::new(versions.clone()), record.index, |_| {}, |held| reverse_again(held, &record))
+                .await
+            {
                 Ok(own) => {
                     audit.history.settle_reversal(&record, own.as_ref())?;
                     audit.history.counts.guided += 1;
                 }
                 Err(fault @ Trouble::Fault(_)) => return Err(fault),
-                Err(trouble) => audit.history.skip(record.index, &format!("The records before it could not be fetched: {trouble}.")),
+                Err(trouble) => {
+                    audit.history.skip(record.index, &format!("The records before it could not be fetched: {trouble}."))
+                }
             }
         }
         Ok(())
