@@ -6,11 +6,13 @@ use crate::domain::{Check, Field, Step, Test};
 use crate::engine::{Facts, Mark, Reading};
 use crate::rules::{Expr, Node, Root, Rule};
 use crate::value::{Name, Value};
+use crate::words::{Words, capitalised};
 
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct CheckView {
     pub name: Name,
+    pub title: String,
     /// Withheld if the rule is secret.
     pub expression: Value,
     pub evaluated: bool,
@@ -128,6 +130,7 @@ impl Reading<'_> {
         let absent = if step.check().is_some() { Value::WITHHELD } else { Value::Null };
         CheckView {
             name: step.name.clone(),
+            title: capitalised(&Words::new(language).step(step)),
             expression: rule.map_or(absent, |rule| Value::text(&rule.source)),
             evaluated: mark == Mark::Passed,
             waived: mark == Mark::Waived,

@@ -115,6 +115,7 @@ pub struct Param {
 #[derive(Debug)]
 pub struct Check {
     pub name: Name,
+    pub label: Text,
     /// `None` for a secret rule that this reader was not given.
     pub rule: Option<Rule>,
     pub reason: Template,
@@ -170,6 +171,7 @@ pub struct Cost {
 #[derive(Debug)]
 pub struct Invariant {
     pub name: Name,
+    pub label: Text,
     pub entity: Name,
     pub test: InvariantTest,
     pub reason: Template,

@@ -47,7 +47,7 @@ impl Writer<'_> {
             let proposer = self.person(item.proposer.as_ref());
             vec![id, words.time(item.at), account.title.clone(), account.status.clone(), proposer, self.approver(item)]
         });
-        let columns = [("id", 2), ("time", 4), ("request", 5), ("outcome", 4), ("proposer", 4), ("approver", 5)];
+        let columns = [("id", 3), ("time", 4), ("request", 5), ("outcome", 4), ("proposer", 4), ("approver", 5)];
         self.table(&columns, approvals.collect());
         self.note("controls-limits");
     }

@@ -24,6 +24,8 @@ checkpoint-value = { $n ->
    *[other] { $origin }, { $count } Einträge, Wurzel { $root }
 }
 reader = Erstellt für
+operator = Betreiber, mit vollem Einblick
+reader-role = { $role }
 reader-value = { $user }, als { $role }
 unchecked = Dieses Dokument hat der Server des Betreibers erstellt; für sich allein beweist es nichts. Um die Einträge zu prüfen, öffnen Sie ihre Seite im Browser oder laden Sie die Nachweisdatei herunter und führen Sie lineage verify aus.
 empty = Keine Entscheidung passt.

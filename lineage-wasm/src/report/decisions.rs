@@ -33,6 +33,7 @@ impl Writer<'_> {
     pub(super) fn person(&self, person: Option<&Proposer>) -> String {
         let known = person.into_iter().flat_map(|person| [&person.id, &person.role]).filter(|value| !value.is_null());
         match &known.map(|value| self.words.value(value, None)).collect::<Vec<_>>()[..] {
+            [id, role] if person.is_some_and(|person| person.id.is_hidden()) => format!("{role} ({id})"),
             [id, role] => format!("{id} ({role})"),
             [] => self.words.text("unstated"),
             one => one.concat(),

@@ -24,6 +24,8 @@ checkpoint-value = { $n ->
    *[other] { $origin }, { $count } entries, root { $root }
 }
 reader = Reader
+operator = the operator, who sees everything
+reader-role = { $role }
 reader-value = { $user }, as { $role }
 unchecked = The operator’s server made this document, and it proves nothing by itself. To check the records, open their page in a browser, or download the evidence file and run lineage verify.
 empty = No decision matches.

@@ -93,14 +93,16 @@ impl Scope<'_> {
         let (words, Checkpoint { origin, size, root, .. }) = (self.words.using(&REPORTS), &self.checkpoint);
         let filter = if self.filter.is_empty() { words.text("filter-none") } else { isolated(&self.filter) };
         let more = next.map(|next| words.say("rows-more", &[("after", &next.to_string())]));
-        let reader = [("user", &*isolated(&self.reader.user)), ("role", &self.reader.role)];
+        let operator = words.text("operator");
+        let role = if *self.reader == Reader::operator() { &operator } else { self.reader.role.as_str() };
+        let reader = [("user", &*isolated(&self.reader.user)), ("role", role)];
         let pairs = [
             ("domain", self.each(|domain| domain.name.to_string())),
             ("filter", filter),
             ("zone", words.say("zone-value", &[("zone", &self.each(|domain| domain.timezone.to_string()))])),
             ("rows", words.number(rows.into()) + &more.map(|more| format!(" ({more})")).unwrap_or_default()),
             ("checkpoint", words.count("checkpoint-value", *size, &[("origin", origin), ("root", &root.to_string())])),
-            ("reader", words.say("reader-value", &reader)),
+            ("reader", words.say(if self.reader.user.is_empty() { "reader-role" } else { "reader-value" }, &reader)),
         ];
         let profile = self.profile.map(|profile| ("profile", profile.name().to_owned()));
         pairs.into_iter().chain(profile).map(|(id, value)| (words.text(id), value)).collect()

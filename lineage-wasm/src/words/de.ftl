@@ -194,6 +194,7 @@ coalesce = der erste angegebene Wert von { $a }
 if = [{ $a }, wenn gilt: { $test }; sonst { $b }]
 whether = [die Aussage: { $a }]
 rows = Einträge „{ $a }“
+rows-matching = passenden Einträge „{ $a }“
 rows-where = Einträge „{ $a }“ [für die gilt: { $b }]
 count = die Anzahl der { $a }
 sum = die Summe von „{ $b }“ der { $a }

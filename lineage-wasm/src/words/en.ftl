@@ -194,6 +194,7 @@ coalesce = the first that is set of { $a }
 if = [{ $a } if { $test }, otherwise { $b }]
 whether = [whether { $a }]
 rows = { $a } records
+rows-matching = matching { $a } records
 rows-where = { $a } records [where { $b }]
 count = the number of { $a }
 sum = the total { $b } of the { $a }

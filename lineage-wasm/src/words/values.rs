@@ -3,7 +3,7 @@
 use jiff::tz::Offset;
 
 use super::{EXPLANATIONS, Words};
-use crate::domain::{Domain, Field, Text};
+use crate::domain::{Domain, Field, Step, Test, Text};
 use crate::value::{Decimal, Gap, Time, Value, number};
 
 /// A longer value is cut short inside a sentence.
@@ -169,6 +169,15 @@ impl Words {
 
     pub fn label(self, field: &Field) -> String {
         self.named(Some(&field.label), &field.name)
+    }
+
+    pub fn step(self, step: &Step) -> String {
+        let label = match &step.test {
+            Test::Check(check) => Some(&check.label),
+            Test::Invariant(invariant) => Some(&invariant.label),
+            _ => None,
+        };
+        self.named(label, &step.name)
     }
 
     pub fn entity(self, domain: &Domain, entity: &str) -> String {

@@ -6,6 +6,7 @@ use lineage_core::log::Kind;
 use serde::{Deserialize, Serialize};
 
 use super::{Setting, link, spoken};
+use crate::platform::words::{about, text};
 
 /// Deeper decisions are listed side by side, so that no chain outgrows the screen or the stack.
 const MAX_DEPTH: usize = 8;
@@ -71,8 +72,8 @@ fn tree(setting: &Setting, branches: &[Branch]) -> AnyView {
 /// A reversal's target, and beneath it what fell with it.
 pub fn cascade(setting: &Setting, reversal: &Item, fallen: &[Cascade], items: &[Item]) -> AnyView {
     let caption = match &reversal.invariant {
-        Some(invariant) => format!("Reversed under the invariant “{invariant}”"),
-        None => "What fell with it".into(),
+        Some(invariant) => about("cascade-invariant", invariant),
+        None => text("cascade"),
     };
     let rooted = reversal.concerns.as_text().map(|target| {
         [Cascade {
@@ -86,6 +87,6 @@ pub fn cascade(setting: &Setting, reversal: &Item, fallen: &[Cascade], items: &[
 
 /// What descends from a recorded decision by `parent`.
 pub fn inferred_cascade(setting: &Setting, family: &[Cascade], items: &[Item]) -> AnyView {
-    let caption = "What followed from it. Inferred from parent links: the source recorded no cascade.";
-    (!family.is_empty()).then(|| Branch::draw(setting, caption.into(), &Branch::grow(family, items))).into_any()
+    let caption = text("cascade-inferred");
+    (!family.is_empty()).then(|| Branch::draw(setting, caption, &Branch::grow(family, items))).into_any()
 }

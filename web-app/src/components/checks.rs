@@ -6,6 +6,7 @@ use lineage_core::document::{CheckView, Item};
 use super::limit::{contributors, limit};
 use super::value::amount;
 use super::{Icon, Setting, Tone, facts, spoken};
+use crate::platform::words::{about, text};
 
 /// In the order in which they ran.
 pub(super) fn all_checks(item: &Item) -> impl Iterator<Item = &CheckView> {
@@ -15,9 +16,9 @@ pub(super) fn all_checks(item: &Item) -> impl Iterator<Item = &CheckView> {
 
 pub(super) fn checks(setting: &Setting, item: &Item) -> AnyView {
     let grant = item.preapproval.as_ref().map(|preapproval| match preapproval.grant.is_null() {
-        true => view! { <p class="muted">"No grant covered it."</p> }.into_any(),
+        true => view! { <p class="muted">{text("no-grant")}</p> }.into_any(),
         false => {
-            view! { <p class="muted">"Under the grant "{amount(setting, &preapproval.grant, None)}</p> }.into_any()
+            view! { <p class="muted">{text("under-grant")}" "{amount(setting, &preapproval.grant, None)}</p> }.into_any()
         }
     });
     view! { {grant}<ul class="checks">{all_checks(item).map(|ran| check(setting, ran)).collect_view()}</ul> }.into_any()
@@ -25,18 +26,18 @@ pub(super) fn checks(setting: &Setting, item: &Item) -> AnyView {
 
 fn check(setting: &Setting, check: &CheckView) -> AnyView {
     let outcome = match check {
-        CheckView { waived: true, .. } => Tone::Warn.badge(Icon::Person, "Waived"),
-        CheckView { evaluated: true, .. } => Tone::Good.badge(Icon::Tick, "Passed"),
-        CheckView { error: Some(_), .. } => Tone::Bad.badge(Icon::Alert, "Error"),
-        _ => Tone::Bad.badge(Icon::Cross, "Failed"),
+        CheckView { waived: true, .. } => Tone::Warn.badge(Icon::Person, text("check-waived")),
+        CheckView { evaluated: true, .. } => Tone::Good.badge(Icon::Tick, text("check-passed")),
+        CheckView { error: Some(_), .. } => Tone::Bad.badge(Icon::Alert, text("check-error")),
+        _ => Tone::Bad.badge(Icon::Cross, text("check-failed")),
     };
     let rule = match check.expression.as_text() {
         Some(rule) => Some(view! { <code>{rule.to_string()}</code> }.into_any()),
-        None => check.expression.is_hidden().then(|| view! { <p class="muted">"Its rule is withheld."</p> }.into_any()),
+        None => check.expression.is_hidden().then(|| view! { <p class="muted">{text("rule-withheld")}</p> }.into_any()),
     };
     let values = check.values.iter().map(|read| {
         let label = match &read.label {
-            Some(label) => spoken(label),
+            Some(label) => lineage_core::words::capitalised(label),
             None if read.expression.contains('(') => spoken(read.expression.split('(').next().unwrap_or_default()),
             None => spoken(&read.expression.trim_start_matches("row.").replace('.', " ")),
         };
@@ -49,11 +50,11 @@ fn check(setting: &Setting, check: &CheckView) -> AnyView {
     };
     view! {
         <li data-check=check.name.to_string()>
-            <p class="entry-head"><strong>{spoken(&check.name)}</strong>{outcome}</p>
+            <p class="entry-head"><strong>{check.title.clone()}</strong>{outcome}</p>
             {rule}
             {(!check.values.is_empty()).then(|| facts(values.collect()))}
-            {check.error.as_ref().map(|error| view! { <p class="muted">{format!("The error: {error}.")}</p> })}
-            {check.as_stated.then(|| view! { <p class="muted">"It reads a value that you were not shown, so its result is as stated."</p> })}
+            {check.error.as_ref().map(|error| view! { <p class="muted">{about("rule-error", error)}</p> })}
+            {check.as_stated.then(|| view! { <p class="muted">{text("as-stated")}</p> })}
             {counted}
         </li>
     }

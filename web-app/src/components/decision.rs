@@ -9,6 +9,7 @@ use super::checks::{all_checks, checks};
 use super::limit::limit;
 use super::value::amount;
 use super::{Setting, Tone, cascade, facts, hash, json, link, spoken, time, value};
+use crate::platform::words::{about, text};
 
 pub fn paragraphs(sentences: &[String]) -> AnyView {
     sentences.iter().map(|sentence| view! { <p>{sentence.clone()}</p> }).collect_view().into_any()
@@ -78,8 +79,8 @@ pub fn account(setting: &Setting, item: &Item, others: &[Item]) -> AnyView {
     .into_any()
 }
 
-fn part(title: &'static str, body: AnyView) -> AnyView {
-    view! { <div class="part"><p class="part-title">{title}</p>{body}</div> }.into_any()
+fn part(title: &str, body: AnyView) -> AnyView {
+    view! { <div class="part"><p class="part-title">{text(title)}</p>{body}</div> }.into_any()
 }
 
 pub fn details(setting: &Setting, item: &Item) -> AnyView {
@@ -88,17 +89,17 @@ pub fn details(setting: &Setting, item: &Item) -> AnyView {
         (setting.label(field, name), json(setting, given, field))
     });
     let params = match [Value::WITHHELD, Value::ERASED].iter().any(|gap| gap.to_json() == item.params) {
-        true => vec![("Parameters".into(), json(setting, &item.params, None))],
+        true => vec![(text("parameters"), json(setting, &item.params, None))],
         false => params.collect(),
     };
     let source: Vec<_> = item.source.iter().map(|(name, given)| (spoken(name), json(setting, given, None))).collect();
     let changes: Vec<_> = item.changes.iter().map(|made| change(setting, made)).collect();
     let parts = [
-        (!params.is_empty()).then(|| part("What was asked", facts(params))),
-        all_checks(item).next().map(|_| part("Checks", checks(setting, item))),
-        (!source.is_empty()).then(|| part("As its source gave it", facts(source))),
-        (!changes.is_empty()).then(|| part("Changes", facts(changes))),
-        Some(part("Proof", facts(proof(setting, item)))),
+        (!params.is_empty()).then(|| part("asked", facts(params))),
+        all_checks(item).next().map(|_| part("checks", checks(setting, item))),
+        (!source.is_empty()).then(|| part("source", facts(source))),
+        (!changes.is_empty()).then(|| part("changes", facts(changes))),
+        Some(part("proof", facts(proof(setting, item)))),
     ];
     view! { <div class="details">{parts.into_iter().flatten().collect_view()}</div> }.into_any()
 }
@@ -109,7 +110,7 @@ fn change(setting: &Setting, change: &FieldChange) -> (String, AnyView) {
         None => setting.entity_label(&change.entity),
     };
     let Some(name) = change.field.as_text() else {
-        let what = if change.field.is_null() { "removed".into_any() } else { value(setting, &change.field, None) };
+        let what = if change.field.is_null() { text("removed").into_any() } else { value(setting, &change.field, None) };
         return (row, what);
     };
     let field = setting.field(&change.entity, name);
@@ -132,28 +133,28 @@ fn proof(setting: &Setting, item: &Item) -> Vec<(String, AnyView)> {
     let walk = setting.links.as_ref().and_then(|links| links.walk(item.record));
     let irreversible = item.irreversibility.as_ref().filter(|_| item.kind != Kind::Reversal);
     let rows = [
-        ("Proposed by", item.proposer.as_ref().map(person)),
-        ("Sent by", item.caller.as_ref().map(person)),
-        ("Follows", effect(&item.parent)),
-        ("Concerns", effect(&item.concerns)),
-        ("Stopped by", effect(&item.blocked_by)),
-        ("Reversed by", effect(&item.reversed_by.clone().into())),
+        ("proposer", item.proposer.as_ref().map(person)),
+        ("caller", item.caller.as_ref().map(person)),
+        ("parent", effect(&item.parent)),
+        ("concerns", effect(&item.concerns)),
+        ("blocker", effect(&item.blocked_by)),
+        ("reversal", effect(&item.reversed_by.clone().into())),
         (
-            "Irreversible",
-            irreversible.map(|mark| link(None, mark.reason.get(&setting.language).map_or("Yes", String::as_str))),
+            "irreversible",
+            irreversible.map(|mark| link(None, mark.reason.get(&setting.language).cloned().unwrap_or_else(|| setting.words().text("yes")))),
         ),
         (
-            "Cost",
+            "cost",
             item.cost.as_ref().map(|cost| amount(setting, &cost.amount, cost.unit.as_text().map(|unit| unit.as_str()))),
         ),
-        ("Logged", Some(view! { {format!("Entry {}, ", item.entry_index)}{time(setting, item.logged_at)} }.into_any())),
+        ("logged", Some(view! { {about("entry", &item.entry_index.to_string())}", "{time(setting, item.logged_at)} }.into_any())),
         (
-            "Record",
+            "record",
             Some(
-                view! { {hash(item.record)}" "{walk.map(|href| link(Some(href), "Open in the workbench"))} }.into_any(),
+                view! { {hash(item.record)}" "{walk.map(|href| link(Some(href), text("walk")))} }.into_any(),
             ),
         ),
-        ("Rules", item.rules.map(hash)),
+        ("rules", item.rules.map(hash)),
     ];
-    rows.into_iter().filter_map(|(label, value)| Some((label.into(), value?))).collect()
+    rows.into_iter().filter_map(|(label, value)| Some((text(label), value?))).collect()
 }

@@ -6,6 +6,7 @@ use lineage_core::value::Decimal;
 
 use super::value::amount;
 use super::{Setting, link};
+use crate::platform::words::{about, text};
 
 fn rows(check: &CheckView) -> &[Contributor] {
     if let Some(Contributors::Rows(rows)) = &check.contributors { rows } else { &[] }
@@ -19,7 +20,7 @@ pub(super) fn contributors(setting: &Setting, check: &CheckView, unit: Option<&s
         view! { <li>{link(href, name)}{(!row.value.is_null()).then(|| amount(setting, &row.value, unit))}</li> }
     });
     (!rows(check).is_empty()).then(|| {
-        view! { <ul class="contributors" aria-label="What was counted">{listed.collect_view()}</ul> }.into_any()
+        view! { <ul class="contributors" aria-label=text("contributors")>{listed.collect_view()}</ul> }.into_any()
     })
 }
 
@@ -39,9 +40,9 @@ pub(super) fn limit(setting: &Setting, check: &CheckView) -> Option<AnyView> {
         ends.map(|end| view! { <rect class="seam" x=percent(end) y="4" width="1.5" height="14" /> }).collect();
     let words = |number| setting.words().amount(number, unit);
     let asked = limit.total.saturating_sub(limit.counted);
-    let mut legend = vec![("counted", format!("Counted: {}", words(limit.counted)))];
-    legend.extend((!asked.is_zero()).then(|| ("asked", format!("This one: {}", words(asked)))));
-    legend.push(("cap", format!("Limit: {}", words(limit.limit))));
+    let mut legend = vec![("counted", about("limit-counted", &words(limit.counted)))];
+    legend.extend((!asked.is_zero()).then(|| ("asked", about("limit-asked", &words(asked)))));
+    legend.push(("cap", about("limit-cap", &words(limit.limit))));
     let legend = legend.into_iter().map(|(class, words)| view! { <span class=class>{words}</span> });
     let figure = view! {
         <figure class="limit" class:broken=!check.evaluated>

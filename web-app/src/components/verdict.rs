@@ -8,12 +8,13 @@ use lineage_core::verify::GIVEN_KEY;
 use lineage_core::verify::{Claim, Claims, Finding, Standing, Verdict};
 
 use super::checks::all_checks;
-use super::{Icon, Tone, counted, icon};
+use super::{Icon, Tone, icon};
+use crate::platform::words::{about, text, words};
 
 pub fn checking() -> AnyView {
     view! {
-        <div class="verdict" data-verdict="checking" role="status">
-            <p>{icon(Icon::Clock)}<span>"Fetching the records and checking them in this browser…"</span></p>
+        <div class="verdict" data-verdict="checking" role="status" lang=words().language()>
+            <p>{icon(Icon::Clock)}<span>{text("checking")}</span></p>
         </div>
     }
     .into_any()
@@ -22,68 +23,54 @@ pub fn checking() -> AnyView {
 /// The claims about the records of `document`.
 pub fn verdict(claims: &Claims, document: &Document) -> AnyView {
     let holds = |claim| claims.get(claim).standing == Standing::Holds;
-    let records = counted(document.lineage.len(), "record");
-    let checked = format!("{records} checked in this browser, as of entry {}.", document.size.saturating_sub(1));
+    let entry = document.size.saturating_sub(1).to_string();
+    let checked = words().count("checked", document.lineage.len() as u64, &[("a", &entry)]);
     let has = |kind| document.lineage.iter().any(|item| item.kind == kind);
     let is_partial = document.lineage.iter().flat_map(all_checks).any(|check| check.as_stated);
     // A decision's claims are those of its row, so they may hold for other records than the one shown.
     let manner = match (holds(Claim::Replayed) && has(Kind::Decision), has(Kind::Recorded)) {
-        (true, false) if is_partial => " Rules replayed on what you were shown.",
-        (true, false) => " Rules replayed.",
-        (true, true) => " Rules replayed, except for what another system decided.",
-        (false, true) => " Decided by another system, and only recorded.",
-        (false, false) => "",
+        (true, false) if is_partial => Some("replayed-shown"),
+        (true, false) => Some("replayed"),
+        (true, true) => Some("replayed-partly"),
+        (false, true) => Some("recorded"),
+        (false, false) => None,
     };
-    let key = if claims.get(Claim::Logged).reason.contains(GIVEN_KEY) { "Key given." } else { "Key first seen here." };
+    let key = if claims.get(Claim::Logged).reason.contains(GIVEN_KEY) { "key-given" } else { "key-first-seen" };
+    let rest = |more: Option<&str>| more.into_iter().chain([key]).fold(checked, |rest, id| rest + " " + &text(id));
     match (claims.fault(), claims.verdict()) {
         (Some(fault), _) => trouble(&fault.into()),
-        (_, Verdict::Verified) => line(claims, "Record checks out.", format!("{checked}{manner} {key}")),
-        _ if holds(Claim::Intact) && holds(Claim::Logged) => line(
-            claims,
-            "Each record checks out.",
-            format!("{checked} Which records make up a list is the server's word. {key}"),
-        ),
-        _ => line(claims, "Not checked.", claims.get(Claim::Intact).reason.clone()),
+        (_, Verdict::Verified) => line(claims, "verified", rest(manner)),
+        _ if holds(Claim::Intact) && holds(Claim::Logged) => line(claims, "each-verified", rest(Some("list-is-said"))),
+        _ => line(claims, "unchecked", claims.get(Claim::Intact).reason.clone()),
     }
 }
 
 /// Why there is no document, and what to do next.
 pub fn trouble(trouble: &Trouble) -> AnyView {
     let (lead, rest) = match trouble {
-        Trouble::Fault(fault) => (
-            "This record does not check out.",
-            format!("{fault}. Nothing of it is shown as fact. Keep this address, and tell whoever runs the log."),
-        ),
-        Trouble::Unreachable(_) => {
-            ("Not checked.", "The server could not be reached. Check your connection, then try again.".into())
-        }
-        _ if trouble.is_expired() => ("This link has expired.", "Ask whoever sent it for a new one.".into()),
-        Trouble::Refused { status: 401, .. } => {
-            ("Not checked.", "This needs a valid token. Open the link that you were sent, or sign in.".into())
-        }
-        Trouble::Refused { status: 404, .. } => {
-            ("Nothing to show.", "This does not exist, or it is not yours to see. Check the address.".into())
-        }
-        _ => ("Not checked.", format!("The reason: {trouble}.")),
+        Trouble::Fault(_) => ("failed", "failed-next"),
+        Trouble::Unreachable(_) => ("unchecked", "offline"),
+        _ if trouble.is_expired() => ("expired", "expired-next"),
+        Trouble::Refused { status: 401, .. } => ("unchecked", "needs-token"),
+        Trouble::Refused { status: 404, .. } => ("not-found", "not-found-next"),
+        _ => ("unchecked", "other-trouble"),
     };
+    let rest = about(rest, &trouble.to_string());
     line(&trouble.claims(), lead, rest)
 }
 
-fn line(claims: &Claims, lead: &'static str, rest: String) -> AnyView {
+fn line(claims: &Claims, lead: &str, rest: String) -> AnyView {
     let (shape, role) = match claims.verdict() {
         Verdict::Verified => (Icon::Tick, "status"),
         Verdict::Failed => (Icon::Alert, "alert"),
         Verdict::Unchecked => (Icon::Dash, "status"),
     };
     view! {
-        <div class="verdict" data-verdict=claims.verdict().name() role=role>
+        <div class="verdict" data-verdict=claims.verdict().name() role=role lang=words().language()>
             <details>
-                <summary>{icon(shape)}<span><strong>{lead}</strong>" "{rest}</span></summary>
+                <summary>{icon(shape)}<span><strong>{text(lead)}</strong>" "{rest}</span></summary>
                 <ul class="claims">{claims.all().iter().map(finding).collect_view()}</ul>
-                <p class="muted">
-                    "Who proposed a decision, and when, is the operator's word, and that nothing newer exists is not \
-                    checked. This page is the operator's code unless you got the app and the key from elsewhere."
-                </p>
+                <p class="muted">{text("verdict-limits")}</p>
             </details>
         </div>
     }
@@ -92,16 +79,16 @@ fn line(claims: &Claims, lead: &'static str, rest: String) -> AnyView {
 
 fn finding(finding: &Finding) -> AnyView {
     let (tone, shape, word) = match finding.standing {
-        Standing::Holds => (Tone::Good, Icon::Tick, "Holds"),
-        Standing::Fails => (Tone::Bad, Icon::Cross, "Fails"),
-        Standing::NotChecked => (Tone::Calm, Icon::Dash, "Not checked"),
+        Standing::Holds => (Tone::Good, Icon::Tick, "holds"),
+        Standing::Fails => (Tone::Bad, Icon::Cross, "fails"),
+        Standing::NotChecked => (Tone::Calm, Icon::Dash, "not-checked"),
     };
     let entry = finding.entry.map(|entry| format!("Entry {entry}: ")).unwrap_or_default();
     view! {
         <li data-claim=finding.claim.title()>
-            <strong>{finding.claim.title()}</strong>
-            {tone.badge(shape, word)}
-            <span>{format!("{entry}{}", finding.reason)}</span>
+            <strong>{about("claim", &format!("{:?}", finding.claim))}</strong>
+            {tone.badge(shape, text(word))}
+            <span lang="en">{format!("{entry}{}", finding.reason)}</span>
         </li>
     }
     .into_any()

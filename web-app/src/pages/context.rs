@@ -6,7 +6,7 @@ use lineage_core::verify::Claim;
 
 use super::forms::button;
 use crate::components::{Links, Setting, checking, trouble};
-use crate::platform::{Access, Address, Given, Router, Session, Wire, browser, trust};
+use crate::platform::{Access, Address, Given, Router, Session, Wire, browser, trust, words};
 
 /// `None` while it is on its way.
 pub type Loading<T> = RwSignal<Option<Result<T, Trouble>>>;
@@ -43,11 +43,17 @@ impl App {
         let app = Self {
             router,
             access,
-            language: Memo::new(move |_| asked.get().unwrap_or_else(browser::language)),
+            language: Memo::new(move |_| {
+                let language = asked.get().unwrap_or_else(browser::language);
+                words::choose(&language);
+                language
+            }),
             session: RwSignal::new(None),
             receipt: Memo::new(move |_| router.given.get().receipt),
             attempts: RwSignal::new(0),
         };
+        // The header is drawn before any page asks for the language.
+        app.language.with_untracked(|_| ());
         let token = Memo::new(move |_| access.get().token);
         Effect::new(move || {
             let access = Access { token: token.get(), ..Access::default() };
@@ -126,7 +132,7 @@ impl App {
             |claim, entry: Option<u64>| entry.is_none() && matches!(claim, Claim::NotRewritten | Claim::Logged);
         let remedy = match why {
             Trouble::Unreachable(_) | Trouble::Refused { status: 429 | 500.., .. } => {
-                button("Try again", move || self.reload())
+                button(words::text("try-again"), move || self.reload())
             }
             Trouble::Refused { status: 401, .. } if !why.is_expired() => super::shell::sign_in(self),
             Trouble::Fault(fault)

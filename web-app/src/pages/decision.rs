@@ -11,10 +11,11 @@ use lineage_core::words::capitalised;
 
 use super::context::{App, Loading, reactive};
 use super::shell::heading;
-use super::{demo, views};
+use super::{demo, downloads, views};
 use crate::components::{
     Setting, account, details, disclosure, facts, inferred_cascade, link, paragraphs, section, status, time, verdict,
 };
+use crate::platform::words::{about, text, words};
 
 /// How many later decisions are searched for the descendants of a recorded one.
 const LATER: usize = 500;
@@ -42,9 +43,9 @@ pub fn page(app: App, domain: String, effect_id: String) -> AnyView {
                     .title,
             )
         });
-        heading(app, &domain, known.unwrap_or_else(|| format!("Decision {effect_id}")))
+        heading(app, &domain, known.unwrap_or_else(|| about("decision", &effect_id)))
     });
-    view! { <div class="narrow">{bar}{title}{app.checked(loading, move |page| checked(app, loading, page))}</div> }
+    view! { <div class="narrow" lang=words().language()>{bar}{title}{app.checked(loading, move |page| checked(app, loading, page))}</div> }
         .into_any()
 }
 
@@ -57,7 +58,8 @@ fn checked(app: App, loading: Loading<Page>, page: Page) -> AnyView {
         let Some(item) = shown.document(setting.options()).lineage.pop() else { return ().into_any() };
         // Only the reader's own view may act, or ask the server for more.
         let own = (shown.reader == held.shown.reader).then(|| actions(app, &held, &item));
-        decision(&setting, item, own)
+        let copies = downloads::of_decision(app, &held.shown.reader, shown, &item);
+        view! { {decision(&setting, item, own)}{copies} }.into_any()
     };
     view! { {line}{views::viewed(app, &page, prepared, Arc::new(draw))} }.into_any()
 }
@@ -72,20 +74,20 @@ fn decision(setting: &Setting, item: Item, actions: Option<AnyView>) -> AnyView 
     let told = &item.account;
     let rows = item.rows.iter().map(|row| view! { <span>{link(setting.row_href(row), setting.row_label(row))}</span> });
     let what_if = setting.links.as_ref().zip(item.rows.first()).filter(|_| item.status == Status::Confirmed);
-    let what_if = what_if.map(|(links, row)| link(Some(links.what_if(row, &item.effect_id)), "What if not?"));
+    let what_if = what_if.map(|(links, row)| link(Some(links.what_if(row, &item.effect_id)), text("what-if")));
     let listed =
-        |title, listed: &[Fact]| (!listed.is_empty()).then(|| section(title, facts(listed.iter().map(fact).collect())));
+        |title, listed: &[Fact]| (!listed.is_empty()).then(|| section(text(title), facts(listed.iter().map(fact).collect())));
     let answers: Vec<_> = told.involvement.iter().chain(&told.controller).cloned().collect();
     let (own_setting, own_item) = (setting.clone(), item.clone());
     view! {
         <p class="meta lead">{status(setting, item.status)}{time(setting, item.at)}{rows.collect_view()}{what_if}</p>
         {account(setting, &item, &[])}
         {actions}
-        {listed("What was used", &told.used)}
-        {listed("What changed", &told.changed)}
-        {(!told.withheld.is_empty()).then(|| section("What is withheld", paragraphs(&told.withheld)))}
-        {(!answers.is_empty()).then(|| section("Who answers for it", paragraphs(&answers)))}
-        <div class="card">{disclosure("Checks, changes and proof".into(), Box::new(move || details(&own_setting, &own_item)))}</div>
+        {listed("used", &told.used)}
+        {listed("changed", &told.changed)}
+        {(!told.withheld.is_empty()).then(|| section(text("withheld"), paragraphs(&told.withheld)))}
+        {(!answers.is_empty()).then(|| section(text("answers"), paragraphs(&answers)))}
+        <div class="card">{disclosure(text("details"), Box::new(move || details(&own_setting, &own_item)))}</div>
     }
     .into_any()
 }

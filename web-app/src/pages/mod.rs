@@ -4,6 +4,7 @@ mod backtest;
 mod context;
 mod decision;
 mod demo;
+mod downloads;
 mod forms;
 mod home;
 mod row;

@@ -11,7 +11,7 @@ use lineage_core::verify::Verdict;
 use super::context::{App, Loading, reactive};
 use super::forms::button;
 use super::shell::heading;
-use super::{demo, views, what_if};
+use super::{demo, downloads, views, what_if};
 use crate::components::{lineage, verdict};
 
 pub fn page(app: App, domain: String, row: RowKey) -> AnyView {
@@ -46,7 +46,8 @@ fn history(app: App, loading: Loading<Page>, page: Arc<Page>, prepared: Option<L
     let held = page.clone();
     let draw = move |shown: &Shown| {
         let setting = app.setting(&held);
-        lineage(&setting, &shown.document(setting.options()), &held.claims)
+        let copies = downloads::of_row(app, &held.shown.reader, shown);
+        view! { {lineage(&setting, &shown.document(setting.options()), &held.claims)}{copies} }.into_any()
     };
     view! { {views::viewed(app, &page, prepared, Arc::new(draw))}<div class="more">{older}</div> }.into_any()
 }

@@ -6,12 +6,13 @@ use lineage_core::audit::escape;
 use super::context::{App, reactive};
 use super::forms::{ask, button};
 use crate::platform::{Given, Session, browser};
+use crate::platform::words::{text};
 
 pub fn shell(app: App, page: AnyView) -> AnyView {
     let session = move || app.session.get().and_then(Result::ok).unwrap_or_default();
     view! {
         <header class="top">
-            <button type="button" class="skip" on:click=|_| browser::start_reading()>"Skip to the content"</button>
+            <button type="button" class="skip" on:click=|_| browser::start_reading()>{text("skip")}</button>
             <a class="brand" href="/"><img src="/icon.svg" alt="" width="24" height="24" />"Lineage"</a>
             {reactive(move || navigation(app, &session()))}
         </header>
@@ -32,7 +33,7 @@ fn navigation(app: App, session: &Session) -> AnyView {
     let who = session.reader.as_ref().map(|it| format!("{}, {}", it.reader.user, it.reader.role));
     let who = who.or(session.admin.then(|| "admin".into())).map(|who| {
         let sign_out = move || app.router.give(Given { token: None, ..app.router.given.get_untracked() });
-        view! { <div class="who"><bdi>{who}</bdi>{button("Sign out", sign_out)}</div> }
+        view! { <div class="who"><bdi>{who}</bdi>{button(text("sign-out"), sign_out)}</div> }
     });
     view! { <nav aria-label="Pages">{links.collect_view()}</nav>{who} }.into_any()
 }

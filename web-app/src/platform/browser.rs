@@ -3,10 +3,13 @@
 use js_sys::{Date, JSON};
 use leptos::prelude::{document, window};
 use lineage_core::value::Time;
+use lineage_core::words::Words;
 use wasm_bindgen::JsCast;
 
+/// The first of the reader's languages that we have words for, with its region.
 pub fn language() -> String {
-    window().navigator().language().unwrap_or_else(|| "en".into())
+    let mut wanted = window().navigator().languages().into_iter().filter_map(|tag| tag.as_string());
+    wanted.find(|tag| tag.split('-').next() == Some(Words::new(tag).language())).unwrap_or_else(|| "en".into())
 }
 
 /// In the reader's zone. `options` are those of `Intl.DateTimeFormat`, as JSON.
@@ -37,4 +40,17 @@ pub fn start_reading() {
         main.focus().ok();
     }
     window().scroll_to_with_x_and_y(0.0, 0.0);
+}
+
+/// Hands bytes to the browser as a download. `None` if it would not take them.
+pub fn save(name: &str, bytes: &[u8]) -> Option<()> {
+    let parts = js_sys::Array::of1(&js_sys::Uint8Array::from(bytes));
+    let url = web_sys::Url::create_object_url_with_blob(&web_sys::Blob::new_with_u8_array_sequence(&parts).ok()?).ok()?;
+    let link: web_sys::HtmlAnchorElement = document().create_element("a").ok()?.unchecked_into();
+    link.set_href(&url);
+    link.set_download(name);
+    link.click();
+    // Safari reads the URL only once the reader has agreed to the download.
+    leptos::prelude::set_timeout(move || drop(web_sys::Url::revoke_object_url(&url)), std::time::Duration::from_secs(60));
+    Some(())
 }

@@ -7,6 +7,7 @@ mod session;
 mod storage;
 mod tamper;
 pub mod trust;
+pub mod words;
 pub mod worker;
 
 pub use access::{Access, Wire};

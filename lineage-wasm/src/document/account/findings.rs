@@ -6,7 +6,7 @@ use crate::domain::{InvariantTest, Piece, Template, Test};
 use crate::engine::{Mark, Reading};
 use crate::rules::Env;
 use crate::value::{Gap, Value};
-use crate::words::{Words, capitalised, humanised};
+use crate::words::{Words, capitalised};
 
 impl Reading<'_> {
     /// The steps whose mark is `wanted`. The stages' own steps are given only when they fail.
@@ -33,7 +33,7 @@ impl Reading<'_> {
             });
             Some(pieces.collect::<String>()).filter(|text| !text.is_empty())
         };
-        let (title, rule) = (humanised(&step.name), self.shown_rule(position));
+        let (title, rule) = (words.step(step), self.shown_rule(position));
         let (reason, remedy) = match &step.test {
             Test::Check(check) => (filled(&check.reason), filled(&check.remedy).filter(|_| rule.is_some())),
             Test::Invariant(invariant) => (filled(&invariant.reason), None),
@@ -46,7 +46,7 @@ impl Reading<'_> {
             }
             (_, Some(rule)) => {
                 let id = if step.stage == 6 { "afterwards" } else { "sentence" };
-                Some(capitalised(&words.say(id, &[("a", &teller.clause(&rule.expr, passed))])))
+                Some(capitalised(&words.say(id, &[("a", &teller.brief(reason.is_some()).clause(&rule.expr, passed))])))
             }
             (Test::Check(_), None) => {
                 reason.is_none().then(|| words.say(if passed { "secret-passed" } else { "secret-failed" }, &name))

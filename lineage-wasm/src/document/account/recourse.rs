@@ -5,7 +5,7 @@ use crate::engine::Reading;
 use crate::rules::{Expr, Node, Operator, Root};
 use crate::value::{Name, Value};
 use crate::whatif::{Adjustment, Recourse};
-use crate::words::{Words, capitalised, humanised};
+use crate::words::{Words, capitalised};
 
 impl Reading<'_> {
     pub(super) fn recourse_in_words(&self, recourse: &Recourse, words: Words) -> Vec<String> {
@@ -15,8 +15,10 @@ impl Reading<'_> {
         let is_alone = recourse.changes.len() == 1 && recourse.needs_scoring.is_empty();
         let changes = recourse.changes.iter().filter_map(|change| self.adjustment(change, is_alone, words));
         let changes = words.all_of(&changes.collect::<Vec<_>>());
-        let checks =
-            |names: &[Name]| words.all_of(&names.iter().map(|name| words.quoted(&humanised(name))).collect::<Vec<_>>());
+        let checks = |names: &[Name]| {
+            let steps = names.iter().filter_map(|name| self.plan.steps.iter().find(|step| step.name == *name));
+            words.all_of(&steps.map(|step| words.quoted(&words.step(step))).collect::<Vec<_>>())
+        };
         let refers = |name: &Name| {
             self.plan.steps.iter().any(|step| step.name == *name && step.check().is_some_and(|check| check.refers))
         };

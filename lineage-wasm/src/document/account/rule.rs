@@ -13,11 +13,17 @@ pub struct Teller<'a> {
     words: Words,
     /// Inside an aggregate, the depth of its variable. No single value can be given there.
     within: Option<usize>,
+    is_brief: bool,
 }
 
 impl<'a> Teller<'a> {
     pub fn new(reading: &'a Reading<'a>, step: usize, words: Words) -> Self {
-        Self { reading, facts: reading.facts(Some(step)), words, within: None }
+        Self { reading, facts: reading.facts(Some(step)), words, within: None, is_brief: false }
+    }
+
+    /// Beside the author's reason, an aggregate's filter is not spelt out.
+    pub fn brief(self, is_brief: bool) -> Self {
+        Self { is_brief, ..self }
     }
 
     /// What is so, given that `expr` came out as `truth`.
@@ -37,7 +43,7 @@ impl<'a> Teller<'a> {
                 let branch = &arguments[if taken { 1 } else { 2 }];
                 self.words.all_of(&[self.clause(&arguments[0], taken), self.clause(branch, truth)])
             }
-            Node::Aggregate(aggregate) => say("exists", &self.rows(aggregate), ""),
+            Node::Aggregate(aggregate) => say("exists", &self.brief(false).rows(aggregate), ""),
             Node::Literal(_) => say("constant", "", ""),
             Node::Path(path) => {
                 let owner = path.hops.last().map(|hop| self.words.entity(self.reading.domain, &hop.entity));
@@ -234,6 +240,7 @@ impl<'a> Teller<'a> {
     fn rows(self, aggregate: &Aggregate) -> String {
         let entity = self.words.entity(self.reading.domain, &aggregate.entity);
         match &aggregate.filter {
+            Some(_) if self.is_brief => self.words.say("rows-matching", &[("a", &entity)]),
             Some(test) => {
                 self.words.say("rows-where", &[("a", &entity), ("b", &self.inside(aggregate).clause(test, true))])
             }

@@ -93,13 +93,14 @@ impl Context<'_> {
     pub(super) fn checks(&self, list: &Node, scope: &Scope, taken: &[&Name]) -> Read<Vec<Arc<Check>>> {
         let mut checks: Vec<Arc<Check>> = Vec::new();
         for node in list.items()? {
-            node.only(&["name", "check", "reason", "remedy", "otherwise", "waivable", "secret"])?;
+            node.only(&["name", "label", "check", "reason", "remedy", "otherwise", "waivable", "secret"])?;
             let name = check_name(&node, checks.iter().map(|check| &check.name).chain(taken.iter().copied()))?;
             let secret = node.flag("secret")?;
             let withheld = secret && self.logged && node.get("check").is_absent();
             let otherwise = node.get("otherwise").optional(|node| node.one_of("outcome", &["refer", "reject"]))?;
             checks.push(Arc::new(Check {
                 name,
+                label: node.get("label").text()?,
                 rule: if withheld { None } else { Some(node.need("check")?.rule(scope, &Type::Bool)?) },
                 reason: node.get("reason").template(scope)?,
                 remedy: node.get("remedy").template(scope)?,

@@ -190,16 +190,17 @@ impl Context<'_> {
     fn invariants(&self) -> Read<Vec<Arc<Invariant>>> {
         let mut invariants: Vec<Arc<Invariant>> = Vec::new();
         for node in self.root.get("invariants").items()? {
-            node.only(&["name", "each", "check", "reason", "field", "transitions"])?;
+            node.only(&["name", "label", "each", "check", "reason", "field", "transitions"])?;
             let name = check_name(&node, invariants.iter().map(|other| &other.name))?;
             let entity = self.entity_named(&node.need("each")?)?;
             let scope = self.scope.binding("row", &entity);
             let test = if node.get("field").is_absent() && node.get("transitions").is_absent() {
                 InvariantTest::Check(node.need("check")?.rule(&scope, &Type::Bool)?)
             } else {
-                self.transitions(node.only(&["name", "each", "reason", "field", "transitions"])?, &entity)?
+                self.transitions(node.only(&["name", "label", "each", "reason", "field", "transitions"])?, &entity)?
             };
-            invariants.push(Invariant { name, entity, test, reason: node.get("reason").template(&scope)? }.into());
+            let (label, reason) = (node.get("label").text()?, node.get("reason").template(&scope)?);
+            invariants.push(Invariant { name, label, entity, test, reason }.into());
         }
         Ok(invariants)
     }

@@ -1,0 +1,68 @@
+//! Copies to keep. They are fetched here, since a plain link could not carry the token.
+
+use leptos::prelude::*;
+use lineage_core::access::Reader;
+use lineage_core::audit::{Transport, escape, query};
+use lineage_core::document::{Item, Shown};
+use lineage_core::report::Profile;
+
+use super::context::App;
+use super::forms::button;
+use crate::components::section;
+use crate::platform::browser;
+use crate::platform::words::{about, text, words};
+
+/// A message for its button, a format and a profile.
+type Offer = (&'static str, &'static str, Option<Profile>);
+
+/// `own` is the reader whose page this is; `shown` may be another's view.
+pub fn of_decision(app: App, own: &Reader, shown: &Shown, item: &Item) -> AnyView {
+    let profile = Some(Profile::Gdpr22).filter(|profile| profile.lists(item));
+    let mut offers = vec![("copy-pdf", "pdf", profile), ("copy-html", "html", profile)];
+    offers.extend(Profile::AdverseAction.lists(item).then_some(("copy-reasons", "pdf", Some(Profile::AdverseAction))));
+    offered(app, own, shown, vec![("effectId", item.effect_id.to_string())], offers)
+}
+
+pub fn of_row(app: App, own: &Reader, shown: &Shown) -> AnyView {
+    let Some(row) = &shown.subject else { return ().into_any() };
+    let mut offers = vec![("copy-pdf", "pdf", None), ("copy-html", "html", None), ("copy-csv", "csv", None)];
+    let audits = shown.versions.newest().role(&shown.reader.role).is_none_or(|role| role.audits);
+    offers.push(match audits {
+        true => ("copy-controls", "pdf", Some(Profile::Controls)),
+        false => ("copy-logic", "pdf", Some(Profile::Gdpr22)),
+    });
+    offered(app, own, shown, vec![("entity", row.entity.to_string()), ("id", row.id.to_string())], offers)
+}
+
+fn offered(app: App, own: &Reader, shown: &Shown, mut asked: Vec<(&'static str, String)>, offers: Vec<Offer>) -> AnyView {
+    let (access, domain, state) = (app.access.get_untracked(), &shown.versions.newest().name, RwSignal::new(String::new()));
+    let stem = format!("{domain}-{}", asked.last().map_or("", |(_, id)| id));
+    asked.push(("lang", words().language().into()));
+    asked.extend(match &shown.reader {
+        reader if reader == own => access.reading_as(),
+        Reader { role, user, .. } => vec![("as", role.to_string()), ("viewer", user.to_string())],
+    });
+    let buttons = offers.into_iter().map(|(label, format, profile)| {
+        let kind = [("format", format.into())].into_iter().chain(profile.map(|profile| ("profile", profile.name().into())));
+        let path = format!("/api/document/{}/decisions?{}", escape(domain), query(asked.iter().cloned().chain(kind)));
+        let name = format!("{stem}{}.{format}", profile.map(|profile| format!("-{}", profile.name())).unwrap_or_default());
+        let wire = access.wire();
+        button(text(label), move || {
+            let (wire, path, name) = (wire.clone(), path.clone(), name.clone());
+            state.set(text("copy-making"));
+            wasm_bindgen_futures::spawn_local(async move {
+                state.try_set(match wire.expect(&path, None).await {
+                    Ok(bytes) if browser::save(&name, &bytes).is_some() => about("copy-saved", &name),
+                    Ok(_) => text("copy-unsaved"),
+                    Err(trouble) if trouble.is_expired() => format!("{} {}", text("expired"), text("expired-next")),
+                    Err(trouble) => about("copy-failed", &trouble.to_string()),
+                });
+            });
+        })
+    });
+    let body = view! {
+        <div class="downloads">{buttons.collect_view()}</div>
+        <p class="muted">{text("copy-note")}" "<span role="status">{state}</span></p>
+    };
+    view! { <div class="keep" lang=words().language()>{section(text("copy"), body.into_any())}</div> }.into_any()
+}
