@@ -17,9 +17,8 @@ pub(super) fn all_checks(item: &Item) -> impl Iterator<Item = &CheckView> {
 pub(super) fn checks(setting: &Setting, item: &Item) -> AnyView {
     let grant = item.preapproval.as_ref().map(|preapproval| match preapproval.grant.is_null() {
         true => view! { <p class="muted">{text("no-grant")}</p> }.into_any(),
-        false => {
-            view! { <p class="muted">{text("under-grant")}" "{amount(setting, &preapproval.grant, None)}</p> }.into_any()
-        }
+        false => view! { <p class="muted">{text("under-grant")}" "{amount(setting, &preapproval.grant, None)}</p> }
+            .into_any(),
     });
     view! { {grant}<ul class="checks">{all_checks(item).map(|ran| check(setting, ran)).collect_view()}</ul> }.into_any()
 }

@@ -110,7 +110,8 @@ fn change(setting: &Setting, change: &FieldChange) -> (String, AnyView) {
         None => setting.entity_label(&change.entity),
     };
     let Some(name) = change.field.as_text() else {
-        let what = if change.field.is_null() { text("removed").into_any() } else { value(setting, &change.field, None) };
+        let what =
+            if change.field.is_null() { text("removed").into_any() } else { value(setting, &change.field, None) };
         return (row, what);
     };
     let field = setting.field(&change.entity, name);
@@ -141,19 +142,21 @@ fn proof(setting: &Setting, item: &Item) -> Vec<(String, AnyView)> {
         ("reversal", effect(&item.reversed_by.clone().into())),
         (
             "irreversible",
-            irreversible.map(|mark| link(None, mark.reason.get(&setting.language).cloned().unwrap_or_else(|| setting.words().text("yes")))),
+            irreversible.map(|mark| {
+                link(None, mark.reason.get(&setting.language).cloned().unwrap_or_else(|| setting.words().text("yes")))
+            }),
         ),
         (
             "cost",
             item.cost.as_ref().map(|cost| amount(setting, &cost.amount, cost.unit.as_text().map(|unit| unit.as_str()))),
         ),
-        ("logged", Some(view! { {about("entry", &item.entry_index.to_string())}", "{time(setting, item.logged_at)} }.into_any())),
         (
-            "record",
+            "logged",
             Some(
-                view! { {hash(item.record)}" "{walk.map(|href| link(Some(href), text("walk")))} }.into_any(),
+                view! { {about("entry", &item.entry_index.to_string())}", "{time(setting, item.logged_at)} }.into_any(),
             ),
         ),
+        ("record", Some(view! { {hash(item.record)}" "{walk.map(|href| link(Some(href), text("walk")))} }.into_any())),
         ("rules", item.rules.map(hash)),
     ];
     rows.into_iter().filter_map(|(label, value)| Some((text(label), value?))).collect()

@@ -75,8 +75,9 @@ fn decision(setting: &Setting, item: Item, actions: Option<AnyView>) -> AnyView 
     let rows = item.rows.iter().map(|row| view! { <span>{link(setting.row_href(row), setting.row_label(row))}</span> });
     let what_if = setting.links.as_ref().zip(item.rows.first()).filter(|_| item.status == Status::Confirmed);
     let what_if = what_if.map(|(links, row)| link(Some(links.what_if(row, &item.effect_id)), text("what-if")));
-    let listed =
-        |title, listed: &[Fact]| (!listed.is_empty()).then(|| section(text(title), facts(listed.iter().map(fact).collect())));
+    let listed = |title, listed: &[Fact]| {
+        (!listed.is_empty()).then(|| section(text(title), facts(listed.iter().map(fact).collect())))
+    };
     let answers: Vec<_> = told.involvement.iter().chain(&told.controller).cloned().collect();
     let (own_setting, own_item) = (setting.clone(), item.clone());
     view! {

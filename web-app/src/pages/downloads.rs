@@ -34,8 +34,15 @@ pub fn of_row(app: App, own: &Reader, shown: &Shown) -> AnyView {
     offered(app, own, shown, vec![("entity", row.entity.to_string()), ("id", row.id.to_string())], offers)
 }
 
-fn offered(app: App, own: &Reader, shown: &Shown, mut asked: Vec<(&'static str, String)>, offers: Vec<Offer>) -> AnyView {
-    let (access, domain, state) = (app.access.get_untracked(), &shown.versions.newest().name, RwSignal::new(String::new()));
+fn offered(
+    app: App,
+    own: &Reader,
+    shown: &Shown,
+    mut asked: Vec<(&'static str, String)>,
+    offers: Vec<Offer>,
+) -> AnyView {
+    let (access, domain, state) =
+        (app.access.get_untracked(), &shown.versions.newest().name, RwSignal::new(String::new()));
     let stem = format!("{domain}-{}", asked.last().map_or("", |(_, id)| id));
     asked.push(("lang", words().language().into()));
     asked.extend(match &shown.reader {
@@ -43,9 +50,11 @@ fn offered(app: App, own: &Reader, shown: &Shown, mut asked: Vec<(&'static str, 
         Reader { role, user, .. } => vec![("as", role.to_string()), ("viewer", user.to_string())],
     });
     let buttons = offers.into_iter().map(|(label, format, profile)| {
-        let kind = [("format", format.into())].into_iter().chain(profile.map(|profile| ("profile", profile.name().into())));
+        let kind =
+            [("format", format.into())].into_iter().chain(profile.map(|profile| ("profile", profile.name().into())));
         let path = format!("/api/document/{}/decisions?{}", escape(domain), query(asked.iter().cloned().chain(kind)));
-        let name = format!("{stem}{}.{format}", profile.map(|profile| format!("-{}", profile.name())).unwrap_or_default());
+        let name =
+            format!("{stem}{}.{format}", profile.map(|profile| format!("-{}", profile.name())).unwrap_or_default());
         let wire = access.wire();
         button(text(label), move || {
             let (wire, path, name) = (wire.clone(), path.clone(), name.clone());

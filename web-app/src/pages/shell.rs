@@ -5,8 +5,8 @@ use lineage_core::audit::escape;
 
 use super::context::{App, reactive};
 use super::forms::{ask, button};
+use crate::platform::words::text;
 use crate::platform::{Given, Session, browser};
-use crate::platform::words::{text};
 
 pub fn shell(app: App, page: AnyView) -> AnyView {
     let session = move || app.session.get().and_then(Result::ok).unwrap_or_default();
