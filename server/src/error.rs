@@ -21,6 +21,8 @@ pub enum Class {
     SessionExpired,
     Forbidden,
     NotFound,
+    /// The request is sound, but what it concerns is no longer as it needs.
+    Conflict,
     PayloadTooLarge,
     /// An idempotency key was used for other content.
     KeyReused,
@@ -54,6 +56,7 @@ impl Class {
             Self::SessionAbsent | Self::SessionUnknown | Self::SessionExpired => 401,
             Self::Forbidden => 403,
             Self::NotFound => 404,
+            Self::Conflict => 409,
             Self::PayloadTooLarge => 413,
             Self::KeyReused | Self::TooMuchWork => 422,
             Self::RateLimited(_) => 429,

@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 
-use super::{Item, Proposer, Shown};
+use super::{Document, Item, Proposer, Shown};
 use crate::log::{Digest, Kind};
 use crate::record::{Record, Tag};
-use crate::review::{Case, Outcome, due};
+use crate::review::{Case, Outcome};
 use crate::value::{Map, Name, Time, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -78,7 +78,7 @@ impl<'a> Cases<'a> {
         });
         Some(ReviewView {
             state: if case.is_open() { ReviewState::Open } else { ReviewState::Settled },
-            due: due(opening, &versions.of(opening).unwrap_or(versions.newest()).timezone).to_string(),
+            due: case.due(versions)?.to_string(),
             outcome: review.and_then(|review| Outcome::of(review)),
             reason: review.map(|review| review.get(Tag::Statement).clone()).into(),
             referred: opening.kind() != Kind::Appeal,
@@ -88,5 +88,14 @@ impl<'a> Cases<'a> {
             reviewed_at: review.map(|review| review.envelope.at),
             decision: case.outcome().map(|outcome| item(outcome).into()),
         })
+    }
+}
+
+impl Document {
+    /// As the reviewers' queue: only what is still open.
+    pub fn soonest_due_first(mut self) -> Self {
+        self.lineage.retain(|item| item.review.as_ref().is_some_and(|review| review.state == ReviewState::Open));
+        self.lineage.sort_by_cached_key(|item| item.review.as_ref().map(|review| review.due.clone()));
+        self
     }
 }

@@ -1,6 +1,5 @@
 //! Which of a decision's parts were computed from a value that goes. The rules of the version that decided tell that.
 
-use super::scope::attempted;
 use super::trace::Pass;
 use crate::domain::{Domain, Effect, Field, Intent, Param, Plan};
 use crate::record::{Part, Record, Tag};
@@ -64,7 +63,7 @@ impl<'a> Flow<'a> {
         let Some(slot) = self.plan.and_then(|(_, plan)| plan.targets.get(effect)).map(|slot| *slot as u32) else {
             return false;
         };
-        let mut attempts = self.record.tagged(Tag::Attempt).zip(attempted(self.record));
+        let mut attempts = self.record.tagged(Tag::Attempt).zip(self.record.attempted());
         self.record.row_in(slot).is_some_and(|row| pass.reach.rows.contains(&row))
             || attempts.any(|(attempt, row)| attempt.label.slot == slot && pass.reach.would_hold(&row))
     }

@@ -24,16 +24,11 @@ pub trait Trail: State {
     /// The records on one side of a key. A row's readers include its lineage.
     fn posted(&self, side: Side, key: &Key) -> Vec<Verified<Record>>;
 
-    /// At least the records that [`users`] gives this user for.
+    /// At least what the user proposed, and the records that gave them a row of an undeclared entity.
     fn naming(&self, user: &Name) -> Vec<Verified<Record>>;
-}
 
-/// The users for whom a record must be found though it may be in no lineage of theirs.
-pub fn users(version: &Version, draft: &Draft) -> BTreeSet<Name> {
-    let is_loose = draft.kind() == Kind::Appeal || draft.links().next().is_none();
-    let attempted = scope::attempted(draft).flat_map(|row| scope::owners(version, &row));
-    let named = draft.tagged(Tag::Owner).chain(draft.tagged(Tag::Proposer).filter(|_| is_loose));
-    named.filter_map(|part| part.value.as_text().cloned()).chain(attempted).collect()
+    /// At least the refusals whose attempted row would have joined a group.
+    fn attempting(&self, group: &Key) -> Vec<Verified<Record>>;
 }
 
 #[derive(Clone, Debug, Default)]

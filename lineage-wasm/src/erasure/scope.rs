@@ -1,5 +1,7 @@
 //! Whose rows and decisions an erasure means.
 
+use std::sync::Arc;
+
 use super::Trail;
 use crate::domain::Domain;
 use crate::engine::{Key, Side};
@@ -7,7 +9,7 @@ use crate::log::Kind;
 use crate::record::{Draft, Record, Tag};
 use crate::rules::State;
 use crate::rules::index::Index;
-use crate::value::{Life, Name, Row, RowKey, Set, Value};
+use crate::value::{Name, Row, RowKey, Set, Value};
 use crate::verify::Verified;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,25 +31,9 @@ pub(super) struct Reach<'a> {
     pub seeds: Vec<Verified<Record>>,
 }
 
-pub(super) fn owners(domain: &Domain, row: &Row) -> Vec<Name> {
+fn owners(domain: &Domain, row: &Row) -> Vec<Name> {
     let fields = domain.entity(&row.key.entity).into_iter().flat_map(|entity| &entity.owners);
     fields.filter_map(|field| row.get(field).as_text()).chain(&row.owner).cloned().collect()
-}
-
-/// The rows that a refusal would have added.
-pub(super) fn attempted(draft: &Draft) -> impl Iterator<Item = Row> {
-    draft.tagged(Tag::Attempt).map(|attempt| {
-        let tried = draft.tagged(Tag::Tried).filter(|part| part.label.slot == attempt.label.slot);
-        let fields = tried.map(|part| (part.label.name.clone(), part.value.clone())).collect();
-        Row { life: Life::Live, fields, ..Row::ghost(RowKey::new(&attempt.label.name, "")) }
-    })
-}
-
-fn holding(state: &dyn State, entity: &Name, field: &Name, id: &Name) -> Vec<std::sync::Arc<Row>> {
-    let value = Value::Text(id.clone());
-    let mut rows = state.scan(entity, Some(&Index::on(entity, field).lookup(std::slice::from_ref(&value))));
-    rows.retain(|row| *row.get(field) == value);
-    rows
 }
 
 impl<'a> Reach<'a> {
@@ -56,7 +42,7 @@ impl<'a> Reach<'a> {
         match scope {
             Scope::User(user) => {
                 (reach.people, reach.seeds) = (vec![user.clone()], trail.naming(user));
-                reach.add_rows_of(user);
+                reach.add_rows_of(trail, user);
             }
             Scope::Row(key) => {
                 reach.people = trail.row(key).map(|row| owners(domain, &row)).unwrap_or_default();
@@ -67,16 +53,30 @@ impl<'a> Reach<'a> {
         reach
     }
 
+    /// The rows whose `field` holds `id`. The refusals that would have made such a row become seeds.
+    fn holding(&mut self, trail: &dyn Trail, entity: &Name, field: &Name, id: &Name) -> Vec<Arc<Row>> {
+        let value = Value::Text(id.clone());
+        let lookup = Index::on(entity, field).lookup(std::slice::from_ref(&value));
+        let mut rows = trail.scan(entity, Some(&lookup));
+        rows.retain(|row| *row.get(field) == value);
+        self.seeds.extend(trail.attempting(&Key::Group(entity.clone(), lookup.group)));
+        rows
+    }
+
     /// The rows that the user owns, and ownerless rows that refer to those.
-    fn add_rows_of(&mut self, user: &Name) {
-        let (domain, state) = (self.domain, self.state);
-        let fields = domain.entities.iter().flat_map(|entity| entity.owners.iter().map(move |field| (entity, field)));
-        let declared = fields.flat_map(|(entity, field)| holding(state, &entity.name, field, user));
-        let linked = self.seeds.iter().flat_map(|record| record.links()).filter_map(|link| state.row(&link.row));
-        for row in declared.chain(linked.filter(|row| row.owner.as_ref() == Some(user))) {
-            let referring =
-                domain.referrers(&row.key.entity).flat_map(|hop| holding(state, &hop.entity, &hop.field, &row.key.id));
-            self.rows.extend(referring.filter(|other| owners(domain, other).is_empty()).map(|other| other.key.clone()));
+    fn add_rows_of(&mut self, trail: &dyn Trail, user: &Name) {
+        let domain = self.domain;
+        let linked = self.seeds.iter().flat_map(|record| record.links()).filter_map(|link| trail.row(&link.row));
+        let mut owned: Vec<_> = linked.filter(|row| row.owner.as_ref() == Some(user)).collect();
+        for entity in &domain.entities {
+            owned.extend(entity.owners.iter().flat_map(|field| self.holding(trail, &entity.name, field, user)));
+        }
+        for row in owned {
+            for hop in domain.referrers(&row.key.entity) {
+                let referring = self.holding(trail, &hop.entity, &hop.field, &row.key.id).into_iter();
+                self.rows
+                    .extend(referring.filter(|other| owners(domain, other).is_empty()).map(|other| other.key.clone()));
+            }
             self.rows.insert(row.key.clone());
         }
     }
@@ -116,7 +116,7 @@ impl<'a> Reach<'a> {
         }
         let outside = record.links().filter(|link| !self.rows.contains(&link.row));
         let linked = outside.filter_map(|link| self.state.row(&link.row)).map(|row| owners(self.domain, &row));
-        let tried = attempted(record).filter(|row| !self.would_hold(row)).map(|row| owners(self.domain, &row));
+        let tried = record.attempted().filter(|row| !self.would_hold(row)).map(|row| owners(self.domain, &row));
         linked.chain(tried).any(|owners| owners.contains(proposer))
     }
 
@@ -124,10 +124,10 @@ impl<'a> Reach<'a> {
     pub fn takes(&self, record: &Draft, taken: &Set<Name>) -> bool {
         let is_own = self.is_user(record.get(Tag::Proposer));
         let follows = record.text(Tag::Target).is_some_and(|target| taken.contains(target));
-        let is_about = || self.is_in_lineage(record) || attempted(record).any(|row| self.would_hold(&row));
+        let is_about = || self.is_in_lineage(record) || record.attempted().any(|row| self.would_hold(&row));
         // A clerk's refused application is in no lineage, but is the applicant's.
         let is_loose =
-            || record.links().next().is_none() && attempted(record).all(|row| owners(self.domain, &row).is_empty());
+            || record.links().next().is_none() && record.attempted().all(|row| owners(self.domain, &row).is_empty());
         self.names(record)
             || match record.kind() {
                 Kind::Decision | Kind::Recorded => {

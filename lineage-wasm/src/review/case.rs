@@ -15,30 +15,19 @@ pub struct Case<'a> {
     pub(super) later: Vec<&'a Record>,
 }
 
-/// What a record does to the reviewers' queue.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Turn {
-    /// A decision that is already waiting keeps its earlier date.
-    Opens(Name, Date),
-    Settles(Name),
-}
-
-impl Turn {
-    pub fn of(draft: &Draft, zone: &str) -> Option<Self> {
-        let target = || draft.text(Tag::Target).cloned();
-        match draft.kind() {
-            Kind::Appeal => Some(Self::Opens(target()?, due(draft, zone))),
-            Kind::Review => target().map(Self::Settles),
-            _ => is_referral(draft).then(|| Self::Opens(draft.effect_id(), due(draft, zone))),
-        }
-    }
-}
-
 fn is_referral(draft: &Draft) -> bool {
     draft.envelope.status == Some(Status::Referred)
 }
 
 impl<'a> Case<'a> {
+    /// The decision whose review a record opens or settles.
+    pub fn moved_by(record: &Draft) -> Option<Name> {
+        match record.kind() {
+            Kind::Appeal | Kind::Review => record.text(Tag::Target).cloned(),
+            _ => is_referral(record).then(|| record.effect_id()),
+        }
+    }
+
     /// Takes from `records` those that concern `decision`.
     pub fn new(decision: &'a Record, records: impl IntoIterator<Item = &'a Record>) -> Self {
         let effect_id = decision.effect_id();
@@ -90,6 +79,10 @@ impl<'a> Case<'a> {
     pub fn opening(&self) -> Option<&'a Record> {
         let earlier = self.of_kind(Kind::Review).rev().nth(usize::from(!self.is_open())).map(|review| review.index);
         self.openings().find(|opening| Some(opening.index) > earlier)
+    }
+
+    pub fn due(&self, versions: &Versions) -> Option<Date> {
+        self.opening().map(|opening| due(opening, &versions.of(opening).unwrap_or(versions.newest()).timezone))
     }
 
     /// The conditions that it failed and that the newest version lets a person waive. An error is never waived.

@@ -4,6 +4,6 @@ mod case;
 mod due;
 mod records;
 
-pub use case::{Case, Turn};
+pub use case::Case;
 pub use due::due;
 pub use records::{MAX_STATEMENT, Outcome, Refusal, check_statement};

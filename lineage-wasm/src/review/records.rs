@@ -78,10 +78,6 @@ impl Case<'_> {
         }
     }
 
-    pub fn was_appealed_by(&self, user: &Name) -> bool {
-        self.appeals().any(|appeal| appeal.text(Tag::Proposer) == Some(user))
-    }
-
     /// Each reader appeals once. `today` is the start of the day in the domain's zone, from which the month runs.
     pub fn appeal(
         &self,
@@ -92,7 +88,7 @@ impl Case<'_> {
         statement: Name,
     ) -> Result<Draft, Refusal> {
         self.admits_appeal()?;
-        if origin.user.as_ref().is_some_and(|user| self.was_appealed_by(user)) {
+        if self.appeals().any(|appeal| appeal.text(Tag::Proposer) == origin.user.as_ref()) {
             return Err(Refusal::AlreadyAppealed);
         }
         let draft = origin.draft(Kind::Appeal, version, Status::Noted, vec![Value::Null, Value::Time(today)]);

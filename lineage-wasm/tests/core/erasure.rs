@@ -1,8 +1,8 @@
 //! What an erasure takes, and what it leaves.
 
 use lineage_core::engine::{Key, MemoryState, Reading, Side, fold};
-use lineage_core::erasure::{Erasure, Scope, Trail, users};
-use lineage_core::record::{Closing, Record};
+use lineage_core::erasure::{Erasure, Scope, Trail};
+use lineage_core::record::{Closing, Record, Tag};
 use lineage_core::review::{Outcome, Refusal};
 use lineage_core::rules::State;
 use lineage_core::value::{Name, RowKey, Set, Time, Value};
@@ -18,7 +18,15 @@ impl Trail for Book {
     }
 
     fn naming(&self, user: &Name) -> Vec<Verified<Record>> {
-        self.records.iter().filter(|record| users(self.versions.newest(), record).contains(user)).cloned().collect()
+        let names = |record: &&Verified<Record>| {
+            record.tagged(Tag::Owner).chain(record.tagged(Tag::Proposer)).any(|part| part.value.as_text() == Some(user))
+        };
+        self.records.iter().filter(names).cloned().collect()
+    }
+
+    fn attempting(&self, group: &Key) -> Vec<Verified<Record>> {
+        let joins = |row| Key::around(&row, self.versions.indexes()).contains(group);
+        self.records.iter().filter(|record| record.attempted().any(joins)).cloned().collect()
     }
 }
 

@@ -3,6 +3,7 @@
 mod backtest;
 mod decisions;
 mod domain;
+mod erase;
 mod import;
 mod init;
 mod mcp;
@@ -55,6 +56,8 @@ enum Verb {
     State(decisions::State),
     /// Print a row's lineage, one decision, or a domain's decisions
     Decisions(Box<decisions::Decisions>),
+    /// Destroy the personal values of a user, a row or a decision. Every proof still holds
+    Erase(erase::Erase),
     /// Decide history again under an edited domain file, and report what flips. Nothing is written
     Backtest(backtest::Args),
     /// Check a log as the browser does: its tree, and every record that the reader may see
@@ -73,6 +76,7 @@ fn dispatch(Cli { remote, verb }: Cli) -> Result<()> {
         Verb::Mcp(args) => args.run(&remote),
         Verb::State(args) => args.run(&remote),
         Verb::Decisions(args) => args.run(&remote),
+        Verb::Erase(args) => args.run(&remote),
         Verb::Backtest(args) => args.run(&remote),
         Verb::Verify(args) => args.run(&remote),
     }

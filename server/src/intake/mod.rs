@@ -8,6 +8,7 @@ mod lines;
 pub mod mcp;
 pub mod opa;
 mod open;
+pub mod people;
 mod proposals;
 mod requests;
 pub mod table;

@@ -10,7 +10,7 @@ use crate::error::{Result, bad_request, forbidden};
 use crate::ledger::{Appended, Batch, Sender, Snapshot, Undo};
 use crate::read::View;
 
-fn sender(reader: &Reader) -> Sender {
+pub(super) fn sender(reader: &Reader) -> Sender {
     Sender { user: Some(reader.user.clone()), role: Some(reader.role.clone()), ..Sender::default() }
 }
 

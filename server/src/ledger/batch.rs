@@ -88,6 +88,7 @@ impl<'a> Batch<'a> {
         if let Ok(mut book) = self.book(&record.envelope.domain) {
             fold(&mut book, record);
             posting::post(&book, record, reads)?;
+            book.requeue(record)?;
         }
         self.check()
     }

@@ -1,7 +1,9 @@
 //! All SQL. It is written once, over the narrow [`Sql`] interface.
 
 mod entries;
+mod erasure;
 mod postings;
+mod queue;
 mod rows;
 mod schema;
 mod sql;

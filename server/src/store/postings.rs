@@ -60,7 +60,7 @@ fn pieces(key: &Key) -> [&[u8]; 3] {
 }
 
 impl Posting<'_> {
-    fn key(&self) -> i64 {
+    pub(super) fn key(&self) -> i64 {
         let of_key = |kind: &[u8], domain: &str, key| {
             let [a, b, c] = pieces(key);
             short_hash(&[kind, domain.as_bytes(), a, b, c])

@@ -37,6 +37,12 @@ pub trait Sql: Send {
 
     fn has_table(&self, name: &str) -> Result<bool>;
 
+    /// Outside a transaction: drops the older copies of changed data that the engine's journal holds, where it can.
+    /// False if a reader still needs them.
+    fn empty_journal(&self) -> Result<bool> {
+        Ok(true)
+    }
+
     /// Runs a schema written for SQLite, in this engine's own words.
     fn define(&self, schema: &str) -> Result<()>;
 }

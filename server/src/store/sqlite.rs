@@ -71,6 +71,10 @@ impl Sql for Connection {
         Ok(self.table_exists(None, name)?)
     }
 
+    fn empty_journal(&self) -> Result<bool> {
+        Ok(!self.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get::<_, bool>(0))?)
+    }
+
     fn define(&self, schema: &str) -> Result<()> {
         self.run_script(schema)
     }

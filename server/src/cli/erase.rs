@@ -1,0 +1,76 @@
+//! `erase`, in the data folder or, with `--addr`, through a server.
+
+use clap::{ArgGroup, Args};
+use lineage_core::audit::escape;
+use lineage_core::value::Name;
+
+use super::output::{say, say_json};
+use super::place::{Data, Remote};
+use crate::auth::Caller;
+use crate::error::Result;
+use crate::intake::{people, read_json};
+use crate::read::ErasureReport;
+
+#[derive(Args)]
+#[command(group = ArgGroup::new("scope").required(true))]
+pub struct Erase {
+    #[arg(long)]
+    domain: String,
+    /// Their rows, the decisions about those, and their appeals
+    #[arg(long, group = "scope")]
+    user: Option<String>,
+    /// With --id: one row, and the decisions about it
+    #[arg(long, group = "scope", requires = "id")]
+    entity: Option<String>,
+    #[arg(long, requires = "entity")]
+    id: Option<String>,
+    /// One decision, with its appeals and reviews
+    #[arg(long, group = "scope", aliases = ["effect", "effectId"])]
+    effect_id: Option<String>,
+    /// It is logged and kept, so give a case number and no name
+    #[arg(long)]
+    reason: String,
+    /// Who is logged as having erased
+    #[arg(long, value_name = "USER", conflicts_with = "addr")]
+    by: Option<Name>,
+    /// List what would go, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+    #[command(flatten)]
+    data: Data,
+}
+
+impl Erase {
+    pub fn run(self, remote: &Remote) -> Result<()> {
+        let body = serde_json::json!({"user": self.user, "entity": self.entity, "id": self.id,
+            "effectId": self.effect_id, "reason": self.reason, "dryRun": self.dry_run});
+        let (path, body) = (format!("/api/agent/{}/erase", escape(&self.domain)), body.to_string());
+        let report: ErasureReport = match remote.addr {
+            Some(_) => read_json(&remote.server().call(&path, Some(body))?)?,
+            None => {
+                people::erase(
+                    &self.data.open()?,
+                    &Caller::Operator,
+                    &self.domain,
+                    self.by,
+                    read_json(body.as_bytes())?,
+                )?
+                .0
+            }
+        };
+        if remote.json {
+            return say_json(&report);
+        }
+        for record in &report.records {
+            let intent = record.intent_id.as_deref().unwrap_or_default();
+            say(format!("{} {intent}: {}", record.effect_id, record.parts.join(", ")))?;
+        }
+        let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+        let amount = format!("{} in {}", counted(report.part_count, "value"), counted(report.record_count, "record"));
+        say(match report.effect_id {
+            Some(effect_id) => format!("Erased {amount}. The erasure is logged as {effect_id}."),
+            None if report.part_count > 0 => format!("This would erase {amount}. Nothing was changed."),
+            None => "Nothing erasable was found, so nothing was logged. If you expected more, check the id.".into(),
+        })
+    }
+}

@@ -1,0 +1,23 @@
+//! The only statements that take something out of the log.
+
+use super::{Db, Posting, Store, sqlite};
+use crate::error::Result;
+
+impl Db {
+    pub fn replace_parts(&self, entry: u64, parts: &[u8]) -> Result<()> {
+        self.sql.run("UPDATE entries SET parts = $1 WHERE entry = $2", &[parts.into(), entry.into()]).map(drop)
+    }
+
+    pub fn unpost(&self, posting: Posting, entry: u64) -> Result<()> {
+        self.sql
+            .run("DELETE FROM postings WHERE key = $1 AND entry = $2", &[posting.key().into(), entry.into()])
+            .map(drop)
+    }
+}
+
+impl Store {
+    /// Waits for the readers of older snapshots. False if one outlasted the wait.
+    pub fn empty_journal(&self) -> Result<bool> {
+        sqlite::connect(&self.folder)?.empty_journal()
+    }
+}
