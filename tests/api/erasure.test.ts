@@ -78,8 +78,8 @@ test("only a role that erases may, and with one scope", async () => {
 });
 
 test("values that moved between pages, or were overwritten, leave no copy in an open domain", async () => {
-  const site = new Site().addDomain("{domain: shop, open: true, roles: {app: {records: true, erases: true}, auditor: {audits: true}}}");
-  const [app, auditor] = ["app", "auditor"].map((role) => site.token("shop", role, role));
+  const site = new Site().addDomain("{domain: shop, open: true, roles: {app: {records: true}, dpo: {erases: true}, auditor: {audits: true}}}");
+  const [app, dpo, auditor] = ["app", "dpo", "auditor"].map((role) => site.token("shop", role, role));
   const server = await site.serve();
   const USERS = 40;
   const decision = (at: number) => {
@@ -94,7 +94,7 @@ test("values that moved between pages, or were overwritten, leave no copy in an 
   }
   const left = new Set(Array.from({ length: USERS }, (_, user) => `secret-${user}-`));
   for (let user = 0; user < USERS; user += 2) {
-    assertCovers((await server.post("/api/agent/shop/erase", app, { user: `u${user}`, reason: "Case 5" })).json, { recordCount: 30, records: [] });
+    assertCovers((await server.post("/api/agent/shop/erase", dpo, { user: `u${user}`, reason: "Case 5" })).json, { recordCount: 30, records: [] });
     left.delete(`secret-${user}-`);
     assert.deepEqual(tracesIn(site.data, /secret-\d+-/), [...left].toSorted());
   }
