@@ -90,7 +90,11 @@ impl<'a> Loader<'a> {
     fn next(&mut self) -> Result<(Event<'a>, Span), Problem> {
         self.events.next().unwrap_or(Ok((Event::StreamEnd, Span::default()))).map_err(|error| {
             let advice = "indent with spaces, and quote a value that holds `: ` or starts with a quote or a brace";
-            problem(error.marker(), format!("this is not valid YAML: {}", error.info())).advising(advice)
+            // It looks like a space, and comes with text pasted from a page.
+            let misleads = |line: &str| line.contains(":\u{a0}") || line.trim_start_matches(' ').starts_with('\u{a0}');
+            let pasted = self.places.source.lines().position(misleads);
+            let advice = pasted.map_or(advice.into(), |at| format!("line {} has a no-break space; retype it", at + 1));
+            problem(error.marker(), format!("this is not valid YAML: {}", error.info())).suggesting(advice)
         })
     }
 

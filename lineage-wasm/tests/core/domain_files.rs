@@ -66,6 +66,7 @@ fn a_mistake_has_a_line_a_column_and_advice() {
         ("name: short", "name: role", (23, 15), "another check is named"),
         ("with: name", "with: score", (27, 38), "expected text, found number"),
         ("with: name", "with: hello", (27, 38), "write text as 'hello'"),
+        ("domain: shop", "domain:\u{a0}shop", (2, 9), "line 1 has a no-break space"),
         ("personal: true", "personal: yes", (7, 36), "neither true nor false"),
     ]);
 }

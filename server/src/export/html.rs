@@ -43,12 +43,12 @@ fn block(block: &Block, is_under_heading: bool) -> Markup {
             Block::Pairs(pairs) => dl { @for (label, value) in pairs { div { dt { (label) } dd { (value) } } } },
             Block::Table { columns, rows } => {
                 @let whole: u32 = columns.iter().map(|(_, share)| u32::from(*share)).sum();
-                table {
+                div.table tabindex="0" { table {
                     thead { tr { @for (title, share) in columns {
                         th scope="col" style={ "width:" (u32::from(*share) * 100 / whole) "%" } { (title) }
                     } } }
                     tbody { @for row in rows { tr { @for cell in row { td { (cell) } } } } }
-                }
+                } }
             },
         }
     }

@@ -58,6 +58,10 @@ fn is_invisible(c: char) -> bool {
     matches!(c, '\u{200b}'..='\u{200f}' | '\u{2066}'..='\u{2069}' | '\u{fe0f}')
 }
 
+fn is_arabic(c: char) -> bool {
+    matches!(c, '\u{600}'..='\u{6ff}')
+}
+
 impl Fonts {
     pub fn new() -> Option<Self> {
         Some(Self { regular: Face::new(REGULAR)?, strong: Face::new(STRONG)?, fallback: Face::new(FALLBACK)? })
@@ -120,7 +124,9 @@ impl Fonts {
         for c in text.chars().filter(|c| !is_invisible(*c)) {
             let is_shaped = self.main(style).glyph(c).is_none() || (is_rtl && self.fallback.glyph(c).is_some());
             let shaped = is_shaped.then_some(direction);
-            match runs.last_mut().filter(|run| run.shaped == shaped) {
+            // The shaper takes a run's script from its first letter, and Arabic joins only as Arabic.
+            let fits = |run: &&mut Run| !is_arabic(c) || run.text.starts_with(is_arabic);
+            match runs.last_mut().filter(|run| run.shaped == shaped).filter(fits) {
                 Some(run) => run.text.push(c),
                 None => runs.push(Run { text: c.into(), shaped }),
             }
