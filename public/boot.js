@@ -1,6 +1,6 @@
 const boot = document.getElementById('boot');
 try {
-  const { default: start } = await import('/wasm/app.js');
+  const { default: start } = await import('./wasm/app.js');
   await start();
   boot.remove();
 } catch (error) {

@@ -33,3 +33,6 @@ pub mod report;
 pub mod audit;
 
 pub mod walk;
+
+#[cfg(feature = "js")]
+pub mod js;

@@ -10,13 +10,13 @@ mod auth;
 
 mod read;
 
+mod assets;
+
 mod export;
 
 mod intake;
 
 mod demo;
-
-mod assets;
 
 mod http;
 

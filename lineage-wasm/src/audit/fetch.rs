@@ -11,14 +11,18 @@ pub struct Fetch {
     pub token: Option<String>,
 }
 
+impl Fetch {
+    pub fn authorised(&self, builder: RequestBuilder) -> RequestBuilder {
+        let Some(token) = &self.token else { return builder };
+        // A header that cannot be sent would throw.
+        let token: String = token.chars().filter(char::is_ascii_graphic).collect();
+        builder.header("Authorization", &format!("Bearer {token}"))
+    }
+}
+
 impl Transport for Fetch {
     async fn send(&self, path: &str, body: Option<String>) -> Result<Reply, String> {
-        let mut builder = RequestBuilder::new(&format!("{}{path}", self.server));
-        if let Some(token) = &self.token {
-            // A header that cannot be sent would throw.
-            let token: String = token.chars().filter(char::is_ascii_graphic).collect();
-            builder = builder.header("Authorization", &format!("Bearer {token}"));
-        }
+        let builder = self.authorised(RequestBuilder::new(&format!("{}{path}", self.server)));
         let request = match body {
             Some(body) => builder.method(Method::POST).header("Content-Type", "application/json").body(body),
             None => builder.build(),

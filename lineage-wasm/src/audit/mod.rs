@@ -5,9 +5,11 @@ mod fallen;
 #[cfg(feature = "fetch")]
 mod fetch;
 mod full;
+mod inspect;
 mod page;
 mod pages;
 mod replayed;
+mod subject;
 mod survey;
 mod transport;
 mod tree;
@@ -17,8 +19,10 @@ pub use client::{Client, Proved, Trust};
 #[cfg(feature = "fetch")]
 pub use fetch::Fetch;
 pub use full::{Audit, Counts, Report, Skipped};
+pub use inspect::{EXPORT_VERSION, Inspection, Section};
 pub use page::Page;
 pub use pages::spellings;
+pub use subject::{Subject, receipt_of};
 pub use transport::{Reply, Transport, Trouble, escape, query};
 pub use tree::{TreeReport, check_tree};
 pub use views::{MAX_HELD, MAX_VIEWERS};

@@ -142,6 +142,17 @@ impl<T: Transport> Client<T> {
         }
     }
 
+    /// Loads the rest of the row. Leaving out a decision that does not exist must not read as "nothing would change".
+    pub async fn confirm_left_out(&mut self, page: &mut Page, question: &Question) -> Result<(), Trouble> {
+        while self.older(page).await? {}
+        for effect_id in
+            question.without.iter().filter(|id| page.shown.items.iter().all(|item| item.effect_id() != **id))
+        {
+            self.decision(effect_id).await?;
+        }
+        Ok(())
+    }
+
     /// A refold needs only the page's own row. A replay fetches what depends on the decisions left out.
     pub async fn what_if(
         &mut self,

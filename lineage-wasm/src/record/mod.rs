@@ -3,6 +3,7 @@
 pub mod bundle;
 pub mod bytes;
 mod envelope;
+pub mod evidence;
 mod part;
 mod sealed;
 

@@ -126,6 +126,10 @@ impl Claims {
         &self.0[claim as usize]
     }
 
+    pub fn holds(&self, claim: Claim) -> bool {
+        self.get(claim).standing == Standing::Holds
+    }
+
     pub fn all(&self) -> &[Finding] {
         &self.0
     }

@@ -5,6 +5,7 @@ mod audits;
 mod book;
 mod domain_files;
 mod erasure;
+mod evidence;
 mod explanations;
 mod histories;
 mod recourse;

@@ -76,7 +76,7 @@ pub struct Decisions {
     /// `oldest` or `newest` first
     #[arg(long)]
     order: Option<String>,
-    /// `json`, `html`, `pdf` or `csv`
+    /// `json`, `html`, `pdf`, `csv` or `evidence`
     #[arg(long)]
     format: Option<String>,
     /// `gdpr-22`, `adverse-action` or `controls`
@@ -104,7 +104,7 @@ impl Reading {
     fn print(&self, mut export: Export, remote: &Remote, query: &str) -> Result<()> {
         let is_terminal = std::io::stdout().is_terminal();
         if is_terminal && !export.is_text() {
-            return Err(bad_request(format!("a PDF cannot be shown here; add `> {}`", export.file_name())));
+            return Err(bad_request(format!("this format cannot be shown here; add `> {}`", export.file_name())));
         }
         let show = |bytes: Vec<u8>| match is_terminal {
             true => emit(super::output::harmless(&String::from_utf8_lossy(&bytes).replace("\r\n", "\n")).as_bytes()),

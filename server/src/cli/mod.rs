@@ -4,6 +4,7 @@ mod backtest;
 mod decisions;
 mod domain;
 mod erase;
+mod export;
 mod import;
 mod init;
 mod mcp;
@@ -62,6 +63,8 @@ enum Verb {
     Backtest(backtest::Args),
     /// Check a log as the browser does: its tree, and every record that the reader may see
     Verify(verify::Args),
+    /// Write the app and the log as static files, for any web host
+    Export(export::Args),
 }
 
 fn dispatch(Cli { remote, verb }: Cli) -> Result<()> {
@@ -78,6 +81,7 @@ fn dispatch(Cli { remote, verb }: Cli) -> Result<()> {
         Verb::Decisions(args) => args.run(&remote),
         Verb::Erase(args) => args.run(&remote),
         Verb::Backtest(args) => args.run(&remote),
+        Verb::Export(args) => args.run(),
         Verb::Verify(args) => args.run(&remote),
     }
 }

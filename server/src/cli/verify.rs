@@ -1,133 +1,85 @@
 //! `verify`: the audit that the browser runs, natively.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressFinish};
-use lineage_core::audit::{Client, Transport, Trouble, Trust, check_tree};
+use lineage_core::audit::{Inspection, Reply, Section, Transport, Trust};
 use lineage_core::log::VerifierKey;
-use lineage_core::verify::{Claims, Standing};
-use serde_json::{Value as Json, json};
+use lineage_core::verify::Standing;
 
 use super::output::{say, say_json};
 use super::place::{Remote, Server};
-use crate::error::{Class, Result, bad_request};
-use crate::intake::read_json;
+use crate::error::{Class, Error, Result, bad_request};
 use crate::ledger::Ledger;
 use crate::read::Direct;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A server's URL, or a data folder
+    /// A server's or an export's URL, an evidence file, an export's folder, or a data folder
     target: String,
     /// The log's verifier key. Without it, the target's own is taken on trust
     #[arg(long)]
     key: Option<VerifierKey>,
-    /// A checkpoint seen earlier, which the log must extend
+    /// An earlier evidence file, report or checkpoint, which the log must extend
     #[arg(long, value_name = "FILE")]
-    since: Option<std::path::PathBuf>,
+    since: Option<PathBuf>,
+    /// The key of a witness that must have cosigned the log's checkpoint, or the earlier one; repeatable
+    #[arg(long, value_name = "KEY")]
+    witness: Vec<VerifierKey>,
     /// Only this domain; repeatable
     #[arg(long)]
     domain: Vec<String>,
 }
 
-/// One heading of the answer: the tree, or a domain.
-pub struct Section {
-    pub title: String,
-    pub claims: Claims,
-    /// What `--json` adds.
-    pub detail: Json,
+/// A static export on a disk.
+#[derive(Clone)]
+struct Folder<'a>(&'a Path);
+
+impl Transport for Folder<'_> {
+    async fn send(&self, path: &str, _: Option<String>) -> Result<Reply, String> {
+        Ok(Reply { status: 200, body: read(&self.0.join(&path[1..])).map_err(|error| error.message)? })
+    }
+}
+
+fn read(path: &Path) -> Result<Vec<u8>> {
+    std::fs::read(path).map_err(|error| bad_request(error).at(path.display()))
 }
 
 impl Args {
     pub fn run(self, remote: &Remote) -> Result<()> {
-        let read = |path: &std::path::PathBuf| {
-            std::fs::read_to_string(path).map_err(|error| bad_request(error).at(path.display()))
+        let trust = self.key.map(Trust::given).unwrap_or_default();
+        let mut inspection = Inspection { trust, witnesses: self.witness, domains: self.domain };
+        if let Some(path) = &self.since {
+            inspection.since(&read(path)?).map_err(|trouble| Error::from(trouble).at(path.display()))?;
+        }
+        let (path, bar) = (Path::new(&self.target), ProgressBar::no_length().with_finish(ProgressFinish::AndClear));
+        let progress = move |done, size| {
+            bar.set_length(size);
+            bar.set_position(done);
         };
-        let trust = Trust {
-            key_given: self.key.is_some(),
-            key: self.key.clone(),
-            checkpoint: self.since.as_ref().map(read).transpose()?,
-        };
-        let folder = Path::new(&self.target);
         let sections = if self.target.contains("://") {
-            pollster::block_on(self.check(Server::new(&self.target, remote.token.clone()), trust))?
-        } else if Ledger::exists_in(folder) {
-            pollster::block_on(self.check(Direct(&Ledger::open(folder, None)?), trust))?
+            pollster::block_on(inspection.log(Server::new(&self.target, remote.token.clone()), progress))?
+        } else if Ledger::exists_in(path) {
+            pollster::block_on(inspection.log(Direct(&Ledger::open(path, None)?), progress))?
+        } else if path.join("tlog").is_dir() {
+            pollster::block_on(inspection.log(Folder(path), progress))?
+        } else if path.is_dir() {
+            return Err(bad_request(format!("{} is neither a data folder nor an export", self.target)));
         } else {
-            return Err(bad_request(format!("{} is neither a URL nor a data folder", self.target)));
+            vec![inspection.evidence(&read(path)?, progress).map_err(|trouble| Error::from(trouble).at(&self.target))?]
         };
         report(&sections, remote.json)
     }
-
-    async fn check(&self, transport: impl Transport + Clone, mut trust: Trust) -> Result<Vec<Section>> {
-        let session: Json = read_json(&transport.expect("/api/session", None).await?)?;
-        if trust.key.is_none() {
-            trust.key = Some(session["key"].as_str().unwrap_or_default().parse().map_err(bad_request)?);
-        }
-        let tree = match check_tree(&transport, &trust).await {
-            Err(Trouble::Fault(fault)) => {
-                return Ok(vec![Section { title: "The log".into(), claims: fault.into(), detail: json!({}) }]);
-            }
-            tree => tree?,
-        };
-        let readable = session["domains"].as_array().into_iter().flatten().filter_map(|domain| domain["name"].as_str());
-        let readable: Vec<_> =
-            readable.filter(|name| self.domain.is_empty() || self.domain.iter().any(|wanted| wanted == name)).collect();
-        if let Some(missing) = self.domain.iter().find(|wanted| !readable.contains(&wanted.as_str())) {
-            return Err(bad_request(format!(
-                "this reader has no domain {missing:?}; give a token for it with --token"
-            )));
-        }
-        let (checkpoint, unread): (_, Vec<_>) =
-            (&tree.checkpoint, tree.domains.iter().filter(|name| !readable.contains(&name.as_str())).collect());
-        let detail = json!({"origin": checkpoint.origin, "size": checkpoint.size, "checkpoint": checkpoint.note, "domainsNotRead": unread});
-        let title = format!("The log {}, {} entries", checkpoint.origin, checkpoint.size);
-        let mut sections = vec![Section { title, claims: tree.claims, detail }];
-        for domain in readable {
-            sections.push(check_domain(Client::new(transport.clone(), domain, trust.clone())).await?);
-        }
-        Ok(sections)
-    }
-}
-
-/// The full audit for an auditor, and for anyone else all that they see.
-async fn check_domain(mut client: Client<impl Transport>) -> Result<Section> {
-    let (bar, title) =
-        (ProgressBar::no_length().with_finish(ProgressFinish::AndClear), format!("The domain {}", client.domain));
-    let progress = |done, size| {
-        bar.set_length(size);
-        bar.set_position(done);
-    };
-    let checked = match client.audit(progress).await {
-        Ok(report) => Ok((report.claims, json!({"counts": report.counts, "skipped": report.skipped}))),
-        Err(Trouble::Refused { status: 403, .. }) => client.survey().await.map(|claims| (claims, json!({}))),
-        Err(trouble) => Err(trouble),
-    };
-    let (claims, mut detail) = match checked {
-        Err(Trouble::Fault(fault)) => (fault.into(), json!({})),
-        checked => checked?,
-    };
-    detail["domain"] = client.domain.as_str().into();
-    Ok(Section { title, claims, detail })
 }
 
 /// Exits 3 if a claim fails, and 1 if a domain could not be checked to its end.
-pub fn report(sections: &[Section], as_json: bool) -> Result<()> {
+fn report(sections: &[Section], as_json: bool) -> Result<()> {
     if as_json {
-        let as_json = |Section { claims, detail, .. }: &Section| {
-            let mut all = detail.clone();
-            (all["verdict"], all["claims"]) = (json!(claims.verdict()), json!(claims));
-            all
-        };
-        say_json(&sections.iter().map(as_json).collect::<Vec<_>>())?;
+        say_json(&Section::report(sections))?;
     }
-    for Section { title, claims, detail } in sections.iter().filter(|_| !as_json) {
+    for section @ Section { title, detail, .. } in sections.iter().filter(|_| !as_json) {
         say(title)?;
-        // Once a domain has been read, the tree's own section need not say that it has no records.
-        let is_told = |finding: &&lineage_core::verify::Finding| {
-            finding.standing != Standing::NotChecked || sections.len() == 1 || detail["domain"].is_string()
-        };
-        for finding in claims.all().iter().filter(is_told) {
+        for finding in section.findings(sections.len() == 1) {
             let word = match finding.standing {
                 Standing::Holds => "holds",
                 Standing::Fails => "FAILS",
@@ -140,14 +92,11 @@ pub fn report(sections: &[Section], as_json: bool) -> Result<()> {
             say(format!("  The records of the domain {name} were not read."))?;
         }
     }
-    if let Some(fault) = sections.iter().find_map(|section| section.claims.fault()) {
+    if let Some(fault) = Section::fault(sections) {
         return Err(Class::Integrity.because(fault));
     }
-    let is_unfinished = |section: &&Section| {
-        section.detail["counts"].is_object() && section.claims.verdict() != lineage_core::verify::Verdict::Verified
-    };
     sections
         .iter()
-        .find(is_unfinished)
+        .find(|section| !section.is_finished())
         .map_or(Ok(()), |section| Err(bad_request(format!("{} was not checked to its end", section.title))))
 }

@@ -33,6 +33,7 @@ enum Format {
     Html,
     Pdf,
     Csv,
+    Evidence,
 }
 
 pub struct Export {
@@ -50,11 +51,19 @@ impl Export {
     /// `None` if the query asks for no format of ours. A profile alone asks for HTML.
     pub fn of(domain: &str, query: &Query, language: &str) -> Result<Option<Self>> {
         let profile = query.choice("profile", &Profile::ALL.map(|profile| (profile.name(), profile)))?;
-        let formats =
-            [("json", None), ("html", Some(Format::Html)), ("pdf", Some(Format::Pdf)), ("csv", Some(Format::Csv))];
+        let formats = [
+            ("json", None),
+            ("html", Some(Format::Html)),
+            ("pdf", Some(Format::Pdf)),
+            ("csv", Some(Format::Csv)),
+            ("evidence", Some(Format::Evidence)),
+        ];
         let Some(format) = query.choice("format", &formats)?.unwrap_or(profile.map(|_| Format::Html)) else {
             return profile.map_or(Ok(None), |_| Err(bad_request("`profile` needs `format` to be html, pdf or csv")));
         };
+        if format == Format::Evidence && (profile.is_some() || domain == "global") {
+            return Err(bad_request("an evidence file holds the records of one domain, and takes no `profile`"));
+        }
         if format == Format::Csv && !query.without.is_empty() {
             return Err(bad_request("CSV cannot hold a what-if; ask for json, html or pdf"));
         }
@@ -71,11 +80,12 @@ impl Export {
             Format::Html => "text/html; charset=utf-8",
             Format::Pdf => "application/pdf",
             Format::Csv => "text/csv; charset=utf-8; header=present",
+            Format::Evidence => "application/octet-stream",
         }
     }
 
     pub fn is_text(&self) -> bool {
-        self.format != Format::Pdf
+        matches!(self.format, Format::Html | Format::Csv)
     }
 
     pub fn is_done(&self) -> bool {
@@ -89,6 +99,10 @@ impl Export {
 
     /// The next piece. Each may come from a later snapshot, but all read the log at the size that the first did.
     pub fn piece(&mut self, snapshot: &Snapshot, caller: &Caller) -> Result<Vec<u8>> {
+        if self.format == Format::Evidence {
+            self.is_done = true;
+            return View::open(snapshot, caller, &self.domain, &self.query.guise)?.evidence(&self.query);
+        }
         let options = Options { language: self.words.language(), recourse: self.format != Format::Csv };
         let mut document = read::decisions(snapshot, caller, &self.domain, &self.query, options)?;
         let mut bytes = Vec::new();
@@ -140,7 +154,7 @@ impl Export {
         Ok(match self.format {
             Format::Html => html::render(&Report::of(document, &versions, &scope)).into_bytes(),
             Format::Pdf => pdf::render(&Report::of(document, &versions, &scope))?,
-            Format::Csv => csv::summary(&scope, self.rows.unwrap_or(0), document.next)?,
+            _ => csv::summary(&scope, self.rows.unwrap_or(0), document.next)?,
         })
     }
 }

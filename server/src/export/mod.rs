@@ -4,6 +4,8 @@ mod csv;
 mod file;
 mod html;
 mod pdf;
+mod site;
 
 pub use file::Export;
 pub use html::POLICY;
+pub use site::Site;

@@ -14,6 +14,9 @@ const PAGES: [&str; 7] = ["", "d", "e", "backtest", "workbench", "audit", "revie
 const POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; connect-src 'self'; style-src 'self'; \
     img-src 'self'; font-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
+/// The worker audits the log at whichever address the reader gives.
+const WORKER_POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; connect-src *";
+
 pub async fn serve(method: Method, uri: Uri, headers: HeaderMap) -> Response {
     let is_page = PAGES.contains(&uri.path().split('/').nth(1).unwrap_or_default());
     let asset = Asset::at(if is_page { "/index.html" } else { uri.path() });
@@ -27,7 +30,7 @@ pub async fn serve(method: Method, uri: Uri, headers: HeaderMap) -> Response {
         (header::CACHE_CONTROL, "no-cache"),
         (header::VARY, "accept-encoding"),
         (header::CONTENT_TYPE, asset.media_type()),
-        (header::CONTENT_SECURITY_POLICY, POLICY),
+        (header::CONTENT_SECURITY_POLICY, if asset.path == "/worker.js" { WORKER_POLICY } else { POLICY }),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
     ];
     if listed(&headers, header::IF_NONE_MATCH).any(|held| held == tag) {

@@ -7,6 +7,7 @@ mod documents;
 mod opa;
 mod people;
 mod sealed;
+mod stream;
 mod tlog;
 mod writes;
 
@@ -45,17 +46,18 @@ pub struct Settings {
 pub struct App {
     pub ledger: Ledger,
     pub settings: Settings,
+    streams: stream::Streams,
     what_ifs: Option<DefaultKeyedRateLimiter<Digest>>,
 }
 
 pub fn router(ledger: Ledger, settings: Settings) -> axum::Router {
     let routes =
         Routes::new().merge(tlog::routes()).merge(sealed::routes()).merge(decisions::routes()).merge(writes::routes());
-    let (router, description) = routes.merge(opa::routes()).merge(people::routes()).split_for_parts();
+    let (router, description) = routes.merge(opa::routes()).merge(people::routes()).merge(stream::routes()).split_for_parts();
     let cors = CorsLayer::new()
         .allow_origin(settings.allowed_origins.clone())
         .allow_methods([Method::GET, Method::POST])
-        .allow_headers([header::AUTHORIZATION, header::CONTENT_TYPE])
+        .allow_headers([header::AUTHORIZATION, header::CONTENT_TYPE, header::HeaderName::from_static("last-event-id")])
         .max_age(std::time::Duration::from_secs(3600));
     let what_ifs = settings.what_ifs_per_minute.map(|rate| DefaultKeyedRateLimiter::keyed(Quota::per_minute(rate)));
     router
@@ -65,5 +67,5 @@ pub fn router(ledger: Ledger, settings: Settings) -> axum::Router {
         .layer(SetResponseHeaderLayer::if_not_present(header::CACHE_CONTROL, HeaderValue::from_static("no-store")))
         .layer(CompressionLayer::new().quality(tower_http::CompressionLevel::Precise(3)))
         .layer(cors)
-        .with_state(Arc::new(App { ledger, settings, what_ifs }))
+        .with_state(Arc::new(App { ledger, settings, streams: Default::default(), what_ifs }))
 }

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use lineage_core::domain::Versions;
-use lineage_core::log::{Checkpoint, VerifierKey};
+use lineage_core::log::{Checkpoint, SigningKey, VerifierKey};
 use lineage_core::record::{Record, Sealed};
 use lineage_core::value::{Map, Name, Row, RowKey};
 use lineage_core::verify::Verified;
@@ -75,6 +75,11 @@ impl<'a> Snapshot<'a> {
         let (index, digest) = (record.index, record.digest);
         (index < *size)
             .then(|| serde_json::json!({"origin": origin, "entryIndex": index, "record": digest, "checkpoint": note}))
+    }
+
+    /// For statements other than checkpoints. Their text must not read as one.
+    pub fn signed<T>(&self, sign: impl FnOnce(&SigningKey) -> T) -> T {
+        sign(&self.ledger.key)
     }
 
     pub fn domains(&self) -> impl Iterator<Item = &Versions> {

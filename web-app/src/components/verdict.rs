@@ -22,7 +22,7 @@ pub fn checking() -> AnyView {
 
 /// The claims about the records of `document`.
 pub fn verdict(claims: &Claims, document: &Document) -> AnyView {
-    let holds = |claim| claims.get(claim).standing == Standing::Holds;
+    let holds = |claim| claims.holds(claim);
     let entry = document.size.saturating_sub(1).to_string();
     let checked = words().count("checked", document.lineage.len() as u64, &[("a", &entry)]);
     let has = |kind| document.lineage.iter().any(|item| item.kind == kind);
@@ -59,17 +59,33 @@ pub fn trouble(trouble: &Trouble) -> AnyView {
     line(&trouble.claims(), lead, rest)
 }
 
-fn line(claims: &Claims, lead: &str, rest: String) -> AnyView {
-    let (shape, role) = match claims.verdict() {
+/// Its icon, and its role for a screen reader.
+fn manner(verdict: Verdict) -> (Icon, &'static str) {
+    match verdict {
         Verdict::Verified => (Icon::Tick, "status"),
         Verdict::Failed => (Icon::Alert, "alert"),
         Verdict::Unchecked => (Icon::Dash, "status"),
-    };
+    }
+}
+
+/// For a page that lists the claims itself.
+pub fn verdict_line(verdict: Verdict, lead: &'static str, rest: String) -> AnyView {
+    let (shape, role) = manner(verdict);
+    view! { <div class="verdict" data-verdict=verdict.name() role=role><p>{icon(shape)}<span><strong>{lead}</strong>" "{rest}</span></p></div> }
+        .into_any()
+}
+
+pub fn findings<'a>(findings: impl Iterator<Item = &'a Finding>) -> AnyView {
+    view! { <ul class="claims">{findings.map(finding).collect_view()}</ul> }.into_any()
+}
+
+fn line(claims: &Claims, lead: &str, rest: String) -> AnyView {
+    let (shape, role) = manner(claims.verdict());
     view! {
         <div class="verdict" data-verdict=claims.verdict().name() role=role lang=words().language()>
             <details>
                 <summary>{icon(shape)}<span><strong>{text(lead)}</strong>" "{rest}</span></summary>
-                <ul class="claims">{claims.all().iter().map(finding).collect_view()}</ul>
+                {findings(claims.all().iter())}
                 <p class="muted">{text("verdict-limits")}</p>
             </details>
         </div>

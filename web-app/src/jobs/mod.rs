@@ -1,8 +1,10 @@
 //! The work that runs in the worker. A page starts one with `Task::start`.
 
+mod audit;
 mod backtest;
 mod what_if;
 
+pub use audit::{AuditOrder, file_bytes};
 pub use backtest::{BacktestAnswer, Tally};
 use lineage_core::audit::{Client, Trouble};
 use lineage_core::document::{Item, Options, Shown};
@@ -24,6 +26,8 @@ pub enum Job {
     WhatIf { source: Source, question: Question },
     /// Answers a [`BacktestAnswer`], or what is wrong with the domain file.
     Backtest { source: Source, file: String },
+    /// Answers the sections of an inspection.
+    Audit(AuditOrder),
 }
 
 /// What a worker needs to read as its page does. It has no storage of its own.
@@ -48,10 +52,11 @@ impl Source {
 }
 
 impl Job {
-    pub async fn run(self, _attachment: JsValue) -> Result<Box<RawValue>, Trouble> {
+    pub async fn run(self, attachment: JsValue) -> Result<Box<RawValue>, Trouble> {
         let progress = |held: usize| report(held as u64, None);
         match self {
             Self::WhatIf { source, question } => answer(&what_if::run(&source, &question, progress).await?),
+            Self::Audit(order) => answer(&audit::run(order, attachment).await?),
             Self::Backtest { source, file } => answer(&backtest::run(&source, &file, progress).await?),
         }
     }

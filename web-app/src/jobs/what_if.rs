@@ -28,7 +28,7 @@ pub(super) async fn run(
 ) -> Result<WhatIfAnswer, Trouble> {
     let mut client = source.client();
     let mut page = client.row(subject(question)?, None).await?;
-    complete(&mut client, &mut page, question).await?;
+    client.confirm_left_out(&mut page, question).await?;
     let answer = client.what_if(&mut page, question, progress).await?;
     let (flips, mut items) = Flips::of(&page.shown, &source.language, &answer.flipped, &answer.undecided);
     let mut fallen = page.fallen(&answer.flipped);
@@ -42,21 +42,12 @@ pub(super) async fn run(
 
 /// A page runs this itself: for a row that it holds whole there is no request, and the replay stays out of its Wasm.
 pub async fn refold(client: &mut Client<Wire>, page: &mut Page, question: &Question) -> Result<WhatIfAnswer, Trouble> {
-    complete(client, page, question).await?;
+    client.confirm_left_out(page, question).await?;
     Ok(worlds(page, &whatif::refold(subject(question)?, &page.shown.items, &question.without)))
 }
 
 fn subject(question: &Question) -> Result<&RowKey, Trouble> {
     question.subject.as_ref().ok_or(Trouble::Unusable("a what-if needs a row".into()))
-}
-
-/// Loads the rest of the row. Leaving out a decision that does not exist must not read as "nothing would change".
-async fn complete(client: &mut Client<Wire>, page: &mut Page, question: &Question) -> Result<(), Trouble> {
-    while client.older(page).await? {}
-    for effect_id in question.without.iter().filter(|id| page.shown.items.iter().all(|item| item.effect_id() != **id)) {
-        client.decision(effect_id).await?;
-    }
-    Ok(())
 }
 
 fn worlds(page: &Page, answer: &Counterfactual) -> WhatIfAnswer {

@@ -1,12 +1,12 @@
 //! What every page shares: the address, the reader, and one way to load and to fail.
 
 use leptos::prelude::*;
-use lineage_core::audit::{Client, Page, Trouble};
-use lineage_core::verify::Claim;
+use lineage_core::audit::{Client, Page, Subject, Trouble};
+use lineage_core::verify::{Claim, Fault};
 
 use super::forms::button;
 use crate::components::{Links, Setting, checking, trouble};
-use crate::platform::{Access, Address, Given, Router, Session, Wire, browser, trust, words};
+use crate::platform::{Access, Address, Given, Router, Session, Wire, browser, live, trust, words};
 
 /// `None` while it is on its way.
 pub type Loading<T> = RwSignal<Option<Result<T, Trouble>>>;
@@ -103,6 +103,14 @@ impl App {
         load(async move { access.read(&domain, work).await })
     }
 
+    /// Keeps `page` up to date for as long as the calling view is drawn.
+    pub fn follow(self, loading: Loading<Page>, page: &Page) {
+        let decision = || Some(Subject::Decision(page.shown.items.first()?.effect_id()));
+        if let Some(subject) = page.shown.subject.clone().map(Subject::Row).or_else(decision) {
+            live::follow(self.access.get_untracked(), subject, page.clone(), loading, document().document_element());
+        }
+    }
+
     /// For drawing `page`, with links that keep the reader.
     pub fn setting(self, page: &Page) -> Setting {
         let (versions, mut kept) = (page.shown.versions.clone(), self.address().query);
@@ -128,33 +136,37 @@ impl App {
 
     /// The trouble, with what can be done about it here.
     pub fn stopped(self, why: &Trouble) -> AnyView {
-        let is_other_log =
-            |claim, entry: Option<u64>| entry.is_none() && matches!(claim, Claim::NotRewritten | Claim::Logged);
         let remedy = match why {
             Trouble::Unreachable(_) | Trouble::Refused { status: 429 | 500.., .. } => {
                 button(words::text("try-again"), move || self.reload())
             }
             Trouble::Refused { status: 401, .. } if !why.is_expired() => super::shell::sign_in(self),
-            Trouble::Fault(fault)
-                if is_other_log(fault.claim, fault.entry) && trust::recall("").checkpoint.is_some() =>
-            {
-                let forget = move || {
-                    trust::forget("");
-                    self.reload();
-                };
-                view! {
-                    <p class="muted">
-                        "This browser remembers a log at this address. If you know that it was replaced on purpose, as \
-                        a fresh demo is, you can forget the old one. That discards your evidence of the change."
-                    </p>
-                    {button("Forget the earlier log", forget)}
-                }
-                .into_any()
-            }
-            _ => ().into_any(),
+            _ => forgetting("", why, move || self.reload()),
         };
         view! { {trouble(why)}<div class="remedy">{remedy}</div> }.into_any()
     }
+}
+
+/// The way out, if `why` is that `server` holds another log than this browser remembers.
+pub fn forgetting(server: &str, why: &Trouble, again: impl Fn() + 'static) -> AnyView {
+    let is_other_log =
+        matches!(why, Trouble::Fault(Fault { claim: Claim::NotRewritten | Claim::Logged, entry: None, .. }));
+    if !is_other_log || trust::recall(server).checkpoint.is_none() {
+        return ().into_any();
+    }
+    let server = server.to_owned();
+    let forget = move || {
+        trust::forget(&server);
+        again();
+    };
+    view! {
+        <p class="muted">
+            "This browser remembers a log at this address. If you know that it was replaced on purpose, as a fresh \
+            demo is, you can forget the old one. That discards your evidence of the change."
+        </p>
+        {button("Forget the earlier log", forget)}
+    }
+    .into_any()
 }
 
 /// A view that is drawn again when a signal that it read changes. One boxed type serves them all.

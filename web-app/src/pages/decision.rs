@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use lineage_core::audit::Page;
+use lineage_core::audit::{Page, Subject};
 use lineage_core::document::{Cascade, Fact, Item, Options, Shown};
 use lineage_core::log::Kind;
 use lineage_core::record::Status;
@@ -21,15 +21,8 @@ use crate::platform::words::{about, text, words};
 const LATER: usize = 500;
 
 pub fn page(app: App, domain: String, effect_id: String) -> AnyView {
-    let (asked, receipt) = (effect_id.clone(), app.receipt());
-    let loading = app.read(&domain, async move |client| {
-        let (receipt, mut page) = (receipt?, client.decision(&asked).await?);
-        // A link pins the latest record, which may be an appeal or a review of the decision.
-        if let Some(receipt) = receipt.filter(|receipt| page.shown.records().all(|record| record.digest != *receipt)) {
-            page.check_receipt(receipt)?;
-        }
-        Ok(page)
-    });
+    let (asked, receipt) = (Subject::Decision(effect_id.as_str().into()), app.receipt());
+    let loading = app.read(&domain, async move |client| client.open(&asked, receipt?).await);
     let bar = demo::bar(app, domain.clone());
     let title = reactive(move || {
         let known = loading.with(|loading| {
@@ -50,6 +43,7 @@ pub fn page(app: App, domain: String, effect_id: String) -> AnyView {
 }
 
 fn checked(app: App, loading: Loading<Page>, page: Page) -> AnyView {
+    app.follow(loading, &page);
     let line = verdict(&page.claims, &page.shown.document(Options { recourse: false, ..Options::default() }));
     let (prepared, page) = (views::prepare(app, loading, &page), Arc::new(page));
     let held = page.clone();
@@ -70,7 +64,7 @@ fn actions(app: App, page: &Page, item: &Item) -> AnyView {
     view! { {family} }.into_any()
 }
 
-fn decision(setting: &Setting, item: Item, actions: Option<AnyView>) -> AnyView {
+pub(super) fn decision(setting: &Setting, item: Item, actions: Option<AnyView>) -> AnyView {
     let told = &item.account;
     let rows = item.rows.iter().map(|row| view! { <span>{link(setting.row_href(row), setting.row_label(row))}</span> });
     let what_if = setting.links.as_ref().zip(item.rows.first()).filter(|_| item.status == Status::Confirmed);

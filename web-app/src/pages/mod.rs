@@ -1,5 +1,6 @@
 //! The app's pages. Each reads the address, fetches through the core's client and draws with the components.
 
+mod audit;
 mod backtest;
 mod context;
 mod decision;
@@ -9,6 +10,7 @@ mod forms;
 mod home;
 mod row;
 mod shell;
+mod viewer;
 mod views;
 mod what_if;
 mod work;
@@ -16,11 +18,15 @@ mod work;
 use context::{App, reactive};
 use leptos::prelude::*;
 use lineage_core::value::RowKey;
+pub use viewer::Viewer;
 
 /// The first segment of each page's path. The server answers the same ones with the app.
 const PAGES: [&str; 7] = ["", "d", "e", "backtest", "workbench", "audit", "reviews"];
 
 pub fn app() -> AnyView {
+    if let Some(has_log) = crate::platform::browser::export() {
+        return audit::standalone(has_log);
+    }
     let app = App::start(|path| PAGES.contains(&path.split('/').nth(1).unwrap_or_default()));
     // A page is drawn again when its path or its reader changes. It follows its own parameters itself.
     let segments = Memo::new(move |_| app.router.address.with(|address| address.segments()));
@@ -38,6 +44,7 @@ fn route(app: App, segments: &[&str]) -> AnyView {
         ["d", domain, entity, id] => row::page(app, domain.to_string(), RowKey::new(entity, id)),
         ["e", domain, effect_id] => decision::page(app, domain.to_string(), effect_id.to_string()),
         ["backtest", domain] => backtest::page(app, domain.to_string()),
+        ["audit"] => audit::page(app.access.get_untracked(), app.language.get_untracked()),
         _ => shell::not_found(),
     }
 }

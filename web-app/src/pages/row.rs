@@ -13,6 +13,7 @@ use super::forms::button;
 use super::shell::heading;
 use super::{demo, downloads, views, what_if};
 use crate::components::{lineage, verdict};
+use crate::platform::Access;
 
 pub fn page(app: App, domain: String, row: RowKey) -> AnyView {
     let (asked, receipt) = (row.clone(), app.receipt());
@@ -42,7 +43,9 @@ fn checked(app: App, loading: Loading<Page>, page: Page) -> AnyView {
 }
 
 fn history(app: App, loading: Loading<Page>, page: Arc<Page>, prepared: Option<Loading<Page>>) -> AnyView {
-    let older = page.earlier.map(|_| button("Load and check older records", move || load_older(app, loading)));
+    app.follow(loading, &page);
+    let older = move || load_older(app.access.get_untracked(), loading);
+    let older = page.earlier.map(|_| button("Load and check older records", older));
     let held = page.clone();
     let draw = move |shown: &Shown| {
         let setting = app.setting(&held);
@@ -52,8 +55,8 @@ fn history(app: App, loading: Loading<Page>, page: Arc<Page>, prepared: Option<L
     view! { {views::viewed(app, &page, prepared, Arc::new(draw))}<div class="more">{older}</div> }.into_any()
 }
 
-fn load_older(app: App, loading: Loading<Page>) {
-    let (Some(Ok(mut page)), access) = (loading.get_untracked(), app.access.get_untracked()) else { return };
+pub(super) fn load_older(access: Access, loading: Loading<Page>) {
+    let Some(Ok(mut page)) = loading.get_untracked() else { return };
     wasm_bindgen_futures::spawn_local(async move {
         let domain = page.shown.versions.newest().name.clone();
         let longer = access.read(&domain, async |client| client.older(&mut page).await).await;

@@ -34,8 +34,12 @@ impl Transport for Wire {
 }
 
 impl Access {
+    pub(super) fn fetch(&self) -> Fetch {
+        Fetch { server: self.server.clone(), token: self.token.clone() }
+    }
+
     pub fn wire(&self) -> Wire {
-        Wire { fetch: Fetch { server: self.server.clone(), token: self.token.clone() }, tamper: self.tamper }
+        Wire { fetch: self.fetch(), tamper: self.tamper }
     }
 
     /// What this browser remembers of the server. A given key replaces a remembered one.

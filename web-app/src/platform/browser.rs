@@ -58,3 +58,17 @@ pub fn save(name: &str, bytes: &[u8]) -> Option<()> {
     );
     Some(())
 }
+
+fn attribute(selector: &str, name: &str) -> Option<String> {
+    js_sys::Reflect::get(&document().query_selector(selector).ok()??.into(), &name.into()).ok()?.as_string()
+}
+
+/// The address of the app's files, with no final slash. An export may lie under any path.
+pub fn home() -> String {
+    attribute("script[src$='boot.js']", "src").unwrap_or_default().trim_end_matches("/boot.js").into()
+}
+
+/// In a static export, whether a log lies beside the app.
+pub fn export() -> Option<bool> {
+    attribute("meta[name=lineage-export]", "content").map(|holds| holds == "log")
+}

@@ -2,6 +2,7 @@
 
 mod access;
 pub mod browser;
+pub mod live;
 mod router;
 mod session;
 mod storage;

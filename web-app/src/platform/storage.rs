@@ -34,7 +34,7 @@ impl Given {
     }
 
     /// `None` if the fragment gives nothing.
-    pub(super) fn with_fragment(&self, path: &str, fragment: &str) -> Option<Self> {
+    pub fn with_fragment(&self, path: &str, fragment: &str) -> Option<Self> {
         // A key holds plus signs, which people paste unescaped.
         let pairs = UrlSearchParams::new_with_str(&fragment.trim_start_matches('#').replace('+', "%2B")).ok()?;
         let [token, key, receipt] =

@@ -1,0 +1,138 @@
+//! All that can be checked of a server, a static export or an evidence file. `verify` and the Audit page both run it.
+
+mod evidence;
+mod section;
+
+pub use section::Section;
+use serde::Deserialize;
+use serde_json::{Value as Json, json};
+
+use super::{Client, Transport, Trouble, Trust, check_tree, escape};
+use crate::log::{Checkpoint, Note, VerifierKey};
+use crate::record::bundle::Bundle;
+use crate::record::evidence::{Evidence, EvidenceError};
+use crate::verify::{Claim, Claims, Fault};
+
+/// The layout of a static export, as its `api/session` file states it.
+pub const EXPORT_VERSION: u32 = 1;
+
+#[derive(Clone, Debug, Default)]
+pub struct Inspection {
+    pub trust: Trust,
+    /// Each must have cosigned the log's checkpoint or the earlier one.
+    pub witnesses: Vec<VerifierKey>,
+    /// With none, every domain that the reader has.
+    pub domains: Vec<String>,
+}
+
+/// What a log says of itself.
+#[derive(Deserialize)]
+struct Front {
+    key: String,
+    domains: Vec<Named>,
+    /// In a static export, each domain is an evidence file.
+    export: Option<u32>,
+}
+
+#[derive(Deserialize)]
+struct Named {
+    name: String,
+}
+
+impl Inspection {
+    /// Takes the checkpoint that the log must extend from an evidence file, a saved report or a signed note.
+    pub fn since(&mut self, file: &[u8]) -> Result<(), Trouble> {
+        let note = match Evidence::read(file) {
+            Ok(evidence) => {
+                self.trust.key.get_or_insert(evidence.key);
+                Bundle::from_bytes(evidence.bundles.first().copied().unwrap_or_default())?.checkpoint
+            }
+            Err(EvidenceError::Foreign | EvidenceError::CutOff(0)) => {
+                // An editor or a shell may have changed its line ends.
+                let text = String::from_utf8_lossy(file).trim_start_matches('\u{feff}').replace("\r\n", "\n");
+                let report: Json = serde_json::from_str(&text).unwrap_or_default();
+                format!("{}\n", report[0]["checkpoint"].as_str().unwrap_or(&text).trim())
+            }
+            Err(error) => return Err(error.into()),
+        };
+        let unusable = |_| Trouble::Unusable("this is not an evidence file, a saved report or a checkpoint".into());
+        self.trust.checkpoint = Some(Checkpoint::parse(&note).map_err(unusable)?.note);
+        Ok(())
+    }
+
+    /// The tree, then each domain. `progress` is told how many entries of how many a domain's audit has done.
+    pub async fn log(
+        mut self,
+        transport: impl Transport + Clone,
+        mut progress: impl FnMut(u64, u64),
+    ) -> Result<Vec<Section>, Trouble> {
+        let front = serde_json::from_slice::<Front>(&transport.expect("/api/session", None).await?);
+        let front = front.map_err(|_| Trouble::Unusable("the answer is not from a Lineage server".into()))?;
+        if let Some(newer) = front.export.filter(|version| *version > EXPORT_VERSION) {
+            return Err(Trouble::Unusable(format!("this export has format {newer}, which is newer than this reader")));
+        }
+        let key = self.trust.key.clone().map_or_else(|| front.key.parse().map_err(Trouble::Unusable), Ok)?;
+        self.trust.key = Some(key.clone());
+        let mut tree = match check_tree(&transport, &self.trust).await {
+            Err(Trouble::Fault(fault)) => return Ok(vec![Section::failed("The log".into(), fault)]),
+            tree => tree?,
+        };
+        let checkpoint = &tree.checkpoint;
+        self.witness(checkpoint, &mut tree.claims);
+        let mut readable: Vec<_> = front.domains.into_iter().map(|domain| domain.name).collect();
+        if let Some(missing) = self.domains.iter().find(|wanted| !readable.contains(wanted)) {
+            return Err(Trouble::Unusable(format!("this reader has no domain {missing:?}; give a token for it")));
+        }
+        readable.retain(|name| self.domains.is_empty() || self.domains.contains(name));
+        let unread: Vec<_> = tree.domains.iter().filter(|name| !readable.iter().any(|read| read == *name)).collect();
+        let title = format!("The log {}, {} entries", checkpoint.origin, checkpoint.size);
+        let section = Section { title, claims: tree.claims, detail: json!({"domainsNotRead": unread}) };
+        let mut sections = vec![section.of_log(&key, checkpoint)];
+        for domain in readable {
+            let checked = match front.export {
+                None => check_domain(Client::new(transport.clone(), &domain, self.trust.clone()), &mut progress).await,
+                Some(_) => {
+                    let file = transport.expect(&format!("/{}.evidence", escape(&domain)), None).await?;
+                    self.exported(&file, &domain, checkpoint, &mut progress)
+                }
+            };
+            let mut section = match checked {
+                Err(Trouble::Fault(fault)) => Section::failed(format!("The domain {domain}"), fault),
+                checked => checked?,
+            };
+            section.detail["domain"] = domain.into();
+            sections.push(section);
+        }
+        Ok(sections)
+    }
+
+    /// Adds the witnesses to claims that have tied `checkpoint` to the earlier one. Other cosignatures are passed over.
+    fn witness(&self, checkpoint: &Checkpoint, claims: &mut Claims) {
+        let earlier = self.trust.checkpoint.as_ref().and_then(|note| Checkpoint::parse(note).ok());
+        let cosigned = |key: &VerifierKey| {
+            let mut all = [Some(checkpoint), earlier.as_ref()].into_iter().flatten();
+            let signed = all.find(|seen| Note::parse(&seen.note).is_ok_and(|note| note.verify(key).is_ok()));
+            let unsigned = || {
+                Claim::NotRewritten.fails(None, format!("no checkpoint bears a valid cosignature by {}", key.name()))
+            };
+            Ok(format!(" {} cosigned the first {} entries.", key.name(), signed.ok_or_else(unsigned)?.size))
+        };
+        match self.witnesses.iter().map(cosigned).collect::<Result<String, Fault>>() {
+            Ok(words) if words.is_empty() || !claims.holds(Claim::Logged) => {}
+            Ok(words) => claims.hold(Claim::NotRewritten, claims.get(Claim::NotRewritten).reason.clone() + &words),
+            Err(fault) => claims.fail(fault),
+        }
+    }
+}
+
+/// The full audit for an auditor, and for anyone else all that they see.
+async fn check_domain(mut client: Client<impl Transport>, progress: impl FnMut(u64, u64)) -> Result<Section, Trouble> {
+    match client.audit(progress).await {
+        Err(Trouble::Refused { status: 403, .. }) => Ok(Section {
+            title: format!("The domain {}", client.domain),
+            claims: client.survey().await?,
+            detail: json!({}),
+        }),
+        report => Ok(report?.into()),
+    }
+}

@@ -1,0 +1,101 @@
+//! The functions behind the npm package. Requests and answers are JSON text, which keeps every digit of a number.
+
+use serde::Deserialize;
+use serde_json::{Value as Json, json};
+use wasm_bindgen::prelude::*;
+
+use crate::audit::{Client, Fetch, Page, Subject, Trouble, Trust, receipt_of};
+use crate::document::{Document, Options};
+use crate::value::Name;
+use crate::whatif::{Mode, Question};
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+struct Request {
+    server: String,
+    domain: String,
+    entity: String,
+    row: String,
+    effect: String,
+    token: Option<String>,
+    log_key: Option<String>,
+    /// A checkpoint seen before, which the log must extend.
+    since: Option<String>,
+    receipt: String,
+    #[serde(rename = "as")]
+    role: Option<String>,
+    viewer: Option<String>,
+    lang: Option<String>,
+    without: Vec<Name>,
+    mode: Option<Mode>,
+}
+
+impl Request {
+    fn parse(text: &str) -> Result<Self, JsError> {
+        serde_json::from_str(text).map_err(|error| JsError::new(&format!("the options cannot be read: {error}")))
+    }
+
+    fn trust(&self) -> Result<Trust, Trouble> {
+        let key = self.log_key.as_deref().map(str::parse).transpose().map_err(Trouble::Unusable)?;
+        Ok(Trust { key_given: key.is_some(), key, checkpoint: self.since.clone() })
+    }
+
+    fn options(&self) -> Options<'_> {
+        Options { language: self.lang.as_deref().unwrap_or("en"), ..Options::default() }
+    }
+
+    /// The whole of the row, or the decision.
+    async fn open(&self) -> Result<(Client<Fetch>, Page), Trouble> {
+        let fetch = Fetch { server: self.server.trim_end_matches('/').into(), token: self.token.clone() };
+        let mut client = Client::new(fetch, &self.domain, self.trust()?);
+        let guise = [("as", &self.role), ("viewer", &self.viewer)];
+        client.reading_as = guise.into_iter().filter_map(|(name, value)| Some((name, value.clone()?))).collect();
+        let subject = Subject::named(&self.entity, &self.row, &self.effect)?;
+        let mut page = client.open(&subject, receipt_of(&self.receipt)?).await?;
+        while client.older(&mut page).await? {}
+        Ok((client, page))
+    }
+
+    async fn what_if(&self) -> Result<(Page, Option<Document>), Trouble> {
+        let (mut client, mut page) = self.open().await?;
+        let (subject, mode) = (page.shown.subject.clone(), self.mode.unwrap_or(Mode::Replay));
+        let question = Question { subject, without: self.without.clone(), mode };
+        client.confirm_left_out(&mut page, &question).await?;
+        let answer = client.what_if(&mut page, &question, drop).await?;
+        let counterfactual = Some(page.shown.counterfactual(&question, answer));
+        let document = Document { counterfactual, ..page.shown.document(self.options()) };
+        Ok((page, Some(document)))
+    }
+}
+
+/// A failed or an unfinished check is an answer, not an exception.
+fn told(answer: Result<(Page, Option<Document>), Trouble>) -> String {
+    let claims = answer.as_ref().map_or_else(Trouble::claims, |(page, _)| page.claims.clone());
+    let (checkpoint, document, reason) = match answer {
+        Ok((page, document)) => (Some(page.checkpoint.note.clone()), document, None),
+        Err(trouble) => (None, None, Some(trouble.to_string())),
+    };
+    let told: Json = json!({
+        "verdict": claims.verdict(), "claims": claims.all(), "reason": reason, "checkpoint": checkpoint, "document": document,
+    });
+    told.to_string()
+}
+
+#[wasm_bindgen]
+pub async fn verify(request: String) -> Result<String, JsError> {
+    Ok(told(Request::parse(&request)?.open().await.map(|(_, page)| (page, None))))
+}
+
+#[wasm_bindgen]
+pub async fn view(request: String) -> Result<String, JsError> {
+    let request = Request::parse(&request)?;
+    Ok(told(request.open().await.map(|(_, page)| {
+        let document = page.shown.document(request.options());
+        (page, Some(document))
+    })))
+}
+
+#[wasm_bindgen(js_name = whatIf)]
+pub async fn what_if(request: String) -> Result<String, JsError> {
+    Ok(told(Request::parse(&request)?.what_if().await))
+}

@@ -1,0 +1,115 @@
+//! Evidence files: bundles under one signature, to be checked with no server. `docs/evidence.md` has the layout.
+
+use serde::{Deserialize, Serialize};
+
+use super::bytes::{Cursor, Malformed, put_bytes, put_number};
+use crate::log::{Digest, Note, SigningKey, VerifierKey};
+use crate::value::Name;
+
+const MAGIC: &[u8] = b"lineage-evidence\n";
+const VERSION: u8 = 1;
+/// The magic, the version, the file's length and a check of those three. Every version starts so.
+const HEADER: usize = MAGIC.len() + 1 + 8 + 8;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum EvidenceError {
+    #[error("this is not a Lineage evidence file")]
+    Foreign,
+    #[error("the evidence file has format {0}, which is newer than this reader; use a newer Lineage")]
+    Newer(u8),
+    #[error("the evidence file is cut off after {0} bytes; fetch or copy it again")]
+    CutOff(usize),
+    #[error("the evidence file was altered: {0}")]
+    Altered(#[from] Malformed),
+}
+
+/// What the records of a file are, taken together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Scope {
+    /// Every record of the domain, and the leaves of all else.
+    Domain,
+    /// The whole lineage of the cover's subject.
+    Row,
+    Decision,
+    /// Those that the server chose for the query.
+    List,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Manifest {
+    pub domain: Name,
+    pub key: String,
+    pub scope: Scope,
+    /// The question that the file answers, as a query string.
+    pub query: String,
+    /// The answer is as of the log's first entries, this many.
+    pub size: u64,
+}
+
+/// A file whose every byte is as the key that it names signed it. Its records are not yet checked.
+#[derive(Clone, Debug)]
+pub struct Evidence<'a> {
+    pub manifest: Manifest,
+    pub key: VerifierKey,
+    pub bundles: Vec<&'a [u8]>,
+}
+
+fn header(version: u8, length: u64) -> Vec<u8> {
+    let start = [MAGIC, &[version], &length.to_be_bytes()].concat();
+    [&start, &Digest::of(&start).0[..8]].concat()
+}
+
+/// Two lines, so that it can never be read as a checkpoint, which has three.
+fn statement(body: &[u8]) -> String {
+    format!("lineage-evidence/v{VERSION}\n{}\n", Digest::of(body))
+}
+
+/// The header's own check tells a changed version or length from a newer or a cut-off file.
+fn after_header(bytes: &[u8]) -> Result<&[u8], EvidenceError> {
+    let Some((head, rest)) = bytes.split_at_checked(HEADER) else {
+        let has_begun = bytes.iter().zip(MAGIC).all(|(byte, expected)| byte == expected);
+        return Err(if has_begun { EvidenceError::CutOff(bytes.len()) } else { EvidenceError::Foreign });
+    };
+    let mut fields = Cursor(&head[MAGIC.len()..]);
+    let (version, length) = (fields.byte()?, u64::from_be_bytes(fields.array()?));
+    let expected = header(version, length);
+    match version {
+        _ if !head.starts_with(MAGIC.trim_ascii_end()) && !expected.ends_with(fields.0) => Err(EvidenceError::Foreign),
+        _ if head != expected || version == 0 => Err(Malformed("its header does not match its own check").into()),
+        VERSION if length > bytes.len() as u64 => Err(EvidenceError::CutOff(bytes.len())),
+        VERSION if length < bytes.len() as u64 => Err(Malformed("bytes were added to it").into()),
+        VERSION => Ok(rest),
+        newer => Err(EvidenceError::Newer(newer)),
+    }
+}
+
+impl<'a> Evidence<'a> {
+    pub fn write(manifest: &Manifest, bundles: Vec<Vec<u8>>, key: &SigningKey) -> Vec<u8> {
+        let mut out = vec![0; HEADER];
+        put_bytes(&mut out, serde_json::to_vec(manifest).unwrap_or_default());
+        put_number(&mut out, bundles.len() as u64);
+        bundles.into_iter().for_each(|bundle| put_bytes(&mut out, bundle));
+        out.extend(key.sign(&statement(&out[HEADER..])).bytes());
+        let header = header(VERSION, out.len() as u64);
+        out[..HEADER].copy_from_slice(&header);
+        out
+    }
+
+    pub fn read(bytes: &'a [u8]) -> Result<Self, EvidenceError> {
+        let rest = after_header(bytes)?;
+        let changed = Malformed("its bytes are not those that the log signed");
+        let mut cursor = Cursor(rest);
+        let mut sections = || {
+            let manifest = cursor.bytes()?;
+            Ok((manifest, (0..cursor.number::<u32>()?).map(|_| cursor.bytes()).collect::<Result<Vec<_>, _>>()?))
+        };
+        let (manifest, bundles) = sections().map_err(|_: Malformed| changed)?;
+        let (body, seal) = rest.split_at(rest.len() - cursor.0.len());
+        let seal = str::from_utf8(seal).ok().and_then(|seal| Note::parse(seal).ok());
+        let seal = seal.filter(|seal| seal.text == statement(body)).ok_or(changed)?;
+        let manifest: Manifest = serde_json::from_slice(manifest).map_err(|_| changed)?;
+        let key = manifest.key.parse().ok().filter(|key| seal.verify(key).is_ok()).ok_or(changed)?;
+        Ok(Self { manifest, key, bundles })
+    }
+}

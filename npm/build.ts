@@ -1,0 +1,30 @@
+// Builds dist/. Arguments go to wasm-pack. The widget is taken from the binary, so that both have one hash.
+
+import { execFileSync } from "node:child_process";
+import { cpSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+
+const root = join(import.meta.dirname, "..");
+const dist = join(root, "npm/dist");
+
+function run(program: string, args: string[], env: NodeJS.ProcessEnv = {}): void {
+  execFileSync(program, args, { cwd: root, stdio: "inherit", env: { ...process.env, ...env } });
+}
+
+rmSync(dist, { recursive: true, force: true });
+const place = ["--target", "web", "--no-pack", "--out-dir", join(dist, "core"), "--out-name", "core"];
+run("wasm-pack", ["build", "lineage-wasm", ...place, ...process.argv.slice(2), "--", "--locked", "--features", "js"], {
+  CARGO_TARGET_DIR: join(root, "target/web"),
+});
+// npm would obey it, and pack nothing of the folder.
+rmSync(join(dist, "core/.gitignore"));
+
+const app = mkdtempSync(join(tmpdir(), "lineage-app-"));
+const exporting = ["export", app, "--app-only"];
+if (process.env.LINEAGE_BIN) run(process.env.LINEAGE_BIN, exporting);
+else run("cargo", ["run", "--release", "--locked", "--", ...exporting]);
+for (const file of ["widget.js", "wasm/widget.js", "wasm/widget_bg.wasm"]) cpSync(join(app, file), join(dist, file));
+rmSync(app, { recursive: true });
+
+run(join(root, "npm/node_modules/.bin/tsc"), ["--project", "npm"]);

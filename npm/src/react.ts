@@ -1,0 +1,28 @@
+"use client";
+
+import { type CSSProperties, createElement, type ReactElement, useEffect, useRef } from "react";
+import "./element.js";
+import type { LineageViewElement, VerdictDetail } from "./element.js";
+import type { Target } from "./types.js";
+
+export type DecisionLineageViewProps = Target & {
+  onVerdict?: (detail: VerdictDetail) => void;
+  /** Answer it with a new `token`. */
+  onExpired?: () => void;
+  className?: string;
+  style?: CSSProperties & Record<`--lineage-${string}`, string>;
+};
+
+export function DecisionLineageView(props: DecisionLineageViewProps): ReactElement {
+  const { onVerdict, onExpired, logKey, receipt, className, ...attributes } = props;
+  const ref = useRef<LineageViewElement>(null);
+  useEffect(() => {
+    const listening = new AbortController();
+    const options = { signal: listening.signal };
+    ref.current?.addEventListener("lineage-verdict", (event) => onVerdict?.(event.detail), options);
+    ref.current?.addEventListener("lineage-expired", () => onExpired?.(), options);
+    return () => listening.abort();
+  }, [onVerdict, onExpired]);
+  const record = typeof receipt === "object" ? receipt.record : receipt;
+  return createElement("lineage-view", { ...attributes, ref, class: className, "log-key": logKey, receipt: record });
+}

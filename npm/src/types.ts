@@ -1,0 +1,86 @@
+import type { LosslessNumber } from "lossless-json";
+
+/** A value that the reader may not see is `{withheld: true}`; one that was erased, `{erased: true}`. */
+export type Value = null | boolean | string | number | LosslessNumber | Value[] | { [name: string]: Value };
+/** A number may also be sent as a bigint, or as text. */
+export type Input = null | boolean | string | number | bigint | LosslessNumber | Input[] | { [name: string]: Input };
+export type Fields = Record<string, Value>;
+
+export type Status = "confirmed" | "rejected" | "referred" | "reversed" | "noted";
+export type Verdict = "verified" | "failed" | "unchecked";
+export type Mode = "replay" | "refold";
+
+export interface Finding {
+  claim: "intact" | "logged" | "noGaps" | "complete" | "notRewritten" | "replayed" | "confirmedOutside";
+  standing: "holds" | "fails" | "notChecked";
+  reason: string;
+  /** The entry at fault. */
+  entry: number | null;
+}
+
+export interface Check {
+  name: string;
+  expression: Value;
+  evaluated: boolean;
+  error?: string;
+  values: { expression: string; value: Value }[];
+}
+
+export interface Receipt {
+  origin: string;
+  entryIndex: number;
+  record: string;
+  checkpoint: string;
+}
+
+export interface Decision {
+  effectId: string;
+  intentId: string | null;
+  status: Status;
+  origin: "decided" | "recorded";
+  at: string;
+  proposer: { id: Value; role: Value } | null;
+  params: Fields;
+  conditions: Check[];
+  failedCheck: string | null;
+  changes: { entity: string; id: Value; field: Value; before: Value; after: Value }[];
+  explanation: string[];
+  recourse?: { changes: { param: string; value: Value }[]; unresolved: string[] };
+  entryIndex: number;
+  record: string;
+  [more: string]: unknown;
+}
+
+export interface Counterfactual {
+  mode: Mode;
+  /** The row in that world; null if it would not exist. */
+  state: Fields | null;
+  flipped: { effectId: string; from: Status; to: Status; failedCheck: string | null }[];
+  masked: boolean;
+  /** What could not be decided again from what the reader was shown. */
+  undecided: { effectId: string; checks: string[] }[];
+}
+
+export interface LineageDocument {
+  subject: { entity: string; id: string } | null;
+  lineage: Decision[];
+  currentState: Fields | null;
+  counterfactual?: Counterfactual;
+  next: number | null;
+  /** How many entries the log had. */
+  size: number;
+}
+
+/** One row, or one decision, and who reads it. */
+export type Target = {
+  server: string;
+  domain: string;
+  token?: string;
+  /** As `lineage key` prints it. Without it, the server's own is believed. */
+  logKey?: string;
+  /** A receipt or its `record`. The check fails if that record is not sent. */
+  receipt?: string | Receipt;
+  as?: string;
+  viewer?: string;
+  lang?: string;
+} & ({ entity: string; row: string; effect?: never } | { effect: string; entity?: never; row?: never });

@@ -1,0 +1,2 @@
+// The build copies in the server's own `/widget.js`, which defines the element and exports nothing.
+export {};

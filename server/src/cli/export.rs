@@ -1,0 +1,75 @@
+//! `export`: the app and a log as static files.
+
+use std::path::PathBuf;
+
+use lineage_core::log::Digest;
+use lineage_core::value::Name;
+
+use super::output::say;
+use super::place::Data;
+use crate::assets::Asset;
+use crate::auth::Guise;
+use crate::error::{Result, bad_request};
+use crate::export::Site;
+use crate::ledger::Ledger;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A new or empty folder
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    /// Publish all that this role sees. Without it, no part of any record is exported
+    #[arg(long, alias = "as")]
+    role: Option<Name>,
+    /// The user of that role
+    #[arg(long, alias = "viewer", requires = "role")]
+    user: Option<Name>,
+    /// The domain whose records are published; repeatable. It may be left out if the log has only one
+    #[arg(long, requires = "role")]
+    domain: Vec<String>,
+    /// The app with no log. It opens any log's address
+    #[arg(long, conflicts_with = "role")]
+    app_only: bool,
+    #[command(flatten)]
+    data: Data,
+}
+
+impl Args {
+    pub fn run(self) -> Result<()> {
+        let site = Site::new(&self.folder)?;
+        if !self.app_only {
+            say(self.log(&site)?)?;
+        }
+        site.app(!self.app_only)?;
+        say(format!("The app is in {}. Its code has these hashes:", self.folder.display()))?;
+        let mut code = Asset::all().iter().filter(|asset| asset.path.ends_with(".wasm"));
+        code.try_for_each(|asset| say(format!("  {}  {}", Digest::of(asset.plain()?), &asset.path[1..])))
+    }
+
+    /// Says what was published.
+    fn log(&self, site: &Site) -> Result<String> {
+        if !Ledger::exists_in(&self.data.data) {
+            return Err(bad_request(format!(
+                "{} holds no log; name one with --data, or add --app-only",
+                self.data.data.display()
+            )));
+        }
+        self.data.open()?.read(|snapshot| {
+            let mut domains = self.domain.clone();
+            if self.role.is_some() && domains.is_empty() {
+                domains.extend(snapshot.domains().map(|versions| versions.newest().name.to_string()));
+                if domains.len() != 1 {
+                    return Err(bad_request(format!(
+                        "say whose records to publish with --domain ({})",
+                        domains.join(", ")
+                    )));
+                }
+            }
+            site.log(snapshot, &domains, &Guise { role: self.role.clone(), viewer: self.user.clone() })?;
+            let parts = self.role.as_ref().map_or("no part of any record".into(), |role| {
+                format!("all that {role} sees of {}. Anyone who reaches these files can read it", domains.join(", "))
+            });
+            Ok(format!("Exported the tree of {} entries, and {parts}.", snapshot.checkpoint.size))
+        })
+    }
+}

@@ -1,0 +1,72 @@
+//! The app and a log as static files.
+
+use std::path::Path;
+
+use lineage_core::audit::EXPORT_VERSION;
+use lineage_core::log::tiles::Tile;
+use serde_json::json;
+
+use crate::assets::Asset;
+use crate::auth::{Caller, Guise};
+use crate::error::{Result, bad_request};
+use crate::ledger::Snapshot;
+use crate::read::{self, Query, View};
+
+/// As the server's own, but the app may open any log's address.
+const POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; connect-src *; style-src 'self'; \
+    img-src 'self'; font-src 'self'; base-uri 'none'; form-action 'none'";
+
+/// Each file with its path, which starts with a slash.
+pub struct Site<'a>(&'a Path);
+
+impl<'a> Site<'a> {
+    /// The folder must be empty, so that no part of an earlier export is published by mistake.
+    pub fn new(folder: &'a Path) -> Result<Self> {
+        if folder.read_dir().is_ok_and(|mut files| files.next().is_some()) {
+            return Err(bad_request(format!("{} is not empty; name a new folder", folder.display())));
+        }
+        Ok(Self(folder))
+    }
+
+    fn write(&self, path: &str, bytes: impl AsRef<[u8]>) -> Result<()> {
+        let file = self.0.join(path.trim_start_matches('/'));
+        let written =
+            std::fs::create_dir_all(file.parent().unwrap_or(self.0)).and_then(|()| std::fs::write(&file, bytes));
+        written.map_err(|error| bad_request(error).at(file.display()))
+    }
+
+    /// Its page has relative addresses, so the folder can be served under any path.
+    pub fn app(&self, has_log: bool) -> Result<()> {
+        let holds = if has_log { "log" } else { "app" };
+        let head = format!(
+            "<meta http-equiv=\"Content-Security-Policy\" content=\"{POLICY}\">\n<meta name=\"lineage-export\" content=\"{holds}\">\n<title>"
+        );
+        Asset::all().iter().try_for_each(|asset| match (asset.path, asset.plain()?) {
+            ("/index.html", page) => self.write(
+                asset.path,
+                String::from_utf8_lossy(&page).replace("=\"/", "=\"./").replacen("<title>", &head, 1),
+            ),
+            (path, bytes) => self.write(path, bytes),
+        })
+    }
+
+    /// The checkpoint, the tiles and the leaves, and for each of `domains` what `guise` sees of it.
+    pub fn log(&self, snapshot: &Snapshot, domains: &[String], guise: &Guise) -> Result<()> {
+        let evidence =
+            |domain: &String| View::open(snapshot, &Caller::Operator, domain, guise)?.evidence(&Query::parse("")?);
+        // All are made first, so that a wrong name leaves nothing behind.
+        for (domain, file) in domains.iter().zip(domains.iter().map(evidence).collect::<Result<Vec<_>>>()?) {
+            self.write(&format!("/{domain}.evidence"), file)?;
+        }
+        let checkpoint = &snapshot.checkpoint;
+        for level in [None].into_iter().chain((0..8).map(Some)) {
+            for tile in (0..).map_while(|number| Tile::in_tree(level, number, checkpoint.size)) {
+                self.write(&format!("/tlog/tile/{tile}"), read::tlog::tile(snapshot, &tile.to_string())?)?;
+            }
+        }
+        self.write("/tlog/checkpoint", &checkpoint.note)?;
+        let domains: Vec<_> = domains.iter().map(|name| json!({"name": name})).collect();
+        let front = json!({"export": EXPORT_VERSION, "key": snapshot.key().to_string(), "origin": checkpoint.origin, "domains": domains});
+        self.write("/api/session", front.to_string())
+    }
+}

@@ -1,0 +1,54 @@
+//! The inside of `<lineage-view>`. `public/widget.js` defines the element and calls this.
+
+use std::any::Any;
+
+use leptos::prelude::*;
+use lineage_core::audit::{Page, Subject, Trouble};
+use lineage_web::pages::Viewer;
+use lineage_web::platform::{Access, browser};
+use serde_json::json;
+use wasm_bindgen::prelude::*;
+use web_sys::HtmlElement;
+
+fn main() {}
+
+#[wasm_bindgen]
+pub fn styles() -> String {
+    concat!(include_str!("../../../public/styles/base.css"), include_str!("../../../public/styles/components.css"))
+        .into()
+}
+
+/// Freeing it removes the view and ends its stream.
+#[wasm_bindgen]
+pub struct Mounted {
+    _view: Box<dyn Any>,
+}
+
+/// Draws into `frame` what the attributes of `element` name. `tell` is given each verdict, as JSON.
+#[wasm_bindgen]
+pub fn mount(element: HtmlElement, frame: HtmlElement, server: String, tell: js_sys::Function) -> Mounted {
+    let given = |name| element.get_attribute(name).filter(|value| !value.trim().is_empty());
+    let [domain, entity, row, effect, receipt] =
+        ["domain", "entity", "row", "effect", "receipt"].map(|name| given(name).unwrap_or_default());
+    let [token, key, role, viewer] = ["token", "log-key", "as", "viewer"].map(given);
+    let subject = match domain.as_str() {
+        "" => Err(Trouble::Unusable("the element has no `domain`".into())),
+        _ => Subject::named(&entity, &row, &effect),
+    };
+    let access = Access { server, token, key, role, viewer, ..Access::default() };
+    let viewer = Viewer { access, domain, subject, receipt, language: given("lang").unwrap_or_else(browser::language) };
+    let tell = move |answer: Option<Result<&Page, &Trouble>>| {
+        let Some(answer) = answer else { return };
+        let claims = answer.map_or_else(Trouble::claims, |page| page.claims.clone());
+        let told = json!({
+            "verdict": claims.verdict().name(),
+            "claims": claims.all(),
+            "size": answer.ok().map(|page| page.shown.size),
+            "reason": answer.err().map(ToString::to_string),
+            "expired": answer.is_err_and(Trouble::is_expired),
+        });
+        tell.call1(&JsValue::NULL, &told.to_string().into()).ok();
+    };
+    let root = Some(frame.clone().into());
+    Mounted { _view: Box::new(mount_to(frame, move || viewer.view(root, tell))) }
+}

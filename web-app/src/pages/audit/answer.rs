@@ -1,0 +1,167 @@
+//! An audit as it runs, and what it found.
+
+use leptos::prelude::*;
+use lineage_core::audit::{Inspection, Section, Trouble, Trust};
+use lineage_core::verify::{Claim, Verdict};
+use web_sys::File;
+
+use super::target::{Asked, Target};
+use crate::components::{Tone, counted, findings, notice, section, verdict_line};
+use crate::jobs::{AuditOrder, Job, file_bytes};
+use crate::pages::context::{forgetting, load, reactive};
+use crate::pages::forms::button;
+use crate::pages::viewer::{Viewer, drawn};
+use crate::platform::worker::{Progress, Stage, Task};
+use crate::platform::{Access, browser, trust};
+
+/// The most records of an evidence file that are also drawn.
+const MAX_DRAWN: u64 = 500;
+
+/// What an audit was run on.
+#[derive(Clone)]
+struct Run {
+    access: Access,
+    trust: Trust,
+    file: StoredValue<Option<File>, LocalStorage>,
+    language: String,
+}
+
+pub fn view(asked: Asked, language: String, again: impl Fn() + Copy + Send + Sync + 'static) -> AnyView {
+    let (access, file) = match asked.target {
+        Err(trouble) => return unchecked(&trouble, None),
+        Ok(Target::Page { access, domain, subject, receipt }) => {
+            return Viewer { access, domain, subject: Ok(subject), receipt, language }.view(None, |_| {});
+        }
+        Ok(Target::Log(access)) => (access, None),
+        Ok(Target::File(file, key)) => (Access { key, ..Access::default() }, Some(file)),
+    };
+    let trust = match access.trust() {
+        Err(trouble) => return unchecked(&trouble, None),
+        // What is remembered of a server says nothing about a file.
+        Ok(_) if file.is_some() && access.key.is_none() => Trust::default(),
+        Ok(trust) if file.is_some() => Trust { checkpoint: None, ..trust },
+        Ok(trust) => trust,
+    };
+    let order = AuditOrder { access: access.clone(), trust: (&trust).into(), witnesses: asked.witnesses };
+    let uses_memory = file.is_none() && asked.earlier.is_none();
+    let files = js_sys::Array::of2(&file.clone().into(), &asked.earlier.into());
+    let task = Task::<Vec<Section>>::start(&Job::Audit(order), files.into());
+    let run = Run { access, trust, file: StoredValue::new_local(file), language };
+    let at = Memo::new(move |_| task.stage.with(|stage| if let Stage::Running(at) = stage { Some(*at) } else { None }));
+    let is_running = Memo::new(move |_| at.get().is_some());
+    reactive(move || match (is_running.get(), task.stage.get_untracked()) {
+        (_, Stage::Running(_)) => running(at, button("Cancel", move || task.cancel())),
+        (_, Stage::Cancelled) => {
+            verdict_line(Verdict::Unchecked, "Cancelled.", "Nothing is claimed of this log.".into())
+        }
+        (_, Stage::Done(Err(trouble))) => unchecked(&trouble, Some(&run.access.server)),
+        (_, Stage::Done(Ok(sections))) => {
+            let fault = Section::fault(&sections).filter(|_| uses_memory);
+            if uses_memory && fault.is_none() {
+                run.remember(&sections);
+            }
+            let way_out = fault.map(|fault| forgetting(&run.access.server, &fault.into(), again));
+            view! { {summary(&sections)}<div class="remedy">{way_out}</div>{found(&sections)}{run.records(&sections)} }
+                .into_any()
+        }
+    })
+}
+
+fn running(at: Memo<Option<Progress>>, cancel: AnyView) -> AnyView {
+    let at = move || at.get().unwrap_or_default();
+    let words = move || match at() {
+        Progress { done, total: Some(total) } => format!("{done} of {total} entries checked…"),
+        _ => "Checking the signature and the tree…".into(),
+    };
+    view! {
+        <div class="working" data-verdict="checking">
+            <progress aria-label="Progress" max=move || at().total value=move || at().total.map(|_| at().done)></progress>
+            <p role="status">{words}</p>
+            {cancel}
+        </div>
+    }
+    .into_any()
+}
+
+fn unchecked(trouble: &Trouble, server: Option<&str>) -> AnyView {
+    let rest = match (trouble, server) {
+        (Trouble::Unreachable(_), Some(server)) if !server.is_empty() => {
+            let own = window().location().origin().unwrap_or_default();
+            format!("{server} could not be reached. If it is running, its operator can add --allow-origin {own}")
+        }
+        _ => format!("The reason: {trouble}."),
+    };
+    verdict_line(Verdict::Unchecked, "Not checked.", rest)
+}
+
+fn summary(sections: &[Section]) -> AnyView {
+    let records =
+        |section: &Section| section.detail["counts"]["records"].as_u64().or(section.detail["records"].as_u64());
+    let checked = match sections.iter().filter_map(records).sum::<u64>() {
+        0 => "Checked in this browser.".into(),
+        count => format!("{} checked in this browser.", counted(count as usize, "record")),
+    };
+    let verdict = Section::verdict(sections);
+    let (lead, rest) = match Section::fault(sections) {
+        Some(fault) => ("This does not check out.", format!("{fault}.")),
+        None if verdict == Verdict::Verified => ("The records check out.", checked),
+        None if !sections.iter().all(Section::is_finished) => {
+            ("Not checked to the end.", "The reason is below.".into())
+        }
+        None if sections.iter().any(|section| section.claims.holds(Claim::Intact)) => {
+            ("Each record checks out.", format!("{checked} Which records make up a list is the server's word."))
+        }
+        None => (
+            "The log's tree checks out.",
+            "No records were read: that takes a token, or an export that names a role.".into(),
+        ),
+    };
+    verdict_line(verdict, lead, rest)
+}
+
+fn found(sections: &[Section]) -> AnyView {
+    let cards = sections.iter().map(|one| {
+        let listed = |name: &str| one.detail[name].as_array().into_iter().flatten();
+        let text = |json: &serde_json::Value| json.as_str().unwrap_or_default().to_owned();
+        let unread =
+            listed("domainsNotRead").map(|name| format!("The records of the domain {} were not read.", text(name)));
+        let skipped =
+            listed("skipped").map(|it| format!("Entry {} was not decided again. {}", it["entry"], text(&it["reason"])));
+        let key =
+            one.detail["key"].as_str().map(|key| view! { <p class="muted">"Key: "<code>{key.to_owned()}</code></p> });
+        let notes = unread.chain(skipped).map(|note| view! { <p>{note}</p> }).collect_view();
+        section(one.title.clone(), view! { {findings(one.findings(sections.len() == 1))}{notes}{key} }.into_any())
+    });
+    let text = serde_json::to_string_pretty(&Section::report(sections)).unwrap_or_default();
+    let save = button("Save the report", move || _ = browser::save("lineage-audit.json", text.as_bytes()));
+    view! { {cards.collect_view()}<p class="toolbar">{save}</p> }.into_any()
+}
+
+impl Run {
+    fn remember(&self, sections: &[Section]) {
+        let Some(log) = sections.first().map(|section| &section.detail) else { return };
+        let key = log["key"].as_str().and_then(|key| key.parse().ok());
+        let checkpoint = log["checkpoint"].as_str().map(str::to_owned);
+        trust::remember(&self.access.server, &Trust { key, checkpoint, key_given: self.trust.key_given });
+    }
+
+    /// What an evidence file says, once it has checked out.
+    fn records(&self, sections: &[Section]) -> Option<AnyView> {
+        let detail = &sections.first().filter(|only| only.is_finished() && only.claims.fault().is_none())?.detail;
+        let (file, inspection) =
+            (self.file.get_value()?, Inspection { trust: self.trust.clone(), ..Default::default() });
+        if detail["records"].as_u64()? > MAX_DRAWN {
+            return Some(notice(
+                Tone::Calm,
+                format!("A file of over {MAX_DRAWN} records is checked, but not drawn.").into_any(),
+            ));
+        }
+        let page = load(async move { inspection.evidence_page(&file_bytes(&file).await?) });
+        let (is_decision, language) = (detail["scope"] == "decision", self.language.clone());
+        Some(reactive(move || {
+            let Some(Ok(page)) = page.get() else { return ().into_any() };
+            let [title, _, body] = drawn(&page, is_decision, &language);
+            view! { {title}{body} }.into_any()
+        }))
+    }
+}

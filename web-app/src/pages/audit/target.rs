@@ -1,0 +1,67 @@
+//! What the form names: a file, a log, or one page of a log.
+
+use lineage_core::audit::{Subject, Trouble};
+use web_sys::{File, Url};
+
+use crate::platform::{Access, Address, Given, browser};
+
+#[derive(Clone)]
+pub struct Asked {
+    pub target: Result<Target, Trouble>,
+    pub witnesses: String,
+    pub earlier: Option<File>,
+}
+
+#[derive(Clone)]
+pub enum Target {
+    /// With the key that it must be signed by, if one was given.
+    File(File, Option<String>),
+    Log(Access),
+    /// A link to a row or a decision.
+    Page {
+        access: Access,
+        domain: String,
+        subject: Subject,
+        receipt: String,
+    },
+}
+
+fn typed(text: &str) -> Option<String> {
+    Some(text.trim().to_owned()).filter(|text| !text.is_empty())
+}
+
+impl Target {
+    pub fn of(file: Option<File>, address: &str, key: &str, token: &str, own: &Access) -> Result<Self, Trouble> {
+        if let Some(file) = file {
+            return Ok(Self::File(file, typed(key)));
+        }
+        let url = Url::new(address.trim()).ok().filter(|url| url.protocol().starts_with("http"));
+        let url = url.ok_or(Trouble::Unusable("the address must start with https:// or http://".into()))?;
+        let given = Given::default().with_fragment("", &url.hash()).unwrap_or_default();
+        let (path, query) = (url.pathname(), url.search_params());
+        let segments = Address { path: path.clone(), query: Vec::new() }.segments();
+        let named = match &segments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+            ["d", domain, entity, row] => Some((domain.to_string(), Subject::named(entity, row, "")?)),
+            ["e", domain, effect] => Some((domain.to_string(), Subject::named("", "", effect)?)),
+            _ => None,
+        };
+        let folder = if named.is_some() { "" } else { path.trim_end_matches("/index.html").trim_end_matches('/') };
+        let server = url.origin() + folder;
+        // The reader's own token goes to no other server.
+        let is_own = server == browser::home() && browser::export().is_none();
+        let access = Access {
+            server: if is_own { String::new() } else { server },
+            token: typed(token).or(given.token).or(own.token.clone().filter(|_| is_own)),
+            key: typed(key).or(given.key),
+            role: query.get("as"),
+            ..Access::default()
+        };
+        let Some((domain, subject)) = named else { return Ok(Self::Log(access)) };
+        if !is_own && browser::export().is_none() {
+            return Err(Trouble::Unusable(
+                "another server's pages open only in a copy made by `lineage export`".into(),
+            ));
+        }
+        Ok(Self::Page { access, domain, subject, receipt: given.receipt.unwrap_or_default().1 })
+    }
+}
