@@ -1,6 +1,9 @@
-//! The demo's log: two domains with their stories.
+//! The demo's log: an agent's episode, then two domains with their stories.
+
+mod episode;
 
 use lineage_core::domain::DomainFile;
+use lineage_core::log::Kind;
 use lineage_core::value::Name;
 
 use crate::error::{Class, Result, internal};
@@ -20,6 +23,10 @@ pub fn load(ledger: &Ledger) -> Result<Vec<[Name; 3]>> {
             Err(Class::Startup.because("this folder holds a log that is not the demo's; name an empty one"))
         }
         _ => batch.db.set_meta("demo", "1"),
+    })?;
+    ledger.write_alone(|batch| {
+        let commits = if batch.size() == 0 { episode::commits() } else { Vec::new() };
+        commits.iter().try_for_each(|commit| batch.commit(commit, Kind::World).map(drop))
     })?;
     let mut users = Vec::new();
     for (file, proposals) in STORIES {

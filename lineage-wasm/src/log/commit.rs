@@ -202,3 +202,9 @@ impl Commit {
         Leaf::manifest(&self.entry, &self.world, &objects)
     }
 }
+
+impl From<Stored> for Object {
+    fn from(stored: Stored) -> Self {
+        stored.object
+    }
+}

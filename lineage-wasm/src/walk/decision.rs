@@ -96,8 +96,7 @@ async fn parts<T: Transport>(
     let Some(item) = document.lineage.iter().find(|item| item.record == walk.subject) else {
         return Ok(vec![Link::fails("parts", record.parts, format!("{effect_id} is not the decision in this entry."))]);
     };
-    let failed = item.failed_check.iter().map(|check| format!("The check that failed is {check}."));
-    walk.answer.iter_mut().for_each(|answer| answer.lines.extend(failed.clone()));
+    walk.answer.iter_mut().for_each(|answer| answer.lines.clone_from(&item.explanation));
     let detail = format!("The decision {effect_id}. {}", page.claims.get(Claim::Complete).reason);
     walk.decision = Some((record.domain.clone(), effect_id));
     let replayed = page.claims.get(Claim::Replayed);

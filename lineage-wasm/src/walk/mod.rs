@@ -22,7 +22,7 @@ pub use graph::{Edge, Node};
 pub use mirror::{Step, next_commit};
 pub use outside::{Confirmation, Finding, Outcome, Outside};
 pub use payload::{Form, Payload};
-pub use references::{Reference, Via, invocation_id};
+pub use references::{Reference, Via};
 pub use report::{Answer, Link, Walk};
 pub use source::Source;
 pub use target::{Receipt, Target, spellings};

@@ -52,8 +52,8 @@ impl Finding {
     }
 
     /// Its record. The domain is that of the record that it concerns, or empty for a World object.
-    pub fn draft(&self, domain: Name, rules: Option<Digest>, user: Name, role: Name, at: Time) -> Draft {
-        let envelope = Envelope::new(Kind::Confirmation, domain, rules, at);
+    pub fn draft(&self, domain: Name, user: Name, role: Name, at: Time) -> Draft {
+        let envelope = Envelope::new(Kind::Confirmation, domain, None, at);
         let mut draft = Draft::new(Envelope { role: Some(role), status: Some(Status::Noted), ..envelope });
         let words = [&self.reference.to_string(), &self.source, &self.finding, self.result.name()];
         draft.note(Tag::Proposer, user);

@@ -29,7 +29,6 @@ pub enum Via {
     Name = 10,
     /// The target is the digest of an `a2a:` or `mcp:` id.
     Invocation = 11,
-    /// The target is the digest of a `rest:` id.
     Receipt = 12,
     EffectId = 13,
     Index = 14,
@@ -96,7 +95,6 @@ impl Reference {
             (header.interpreter, Via::Interpreter),
             (header.prev_entry_hash, Via::PrevEntryHash),
         ];
-        plain.extend(commit.invocation_id.iter().map(|id| (Digest::of(id), Via::Receipt)));
         let (mut all, mut seen) = (Vec::new(), Set::default());
         for stored in commit.objects.iter().filter(|stored| seen.insert(stored.object.hash)) {
             let hash = stored.object.hash;
@@ -116,7 +114,7 @@ impl Reference {
 }
 
 /// The id in an invocation record.
-pub fn invocation_id(payload: &[u8]) -> Option<String> {
+fn invocation_id(payload: &[u8]) -> Option<String> {
     Some(serde_json::from_slice::<Json>(payload).ok()?["invocationId"].as_str()?.to_owned())
 }
 

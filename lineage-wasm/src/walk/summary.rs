@@ -19,7 +19,11 @@ impl<T: Transport> Source<T> {
     /// What an entry's record says, such as `ep1 read [Workspace.Read ok]`; empty if the reader may not read it.
     /// Its objects are checked against their hashes, but the entry is not tied to the checkpoint.
     pub async fn summary(&self, entry: &Entry) -> Result<String, Trouble> {
-        let Some(stored) = self.object(entry.transition_ref).await? else { return Ok(String::new()) };
+        let record = match self.object(entry.transition_ref).await {
+            Err(Trouble::Refused { class, .. }) if class == "SessionAbsent" => None,
+            record => record?,
+        };
+        let Some(stored) = record else { return Ok(String::new()) };
         let json = serde_json::from_slice::<Json>(&stored.payload).unwrap_or_default();
         let line = if let Ok(call) = Invocation::deserialize(&json) {
             let mut line = format!("{} {}", call.episode_id, call.skill_id);

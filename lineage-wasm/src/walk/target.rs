@@ -6,6 +6,9 @@ use serde_json::Value as Json;
 use super::references::as_ref;
 use crate::log::{Digest, go_json};
 
+/// The workbench's parameters that say how to look, not where.
+const VIEWING: [&str; 9] = ["as", "viewer", "view", "user", "lang", "tamper", "focus", "limit", "before"];
+
 /// What a caller was given for a decision.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -62,6 +65,31 @@ impl Target {
         }
     }
 
+    /// Reads the workbench's query: World's forms, or `q`. `None` if it names nothing.
+    pub fn from_query(pairs: &[(String, String)]) -> Result<Option<Self>, String> {
+        let mut given: Vec<_> = pairs.iter().filter(|(name, _)| !VIEWING.contains(&name.as_str())).collect();
+        given.sort();
+        let names: Vec<_> = given.iter().map(|(name, _)| name.as_str()).collect();
+        let value = |name: &str| given.iter().find(|(key, _)| key == name).map_or("", |(_, value)| value);
+        let hash =
+            |name| value(name).parse().map(|hash| Some(Self::Ref(hash))).map_err(|reason| format!("{name}: {reason}"));
+        let index = |name| value(name).parse::<u64>().map_err(|_| format!("{name} must be a non-negative integer"));
+        let is_object_form = names.contains(&"object")
+            && names.is_sorted_by(|a, b| a < b)
+            && names.iter().all(|name| ["object", "payload", "refsAfter", "commitsAfter"].contains(name))
+            && ["", "0", "1"].contains(&value("payload"));
+        match names[..] {
+            [] => Ok(None),
+            ["q"] => Self::parse(value("q")).map(Some),
+            ["world"] => hash("world"),
+            ["entry", "from"] => index("from").and(index("entry")).map(|index| Some(Self::Words(index.to_string()))),
+            _ if is_object_form => hash("object"),
+            _ => {
+                Err("the workbench takes q=TARGET, world=REF, from=N&entry=N, or object=REF with payload=0 or 1".into())
+            }
+        }
+    }
+
     /// Reads a tool's result, or a reply that holds one or a receipt, however it has been laid out since.
     pub fn result(bytes: &[u8]) -> Self {
         let trimmed = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii();
@@ -80,6 +108,7 @@ impl Target {
             leads.push(Digest::of(go_json(whole)));
             whole.sort_all_objects();
             leads.push(Digest::of(go_json(whole)));
+            leads.extend(search(whole, 8, &|json| json["content"][0]["text"].as_str().map(Digest::of)));
             leads.extend(as_ref(&whole["world"]["effects"][0]["record"]));
             leads.extend(as_ref(&whole["world"]["plan"]));
             leads.extend(search(whole, 8, &|json| as_ref(&json["metadata"]["world_ref"])));

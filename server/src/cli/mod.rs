@@ -8,11 +8,14 @@ mod export;
 mod import;
 mod init;
 mod mcp;
+mod mirror;
 mod output;
 mod place;
 mod serve;
 mod token;
+mod v1;
 mod verify;
+mod why;
 
 use std::process::ExitCode;
 
@@ -65,6 +68,14 @@ enum Verb {
     Verify(verify::Args),
     /// Write the app and the log as static files, for any web host
     Export(export::Args),
+    /// Walk from a result, an entry or a name to all that stands behind it, and check each step
+    Why(Box<why::Why>),
+    /// Log a check that was made outside the log
+    Confirm(why::Confirm),
+    /// Follow a World daemon into a store of its own, and serve it
+    Mirror(mirror::Follow),
+    #[command(flatten)]
+    V1(v1::Verb),
 }
 
 fn dispatch(Cli { remote, verb }: Cli) -> Result<()> {
@@ -80,6 +91,10 @@ fn dispatch(Cli { remote, verb }: Cli) -> Result<()> {
         Verb::State(args) => args.run(&remote),
         Verb::Decisions(args) => args.run(&remote),
         Verb::Erase(args) => args.run(&remote),
+        Verb::Why(args) => args.run(&remote),
+        Verb::Confirm(args) => args.run(&remote),
+        Verb::Mirror(args) => args.run(&remote),
+        Verb::V1(verb) => verb.run(&remote),
         Verb::Backtest(args) => args.run(&remote),
         Verb::Export(args) => args.run(),
         Verb::Verify(args) => args.run(&remote),

@@ -1,6 +1,7 @@
 //! Where a verb finds its log: a data folder, or a server.
 
 use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -8,6 +9,7 @@ use clap::Args;
 use lineage_core::audit::{Reply, Transport};
 
 use crate::error::{Result, bad_request};
+use crate::http::MAX_BODY;
 use crate::ledger::Ledger;
 
 const DEFAULT_ADDRESS: &str = "http://127.0.0.1:7644";
@@ -51,6 +53,18 @@ impl Remote {
 
 pub fn open_file(path: &Path) -> Result<File> {
     File::open(path).map_err(|error| bad_request(error).at(path.display()))
+}
+
+/// The whole of a small file, or of standard input for `-`.
+pub fn read_file(path: &Path) -> Result<Vec<u8>> {
+    let source: Box<dyn Read> =
+        if path == Path::new("-") { Box::new(std::io::stdin()) } else { Box::new(open_file(path)?) };
+    let mut bytes = Vec::new();
+    match source.take(MAX_BODY as u64 + 1).read_to_end(&mut bytes) {
+        Ok(0..=MAX_BODY) => Ok(bytes),
+        Ok(_) => Err(bad_request(format!("it is over the limit of {MAX_BODY} bytes")).at(path.display())),
+        Err(error) => Err(bad_request(error).at(path.display())),
+    }
 }
 
 #[derive(Clone)]

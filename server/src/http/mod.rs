@@ -9,6 +9,9 @@ mod people;
 mod sealed;
 mod stream;
 mod tlog;
+mod v1;
+mod walks;
+mod workbench;
 mod writes;
 
 use std::num::NonZeroU32;
@@ -53,8 +56,8 @@ pub struct App {
 pub fn router(ledger: Ledger, settings: Settings) -> axum::Router {
     let routes =
         Routes::new().merge(tlog::routes()).merge(sealed::routes()).merge(decisions::routes()).merge(writes::routes());
-    let (router, description) =
-        routes.merge(opa::routes()).merge(people::routes()).merge(stream::routes()).split_for_parts();
+    let routes = routes.merge(opa::routes()).merge(v1::routes()).merge(walks::routes()).merge(workbench::routes());
+    let (router, description) = routes.merge(people::routes()).merge(stream::routes()).split_for_parts();
     let cors = CorsLayer::new()
         .allow_origin(settings.allowed_origins.clone())
         .allow_methods([Method::GET, Method::POST])

@@ -2,10 +2,12 @@
 
 mod about;
 mod bodies;
+mod confirm;
 pub mod fold;
 mod import;
 mod lines;
 pub mod mcp;
+mod mirror;
 pub mod opa;
 mod open;
 pub mod people;
@@ -15,7 +17,9 @@ pub mod table;
 mod text;
 
 pub use bodies::{ExecBody, RecordBody, ReverseBody, read_json, read_value};
+pub use confirm::confirm;
 pub use import::{Import, Tally};
+pub use mirror::Mirror;
 pub use open::open_domain;
 pub use proposals::{ProposalLine, import_proposals};
 pub use requests::{exec, record, recorder, undo};

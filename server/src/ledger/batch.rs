@@ -10,10 +10,14 @@ use lineage_core::log::{Checkpoint, Digest, Entry, Kind, Leaf, World};
 use lineage_core::record::{Draft, Record};
 use lineage_core::value::{Set, Time};
 use lineage_core::verify::Verified;
+use lineage_core::walk::{Finding, Reference, Via};
 
 use super::{Snapshot, now, posting, random};
 use crate::error::{Class, Result};
 use crate::store::{Posting, StoredEntry};
+
+/// The name in `meta` that marks a copy of another log.
+pub const MIRROR: &str = "mirror";
 
 /// Reads through it see its own writes.
 pub struct Batch<'a> {
@@ -21,6 +25,7 @@ pub struct Batch<'a> {
     /// The leaf hashes appended so far.
     leaves: Vec<Digest>,
     previous: Digest,
+    is_mirror: bool,
     /// The time of logging. It never precedes the last batch's, so a clock that steps back cannot reopen a day's limit.
     pub now: Time,
 }
@@ -37,7 +42,8 @@ impl<'a> Batch<'a> {
     pub(super) fn begin(snapshot: Snapshot<'a>) -> Result<Self> {
         let last: Option<Time> = snapshot.db.meta("time")?.and_then(|time| time.parse().ok());
         let previous = snapshot.db.previous_hash(snapshot.checkpoint.size)?;
-        Ok(Self { snapshot, leaves: Vec::new(), previous, now: now().max(last.unwrap_or_default()) })
+        let is_mirror = snapshot.db.meta(MIRROR)?.is_some();
+        Ok(Self { snapshot, is_mirror, leaves: Vec::new(), previous, now: now().max(last.unwrap_or_default()) })
     }
 
     /// The index of the next entry.
@@ -59,6 +65,9 @@ impl<'a> Batch<'a> {
     /// Appends an entry of any kind, whose index must be [`Self::size`].
     pub fn append_entry(&mut self, entry: &StoredEntry, world: Digest) -> Result<()> {
         self.check()?;
+        if self.is_mirror && entry.leaf.known_kind() != Some(Kind::Mirrored) {
+            return Err(Class::Forbidden.because("this log is a mirror, so it takes no entries of its own"));
+        }
         self.db.insert_entry(entry)?;
         let digests = [Posting::Record(entry.leaf.record), Posting::EntryHash(entry.leaf.entry), Posting::World(world)];
         digests.into_iter().try_for_each(|posting| self.db.post(posting, entry.index))?;
@@ -84,6 +93,10 @@ impl<'a> Batch<'a> {
             Arc::make_mut(&mut self.snapshot.catalog).add(record)?;
             self.db.post(Posting::Versions, record.index)?;
             return posting::reindex(&self.book(&record.envelope.domain)?, &before.unwrap_or_default());
+        }
+        if let Some(finding) = Finding::of(record) {
+            let reference = Reference { target: finding.reference, via: Via::Confirmation, holder: None };
+            self.db.insert_reference(&reference, record.index)?;
         }
         if let Ok(mut book) = self.book(&record.envelope.domain) {
             fold(&mut book, record);

@@ -2,8 +2,10 @@
 
 mod entries;
 mod erasure;
+mod objects;
 mod postings;
 mod queue;
+mod references;
 mod rows;
 mod schema;
 mod sql;
@@ -15,6 +17,7 @@ use std::sync::{Mutex, PoisonError};
 
 pub use entries::StoredEntry;
 pub use postings::{Order, Posting};
+pub use references::Place;
 use sql::{Sql, Transaction};
 
 use crate::error::{Class, Result};

@@ -14,6 +14,7 @@ mod viewer;
 mod views;
 mod what_if;
 mod work;
+mod workbench;
 
 use context::{App, reactive};
 use leptos::prelude::*;
@@ -43,6 +44,7 @@ fn route(app: App, segments: &[&str]) -> AnyView {
         [] => home::page(app),
         ["d", domain, entity, id] => row::page(app, domain.to_string(), RowKey::new(entity, id)),
         ["e", domain, effect_id] => decision::page(app, domain.to_string(), effect_id.to_string()),
+        ["workbench"] => workbench::page(app),
         ["backtest", domain] => backtest::page(app, domain.to_string()),
         ["audit"] => audit::page(app.access.get_untracked(), app.language.get_untracked()),
         _ => shell::not_found(),

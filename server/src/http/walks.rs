@@ -1,0 +1,90 @@
+//! What a walk needs beyond World's routes: finding, referrers and outside confirmations.
+
+use axum::Json;
+use axum::extract::Path;
+use lineage_core::walk::Finding;
+use lineage_core::walk::wire::{Behind, Found, Items, MAX_REFS, Match, SealedFinding};
+use serde_json::{Value, json};
+use utoipa_axum::routes;
+
+use super::Routes;
+use super::call::{Body, Call};
+use super::v1::{Lenient, index, limit, reference};
+use crate::auth::no_token;
+use crate::error::{Result, bad_request};
+use crate::intake;
+use crate::read::Shelf;
+
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(find))
+        .routes(routes!(behind))
+        .routes(routes!(referrers))
+        .routes(routes!(confirmations))
+        .routes(routes!(confirm))
+}
+
+impl Call {
+    /// Reads across domains as the caller.
+    pub async fn shelf<T: Send + 'static>(
+        self,
+        work: impl FnOnce(&Self, &Shelf) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        self.read(|call, snapshot| {
+            let (guise, open_reads) = (&call.query.guise, call.app.settings.open_reads);
+            work(call, &Shelf { snapshot, caller: call.caller(snapshot)?, guise, open_reads })
+        })
+        .await
+    }
+}
+
+/// The entries that an index, `head`, a ref, a semantic ID, an invocation id or an effect id names.
+#[utoipa::path(get, path = "/api/walk/find", params(("q" = String, Query)), responses((status = 200, body = Object)))]
+async fn find(Lenient(call): Lenient) -> Result<Json<Found>> {
+    call.shelf(|call, shelf| {
+        shelf.search(call.query.get("q").ok_or_else(|| bad_request("`q` must name what to find"))?)
+    })
+    .await
+    .map(Json)
+}
+
+/// A World commit's manifest, or a decision's effect id, if the caller may read it.
+#[utoipa::path(get, path = "/api/walk/entries/{index}", params(("index" = u64, Path)), responses((status = 200, body = Object)))]
+async fn behind(Lenient(call): Lenient, Path(text): Path<String>) -> Result<Json<Behind>> {
+    call.shelf(move |_, shelf| shelf.behind(index("log index", &text)?)).await.map(Json)
+}
+
+/// A page of the entries and objects that refer to a ref.
+#[utoipa::path(get, path = "/api/walk/referrers/{ref}", params(("ref" = String, Path), ("after" = Option<String>, Query), ("limit" = Option<i64>, Query)), responses((status = 200, body = Object)))]
+async fn referrers(Lenient(call): Lenient, Path(text): Path<String>) -> Result<Json<Items<Match>>> {
+    call.shelf(move |call, shelf| {
+        shelf.referrers(reference("ref", &text)?, call.query.get("after"), limit(call)? as usize)
+    })
+    .await
+    .map(Json)
+}
+
+/// The sealed confirmations of some refs, which are separated by commas.
+#[utoipa::path(get, path = "/api/walk/confirmations", params(("refs" = String, Query), ("from" = Option<u64>, Query)), responses((status = 200, body = Object)))]
+async fn confirmations(Lenient(call): Lenient) -> Result<Json<Items<SealedFinding>>> {
+    let page = call.shelf(|call, shelf| {
+        let refs = call.query.get("refs").unwrap_or_default().split(',').map(|text| reference("refs", text));
+        let refs = Some(refs.collect::<Result<Vec<_>>>()?).filter(|refs| refs.len() <= MAX_REFS);
+        let refs = refs.ok_or_else(|| bad_request(format!("`refs` may hold at most {MAX_REFS}")))?;
+        shelf.confirmations(&refs, index("from", call.query.get("from").unwrap_or("0"))?)
+    });
+    page.await.map(Json)
+}
+
+/// Logs a check made outside the log: `{ref, source, finding, result: confirmed|contradicted}`.
+#[utoipa::path(post, path = "/v1/confirmations", request_body = Object, responses((status = 200, body = Object)))]
+async fn confirm(Lenient(call): Lenient, body: Body) -> Result<Json<Value>> {
+    call.run(move |call| {
+        let caller = call.app.ledger.read(|snapshot| call.caller(snapshot))?;
+        caller.terms().ok_or_else(no_token)?;
+        let finding: Finding = body.json()?;
+        let record = call.app.ledger.write(move |batch| intake::confirm(batch, &caller, &finding))?;
+        Ok(Json(json!({"entryIndex": record.index, "record": record.digest})))
+    })
+    .await
+}

@@ -1,0 +1,143 @@
+//! The Workbench: a provenance walk, run and checked in this browser.
+
+mod chain;
+mod graph;
+mod outside;
+mod payload;
+mod recent;
+
+use leptos::prelude::*;
+use lineage_core::audit::Trouble;
+use lineage_core::verify::Verdict;
+use lineage_core::walk::{DEFAULT_LIMIT, Source, Target, Walk, Walker};
+
+use super::context::{App, load, reactive};
+use super::forms::ask;
+use crate::components::{Icon, Tone, checking, icon, notice, paragraphs};
+use crate::platform::{Address, Wire, browser, trust};
+
+/// A longer paste is walked without going into the address bar, which servers limit.
+const MAX_IN_ADDRESS: usize = 1_500;
+
+fn source(app: App) -> Source<Wire> {
+    let access = app.access.get_untracked();
+    Source { transport: access.wire(), reading_as: access.reading_as() }
+}
+
+/// The workbench's address for the same reader, with no target.
+fn blank(app: App) -> Address {
+    let mut address = app.address();
+    address.query.retain(|(name, _)| ["as", "viewer", "lang"].contains(&name.as_str()));
+    address
+}
+
+fn href(app: App, target: impl ToString) -> String {
+    blank(app).with("q", [target.to_string()]).href()
+}
+
+pub fn page(app: App) -> AnyView {
+    browser::set_title("Workbench");
+    let asked = Memo::new(move |_| app.router.address.with(|address| address.without(&["focus"])));
+    let pasted = RwSignal::new(None::<(Address, String)>);
+    let submit = move |typed: String| match typed.len() > MAX_IN_ADDRESS {
+        true => pasted.set(Some((asked.get_untracked(), typed))),
+        false => {
+            pasted.set(None);
+            app.router.go(&href(app, typed));
+        }
+    };
+    let body = reactive(move || {
+        let address = asked.get();
+        let paste = pasted.get().filter(|(at, _)| *at == address);
+        untrack(|| {
+            match paste.map_or_else(|| Target::from_query(&address.query), |(_, text)| Target::parse(&text).map(Some)) {
+                Ok(None) => recent::recent(app),
+                Ok(Some(target)) => walk(app, target),
+                Err(problem) => {
+                    let words = view! { <p role="alert">{format!("That cannot be walked: {problem}.")}</p> };
+                    view! { <h1>"Workbench"</h1>{notice(Tone::Warn, words.into_any())} }.into_any()
+                }
+            }
+        })
+    });
+    let hint = "A tool's result, a receipt, a hash, a name, an effect id or an entry's number";
+    view! { <div class="workbench"><div role="search">{ask("Walk from", hint, "search", "Walk", Box::new(submit))}</div>{body}</div> }
+        .into_any()
+}
+
+fn walk(app: App, target: Target) -> AnyView {
+    let (access, source) = (app.access.get_untracked(), source(app));
+    let limit = app.address().get("limit").and_then(|limit| limit.parse().ok()).unwrap_or(DEFAULT_LIMIT);
+    let loading = load(async move {
+        let mut walker = Walker { source, trust: access.trust()?, limit };
+        let walk = walker.walk(&target).await;
+        trust::remember(&access.server, &walker.trust);
+        walk
+    });
+    reactive(move || match loading.get() {
+        None => view! { <h1>"Workbench"</h1>{checking()} }.into_any(),
+        Some(Ok(walk)) => untrack(|| walked(app, &walk, limit)),
+        Some(Err(trouble)) => view! { <h1>"Workbench"</h1>{app.stopped(&trouble)} }.into_any(),
+    })
+}
+
+fn verdict(walk: &Walk) -> AnyView {
+    let (shape, role, note) = match walk.verdict {
+        Verdict::Verified => (Icon::Tick, "status", walk.note.clone()),
+        Verdict::Unchecked => (Icon::Dash, "status", walk.note.clone()),
+        Verdict::Failed => (Icon::Alert, "alert", format!("This record does not check out. {}", walk.note)),
+    };
+    let (lead, rest) = note.split_once(". ").unwrap_or_default();
+    view! {
+        <div class="verdict" data-verdict=walk.verdict.name() role=role>
+            <p>{icon(shape)}<span><strong>{format!("{lead}. ")}</strong>{rest.to_owned()}</span></p>
+        </div>
+    }
+    .into_any()
+}
+
+fn walked(app: App, walk: &Walk, limit: usize) -> AnyView {
+    let title = walk.answer.as_ref().map_or(format!("Entry {}", walk.entry), |answer| answer.headline.clone());
+    browser::set_title(&title);
+    let decision = walk.decision.as_ref().map(|(domain, effect_id)| {
+        let path = format!("/e/{}/{}", lineage_core::audit::escape(domain), lineage_core::audit::escape(effect_id));
+        view! { <p><a href=Address { path, ..blank(app) }.href()>"Open the decision, with its checks and changes"</a></p> }
+    });
+    let answer = walk.answer.as_ref().map(|answer| {
+        view! { <div class="answer">{paragraphs(&answer.lines)}{decision}</div> }
+    });
+    let more = walk.truncated.then(|| {
+        let further = app.address().with("limit", [limit.saturating_add(DEFAULT_LIMIT).to_string()]);
+        view! { <p><a href=further.href()>"Follow more references"</a></p> }
+    });
+    let also = walk.also.iter().map(|other| {
+        view! { <a href=href(app, other.entry)>{format!("entry {} ({})", other.entry, other.via.words())}</a> }
+    });
+    let also =
+        (!walk.also.is_empty()).then(|| view! { <p class="meta">"Other entries that match:"{also.collect_view()}</p> });
+    view! {
+        <h1>{title}</h1>
+        {verdict(walk)}
+        {answer}
+        {outside::outside(app, walk)}
+        <section class="card"><h2>"The chain"</h2>{chain::chain(app, walk)}{more}{also}</section>
+        {graph::graph(app, walk)}
+    }
+    .into_any()
+}
+
+/// A part of the page that is fetched on its own.
+fn fetched<T: Clone + Send + Sync + 'static>(
+    answer: impl Future<Output = Result<T, Trouble>> + 'static,
+    draw: impl Fn(T) -> AnyView + Send + Sync + 'static,
+) -> AnyView {
+    let loading = load(answer);
+    reactive(move || match loading.get() {
+        None => view! { <p class="muted" role="status">"Loading…"</p> }.into_any(),
+        Some(Ok(answer)) => untrack(|| draw(answer)),
+        Some(Err(trouble)) => {
+            let tone = if matches!(trouble, Trouble::Fault(_)) { Tone::Bad } else { Tone::Calm };
+            notice(tone, format!("This is not shown: {trouble}.").into_any())
+        }
+    })
+}
