@@ -25,8 +25,10 @@ fn navigation(app: App, session: &Session) -> AnyView {
     let is_confined = session.reader.as_ref().is_some_and(|reader| reader.reader.within.is_some());
     let places = [("/", "Decisions"), ("/reviews", "Reviews"), ("/workbench", "Workbench"), ("/audit", "Audit")];
     let is_known = session.demo || session.admin || session.reader.is_some();
-    let links =
-        places.into_iter().filter(|(path, _)| !is_confined && (is_known || *path == "/audit")).map(|(path, words)| {
+    let links = places
+        .into_iter()
+        .filter(|(path, _)| !is_confined && (is_known || ["/workbench", "/audit"].contains(path)))
+        .map(|(path, words)| {
             let current = move || app.router.address.with(|address| address.path == path).then_some("page");
             view! { <a href=path aria-current=current>{words}</a> }
         });
