@@ -15,7 +15,7 @@ const STORIES: [(&str, &str); 2] = [
     (include_str!("../../public/demo/invest.yaml"), include_str!("../../public/demo/invest.proposals.jsonl")),
 ];
 
-/// Loads what the log lacks. Gives domain, role and user for each proposal, of which a role's first is its demo user.
+/// Loads what the log lacks. Gives domain, role and user for each proposal, the busiest first: a role's first is its demo user.
 pub fn load(ledger: &Ledger) -> Result<Vec<[Name; 3]>> {
     ledger.write_alone(|batch| match batch.db.meta("demo")? {
         // The demo answers without a token, so it must never open a real log.
@@ -40,5 +40,7 @@ pub fn load(ledger: &Ledger) -> Result<Vec<[Name; 3]>> {
             users.push([domain.name.clone(), line.role, line.user.0]);
         }
     }
+    let all = users.clone();
+    users.sort_by_key(|user| std::cmp::Reverse(all.iter().filter(|other| *other == user).count()));
     Ok(users)
 }

@@ -27,6 +27,12 @@ pub fn replay_shown(versions: &Versions, records: &[Verified<Record>], question:
             apply(&mut worlds.other, record.index, outcome);
             worlds.answer.flipped.extend(Flip::between(versions, record.index, record, outcome));
         }
+        // Leaving out a write of a withheld value makes a difference that this reader cannot see.
+        let is_dropped = outcome.as_ref().is_none_or(|outcome| outcome.envelope.status != record.envelope.status);
+        let hidden = record.tagged(Tag::After).filter(|part| is_dropped && part.value.is_hidden());
+        for key in hidden.filter_map(|part| record.row_in(part.label.slot)) {
+            worlds.were.entry(key.clone()).or_insert(Row::ghost(key));
+        }
         record
             .links()
             .chain(outcome.iter().flat_map(|outcome| outcome.links()))

@@ -151,3 +151,12 @@ fn a_recourse_names_what_its_reader_cannot_rerun() {
     let recourse = &story("invest").item(&Reader::new("agent", "bot_1"), "e11")["recourse"];
     assert_covers(recourse, &json!({"changes": [{"param": "amount", "value": 90}], "notRerun": ["cash_not_negative"]}));
 }
+
+#[test]
+fn leaving_out_a_withheld_write_names_the_checks_that_read_it() {
+    let book = story("invest");
+    let shown = book.shown(&Reader::new("investor", "anna"), None).unwrap();
+    let question = Question { subject: None, without: vec!["e15".into()], mode: Mode::Replay };
+    let undecided = replay_shown(&book.versions, &shown.items, &question).undecided;
+    assert!(undecided.iter().any(|it| it.effect_id == "e16" && it.checks.contains(&"risk_acceptable".into())));
+}

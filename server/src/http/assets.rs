@@ -12,7 +12,7 @@ const PAGES: [&str; 7] = ["", "d", "e", "backtest", "workbench", "audit", "revie
 
 /// Nothing loads from another origin, and nothing inline runs.
 const POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; connect-src 'self'; style-src 'self'; \
-    img-src 'self'; font-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+    img-src 'self' data:; font-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
 /// The worker audits the log at whichever address the reader gives.
 const WORKER_POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; connect-src *";
