@@ -148,16 +148,20 @@ impl Build {
         Ok(folder)
     }
 
+    /// Without Trunk's lines. The icon is inline, since a browser asks for it again at every change of address.
+    fn page(&self) -> Result<String> {
+        let [page, icon] =
+            ["public/index.html", "public/icon.svg"].map(|path| fs::read_to_string(self.root.join(path)));
+        let icon: String = icon?.bytes().map(|byte| format!("%{byte:02x}")).collect();
+        let page: String = page?.split_inclusive('\n').filter(|line| !line.contains("data-trunk")).collect();
+        Ok(page.replace("\"/icon.svg\"", &format!("\"data:image/svg+xml,{icon}\"")))
+    }
+
     fn pack(&self, files: Vec<(String, PathBuf)>) -> Result {
         let (mut table, mut tags, packed) = (String::from("&[\n"), Vec::new(), self.out.join("packed"));
         fs::create_dir_all(&packed)?;
         for (path, file) in files {
-            let mut bytes = fs::read(file)?;
-            if path == "/index.html" {
-                let page = String::from_utf8(bytes)?;
-                bytes =
-                    page.split_inclusive('\n').filter(|line| !line.contains("data-trunk")).collect::<String>().into();
-            }
+            let bytes = if path == "/index.html" { self.page()?.into() } else { fs::read(file)? };
             let mut hasher = DefaultHasher::new();
             hasher.write(&bytes);
             let tag = format!("{:016x}", hasher.finish());

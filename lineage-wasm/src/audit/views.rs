@@ -19,7 +19,7 @@ impl Page {
         !self.confined && self.shown.versions.newest().role(&self.shown.reader.role).is_some_and(|role| role.audits)
     }
 
-    /// The users whom its records name, as proposers or in the fields that say who sees a row.
+    /// The users whom the records held name, its own first, as proposers or in the fields that say who sees a row.
     pub fn viewers(&self) -> Vec<Name> {
         let domain = self.shown.versions.newest();
         let rules = domain.roles.iter().flat_map(|role| &role.sees).map(|sees| &sees.rows);
@@ -27,7 +27,7 @@ impl Page {
             rules.filter_map(|rows| rows.path_to_user().or(rows.path_through_link().map(|(_, hops)| hops))?.last());
         let fields: Set<_> =
             hops.map(|hop| &hop.field).chain(domain.entities.iter().flat_map(|entity| &entity.owners)).collect();
-        let parts = self.shown.items.iter().flat_map(|record| &record.parts);
+        let parts = self.shown.items.iter().chain(self.held.records()).flat_map(|record| &record.parts);
         let names = parts.filter(|part| {
             matches!(part.label.tag, Tag::Proposer | Tag::Owner)
                 || (matches!(part.label.tag, Tag::After | Tag::Tried) && fields.contains(&part.label.name))
@@ -108,6 +108,12 @@ impl<T: Transport> Client<T> {
 
     /// Fetches what every role's view of an auditor's page reads, so that switching needs no request.
     pub async fn prepare_views(&mut self, page: &mut Page) -> Result<(), Trouble> {
+        // The first round fetches the rows that the page's own refers to, and those may name more users.
+        self.prepare_viewers(page).await?;
+        self.prepare_viewers(page).await
+    }
+
+    async fn prepare_viewers(&mut self, page: &mut Page) -> Result<(), Trouble> {
         let (domain, users) = (page.shown.versions.newest().clone(), page.viewers());
         let users = users.iter().map(Name::as_str).take(MAX_VIEWERS).chain([""]);
         let readers: Vec<_> =

@@ -14,7 +14,7 @@ use crate::read::{self, Query, View};
 
 /// As the server's own, but the app may open any log's address.
 const POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; connect-src *; style-src 'self'; \
-    img-src 'self'; font-src 'self'; base-uri 'none'; form-action 'none'";
+    img-src 'self' data:; font-src 'self'; base-uri 'none'; form-action 'none'";
 
 /// Each file with its path, which starts with a slash.
 pub struct Site<'a>(&'a Path);

@@ -41,7 +41,11 @@ fn figures(setting: &Setting, item: &Item, others: &[Item]) -> AnyView {
 /// A decision within a list: its reasons, and the first changes to `subject` or else to the first row that it changed.
 pub fn summary(setting: &Setting, item: &Item, subject: Option<&RowKey>, others: &[Item]) -> AnyView {
     const MAX_CHANGES: usize = 5;
-    let sentences = [reasons_above_figures(item), item.account.recourse.clone(), item.account.notes.clone()].concat();
+    let told = &item.account;
+    // A request's badge says what its outcome would. A reversal's outcome also names its target.
+    let outcome = (item.kind == Kind::Reversal).then(|| told.outcome.clone());
+    let sentences =
+        [Vec::from_iter(outcome), reasons_above_figures(item), told.recourse.clone(), told.notes.clone()].concat();
     let row_of = |change: &FieldChange| Some(RowKey::new(&change.entity, change.id.as_text()?));
     let rows = || item.changes.iter().filter_map(row_of);
     let row = rows().find(|row| Some(row) == subject).or_else(|| rows().next());

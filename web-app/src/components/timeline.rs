@@ -58,7 +58,6 @@ fn entry(setting: &Setting, item: &Item, subject: Option<&RowKey>, all: &[Item],
                 <div class="entry-head">
                     <h3>{link(setting.decision_href(&item.effect_id).filter(|_| item.kind.is_decision()), item.account.title.clone())}</h3>
                     {status(setting, item.status)}
-                    {what_if}
                 </div>
                 <p class="meta">
                     {time(setting, item.at)}
@@ -66,6 +65,7 @@ fn entry(setting: &Setting, item: &Item, subject: Option<&RowKey>, all: &[Item],
                     <bdi>{item.effect_id.to_string()}</bdi>
                     {(item.kind == Kind::Recorded).then(|| view! { <span>"recorded"</span> })}
                     {rows.collect_view()}
+                    {what_if}
                 </p>
                 {summary(setting, item, subject, all)}
                 {family}

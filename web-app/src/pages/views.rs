@@ -40,17 +40,21 @@ pub fn viewed(app: App, page: &Page, prepared: Option<Loading<Page>>, draw: Draw
             Some(Ok(page)) => untrack(|| as_another(app, page, role, user, draw)),
         }
     });
-    let users = page.viewers().into_iter().map(|user| (user.to_string(), user.to_string()));
-    let users: Vec<_> = [(String::new(), "The first who sees it".into())].into_iter().chain(users).collect();
     let roles = page.shown.versions.newest().roles.iter().filter(|role| !role.audits);
     let roles = roles.map(|role| (role.name.to_string(), spoken(&role.name)));
     let roles = [(String::new(), "Yourself: everything".into())].into_iter().chain(roles).collect();
     let has_role = Memo::new(move |_| role.get().is_some());
+    let users = reactive(move || {
+        let Some(Ok(page)) = has_role.get().then(|| prepared.get()).flatten() else { return ().into_any() };
+        let users = page.viewers().into_iter().map(|user| (user.to_string(), user.to_string()));
+        let users = [(String::new(), "The first who sees it".into())].into_iter().chain(users).collect();
+        select("User", users, user, move |user| app.router.set("user", user))
+    });
     let choose = move |role| app.router.go(&app.address().without(&["user"]).with("view", [role]).href());
     view! {
         <div class="toolbar" aria-busy=move || prepared.with(Option::is_none).to_string()>
             {select("View as", roles, role, choose)}
-            {reactive(move || has_role.get().then(|| select("User", users.clone(), user, move |user| app.router.set("user", user))).into_any())}
+            {users}
         </div>
         {body}
     }

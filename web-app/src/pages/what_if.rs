@@ -102,7 +102,9 @@ fn worlds(setting: &Setting, entity: &str, mode: Mode, answer: &WhatIfAnswer) ->
         fields.any(|(_, held)| *held == Value::Gap(gap).to_json())
     };
     let is_same = match actual == other {
-        _ if holds(Gap::Unloaded) => "Some of this row cannot be worked out from what you were shown.",
+        _ if holds(Gap::Unloaded) || !answer.flips.undecided.is_empty() => {
+            "This can be worked out only in part from what you were shown."
+        }
         true if holds(Gap::Withheld) => "What you see of this row would be the same.",
         true => "This row would be the same.",
         false => "This row would differ.",
