@@ -41,7 +41,7 @@ test("the SDK's client uses the filesystem server through the proxy", async (t) 
   const missing: Json = await client.callTool({ name: "read_text_file", arguments: { path: `${path}.gone` } });
   await client.callTool({ name: "list_allowed_directories" });
   assertCovers(decisions(site, "agent").slice(5), [
-    { status: "noted", reasons: [{ name: "tool error", text: missing.content[0].text }] },
+    { status: "noted", reasons: [{ name: "tool error" }], params: { result: { content: missing.content } } },
     {},
     { status: "confirmed", rows: [{ entity: "Tool", id: "list_allowed_directories" }] },
   ]);
@@ -96,7 +96,7 @@ test("replies are matched by id and direction, and other lines pass byte for byt
   assertCovers(decisions(site, "d"), [
     { intentId: "number" },
     { intentId: "text", params: { arguments: { unparsed: '{"s": "\\ud800"}' } } },
-    { intentId: "text", status: "noted", reasons: [{ name: "protocol error", text: "Unknown tool" }] },
+    { intentId: "text", status: "noted", reasons: [{ name: "protocol error" }], params: { error: { code: -32602 } } },
     { intentId: "number", status: "confirmed" },
     { intentId: "batched" },
     { intentId: "batched", status: "confirmed" },

@@ -73,7 +73,7 @@ test("settings name the outcome and reasons, and an odd event sinks no other", a
   assert.deepEqual(json, { taken: 3, skipped: 0, setAside: ["event 4: it has no `decision_id`"] });
   assertCovers(decisions(site, "d"), [
     { status: "rejected", reasons: [{ name: "limit", text: "Too much" }], ruleVersion: "shop@r41", at: events[0].timestamp },
-    { status: "noted", reasons: [{ name: "error", text: "conflict" }] },
+    { status: "noted", reasons: [{ name: "error" }], params: { error: { message: "conflict" } } },
     { status: "confirmed", params: { input: { unparsed: '{"name":"\\ud800"}' } } },
   ]);
   assertCovers((await server.post("/api/agent/d/opa", app, events)).json, { taken: 0, skipped: 3 });

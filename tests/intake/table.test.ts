@@ -59,6 +59,7 @@ test("what is ambiguous is refused by line, cause and flag, and the other rows g
     ["1;2026-04-03T07:00:00Z;1.234;x", /thousands.*--decimal point/],
     ["1,2026-04-03T07:00:00Z,1,caf\xe9", /not UTF-8.*--encoding/],
     ["1,2026-04-03T07:00:00Z,1,5,x", /5 cells, and the header 4/],
+    ["Total,2026-04-03T07:00:00Z,1,", /row of totals.*--keep-totals/],
     ["1,2026-04-03T07:00:00Z,,x", /`amount` is empty/],
     ["a\0b,2026-04-03T07:00:00Z,1,x", /subject.id.*control character/],
     ['1,2026-04-03T07:00:00Z,1,"open\n2,2026-04-03T07:00:00Z,1,x', /quote.*never closed/],

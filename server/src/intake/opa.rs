@@ -134,7 +134,8 @@ impl Translator {
             (Json::Null, None, _) => ("noted", vec![reason("undefined", "The policy gave no result.")]),
             (Json::Null, _, Some(allowed)) => (if allowed { "confirmed" } else { "rejected" }, Vec::new()),
             (Json::Null, _, None) => ("noted", Vec::new()),
-            (error, ..) => ("noted", vec![reason("error", &words(error.get("message").unwrap_or(error)))]),
+            // Its message may quote the input, which not all who see a reason may see.
+            _ => ("noted", vec![reason("error", "The policy could not be evaluated.")]),
         };
         reasons.extend(self.reasons(&event));
         let mut body = json!({

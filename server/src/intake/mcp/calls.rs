@@ -147,11 +147,12 @@ impl Calls {
         let (key, raw) = ["result", "error"].into_iter().find_map(|key| Some((key, message.get(key)?.get())))?;
         let Open { mut body, .. } = self.open.remove(&request_key(&member(message, "id")))?;
         let mut answer = members(raw).unwrap_or_default();
+        // A reason reaches all who see the record, so it quotes nothing of the answer.
         let remark = if key == "error" {
-            Some(reason("protocol error", member(&answer, "message").as_str().unwrap_or_default()))
+            Some(reason("protocol error", "The server answered with an error."))
         } else if member(&answer, "isError") == true {
             // MCP reports a failure and a refusal alike, so neither is called a rejection.
-            Some(reason("tool error", member(&answer, "content")[0]["text"].as_str().unwrap_or_default()))
+            Some(reason("tool error", "The tool failed or refused."))
         } else if member(&answer, "resultType") == "input_required" {
             Some(reason("input required", "The tool asked for more input."))
         } else if answer.contains_key("task") || member(&answer, "resultType") == "task" {

@@ -49,6 +49,9 @@ pub struct Options {
     /// The encoding of a file with no byte-order mark, such as windows-1252 [default: utf-8]
     #[arg(long, value_parser = |label: &str| Encoding::for_label_no_replacement(label.as_bytes()).ok_or("try windows-1252, utf-16le or shift_jis"))]
     encoding: Option<&'static Encoding>,
+    /// Take a row that starts with a word such as Total and has empty cells
+    #[arg(long)]
+    keep_totals: bool,
     #[command(flatten)]
     spelling: Spelling,
 }
@@ -73,7 +76,7 @@ impl Options {
         bytes: R,
         domain: &'a Domain,
     ) -> Result<impl Iterator<Item = (usize, Result<Option<Json>>)> + use<'a, R>, String> {
-        let Self { map, filter, decide, delimiter, encoding, mut spelling } = self;
+        let Self { map, filter, decide, delimiter, encoding, keep_totals, mut spelling } = self;
         let mut mapping = Mapping::new(map, filter, decide)?;
         let (text, columns) = (text::decoded(bytes, encoding), mapping.columns());
         if columns.is_empty() {
@@ -81,7 +84,7 @@ impl Options {
         }
         let rows: Box<dyn Iterator<Item = Row>> = match format {
             Format::Csv => {
-                let (delimiter, rows) = sheet::rows(text, delimiter, &columns)?;
+                let (delimiter, rows) = sheet::rows(text, delimiter, keep_totals, &columns)?;
                 spelling.decimal = spelling.decimal.or((delimiter == b';').then_some(Mark::Comma));
                 Box::new(rows)
             }

@@ -18,6 +18,8 @@ const HEAD: (u64, usize) = (256 << 10, 50);
 /// Added after the last line. The parser accepts a quote that is never closed, and then this ends up inside it.
 const END: &[u8] = b"\n\x1a\n";
 
+/// What spreadsheets write first in a row of sums, whose other cells are partly empty.
+const TOTALS: [&str; 7] = ["total", "totals", "subtotal", "grandtotal", "sum", "summe", "gesamt"];
 const NOT_UTF8: &str = "these bytes are not UTF-8; name the file's encoding, as in --encoding windows-1252";
 
 struct Header {
@@ -90,7 +92,7 @@ impl Header {
     }
 
     /// `None` for an empty row, and for the header again where files were joined.
-    fn row(&self, record: &ByteRecord, wanted: &[(String, usize)]) -> Result<Option<Json>, String> {
+    fn row(&self, record: &ByteRecord, wanted: &[(String, usize)], keeps_totals: bool) -> Result<Option<Json>, String> {
         let cells: Vec<_> =
             record.iter().map(|cell| str::from_utf8(cell).map(trim)).collect::<Result<_, _>>().map_err(|_| NOT_UTF8)?;
         let (filled, width) =
@@ -100,6 +102,10 @@ impl Header {
         } else if cells.len() < width || filled > width {
             let advice = if filled > width { "; put quotes around a cell that holds the delimiter" } else { "" };
             return Err(format!("the row has {} cells, and the header {width}{advice}", cells.len()));
+        }
+        let label = cells.iter().find(|cell| !cell.is_empty()).map(|cell| plain(cell)).unwrap_or_default();
+        if !keeps_totals && TOTALS.contains(&label.as_str()) && cells[..width].contains(&"") {
+            return Err("this looks like a row of totals; remove it, or pass --keep-totals if it is data".into());
         }
         let cell = |at: usize| Some(cells[at]).filter(|cell| !cell.is_empty()).map_or(Json::Null, Json::from);
         Ok(Some(wanted.iter().map(|(name, at)| (name.clone(), cell(*at))).collect()))
@@ -124,6 +130,7 @@ impl<R: Read> Read for Bounded<R> {
 pub fn rows<R: Read>(
     text: R,
     delimiter: Option<u8>,
+    keeps_totals: bool,
     columns: &[Column],
 ) -> Result<(u8, impl Iterator<Item = Row> + use<R>), String> {
     let (mut text, mut head) = (Newlines::new(text), Vec::new());
@@ -154,7 +161,7 @@ pub fn rows<R: Read>(
                 Err(bad_request("a quote opens in this row and is never closed; the rest was not read")),
             ));
         } else if read > header.above + 1
-            && let Some(row) = header.row(&record, &wanted).transpose()
+            && let Some(row) = header.row(&record, &wanted, keeps_totals).transpose()
         {
             return Some((line - 1, row.map_err(bad_request)));
         }
