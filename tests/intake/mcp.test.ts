@@ -47,7 +47,7 @@ test("the SDK's client uses the filesystem server through the proxy", async (t) 
   ]);
 
   const saved = site.write("result.json", JSON.stringify({ ...result, _meta }));
-  assert.ok(site.ok("--addr", server.url, "why", saved, "--token", auditor).includes("read_text_file"));
+  assert.ok(site.ok("--addr", server.url, "why", "--result", saved, "--token", auditor).includes("read_text_file"));
 });
 
 /** With `cat` as the server, each line sent comes back as the server's, so a test plays both sides. */
