@@ -99,7 +99,13 @@ const ontology = {
   roles: { user: { base: "owner", visibleFields: { Note: "*", Memo: "*" } } },
 };
 const effect = (id: string, at: number, alpha: string, target: string, more: Json = {}): Json => ({
-  ...{ id, intent_id: "edit", alpha, target, status: "confirmed", created_at: at, context: { id: "n" } },
+  id,
+  intent_id: "edit",
+  alpha,
+  target,
+  status: "confirmed",
+  created_at: at,
+  context: { id: "n" },
   ...more,
 });
 
@@ -174,7 +180,9 @@ db.commit()`;
 test("specification 0.1 folds by its own rules, and hides rows that have no owner", async () => {
   const site = new Site();
   const item = (kind: string, entity: string, fields: Json): Json => ({
-    ...{ kind, entity, fields },
+    kind,
+    entity,
+    fields,
     context: { at: "2026-04-01T09:00:00Z", initiator: "u1" },
   });
   const effects = [item("create", "Note", { id: "n", userId: "u1" }), item("create", "Memo", { id: "m" })];

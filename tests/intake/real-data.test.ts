@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import type { Page } from "playwright-core";
 import { attributes, follow, requestsOf, stateIn, visit } from "../browser/app.ts";
 import { usePages } from "../harness/browser.ts";
 import { assertCovers } from "../harness/covers.ts";
@@ -9,6 +10,11 @@ import { type Json, needsVectors, readProject, ROOT, Site, VECTORS } from "../ha
 import { decisions, documented, shell } from "./support.ts";
 
 const newPage = usePages();
+
+/** Oldest first. The page starts with the newest. */
+async function timeline(page: Page): Promise<unknown[]> {
+  return (await attributes(page, ".timeline [data-effect]", "data-effect")).toReversed();
+}
 
 /** Puts a file where the manual's command expects it, and gives its rows. Neither file quotes a cell. */
 function provide(site: Site, name: string): Record<string, string>[] {
@@ -31,7 +37,7 @@ test("BPIC 2012 goes in with one command, and a declined case reads in order", n
   );
   const [server, page] = [await site.serve(), await newPage()];
   assert.equal(await visit(page, `${server.url}/d/loans/Application/${id}#token=${site.token("loans", "owner", id)}`), "verified");
-  assert.deepEqual(await attributes(page, ".timeline [data-effect]", "data-effect"), items.map((item) => item.effectId));
+  assert.deepEqual(await timeline(page), items.map((item) => item.effectId));
   assert.equal(await page.locator(".timeline [data-effect][data-status=rejected]").count(), 1);
 });
 
@@ -78,12 +84,11 @@ test("a freelance deal from Fold verifies, shows as its customer sees it, and re
   const [server, page, path] = [await site.serve(), await newPage(), `/d/freelance/Deal/${deal.id}`];
   const open = (role: string, user: string): Promise<string | null> =>
     visit(page, `${server.url}${path}#token=${site.token("freelance", role, user)}&key=${encodeURIComponent(site.key())}`);
-  const timeline = (): Promise<unknown> => attributes(page, ".timeline [data-effect]", "data-effect");
 
   assert.equal(await open("customer", deal.customerId), "verified");
   const customers = await stateIn(page, ".current", deal.id);
   assertCovers(customers, deal);
-  assert.deepEqual(await timeline(), effects.map((effect: Json) => effect.id));
+  assert.deepEqual(await timeline(page), effects.map((effect: Json) => effect.id));
   const stranger = site.token("freelance", "customer", "u_customer_2");
   assert.equal((await server.get(`/api/agent/freelance/decisions?entity=Deal&id=${deal.id}`, stranger)).status, 404);
 
@@ -98,5 +103,6 @@ test("a freelance deal from Fold verifies, shows as its customer sees it, and re
   await follow(page, `${path}?without=${accepted.id}&mode=refold`);
   await page.locator("[data-answer=refold]").waitFor();
   assert.deepEqual(await stateIn(page, "[data-world=other]", deal.id), { ...customers, status: "on_review" });
-  assert.deepEqual(requests, []);
+  // Chromium asks for the tab's icon whenever the address changes.
+  assert.deepEqual(requests.filter((url) => !url.endsWith("/icon.svg")), []);
 });

@@ -52,6 +52,7 @@ test("what is ambiguous is refused by line, cause and flag, and the other rows g
   const good = "9,2026-04-03T07:00:00Z,1,\"two\r\nlines\"\r\n\r\n";
   const cases: [string, RegExp, ...string[]][] = [
     ["1,03/04/2026,1,x", /"03\/04\/2026".*--date-format/],
+    ["1,03/04/26,1,x", /two digits.*%y/, "--date-format", "%d/%m/%Y", "--timezone", "UTC"],
     ["1,2026-04-03 09:00,1,x", /no zone.*--timezone/],
     ["1,2026-10-25 02:30,1,x", /skipped or repeated/, "--timezone", "Europe/Berlin"],
     ['1,2026-04-03T07:00:00Z,"1,234",x', /`amount`.*--decimal comma/],
@@ -81,6 +82,7 @@ test("a wrong mapping is named before anything is logged", () => {
   assert.match(refusal("csv", CLEAN, [...BASE, "params=note", "params.a=note"]), /set the same thing/);
   assert.match(refusal("csv", "order_id,Note,NOTE\n1,a,b", [...BASE, "params.a=note"]), /columns 2 and 3 are both/);
   assert.match(refusal("jsonl", '{"order_id": 1, "note": 2}', [...BASE, "params.a=ntoe"]), /no line has the key `ntoe`/);
+  assert.match(load(site, "csv", CLEAN, ["--addr", "unused"]).stderr, /leave out --addr/);
   assert.deepEqual(decisions(site, "d"), []);
 });
 

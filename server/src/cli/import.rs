@@ -35,7 +35,9 @@ pub enum Verb {
 
 #[derive(Args)]
 pub struct Input {
+    /// The file to read
     file: PathBuf,
+    /// The domain to log it in
     #[arg(long)]
     domain: String,
     #[command(flatten)]
@@ -78,6 +80,9 @@ impl Input {
 
 impl Verb {
     pub fn run(self, remote: &Remote) -> Result<()> {
+        if remote.addr.is_some() {
+            return Err(bad_request("an import writes to --data, which works while a server runs; leave out --addr"));
+        }
         let mut tally = Tally::default();
         match self {
             Self::Proposals(input) => {

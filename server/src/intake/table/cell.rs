@@ -83,6 +83,9 @@ impl Spelling {
     fn time(&self, text: &str) -> Result<Time, String> {
         let formatted = self.date_format.as_ref().map(|pattern| strtime::parse(pattern, text));
         let local = match &formatted {
+            Some(Ok(parts)) if parts.year().is_some_and(|year| year < 100) && parts.timestamp().is_none() => {
+                return Err(format!("{} has a year of two digits; write %y for that in --date-format", shown(text)));
+            }
             Some(Ok(parts)) => match parts.to_timestamp() {
                 Ok(instant) => return Ok(instant.into()),
                 Err(_) => parts.to_datetime().map_err(|error| format!("{} is no date: {error}", shown(text)))?,

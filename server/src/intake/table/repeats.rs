@@ -5,7 +5,7 @@ use serde_json::Value as Json;
 
 use crate::error::Result;
 
-/// Holds 20 bytes for each distinct record of the file.
+/// Holds one short hash for each distinct record of the file.
 #[derive(Default)]
 pub struct Repeats(Map<[u8; 16], u32>);
 
