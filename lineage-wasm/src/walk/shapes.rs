@@ -112,16 +112,14 @@ impl<'a> Story<'a> {
                 Ok(effect) => self.effect(hash, effect),
                 Err(_) => unreadable("is not an effect's record"),
             },
-            (Role::Output, Some(output)) => self.output(hash, output, &text),
+            (Role::Output, Some(output)) => self.output(hash, output),
             (Role::Record, Some(json)) => self.record(&json, &text),
             (Role::Evidence, Some(json)) if json["excerpt"].is_string() => {
                 let part = |name: &str| json[name].as_str().map(|text| format!("{text:.2000}")).unwrap_or_default();
                 let check = Some(part("check")).filter(|check| !check.is_empty());
                 let check = check.map(|check| format!("\nTo check it: {check}")).unwrap_or_default();
-                said(
-                    format!("{}\nFrom {} ({}){check}", part("excerpt"), part("ref"), part("kind")),
-                    mentioned(&json, true),
-                )
+                let from = as_ref(&json["ref"]).map_or(part("ref"), |hash| format!("the object {}", hash.short()));
+                said(format!("{}\nFrom {from} ({}){check}", part("excerpt"), part("kind")), mentioned(&json, true))
             }
             (Role::Evidence | Role::Mention { .. }, Some(json)) => match (Effect::deserialize(&json), role) {
                 (Ok(effect), _) => Self::effect_alone(effect),
@@ -198,7 +196,7 @@ impl<'a> Story<'a> {
         said(detail, [(Role::Request(effect.into()), request)].into_iter().chain(result).collect())
     }
 
-    fn output(&mut self, hash: Digest, output: Json, text: &str) -> Result<Reading, String> {
+    fn output(&mut self, hash: Digest, output: Json) -> Result<Reading, String> {
         let output = self.output.insert(output);
         self.call.iter().try_for_each(|call| call.check_output(output, |hash| self.statuses.get(hash).copied()))?;
         // Only convention A makes the output the world's state.
@@ -206,6 +204,12 @@ impl<'a> Story<'a> {
         if self.world.filter(derived).is_some_and(|world| world.state_root != hash) {
             return Err("It is not the state that the entry's world names.".into());
         }
+        let mut own = output.clone();
+        let is_stamped = own.as_object_mut().and_then(|fields| fields.shift_remove("world")).is_some();
+        let text = match own.as_object() {
+            Some(fields) if is_stamped && fields.is_empty() => "only the references to its plan and effects.".into(),
+            _ => excerpt(&own.to_string()),
+        };
         said(format!("The caller received {text}"), Vec::new())
     }
 }
