@@ -117,7 +117,7 @@ describe("the demo", () => {
     await page.getByText("5 verdicts would change").waitFor();
   });
 
-  test("a back-test of the logged, an edited, a chosen and a wrong file", async () => {
+  test("a back-test of the logged, an edited, a chosen, a dropped and a wrong file", async () => {
     const page = await open();
     const [editor, source] = [page.getByRole("textbox"), readProject("public/demo/deals.yaml")];
     const run = () => page.getByRole("button", { name: "Run the back-test" }).click();
@@ -138,6 +138,13 @@ describe("the demo", () => {
     await page.locator("[data-flip=e18][data-to=referred]", { hasText: "is more than €300.00" }).waitFor();
     await choose(Buffer.from(source.replace("deal.paidAt >=", "deal.payedAt >=")));
     assert.match(await page.getByRole("alert").innerText(), /line \d+, column \d+.*payedAt/);
+    const dataTransfer = await page.evaluateHandle((text) => {
+      const dropped = new DataTransfer();
+      dropped.items.add(new File([text], "invest.yaml"));
+      return dropped;
+    }, readProject("public/demo/invest.yaml"));
+    await editor.dispatchEvent("drop", { dataTransfer });
+    await page.getByText("it describes the domain invest, and this is deals").waitFor();
     await choose(Buffer.from("title: Caf\xe9", "latin1"));
     await page.getByText("save it as UTF-8").waitFor();
     await page.getByLabel("Reading as").selectOption("customer");
