@@ -5,7 +5,7 @@ use super::replayed::Replayed;
 use crate::access::Reader;
 use crate::document::Shown;
 use crate::engine::fold_row;
-use crate::log::{Checkpoint, Digest};
+use crate::log::{Checkpoint, Digest, Kind};
 use crate::record::Record;
 use crate::value::{Gap, Life, Row, RowKey, Value};
 use crate::verify::{Claim, Claims, Fault, Verified, check_chain, check_owed};
@@ -117,6 +117,11 @@ impl Page {
         for record in &shown.items {
             replayed.check(&shown.versions, record, row.as_ref())?;
             row.iter_mut().for_each(|row| fold_row(row, record));
+        }
+        // A review's decision is shown beside the original, so it is held to the same checks.
+        for record in shown.related.iter().filter(|record| record.kind() == Kind::Decision) {
+            check_owed(domain, role, None, record)?;
+            Replayed::default().check(&shown.versions, record, None)?;
         }
         replayed.claim(&mut self.claims);
         self.shown.current = row;

@@ -79,7 +79,9 @@ fn messages(path: &str) -> BTreeMap<String, BTreeSet<String>> {
 
 #[test]
 fn german_has_every_message_that_english_has() {
-    for set in ["lineage-wasm/src/words", "lineage-wasm/src/report", "web-app/src/platform/words"] {
+    for set in
+        ["lineage-wasm/src/words", "lineage-wasm/src/report", "web-app/src/platform/words", "web-app/src/pages/reviews"]
+    {
         assert_eq!(messages(&format!("{set}/en.ftl")), messages(&format!("{set}/de.ftl")));
     }
 }

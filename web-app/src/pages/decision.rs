@@ -11,7 +11,7 @@ use lineage_core::words::capitalised;
 
 use super::context::{App, Loading, reactive};
 use super::shell::heading;
-use super::{demo, downloads, views};
+use super::{demo, downloads, reviews, views};
 use crate::components::{
     Setting, account, details, disclosure, facts, inferred_cascade, link, paragraphs, section, status, time, verdict,
 };
@@ -61,7 +61,7 @@ fn checked(app: App, loading: Loading<Page>, page: Page) -> AnyView {
 /// What stands beneath the account for the reader whose page this is.
 fn actions(app: App, page: &Page, item: &Item) -> AnyView {
     let family = (item.kind == Kind::Recorded && !page.confined).then(|| descendants(app, page, item));
-    view! { {family} }.into_any()
+    view! { {reviews::card(app, page, item)}{family} }.into_any()
 }
 
 pub(super) fn decision(setting: &Setting, item: Item, actions: Option<AnyView>) -> AnyView {
@@ -73,9 +73,14 @@ pub(super) fn decision(setting: &Setting, item: Item, actions: Option<AnyView>) 
         (!listed.is_empty()).then(|| section(text(title), facts(listed.iter().map(fact).collect())))
     };
     let answers: Vec<_> = told.involvement.iter().chain(&told.controller).cloned().collect();
+    let actions = actions.or_else(|| reviews::summary(setting, &item));
+    // A review's answer is newer than the decision, so it comes first.
+    let is_settled = item.review.as_ref().is_some_and(|review| review.outcome.is_some());
+    let (news, actions) = if is_settled { (actions, None) } else { (None, actions) };
     let (own_setting, own_item) = (setting.clone(), item.clone());
     view! {
         <p class="meta lead">{status(setting, item.status)}{time(setting, item.at)}{rows.collect_view()}{what_if}</p>
+        {news}
         {account(setting, &item, &[])}
         {actions}
         {listed("used", &told.used)}

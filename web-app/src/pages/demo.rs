@@ -7,8 +7,9 @@ use super::forms::select;
 use crate::components::{link, spoken};
 
 /// Each question, who asks it, and where it is answered.
-const QUESTIONS: [(&str, &str, &str); 6] = [
+const QUESTIONS: [(&str, &str, &str); 7] = [
     ("Why was my refund refused?", "A customer", "/e/deals/e19?as=customer"),
+    ("I was four days late. Can a person look again?", "A customer", "/e/deals/e29?as=customer"),
     ("What is the trail for Deal 42?", "An auditor", "/d/deals/Deal/deal_42"),
     ("What if this had been rejected?", "A rule's author", "/d/deals/Deal/deal_42?without=e11"),
     ("Why did CI fail?", "An engineer", "/workbench?q=mission/incident/ci-failed"),

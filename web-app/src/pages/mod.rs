@@ -8,6 +8,7 @@ mod demo;
 mod downloads;
 mod forms;
 mod home;
+mod reviews;
 mod row;
 mod shell;
 mod viewer;
@@ -47,6 +48,7 @@ fn route(app: App, segments: &[&str]) -> AnyView {
         ["workbench"] => workbench::page(app),
         ["backtest", domain] => backtest::page(app, domain.to_string()),
         ["audit"] => audit::page(app.access.get_untracked(), app.language.get_untracked()),
+        ["reviews"] => reviews::page(app),
         _ => shell::not_found(),
     }
 }
