@@ -6,7 +6,8 @@ use crate::access::Reader;
 use crate::document::Shown;
 use crate::engine::fold_row;
 use crate::log::{Checkpoint, Digest, Kind};
-use crate::record::Record;
+use crate::record::{Record, Tag};
+use crate::review::is_same_proposal;
 use crate::value::{Gap, Life, Row, RowKey, Value};
 use crate::verify::{Claim, Claims, Fault, Verified, check_chain, check_owed};
 use crate::whatif::Held;
@@ -122,6 +123,10 @@ impl Page {
         for record in shown.related.iter().filter(|record| record.kind() == Kind::Decision) {
             check_owed(domain, role, None, record)?;
             Replayed::default().check(&shown.versions, record, None)?;
+            let original = shown.items.iter().find(|item| record.text(Tag::Target) == Some(&item.effect_id()));
+            if original.is_some_and(|original| !is_same_proposal(original, record)) {
+                return Err(Claim::Replayed.fails(record.index, "it is not the proposal that was reviewed"));
+            }
         }
         replayed.claim(&mut self.claims);
         self.shown.current = row;

@@ -6,8 +6,8 @@ use super::due;
 use crate::domain::Versions;
 use crate::engine::{Mark, Sheet};
 use crate::log::Kind;
-use crate::record::{Draft, Record, Status, Tag};
-use crate::value::Name;
+use crate::record::{Draft, Part, Record, Status, Tag};
+use crate::value::{Name, Value};
 
 pub struct Case<'a> {
     pub decision: &'a Record,
@@ -17,6 +17,17 @@ pub struct Case<'a> {
 
 fn is_referral(draft: &Draft) -> bool {
     draft.envelope.status == Some(Status::Referred)
+}
+
+/// Whether a review's decision repeats the original, in all that the reader holds of both.
+pub fn is_same_proposal(original: &Draft, again: &Draft) -> bool {
+    let agrees = |new: &Part| {
+        let old = original.parts.iter().find(|old| old.label == new.label).map_or(&Value::Null, |old| &old.value);
+        // A parameter that the newest version has retyped is null.
+        *old == new.value || old.is_hidden() || new.value.is_hidden() || new.value.is_null()
+    };
+    (&original.envelope.intent, &original.envelope.role) == (&again.envelope.intent, &again.envelope.role)
+        && again.tagged(Tag::Proposer).chain(again.tagged(Tag::Param)).all(agrees)
 }
 
 impl<'a> Case<'a> {

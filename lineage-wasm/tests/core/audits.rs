@@ -15,6 +15,7 @@ fn key() -> SigningKey {
 
 /// Signs any drafts, each as a run of its own.
 fn sign(drafts: Vec<Draft>) -> Bundle {
+    let domain = drafts[0].envelope.domain.clone();
     let (mut previous, mut leaves, mut runs) = (genesis(), Vec::new(), Vec::new());
     for (index, draft) in (0..).zip(drafts) {
         let (record, sealed) = Verified::seal(draft, index, [index as u8; 16], Time::default());
@@ -29,7 +30,7 @@ fn sign(drafts: Vec<Draft>) -> Bundle {
         run.proof =
             path.into_iter().map(|range| merkle::root(&leaves[range.start as usize..range.end as usize])).collect();
     }
-    let cover = Cover { role: "auditor".into(), ..Cover::default() };
+    let cover = Cover { domain, role: "auditor".into(), ..Cover::default() };
     Bundle {
         checkpoint: Checkpoint::sign(&key(), size, merkle::root(&leaves)).note,
         cover,
@@ -48,7 +49,7 @@ fn set(draft: &mut Draft, tag: Tag, name: &str, value: Value) {
 }
 
 fn audit(bundle: &Bundle) -> Report {
-    let mut audit = Audit::new("invest", Trust::given(key().verifier()).admit(bundle).unwrap(), true);
+    let mut audit = Audit::new(&bundle.cover.domain, Trust::given(key().verifier()).admit(bundle).unwrap(), true);
     let stopped = audit.take(bundle).err();
     audit.finish(stopped.map(Into::into))
 }
@@ -159,4 +160,33 @@ fn a_newer_record_is_not_checked_and_not_tampered() {
     let mut drafts = invest();
     drafts[20].envelope.v = 2;
     assert_eq!(audit(&sign(drafts)).verdict, Verdict::Unchecked);
+}
+
+#[test]
+fn a_false_review() {
+    let mut book = story("deals");
+    book.appeal("e29", ("customer", "user_x"), "I was away").unwrap();
+    book.review("e29", ("support", "sam"), lineage_core::review::Outcome::Confirm).unwrap();
+    let signed = |entry: usize, lie: &dyn Fn(&mut Draft)| {
+        let mut drafts: Vec<_> = book.records.iter().map(|record| record.draft.clone()).collect();
+        lie(&mut drafts[entry]);
+        let mut bundle = sign(drafts);
+        bundle.cover.items = vec![29];
+        bundle
+    };
+    let page = |bundle: Bundle| {
+        let proved = Trust::given(key().verifier()).prove(&bundle, "deals", None).unwrap();
+        Page::of(proved, None, true).map_or_else(Claims::from, |page| page.claims)
+    };
+    assert_eq!(audit(&signed(33, &|_| {})).verdict, Verdict::Verified);
+    assert!(page(signed(33, &|_| {})).fault().is_none());
+    let by_executor = signed(33, &|draft| draft.envelope.role = Some("executor".into()));
+    assert_fails(&audit(&by_executor).claims, Claim::Replayed, 33, "may not review");
+    let by_proposer = signed(33, &|draft| set(draft, Tag::Proposer, "", Value::text("user_x")));
+    assert_fails(&audit(&by_proposer).claims, Claim::Replayed, 34, "own proposer");
+    let paid_more = signed(34, &|draft| set(draft, Tag::After, "amount", 60.into()));
+    assert_fails(&page(paid_more), Claim::Replayed, 34, "change");
+    let asked_more =
+        signed(34, &|draft| [Tag::Param, Tag::After].into_iter().for_each(|tag| set(draft, tag, "amount", 60.into())));
+    assert_fails(&page(asked_more), Claim::Replayed, 34, "not the proposal");
 }

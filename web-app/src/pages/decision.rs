@@ -53,7 +53,7 @@ fn checked(app: App, loading: Loading<Page>, page: Page) -> AnyView {
         // Only the reader's own view may act, or ask the server for more.
         let own = (shown.reader == held.shown.reader).then(|| actions(app, &held, &item));
         let copies = downloads::of_decision(app, &held.shown.reader, shown, &item);
-        view! { {decision(&setting, item, own)}{copies} }.into_any()
+        view! { {decision(&setting, item, own, held.confined)}{copies} }.into_any()
     };
     view! { {line}{views::viewed(app, &page, prepared, Arc::new(draw))} }.into_any()
 }
@@ -64,10 +64,13 @@ fn actions(app: App, page: &Page, item: &Item) -> AnyView {
     view! { {reviews::card(app, page, item)}{family} }.into_any()
 }
 
-pub(super) fn decision(setting: &Setting, item: Item, actions: Option<AnyView>) -> AnyView {
+pub(super) fn decision(setting: &Setting, item: Item, actions: Option<AnyView>, confined: bool) -> AnyView {
     let told = &item.account;
-    let rows = item.rows.iter().map(|row| view! { <span>{link(setting.row_href(row), setting.row_label(row))}</span> });
-    let what_if = setting.links.as_ref().zip(item.rows.first()).filter(|_| item.status == Status::Confirmed);
+    // A confined link may not reach the decision's rows.
+    let href = |row| setting.row_href(row).filter(|_| !confined);
+    let rows = item.rows.iter().map(|row| view! { <span>{link(href(row), setting.row_label(row))}</span> });
+    let what_if =
+        setting.links.as_ref().zip(item.rows.first()).filter(|_| item.status == Status::Confirmed && !confined);
     let what_if = what_if.map(|(links, row)| link(Some(links.what_if(row, &item.effect_id)), text("what-if")));
     let listed = |title, listed: &[Fact]| {
         (!listed.is_empty()).then(|| section(text(title), facts(listed.iter().map(fact).collect())))
@@ -79,8 +82,8 @@ pub(super) fn decision(setting: &Setting, item: Item, actions: Option<AnyView>) 
     let (news, actions) = if is_settled { (actions, None) } else { (None, actions) };
     let (own_setting, own_item) = (setting.clone(), item.clone());
     view! {
-        <p class="meta lead">{status(setting, item.status)}{time(setting, item.at)}{rows.collect_view()}{what_if}</p>
         {news}
+        <p class="meta lead">{status(setting, item.status)}{time(setting, item.at)}{rows.collect_view()}{what_if}</p>
         {account(setting, &item, &[])}
         {actions}
         {listed("used", &told.used)}

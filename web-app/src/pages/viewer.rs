@@ -28,7 +28,7 @@ pub(super) fn drawn(page: &Page, is_decision: bool, language: &str) -> [AnyView;
     let line = verdict(&page.claims, &document);
     let (title, body) = match document.lineage.pop_if(|_| is_decision) {
         _ if page.claims.verdict() == Verdict::Failed => return [().into_any(), line, ().into_any()],
-        Some(item) => (item.account.title.clone(), decision(&setting, item, None)),
+        Some(item) => (item.account.title.clone(), decision(&setting, item, None, false)),
         None => {
             let title = document.subject.as_ref().map_or(setting.domain_title(), |row| setting.row_label(row));
             (title, lineage(&setting, &document, &page.claims))

@@ -28,8 +28,8 @@ pub(super) struct History {
     /// The reversals that came too late for the shelf.
     pub deferred: Vec<Verified<Record>>,
     shelf: Option<Shelf>,
-    /// The decision that the last record, a review, confirmed.
-    confirmed: Option<Name>,
+    /// The decision that the last record, a review, confirmed, and its reviewer.
+    confirmed: Option<(Name, Name)>,
 }
 
 impl Default for History {
@@ -107,7 +107,12 @@ impl History {
             _ => {}
         }
         let is_confirming = record.kind() == Kind::Review && Outcome::of(record) == Some(Outcome::Confirm);
-        self.confirmed = record.text(Tag::Target).filter(|_| is_confirming).cloned();
+        let role = record.envelope.role.as_ref().and_then(|role| versions.newest().role(role));
+        if record.kind() == Kind::Review && !role.is_some_and(|role| role.reviews) {
+            return Err(Claim::Replayed.fails(record.index, "its role may not review"));
+        }
+        let confirmed = record.text(Tag::Target).cloned().zip(record.text(Tag::Proposer).cloned());
+        self.confirmed = confirmed.filter(|_| is_confirming);
         fold(&mut self.state, record);
         self.shelf.take_if(|shelf| shelf.count() == SHELVED);
         if let Some(shelf) = &mut self.shelf {
@@ -126,8 +131,12 @@ impl History {
         if !(0..LONGEST_DAY).contains(&(proposal.origin.at.seconds() - proposal.today.seconds())) {
             return Err(fails("the day that it was decided under does not hold its time"));
         }
-        if proposal.waiver.as_ref().is_some_and(|waiver| Some(&waiver.target) != self.confirmed.as_ref()) {
-            return Err(fails("it waives checks, but no review confirmed it"));
+        if let Some(waiver) = &proposal.waiver {
+            let confirmed = self.confirmed.as_ref().filter(|(target, _)| *target == waiver.target);
+            let (_, reviewer) = confirmed.ok_or_else(|| fails("it waives checks, but no review confirmed it"))?;
+            if proposal.origin.user.as_ref() == Some(reviewer) {
+                return Err(fails("its own proposer reviewed it"));
+            }
         }
         let tracked = Tracked::new(&self.state, versions.indexes());
         let state: &dyn State = if self.shelf.is_some() { &tracked } else { &self.state };

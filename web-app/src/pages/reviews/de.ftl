@@ -3,7 +3,7 @@
 ask = Von einem Menschen überprüfen lassen
 give-view = Eigene Sicht mitteilen
 statement = Warum soll dies noch einmal geprüft werden?
-statement-hint = Ein Mensch antwortet innerhalb eines Monats auf dieser Seite. Ihren Text sehen nur Sie, die Prüfenden und die Prüfstelle.
+statement-hint = Die Antwort ist innerhalb eines Monats fällig und erscheint auf dieser Seite. Ihren Text sehen nur Sie, die Prüfenden und die Prüfstelle.
 send = Zur Überprüfung senden
 length = Bitte schreiben Sie ein paar Worte, höchstens { $count } Zeichen.
 not-sent = Der Server war nicht erreichbar. Ihr Text ist noch da: Prüfen Sie die Verbindung und senden Sie ihn erneut.

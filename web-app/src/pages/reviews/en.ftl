@@ -3,7 +3,7 @@
 ask = Ask a person to review this
 give-view = Tell the reviewer your side
 statement = Why should this be looked at again?
-statement-hint = A person answers within a month, on this page. Only you, reviewers and auditors can read what you write.
+statement-hint = The answer is due within a month, and will appear on this page. Only you, reviewers and auditors can read what you write.
 send = Send for review
 length = Write a few words, up to { $count } characters.
 not-sent = The server could not be reached. Your text is still here: check your connection and send it again.

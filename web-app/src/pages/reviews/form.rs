@@ -97,7 +97,7 @@ impl Target {
                 <label class="field">
                     <b>{words.text(field)}</b>
                     <span>{words.text(&format!("{field}-hint"))}</span>
-                    <textarea rows="5" dir="auto" aria-required="true" node_ref=area></textarea>
+                    <textarea rows="5" dir="auto" aria-required="true" node_ref=area on:input=move |_| problem.set(String::new())></textarea>
                 </label>
                 <p class="problem" role="alert">{problem}</p>
                 <div class="choices">{buttons.collect_view()}</div>
