@@ -88,7 +88,7 @@ impl<'a> Sight<'a> {
         self.audits() && self.reader.within.is_none()
     }
 
-    fn shows(&self, row: &Row) -> bool {
+    fn shows(&self, row: &Arc<Row>) -> bool {
         self.role.is_some_and(|role| shows_row(self.domain(), role, &self.inputs, self.archive, row))
     }
 
@@ -140,7 +140,7 @@ impl<'a> Sight<'a> {
 
     /// For each row that a refusal would have added, whether the reader would see it.
     fn attempted(&self, record: &Draft) -> Vec<bool> {
-        record.attempted().map(|row| self.shows(&row)).collect()
+        record.attempted().map(|row| self.shows(&row.into())).collect()
     }
 
     fn sees_effect(&self, effect_id: &Value) -> bool {

@@ -7,7 +7,7 @@ use crate::rules::{Bound, Inputs, Live, State, holds};
 use crate::value::Row;
 
 /// Whether the role's `rows` holds for `row`, for the user in `inputs`. An error hides the row.
-pub fn shows_row(domain: &Domain, role: &Role, inputs: &Inputs, state: &dyn State, row: &Row) -> bool {
+pub fn shows_row(domain: &Domain, role: &Role, inputs: &Inputs, state: &dyn State, row: &Arc<Row>) -> bool {
     let Some(sees) = domain.sees(role, &row.key.entity).filter(|_| !role.audits) else { return role.audits };
     let user = inputs.user.as_text().filter(|user| !user.is_empty());
     match (&sees.rows, domain.entity(&row.key.entity)) {
@@ -18,7 +18,7 @@ pub fn shows_row(domain: &Domain, role: &Role, inputs: &Inputs, state: &dyn Stat
         (Rows::Own, None) => user.is_some() && row.owner.as_ref() == user,
         (Rows::Where(rule), _) => {
             let live = Live { reaches_removed: true, ..Live::new(state, inputs) };
-            holds(&rule.expr, &live, &[Bound::Row(Arc::new(row.clone()))]) == Ok(true)
+            holds(&rule.expr, &live, &[Bound::Row(row.clone())]) == Ok(true)
         }
     }
 }

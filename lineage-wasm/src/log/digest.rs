@@ -21,6 +21,13 @@ impl Digest {
         Self(hasher.finalize().into())
     }
 
+    /// As it is displayed, without a formatter.
+    pub fn spelled(&self) -> [u8; 71] {
+        let mut text = [0; 71];
+        text[..7].copy_from_slice(b"sha256:");
+        hex::encode_to_slice(self.0, &mut text[7..]).map_or([0; 71], |()| text)
+    }
+
     /// The first eight hex digits, for people.
     pub fn short(&self) -> String {
         hex::encode(&self.0[..4])
@@ -29,10 +36,7 @@ impl Digest {
 
 impl fmt::Display for Digest {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut digits = [0; 64];
-        hex::encode_to_slice(self.0, &mut digits).map_err(|_| fmt::Error)?;
-        out.write_str("sha256:")?;
-        out.write_str(str::from_utf8(&digits).map_err(|_| fmt::Error)?)
+        out.write_str(str::from_utf8(&self.spelled()).map_err(|_| fmt::Error)?)
     }
 }
 
@@ -49,7 +53,8 @@ impl FromStr for Digest {
         let refuse = |reason| format!("hashref: {reason}: {:?}", text.chars().take(100).collect::<String>());
         let digits = text.strip_prefix("sha256:").ok_or_else(|| refuse("must start with sha256:"))?;
         let mut bytes = [0; 32];
-        if digits.bytes().any(|byte| byte.is_ascii_uppercase()) || hex::decode_to_slice(digits, &mut bytes).is_err() {
+        let is_lower = digits.len() == 64 && !digits.bytes().fold(false, |seen, byte| seen | byte.is_ascii_uppercase());
+        if !is_lower || hex::decode_to_slice(digits, &mut bytes).is_err() {
             return Err(refuse("must hold 64 lower-case hex digits"));
         }
         Ok(Self(bytes))
@@ -64,6 +69,6 @@ impl Serialize for Digest {
 
 impl<'de> Deserialize<'de> for Digest {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        std::borrow::Cow::<str>::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+        crate::value::from_text(deserializer)
     }
 }

@@ -61,7 +61,26 @@ impl Entry {
             prev_entry_hash: previous,
             written_by: "lineage".into(),
         };
-        Self { entry_hash: header.flat_hash(record), header, transition_ref: record }
+        Self { header, entry_hash: Self::hash_of_record(index, previous, record, rules), transition_ref: record }
+    }
+
+    /// [`Header::flat_hash`] of that entry, spelled out because an audit computes one for every record.
+    pub fn hash_of_record(index: u64, previous: Digest, record: Digest, rules: Digest) -> Digest {
+        static SPELLED: LazyLock<[u8; 71]> = LazyLock::new(|| INTERPRETER.spelled());
+        let text: [&[u8]; 11] = [
+            br#"{"entryIndex":"#,
+            &index.to_string().into_bytes(),
+            br#","semanticsEpoch":1,"transitionFn":""#,
+            &rules.spelled(),
+            br#"","interpreter":""#,
+            &*SPELLED,
+            br#"","prevEntryHash":""#,
+            &previous.spelled(),
+            br#"","writtenBy":"lineage","transitionRef":""#,
+            &record.spelled(),
+            br#""}"#,
+        ];
+        Digest::of(text.concat())
     }
 }
 
@@ -107,4 +126,15 @@ pub fn go_json(value: &impl Serialize) -> String {
         }
     }
     text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn our_entries_follow_convention_a() {
+        let entry = Entry::of_record(12, genesis(), Digest::of("record"), Digest::of("rules"));
+        assert_eq!(entry.entry_hash, entry.header.flat_hash(entry.transition_ref));
+    }
 }

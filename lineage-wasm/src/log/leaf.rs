@@ -99,6 +99,6 @@ impl Leaf {
     }
 
     pub fn hash(&self) -> Digest {
-        Digest::of_all(&[&[0, self.version, self.kind], &self.record.0, &self.entry.0, self.domain.as_bytes()])
+        super::merkle::leaf_hash(&self.to_bytes())
     }
 }

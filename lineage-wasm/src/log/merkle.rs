@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Digest;
+use super::{Digest, Hashes};
 
 pub fn leaf_hash(entry: &[u8]) -> Digest {
     Digest::of_all(&[&[0], entry])
@@ -19,14 +19,14 @@ fn split(size: u64) -> u64 {
 
 /// The root over hashes of one height.
 pub fn root(hashes: &[Digest]) -> Digest {
-    match hashes {
-        [] => Digest::of([]),
-        [only] => *only,
-        _ => {
-            let (left, right) = hashes.split_at(split(hashes.len() as u64) as usize);
-            node_hash(&root(left), &root(right))
-        }
+    let (mut level, mut batch) = (hashes.to_vec(), Hashes::default());
+    // Joining neighbours and carrying an odd last hash up gives the same tree as splitting at a power of two.
+    while level.len() > 1 {
+        let (pairs, odd) = level.as_chunks();
+        pairs.iter().for_each(|[left, right]| batch.push(&[&[1], &left.0, &right.0]));
+        level = [&batch.finish(), odd].concat();
     }
+    level.pop().unwrap_or_else(|| Digest::of([]))
 }
 
 /// The ranges of leaves whose roots prove `target`, a subtree, into a tree of `size`. Nearest first.

@@ -55,7 +55,7 @@ pub fn put_value(out: &mut Vec<u8>, value: &Value) {
         Value::Time(time) => {
             out.push(5);
             put_signed(out, time.seconds().into());
-            put_number(out, time.nanos().rem_euclid(1_000_000_000) as u128);
+            put_number(out, time.subsecond());
         }
         Value::List(items) => {
             out.push(6);
@@ -100,7 +100,17 @@ impl<'a> Cursor<'a> {
     }
 
     /// Only the shortest spelling of a number is accepted, so equal values have equal bytes.
+    #[inline]
     pub fn number<T: TryFrom<u128>>(&mut self) -> Result<T, Malformed> {
+        let out_of_range = |_| Malformed("a number is out of range");
+        if let [small @ 0..0x80, rest @ ..] = self.0 {
+            self.0 = rest;
+            return T::try_from((*small).into()).map_err(out_of_range);
+        }
+        self.long_number().and_then(|number| T::try_from(number).map_err(out_of_range))
+    }
+
+    fn long_number(&mut self) -> Result<u128, Malformed> {
         let mut number = 0;
         for shift in (0..126).step_by(7) {
             let byte = self.byte()?;
@@ -108,7 +118,7 @@ impl<'a> Cursor<'a> {
             if byte == 0 && shift > 0 {
                 break;
             } else if byte < 0x80 {
-                return T::try_from(number).map_err(|_| Malformed("a number is out of range"));
+                return Ok(number);
             }
         }
         Err(Malformed("a number is badly encoded"))
@@ -131,6 +141,12 @@ impl<'a> Cursor<'a> {
         self.nested(0)
     }
 
+    /// Reads all that is left as one value.
+    pub fn whole_value(mut self) -> Result<Value, Malformed> {
+        let value = self.value()?;
+        if self.is_empty() { Ok(value) } else { Err(Malformed("bytes follow a value")) }
+    }
+
     fn nested(&mut self, depth: usize) -> Result<Value, Malformed> {
         let value = match self.byte()? {
             0 => Some(Value::Null),
@@ -141,9 +157,8 @@ impl<'a> Cursor<'a> {
             }
             4 => Some(Value::text(self.text()?)),
             5 => {
-                let (seconds, nanos) = (self.signed()?, self.number::<u32>()?);
-                let whole = seconds.checked_mul(1_000_000_000).filter(|_| nanos < 1_000_000_000);
-                whole.and_then(|whole| Time::from_nanos(whole.checked_add(nanos.into())?)).map(Value::Time)
+                let (seconds, nanos) = (self.signed()?, self.number()?);
+                i64::try_from(seconds).ok().and_then(|seconds| Time::new(seconds, nanos)).map(Value::Time)
             }
             6 if depth < MAX_DEPTH => {
                 let count: usize = self.number()?;
@@ -170,7 +185,7 @@ impl<'a> Cursor<'a> {
             last: self.number()?,
             added_by: self.text()?.into(),
             owner: self.value()?.as_text().cloned(),
-            fields: Vec::new(),
+            fields: Vec::with_capacity(8),
         };
         while !self.is_empty() {
             row.fields.push((Name::new(self.text()?), self.value()?));

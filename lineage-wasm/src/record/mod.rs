@@ -5,11 +5,13 @@ pub mod bytes;
 mod envelope;
 pub mod evidence;
 mod part;
+mod raw;
 mod sealed;
 
 pub use envelope::{Envelope, Status};
 pub use part::{Label, Part, Tag};
-pub use sealed::{Closing, OpenError, Sealed, Seed};
+pub use raw::{Closing, Seed};
+pub use sealed::{OpenError, Sealed};
 
 use crate::log::{Digest, Kind};
 use crate::value::{Life, Name, Row, RowKey, Value};

@@ -1,24 +1,13 @@
 //! A record's bytes: sealing, closing parts, and opening against the commitment.
 
-use super::bytes::{Cursor, Malformed, put_bytes, put_number, put_value};
+use serde::Deserialize;
+
+use super::bytes::{Malformed, put_bytes, put_number, put_value};
 use super::envelope::VERSION;
-use super::{Draft, Envelope, Label, Part, Status, Tag};
-use crate::log::Digest;
-use crate::value::{Time, Value};
-
-/// The random bytes from which a record's salts derive. It goes only to a reader of every part.
-pub type Seed = [u8; 16];
-type Salt = [u8; 16];
-
-const SEEDED: u8 = 0;
-const SALTED: u8 = 1;
-
-/// Why only a part's digest is given.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Closing {
-    Withheld = 2,
-    Erased = 3,
-}
+use super::raw::{Body, Closing, RawParts, SALTED, SEEDED, Seed, commitments};
+use super::{Draft, Envelope, Status};
+use crate::log::{Digest, Hashes, Kind};
+use crate::value::Time;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum OpenError {
@@ -37,77 +26,11 @@ pub struct Sealed {
     pub parts: Vec<u8>,
 }
 
-struct RawPart<'a> {
-    label: &'a [u8],
-    body: Body<'a>,
-}
-
-enum Body<'a> {
-    Open(Salt, &'a [u8]),
-    Closed(Closing, Digest),
-}
-
-impl RawPart<'_> {
-    fn digest(&self) -> Digest {
-        match &self.body {
-            Body::Open(salt, value) => Digest::of_all(&[salt, value]),
-            Body::Closed(_, digest) => *digest,
-        }
-    }
-
-    fn decode(&self) -> Result<Part, OpenError> {
-        let mut label = Cursor(self.label);
-        let tag = Tag::from_byte(label.byte()?).ok_or(OpenError::Unknown)?;
-        let value = match self.body {
-            Body::Open(_, bytes) => Cursor(bytes).value()?,
-            Body::Closed(Closing::Withheld, _) => Value::WITHHELD,
-            Body::Closed(Closing::Erased, _) => Value::ERASED,
-        };
-        Ok(Part { label: Label { tag, slot: label.number()?, name: label.text()?.into() }, value })
-    }
-}
-
-/// Each hash of the seed and a counter gives two salts.
-fn salts(seed: Seed) -> impl Iterator<Item = Salt> {
-    (0u32..).flat_map(move |counter| {
-        let pair = Digest::of_all(&[&seed, &counter.to_be_bytes()]).0;
-        [std::array::from_fn(|at| pair[at]), std::array::from_fn(|at| pair[16 + at])]
-    })
-}
-
-fn split(bytes: &[u8]) -> Result<Vec<RawPart<'_>>, Malformed> {
-    let mut cursor = Cursor(bytes);
-    let mut derived = match cursor.byte()? {
-        SEEDED => Some(salts(cursor.array()?)),
-        SALTED => None,
-        _ => return Err(Malformed("the parts start wrongly")),
-    };
-    let mut parts = Vec::with_capacity(32);
-    while !cursor.is_empty() {
-        let start = cursor.0;
-        let (_tag, _slot, _name) = (cursor.byte()?, cursor.number::<u32>()?, cursor.bytes()?);
-        let label = &start[..start.len() - cursor.0.len()];
-        let body = match derived.as_mut().and_then(Iterator::next) {
-            Some(salt) => Body::Open(salt, cursor.bytes()?),
-            None => match cursor.byte()? {
-                SALTED => Body::Open(cursor.array()?, cursor.bytes()?),
-                2 => Body::Closed(Closing::Withheld, Digest(cursor.array()?)),
-                3 => Body::Closed(Closing::Erased, Digest(cursor.array()?)),
-                _ => return Err(Malformed("a part has an unknown form")),
-            },
-        };
-        parts.push(RawPart { label, body });
-    }
-    Ok(parts)
-}
-
-fn commitment(parts: &[RawPart]) -> Digest {
-    let mut bytes = Vec::with_capacity(parts.len() * 48);
-    for part in parts {
-        bytes.extend_from_slice(part.label);
-        bytes.extend_from_slice(&part.digest().0);
-    }
-    Digest::of(bytes)
+/// The parts with their salts, and their commitment.
+fn salted(parts: &[u8]) -> Result<(RawParts<'_>, Digest), Malformed> {
+    let mut raw = RawParts::split(parts)?;
+    let commitment = commitments(std::slice::from_mut(&mut raw), &mut Hashes::default()).pop();
+    Ok((raw, commitment.unwrap_or_default()))
 }
 
 impl Sealed {
@@ -123,7 +46,7 @@ impl Sealed {
             put_bytes(&mut parts, &value);
         }
         draft.envelope.logged = logged;
-        draft.envelope.parts = commitment(&split(&parts).unwrap_or_default());
+        draft.envelope.parts = salted(&parts).map(|(_, commitment)| commitment).unwrap_or_default();
         Self { envelope: serde_json::to_vec(&draft.envelope).unwrap_or_default(), parts }
     }
 
@@ -133,12 +56,11 @@ impl Sealed {
 
     /// The same record with only a digest for each part that `closing` names. Closing any drops the seed.
     pub fn close(&self, closing: impl Fn(usize) -> Option<Closing>) -> Result<Self, Malformed> {
-        let raw = split(&self.parts)?;
-        if (0..raw.len()).all(|position| closing(position).is_none()) {
+        if (0..RawParts::split(&self.parts)?.parts.len()).all(|position| closing(position).is_none()) {
             return Ok(self.clone());
         }
         let mut parts = vec![SALTED];
-        for (position, part) in raw.iter().enumerate() {
+        for (position, part) in salted(&self.parts)?.0.parts.iter().enumerate() {
             parts.extend_from_slice(part.label);
             match (&part.body, closing(position)) {
                 (Body::Open(salt, value), None) => {
@@ -146,9 +68,13 @@ impl Sealed {
                     parts.extend_from_slice(salt);
                     put_bytes(&mut parts, value);
                 }
-                (_, Some(reason)) | (&Body::Closed(reason, _), None) => {
+                (Body::Open(salt, value), Some(reason)) => {
                     parts.push(reason as u8);
-                    parts.extend_from_slice(&part.digest().0);
+                    parts.extend_from_slice(&Digest::of_all(&[salt, value]).0);
+                }
+                (Body::Closed(was, digest), reason) => {
+                    parts.push(reason.unwrap_or(*was) as u8);
+                    parts.extend_from_slice(digest);
                 }
             }
         }
@@ -157,44 +83,52 @@ impl Sealed {
 
     /// The positions of the parts that are closed as erased, each of which an erasure record must name.
     pub fn erased(&self) -> Vec<u64> {
-        let raw = if self.parts.first() == Some(&SEEDED) { Vec::new() } else { split(&self.parts).unwrap_or_default() };
-        (0..)
-            .zip(raw)
-            .filter(|(_, part)| matches!(part.body, Body::Closed(Closing::Erased, _)))
-            .map(|(at, _)| at)
-            .collect()
+        let raw = (self.parts.first() != Some(&SEEDED)).then(|| RawParts::split(&self.parts).unwrap_or_default());
+        let parts = (0..).zip(raw.unwrap_or_default().parts);
+        parts.filter(|(_, part)| matches!(part.body, Body::Closed(Closing::Erased, _))).map(|(at, _)| at).collect()
     }
 
     /// Reads the record, if its parts match the envelope's commitment. That alone proves nothing about the log.
     pub fn open(&self) -> Result<Draft, OpenError> {
-        let envelope: Envelope = serde_json::from_slice(&self.envelope).map_err(|_| self.unreadable())?;
-        if envelope.v != VERSION || !envelope.kind.is_sealed() || envelope.status == Some(Status::Reversed) {
-            return Err(OpenError::Unknown);
-        }
-        let raw = split(&self.parts)?;
-        if commitment(&raw) != envelope.parts {
-            return Err(OpenError::Altered);
-        }
-        let mut parts = Vec::with_capacity(raw.len());
-        for part in &raw {
-            parts.push(part.decode()?);
-        }
-        Ok(Draft { envelope, parts })
+        let opened = Self::open_all(&[self], &mut Hashes::default()).pop();
+        opened.unwrap_or(Err(OpenError::Altered))
     }
 
-    fn unreadable(&self) -> OpenError {
-        #[derive(serde::Deserialize)]
+    /// As [`Self::open`] for each, with their hashing done together.
+    pub fn open_all(records: &[&Self], hashes: &mut Hashes) -> Vec<Result<Draft, OpenError>> {
+        let split = records.iter().map(|record| match RawParts::split(&record.parts) {
+            Ok(raw) => (raw, Ok(())),
+            Err(error) => (RawParts::default(), Err(error)),
+        });
+        let (mut raw, readable): (Vec<_>, Vec<_>) = split.unzip();
+        let found = commitments(&mut raw, hashes);
+        let open = |at: usize| {
+            let envelope = records[at].read_envelope()?;
+            readable[at]?;
+            if found[at] != envelope.parts {
+                return Err(OpenError::Altered);
+            }
+            let mut parts = Vec::with_capacity(raw[at].parts.len());
+            for part in &raw[at].parts {
+                parts.push(part.decode()?);
+            }
+            Ok(Draft { envelope, parts })
+        };
+        (0..records.len()).map(open).collect()
+    }
+
+    fn read_envelope(&self) -> Result<Envelope, OpenError> {
+        #[derive(Deserialize)]
         struct Outline {
             v: u32,
             kind: serde_json::Value,
         }
-        match serde_json::from_slice::<Outline>(&self.envelope) {
-            Ok(Outline { v, kind })
-                if v != VERSION || <crate::log::Kind as serde::Deserialize>::deserialize(&kind).is_err() =>
-            {
-                OpenError::Unknown
-            }
-            _ => Malformed("the envelope is not valid").into(),
+        let is_newer = |Outline { v, kind }| v != VERSION || Kind::deserialize(&kind).is_err();
+        let text = str::from_utf8(&self.envelope).unwrap_or_default();
+        match serde_json::from_str::<Envelope>(text) {
+            Ok(envelope) if envelope.v == VERSION && envelope.kind.is_sealed() && envelope.status != Some(Status::Reversed) => Ok(envelope),
+            Err(_) if !serde_json::from_str(text).is_ok_and(is_newer) => Err(Malformed("the envelope is not valid").into()),
+            _ => Err(OpenError::Unknown),
         }
     }
 }

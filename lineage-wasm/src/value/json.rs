@@ -1,6 +1,8 @@
 //! Values to and from JSON. Numbers never pass through a float.
 
-use serde::{Serialize, Serializer};
+use std::str::FromStr;
+
+use serde::{Deserializer, Serialize, Serializer, de};
 use serde_json::{Value as Json, json};
 
 use super::{Gap, MAX_TEXT, Name, Time, Type, Value, number};
@@ -53,6 +55,24 @@ impl Serialize for Value {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         self.to_json().serialize(serializer)
     }
+}
+
+/// Deserialises by `FromStr`, without copying the text.
+pub(crate) fn from_text<'de, D: Deserializer<'de>, T: FromStr<Err = String>>(deserializer: D) -> Result<T, D::Error> {
+    struct Parse<T>(std::marker::PhantomData<T>);
+
+    impl<T: FromStr<Err = String>> de::Visitor<'_> for Parse<T> {
+        type Value = T;
+
+        fn expecting(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+            out.write_str("text")
+        }
+
+        fn visit_str<E: de::Error>(self, text: &str) -> Result<T, E> {
+            text.parse().map_err(E::custom)
+        }
+    }
+    deserializer.deserialize_str(Parse(std::marker::PhantomData))
 }
 
 fn bounded(text: &str) -> Result<Name, String> {

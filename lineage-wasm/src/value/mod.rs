@@ -5,6 +5,7 @@ pub mod number;
 mod row;
 mod time;
 
+pub(crate) use json::from_text;
 pub use row::{Life, Row, RowKey};
 pub use rust_decimal::Decimal;
 pub use time::Time;

@@ -15,10 +15,19 @@ const NANOS: i128 = 1_000_000_000;
 pub struct Time(Timestamp);
 
 impl Time {
-    /// From nanoseconds since 1970; `None` outside the years -9999 to 9999.
+    /// From [`Self::seconds`] and [`Self::subsecond`]; `None` outside the years -9999 to 9999.
+    pub fn new(seconds: i64, nanos: u32) -> Option<Self> {
+        Timestamp::new(seconds, nanos.try_into().ok().filter(|nanos| i128::from(*nanos) < NANOS)?).ok().map(Self)
+    }
+
+    /// From nanoseconds since 1970.
     pub fn from_nanos(nanos: i128) -> Option<Self> {
-        let seconds = i64::try_from(nanos.div_euclid(NANOS)).ok()?;
-        Timestamp::new(seconds, nanos.rem_euclid(NANOS) as i32).ok().map(Self)
+        Self::new(nanos.div_euclid(NANOS).try_into().ok()?, nanos.rem_euclid(NANOS) as u32)
+    }
+
+    /// The nanoseconds past [`Self::seconds`].
+    pub fn subsecond(self) -> u32 {
+        self.0.subsec_nanosecond().rem_euclid(NANOS as i32) as u32
     }
 
     pub fn nanos(self) -> i128 {
@@ -76,6 +85,6 @@ impl Serialize for Time {
 
 impl<'de> Deserialize<'de> for Time {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        std::borrow::Cow::<str>::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+        super::from_text(deserializer)
     }
 }

@@ -1,9 +1,9 @@
 //! Intact, Logged and Not rewritten.
 
 use super::{Claim, Fault, Verified};
-use crate::log::{Checkpoint, Digest, Entry, Leaf, Note, NoteError, VerifierKey, merkle};
+use crate::log::{Checkpoint, Digest, Entry, Hashes, Leaf, Note, NoteError, VerifierKey, merkle};
 use crate::record::bundle::{Item, Run};
-use crate::record::{OpenError, Record};
+use crate::record::{OpenError, Record, Sealed};
 
 /// An entry that has been proved into a checkpoint.
 #[derive(Clone, Debug)]
@@ -37,32 +37,50 @@ pub fn check_extends(old: &Verified<Checkpoint>, new: &Verified<Checkpoint>, pro
     Err(Claim::NotRewritten.fails(None, reason))
 }
 
-/// Each entry of a run with its leaf, none of it proved yet. `None` if one cannot be read by this reader.
-fn rebuild(run: &Run) -> Result<Option<Vec<(Leaf, Checked)>>, Fault> {
-    let (mut previous, mut entries) = (run.previous, Vec::with_capacity(run.items.len()));
-    for (item, index) in run.items.iter().zip(run.start..) {
-        let (leaf, entry) = match item {
-            Item::Leaf(leaf) => (leaf.clone(), Checked::Leaf(index, leaf.clone())),
-            Item::Record(sealed) => match sealed.open() {
-                Ok(draft) => {
-                    let (digest, envelope) = (sealed.digest(), &draft.envelope);
-                    let entry = Entry::of_record(index, previous, digest, envelope.rules.unwrap_or(digest));
-                    let leaf = Leaf::new(envelope.kind, envelope.domain.clone(), digest, entry.entry_hash);
-                    (leaf, Checked::Record(Verified(Record { index, digest, draft }.into()), sealed.erased()))
-                }
-                Err(OpenError::Unknown) => return Ok(None),
-                Err(error) => return Err(Claim::Intact.fails(index, error.to_string())),
-            },
-        };
-        previous = leaf.entry;
-        entries.push((leaf, entry));
+/// A run's entries, none of them proved yet.
+#[derive(Default)]
+struct Rebuilt {
+    entries: Vec<Checked>,
+    leaf_hashes: Vec<Digest>,
+    /// The hash of the last.
+    last: Digest,
+}
+
+/// `None` if a record cannot be read by this reader.
+fn rebuild(run: &Run) -> Result<Option<Rebuilt>, Fault> {
+    // Enough to fill the lanes, and few enough to stay in the processor's cache.
+    const TOGETHER: usize = 32;
+    let (mut previous, mut entries, mut hashes, mut leaves) = (run.previous, Vec::new(), Hashes::default(), Hashes::default());
+    for items in run.items.chunks(TOGETHER) {
+        let sealed: Vec<_> = items.iter().filter_map(|item| if let Item::Record(sealed) = item { Some(sealed) } else { None }).collect();
+        sealed.iter().for_each(|sealed| hashes.push(&[&sealed.envelope]));
+        let digests = hashes.finish();
+        let mut opened = Sealed::open_all(&sealed, &mut hashes).into_iter().zip(digests);
+        for (item, index) in items.iter().zip(run.start + entries.len() as u64..) {
+            let (leaf, entry) = match item {
+                Item::Leaf(leaf) => (leaf.clone(), Checked::Leaf(index, leaf.clone())),
+                Item::Record(sealed) => match opened.next() {
+                    Some((Ok(draft), digest)) => {
+                        let envelope = &draft.envelope;
+                        let entry = Entry::hash_of_record(index, previous, digest, envelope.rules.unwrap_or(digest));
+                        let leaf = Leaf::new(envelope.kind, envelope.domain.clone(), digest, entry);
+                        (leaf, Checked::Record(Verified(Record { index, digest, draft }.into()), sealed.erased()))
+                    }
+                    Some((Err(OpenError::Unknown), _)) | None => return Ok(None),
+                    Some((Err(error), _)) => return Err(Claim::Intact.fails(index, error.to_string())),
+                },
+            };
+            previous = leaf.entry;
+            leaves.push(&[&[0], &leaf.to_bytes()]);
+            entries.push(entry);
+        }
     }
-    Ok(Some(entries))
+    Ok(Some(Rebuilt { entries, leaf_hashes: leaves.finish(), last: previous }))
 }
 
 /// The leaf hashes that a run's items give.
 pub fn leaf_hashes(run: &Run) -> Vec<Digest> {
-    rebuild(run).ok().flatten().iter().flatten().map(|(leaf, _)| leaf.hash()).collect()
+    rebuild(run).ok().flatten().unwrap_or_default().leaf_hashes
 }
 
 /// Opens each record of a run, rebuilds its entry and leaf, and proves them all into the checkpoint.
@@ -78,14 +96,12 @@ pub fn prove_run(run: &Run, checkpoint: &Verified<Checkpoint>) -> Result<(Vec<Ch
         return Err(Claim::Logged.fails(run.start, "the entries sent do not fill their place in the tree"));
     };
     // Without every leaf nothing in the run is proved, so none of it is given out.
-    let Some(entries) = rebuild(run)? else {
+    let Some(Rebuilt { entries, leaf_hashes: leaves, last }) = rebuild(run)? else {
         return Ok(((run.start..).take(run.items.len()).map(Checked::Unknown).collect(), None));
     };
-    let (leaves, last): (Vec<_>, _) =
-        (entries.iter().map(|(leaf, _)| leaf.hash()).collect(), entries.last().map(|(leaf, _)| leaf.entry));
     let (position, positions) = (run.start / width, checkpoint.size.div_ceil(width));
     if merkle::verify_inclusion(position, positions, &merkle::root(&leaves), &run.proof, &checkpoint.root) {
-        return Ok((entries.into_iter().map(|(_, entry)| entry).collect(), last));
+        return Ok((entries, Some(last)));
     }
     let reason = match leaves.len() as u64 {
         1 => "its proof does not lead to the signed checkpoint".into(),

@@ -128,6 +128,7 @@ fn lies_that_only_the_whole_log_shows() {
     caught(Claim::NoGaps, 12, "link", &|draft| {
         set(draft, Tag::Row, "Account", Value::List(vec![Value::text("acc_anna"), 10.into()]))
     });
+    caught(Claim::Replayed, 2, "no erasure", &|draft| set(draft, Tag::Param, "amount", Value::ERASED));
     caught(Claim::Replayed, 16, "no review", &|draft| draft.note(Tag::Target, Value::text("e11")));
     caught(Claim::Replayed, 15, "of its kind", &|draft| draft.envelope.kind = Kind::Appeal);
     caught(Claim::Replayed, 12, "the day", &|draft| draft.envelope.at = "2026-04-18T09:00:00Z".parse().unwrap());

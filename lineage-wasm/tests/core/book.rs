@@ -54,7 +54,7 @@ impl Book {
         self.versions = self.versions.with(version);
         self.records.push(record);
         self.state.reindex(self.versions.indexes());
-        self.state.rows().for_each(|row| self.shelf.place(row, &self.versions));
+        self.state.rows().for_each(|row| self.shelf.place(&row, &self.versions));
     }
 
     pub fn origin(line: &Json) -> Origin {

@@ -151,11 +151,11 @@ proptest! {
         let mut rebuilt = MemoryState::new(book.versions.indexes());
         book.records.iter().for_each(|record| fold(&mut rebuilt, record));
         for row in book.state.rows() {
-            prop_assert_eq!(&rebuilt.row(&row.key).unwrap(), row);
+            prop_assert_eq!(&rebuilt.row(&row.key).unwrap(), &row);
             let question = Question { subject: Some(row.key.clone()), without: Vec::new(), mode: Mode::Replay };
             let answer = book.settle(|held| held.replay(&question));
             prop_assert!(answer.flipped.is_empty());
-            prop_assert_eq!(answer.row.as_ref(), Some(&**row).filter(|row| row.is_live()));
+            prop_assert_eq!(answer.row.as_ref(), Some(&*row).filter(|row| row.is_live()));
         }
         for record in &book.records {
             prop_assert_eq!(Reading::of(&book.versions, record).and_then(|reading| reading.contradiction(record)), None);

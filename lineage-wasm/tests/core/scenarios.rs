@@ -60,7 +60,7 @@ fn verdicts_cascades_recourse_and_failed_conditions() {
 fn state() {
     each("state", |book, entity, rows| {
         let live = book.state.rows().filter(|row| row.key.entity == entity);
-        let live = live.filter_map(|row| Some((row.key.id.to_string(), state_of(book.versions.newest(), None, row)?)));
+        let live = live.filter_map(|row| Some((row.key.id.to_string(), state_of(book.versions.newest(), None, &row)?)));
         let live: serde_json::Map<_, _> = live.collect();
         assert_eq!(live.len(), rows.as_object().unwrap().len());
         assert_covers(&live, rows);

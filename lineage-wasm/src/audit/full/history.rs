@@ -6,10 +6,10 @@ use crate::audit::replayed::check_reads;
 use crate::domain::{Version, Versions};
 use crate::engine::{Key, MemoryState, Proposal, Tracked, decide, fold};
 use crate::log::Kind;
-use crate::record::{Draft, Record, Tag};
+use crate::record::{Draft, Part, Record, Tag};
 use crate::review::Outcome;
 use crate::rules::State;
-use crate::value::{Gap, Name, Set};
+use crate::value::{Gap, Name, Set, Value};
 use crate::verify::{Claim, Fault, Verified};
 use crate::whatif::{Held, Missing, Reversal, ReversalRequest, Shelf};
 
@@ -28,6 +28,7 @@ pub(super) struct History {
     /// The reversals that came too late for the shelf.
     pub deferred: Vec<Verified<Record>>,
     shelf: Option<Shelf>,
+    has_erasures: bool,
     /// The decision that the last record, a review, confirmed, and its reviewer.
     confirmed: Option<(Name, Name)>,
 }
@@ -35,7 +36,7 @@ pub(super) struct History {
 impl Default for History {
     fn default() -> Self {
         let (versions, state, counts, skipped, deferred, confirmed) = Default::default();
-        Self { versions, state, counts, skipped, deferred, shelf: Some(Shelf::default()), confirmed }
+        Self { versions, state, counts, skipped, deferred, shelf: Some(Shelf::default()), has_erasures: false, confirmed }
     }
 }
 
@@ -46,8 +47,16 @@ pub(super) fn reverse_again(held: &Held, record: &Record) -> Result<Option<Rever
 }
 
 impl History {
-    pub fn take(&mut self, record: &Verified<Record>) -> Result<(), Fault> {
+    /// `erased` holds the positions of the parts that were served as erased.
+    pub fn take(&mut self, record: &Verified<Record>, erased: &[u64]) -> Result<(), Fault> {
         self.counts.records += 1;
+        // A value that was sealed as erased escapes the replay. That is honest only as a copy of one that really was.
+        let is_sealed_as_erased = |(position, part): &(u64, &Part)| part.value == Value::ERASED && !erased.contains(position);
+        let mut copies = (0..).zip(&record.parts).filter(is_sealed_as_erased);
+        if copies.any(|(_, part)| !self.has_erasures || matches!(part.label.tag, Tag::Param | Tag::Proposer | Tag::Head)) {
+            return Err(Claim::Replayed.fails(record.index, "it states that a value was erased, but no erasure destroyed it"));
+        }
+        self.has_erasures |= record.kind() == Kind::Erasure;
         if record.kind() == Kind::Domain {
             return self.add_version(record);
         }
@@ -70,7 +79,7 @@ impl History {
         };
         self.state.reindex(versions.indexes());
         if let Some(shelf) = &mut self.shelf {
-            self.state.rows().for_each(|row| shelf.place(row, &versions));
+            self.state.rows().for_each(|row| shelf.place(&row, &versions));
         }
         self.versions = Some(versions);
         Ok(())

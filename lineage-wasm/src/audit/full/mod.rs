@@ -63,12 +63,12 @@ impl Audit {
         match entry {
             Checked::Record(record, erased) if record.envelope.domain == self.domain => {
                 check_whole(&record)?;
-                self.unexplained.extend(erased.into_iter().map(|position| (record.index, position)));
+                self.unexplained.extend(erased.iter().map(|position| (record.index, *position)));
                 for part in record.erases().filter(|_| record.kind() == Kind::Erasure) {
                     self.unexplained.remove(&part);
                 }
                 if self.unknown.is_none() {
-                    self.history.take(&record)?;
+                    self.history.take(&record, &erased)?;
                 }
             }
             Checked::Leaf(index, leaf) if leaf.domain == self.domain => match leaf.known_kind() {
