@@ -140,3 +140,12 @@ test("the starter file is valid", () => {
   assert.match(own.ok("domain", "add", "shop.yaml"), /entry 0/);
   assert.match(own.ok("domain", "add", "shop.yaml"), /unchanged/);
 });
+
+test("a cascade thousands deep is answered, as a tree that JSON readers can take", () => {
+  const step = (n: number) => ({ id: `s${n}`, at: "2026-05-01T09:00:00Z", user: "ben", role: "investor", intent: "deposit", params: { account: "acc_ben", amount: 1 }, parent: n ? `s${n - 1}` : null });
+  const undo = { id: "r", at: "2026-05-02T09:00:00Z", user: "olga", role: "operations", reverse: "s0", reason: "A test" };
+  const own = new Site().tell("invest").importLines("invest", [...Array.from({ length: 2500 }, (_, n) => step(n)), undo]);
+  let [level, depth] = [JSON.parse(own.ok("decisions", "--domain", "invest", "--effect-id", "r")).lineage[0].cascade, 1];
+  for (; level[0].cascade.length > 0; depth++) level = level[0].cascade;
+  assert.deepEqual([depth, level.length], [40, 2499 - 39]);
+});

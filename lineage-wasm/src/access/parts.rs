@@ -5,7 +5,7 @@ use crate::domain::{Effect, Intent, Plan, Source, Total};
 use crate::log::Kind;
 use crate::record::{Draft, Part, Tag};
 use crate::rules::{Aggregate, MAX_CONTRIBUTORS, Path, Root};
-use crate::value::{Name, RowKey, Value};
+use crate::value::{Map, Name, RowKey, Value};
 
 impl Sight<'_> {
     /// For each part of a record that the reader sees, whether it is shown.
@@ -14,7 +14,7 @@ impl Sight<'_> {
             return vec![true; record.parts.len()];
         }
         let plan = self.versions.plan_of(record).map(|(_, intent, plan)| (intent, plan));
-        let view = View { sight: self, record, plan, own: self.is_own(record) };
+        let view = View { sight: self, record, identities: record.identities(), plan, own: self.is_own(record) };
         record.parts.iter().map(|part| view.shows(part)).collect()
     }
 }
@@ -22,6 +22,7 @@ impl Sight<'_> {
 struct View<'a> {
     sight: &'a Sight<'a>,
     record: &'a Draft,
+    identities: Map<u32, &'a Part>,
     plan: Option<(&'a Intent, &'a Plan)>,
     own: bool,
 }
@@ -70,7 +71,7 @@ impl View<'_> {
 
     /// A row that was only read is shown only if the way to it is: else its id would give away a hidden reference.
     fn shows_slot(&self, slot: u32) -> bool {
-        let Some(identity) = self.record.identity(slot) else { return false };
+        let Some(identity) = self.identities.get(&slot) else { return false };
         let source = self.plan.and_then(|(_, plan)| Some((plan, &plan.slots.get(slot as usize)?.source)));
         let row_is_seen = identity.row().map(|row| self.sight.shows_key(&row));
         match source {
@@ -93,7 +94,7 @@ impl View<'_> {
     }
 
     fn shows_field_part(&self, part: &Part) -> bool {
-        let Some(identity) = self.record.identity(part.label.slot).filter(|_| self.shows_slot(part.label.slot)) else {
+        let Some(identity) = self.identities.get(&part.label.slot).filter(|_| self.shows_slot(part.label.slot)) else {
             return false;
         };
         // An erased field of an undeclared entity has lost its name, and has nothing left to hide.

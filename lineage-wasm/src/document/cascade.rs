@@ -7,6 +7,9 @@ use crate::log::Kind;
 use crate::record::{Record, Tag};
 use crate::value::{Map, Name, Set, Value};
 
+/// JSON readers limit nesting, so a longer chain of causes goes on as a list at this depth.
+const MAX_DEPTH: usize = 40;
+
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Cascade {
@@ -17,14 +20,21 @@ pub struct Cascade {
 
 impl Cascade {
     /// From each decision, its failed check and its cause, in log order. One whose cause is not listed stands at the top.
-    pub fn tree(fallen: Vec<(Name, Value, Option<Name>)>) -> Vec<Self> {
+    pub fn tree(mut fallen: Vec<(Name, Value, Option<Name>)>) -> Vec<Self> {
+        let mut placed: Map<Name, (usize, Option<Name>)> = Map::default();
+        for (effect_id, _, under) in &mut fallen {
+            let (depth, parent) = match under.as_ref().and_then(|under| placed.get(under)) {
+                None => (1, None),
+                Some(deepest @ (MAX_DEPTH, _)) => deepest.clone(),
+                Some((depth, _)) => (depth + 1, under.clone()),
+            };
+            under.clone_from(&parent);
+            placed.insert(effect_id.clone(), (depth, parent));
+        }
         // A cause precedes what fell under it, so the tree is built from the end, without recursion.
         let (mut beneath, mut top) = (Map::<Name, Vec<Self>>::default(), Vec::new());
-        let mut earlier: Set<_> = fallen.iter().map(|(effect_id, ..)| effect_id.clone()).collect();
         for (effect_id, failed_check, under) in fallen.into_iter().rev() {
-            earlier.remove(&effect_id);
             let cascade = beneath.remove(&effect_id).unwrap_or_default().into_iter().rev().collect();
-            let under = under.filter(|under| earlier.contains(under));
             let siblings = under.map_or(&mut top, |under| beneath.entry(under).or_default());
             siblings.push(Self { effect_id, failed_check, cascade });
         }

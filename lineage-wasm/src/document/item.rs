@@ -7,7 +7,7 @@ use super::{Account, Cascade, CheckView, FailedCondition, InvariantView, Options
 use crate::domain::{Effect, Intent, Irreversible};
 use crate::engine::Reading;
 use crate::log::{Digest, Kind};
-use crate::record::{Record, Status, Tag};
+use crate::record::{Part, Record, Status, Tag};
 use crate::review::Outcome;
 use crate::value::{Map, Name, Time, Value};
 use crate::whatif::Recourse;
@@ -205,7 +205,9 @@ impl<'a> Context<'a> {
 
     /// What it did, or would have done, to the subject. With no subject, to anything.
     fn effect_on_subject(&self, record: &Record, reading: Option<&Reading>) -> (Option<&'static str>, Option<String>) {
-        let concerns = |slot: usize| self.shown.subject.is_none() || record.row_in(slot as u32) == self.shown.subject;
+        let identities = record.identities();
+        let row_in = |slot: usize| identities.get(&(slot as u32)).and_then(|identity| identity.row());
+        let concerns = |slot: usize| self.shown.subject.is_none() || row_in(slot) == self.shown.subject;
         let effects: Vec<(&str, &Name, Option<&Name>)> = match reading {
             Some(reading) => {
                 let effects = reading.intent.effects.iter().zip(&reading.plan.targets);
@@ -221,7 +223,7 @@ impl<'a> Context<'a> {
             None => {
                 let parts = record.parts.iter().filter(|part| concerns(part.label.slot as usize));
                 let described = parts.filter_map(|part| {
-                    let identity = record.identity(part.label.slot)?;
+                    let identity = identities.get(&part.label.slot)?;
                     let is_new = identity.label.tag == Tag::Put
                         && (identity.value.item(1).is_null() || record.kind() == Kind::Reversal);
                     match part.label.tag {
@@ -266,9 +268,16 @@ fn params(record: &Record, intent: Option<&Intent>, reading: Option<&Reading>) -
 
 /// A reversal lists only the rows that the reader sees. Any other record's rows follow from its intent.
 fn changes(record: &Record) -> Vec<FieldChange> {
-    let (mut changes, mut open_before) = (Vec::<(u32, FieldChange)>::new(), &Value::Null);
+    let (identities, mut changes, mut open_before) = (record.identities(), Vec::new(), &Value::Null);
+    // Two slots may hold one row, which only a reader of its id can tell.
+    let place = |part: &Part| {
+        (
+            identities.get(&part.label.slot).and_then(|identity| identity.row()).ok_or(part.label.slot),
+            part.label.name.clone(),
+        )
+    };
+    let mut latest: Map<_, _> = record.tagged(Tag::Read).map(|read| (place(read), &read.value)).collect();
     for part in &record.parts {
-        let (slot, name) = (part.label.slot, &part.label.name);
         let (field, before, after) = match part.label.tag {
             Tag::OpenRead => {
                 open_before = part.value.item(1);
@@ -277,28 +286,19 @@ fn changes(record: &Record) -> Vec<FieldChange> {
             Tag::OpenAfter => (part.value.item(0).clone(), open_before.clone(), part.value.item(1).clone()),
             Tag::Remove => (Value::Null, Value::Null, Value::Null),
             Tag::After => {
-                let read = record.tagged(Tag::Read).find(|read| read.label.slot == slot && read.label.name == *name);
                 let unread = if part.value == Value::WITHHELD { Value::WITHHELD } else { Value::Null };
-                (name.clone().into(), read.map_or(unread, |read| read.value.clone()), part.value.clone())
+                let before = latest.insert(place(part), &part.value).cloned().unwrap_or(unread);
+                (part.label.name.clone().into(), before, part.value.clone())
             }
             _ => continue,
         };
-        let Some(identity) = record.identity(slot) else { continue };
+        let Some(identity) = identities.get(&part.label.slot) else { continue };
         let (entity, id) = (identity.label.name.clone(), identity.value.item(0).clone());
-        let is_same_row = |(of, change): &&(u32, FieldChange)| {
-            *of == slot || (!id.is_hidden() && (&change.entity, &change.id) == (&entity, &id))
-        };
-        let earlier = changes
-            .iter()
-            .rev()
-            .filter(is_same_row)
-            .find(|(_, change)| change.field == field && field.as_text().is_some());
-        let before = earlier.map_or(before, |(_, change)| change.after.clone());
         if record.kind() != Kind::Reversal || !id.is_hidden() {
-            changes.push((slot, FieldChange { entity, id, field, before, after }));
+            changes.push(FieldChange { entity, id, field, before, after });
         }
     }
-    changes.into_iter().map(|(_, change)| change).collect()
+    changes
 }
 
 pub(super) fn cost(record: &Record, reading: Option<&Reading>) -> Option<CostView> {

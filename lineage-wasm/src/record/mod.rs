@@ -14,7 +14,7 @@ pub use raw::{Closing, Seed};
 pub use sealed::{OpenError, Sealed};
 
 use crate::log::{Digest, Kind};
-use crate::value::{Life, Name, Row, RowKey, Value};
+use crate::value::{Life, Map, Name, Row, RowKey, Value};
 
 /// What a record says. Before it is sealed, or in a world that never was, it is only this.
 #[derive(Clone, Debug)]
@@ -97,6 +97,16 @@ impl Draft {
     /// The part that says which row is in `slot`.
     pub fn identity(&self, slot: u32) -> Option<&Part> {
         self.parts.iter().find(|part| part.label.slot == slot && part.label.tag.is_identity())
+    }
+
+    /// [`Self::identity`] of every slot. A reversal may have many thousands.
+    pub fn identities(&self) -> Map<u32, &Part> {
+        self.parts
+            .iter()
+            .rev()
+            .filter(|part| part.label.tag.is_identity())
+            .map(|part| (part.label.slot, part))
+            .collect()
     }
 
     pub fn row_in(&self, slot: u32) -> Option<RowKey> {

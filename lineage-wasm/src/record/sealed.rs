@@ -126,8 +126,14 @@ impl Sealed {
         let is_newer = |Outline { v, kind }| v != VERSION || Kind::deserialize(&kind).is_err();
         let text = str::from_utf8(&self.envelope).unwrap_or_default();
         match serde_json::from_str::<Envelope>(text) {
-            Ok(envelope) if envelope.v == VERSION && envelope.kind.is_sealed() && envelope.status != Some(Status::Reversed) => Ok(envelope),
-            Err(_) if !serde_json::from_str(text).is_ok_and(is_newer) => Err(Malformed("the envelope is not valid").into()),
+            Ok(envelope)
+                if envelope.v == VERSION && envelope.kind.is_sealed() && envelope.status != Some(Status::Reversed) =>
+            {
+                Ok(envelope)
+            }
+            Err(_) if !serde_json::from_str(text).is_ok_and(is_newer) => {
+                Err(Malformed("the envelope is not valid").into())
+            }
             _ => Err(OpenError::Unknown),
         }
     }

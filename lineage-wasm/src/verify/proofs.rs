@@ -50,9 +50,11 @@ struct Rebuilt {
 fn rebuild(run: &Run) -> Result<Option<Rebuilt>, Fault> {
     // Enough to fill the lanes, and few enough to stay in the processor's cache.
     const TOGETHER: usize = 32;
-    let (mut previous, mut entries, mut hashes, mut leaves) = (run.previous, Vec::new(), Hashes::default(), Hashes::default());
+    let (mut previous, mut entries, mut hashes, mut leaves) =
+        (run.previous, Vec::new(), Hashes::default(), Hashes::default());
     for items in run.items.chunks(TOGETHER) {
-        let sealed: Vec<_> = items.iter().filter_map(|item| if let Item::Record(sealed) = item { Some(sealed) } else { None }).collect();
+        let sealed: Vec<_> =
+            items.iter().filter_map(|item| if let Item::Record(sealed) = item { Some(sealed) } else { None }).collect();
         sealed.iter().for_each(|sealed| hashes.push(&[&sealed.envelope]));
         let digests = hashes.finish();
         let mut opened = Sealed::open_all(&sealed, &mut hashes).into_iter().zip(digests);

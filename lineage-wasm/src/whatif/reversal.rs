@@ -9,7 +9,7 @@ use crate::engine::{Key, MemoryState, Need, Origin, Side, fold, link};
 use crate::log::Kind;
 use crate::record::{Draft, Status, Tag};
 use crate::rules::State;
-use crate::value::{Name, RowKey, Set, Value};
+use crate::value::{Map, Name, RowKey, Set, Value};
 
 #[derive(Clone, Debug)]
 pub struct ReversalRequest {
@@ -84,12 +84,9 @@ impl ReversalRequest {
             replay.needs.drain().chain(left_out.into_iter().map(|effect_id| (Side::Writers, Key::Effect(effect_id)))),
         );
         sealing.shaken = std::mem::take(&mut replay.dirty);
-        let fallen: Vec<&Draft> = replay
-            .fallen
-            .iter()
-            .filter_map(|(event, _)| history.iter().find(|own| own.record.index == event.record.index))
-            .map(Event::outcome)
-            .collect();
+        let logged = |event: &Event| history.get(history.partition_point(|own| own.record.index < event.record.index));
+        let fallen: Vec<&Draft> =
+            replay.fallen.iter().filter_map(|(event, _)| logged(event)).map(Event::outcome).collect();
         if let Some(blocker) = fallen.iter().copied().find(is_irreversible) {
             return sealing.refusal("irreversible", Some(blocker), needs);
         }
@@ -151,20 +148,17 @@ impl Sealing<'_> {
         }
         self.rows.extend(changed.iter().cloned());
         let mut draft = self.begin(Status::Confirmed, None, needs);
-        for (position, (event, gone)) in replay.fallen.iter().enumerate() {
-            let (outcome, earlier) = (event.outcome(), &fallen[..position.min(fallen.len())]);
-            let failed = replay.held.versions.failed_check(outcome);
-            let is_cause = |cause: &&&Draft| match failed.as_deref() {
-                Some("parent") => outcome.text(Tag::Parent) == Some(&cause.effect_id()),
-                _ => gone.is_some() && cause.tagged(Tag::Put).any(|part| part.row() == *gone),
+        let (mut earlier, mut added_by) = (Set::default(), Map::<RowKey, Name>::default());
+        for (position, ((event, gone), was)) in replay.fallen.iter().zip(fallen).enumerate() {
+            let (effect_id, failed) = (was.effect_id(), replay.held.versions.failed_check(event.outcome()));
+            let under = match failed.as_deref() {
+                Some("parent") => was.text(Tag::Parent).filter(|parent| earlier.contains(*parent)),
+                _ => gone.as_ref().and_then(|row| added_by.get(row)),
             };
-            draft.push(Tag::Fallen, position, "", Value::List(vec![outcome.effect_id().into(), failed.clone().into()]));
-            draft.push(
-                Tag::Under,
-                position,
-                "",
-                earlier.iter().rev().find(is_cause).map(|cause| cause.effect_id()).into(),
-            );
+            draft.push(Tag::Fallen, position, "", Value::List(vec![effect_id.clone().into(), failed.into()]));
+            draft.push(Tag::Under, position, "", under.cloned().into());
+            added_by.extend(was.tagged(Tag::Put).filter_map(|part| Some((part.row()?, effect_id.clone()))));
+            earlier.insert(effect_id);
         }
         for (slot, key) in self.rows.iter().enumerate() {
             let (now, then) = (live(self.state, key), live(&replay.other, key).filter(|_| changed.contains(key)));

@@ -145,7 +145,7 @@ impl<'a> Worlds<'a> {
         let noticed = |step: usize| match &plan.steps[step].test {
             _ if sheet.marks[step] == Mark::Skipped => true,
             Test::Effect(effect) => reading.intent.effects[*effect].rules().any(|rule| self.may_notice(rule)),
-            Test::Check(check) if check.rule.is_none() => true,
+            Test::Check(check) if check.secret => true,
             _ => plan.steps[step].rule().is_some_and(|rule| self.may_notice(rule)),
         };
         unsure.extend(judgement.as_stated().filter(|step| noticed(*step)).map(|step| plan.steps[step].name.clone()));

@@ -36,7 +36,16 @@ pub(super) struct History {
 impl Default for History {
     fn default() -> Self {
         let (versions, state, counts, skipped, deferred, confirmed) = Default::default();
-        Self { versions, state, counts, skipped, deferred, shelf: Some(Shelf::default()), has_erasures: false, confirmed }
+        Self {
+            versions,
+            state,
+            counts,
+            skipped,
+            deferred,
+            shelf: Some(Shelf::default()),
+            has_erasures: false,
+            confirmed,
+        }
     }
 }
 
@@ -51,10 +60,15 @@ impl History {
     pub fn take(&mut self, record: &Verified<Record>, erased: &[u64]) -> Result<(), Fault> {
         self.counts.records += 1;
         // A value that was sealed as erased escapes the replay. That is honest only as a copy of one that really was.
-        let is_sealed_as_erased = |(position, part): &(u64, &Part)| part.value == Value::ERASED && !erased.contains(position);
+        let is_sealed_as_erased =
+            |(position, part): &(u64, &Part)| part.value == Value::ERASED && !erased.contains(position);
         let mut copies = (0..).zip(&record.parts).filter(is_sealed_as_erased);
-        if copies.any(|(_, part)| !self.has_erasures || matches!(part.label.tag, Tag::Param | Tag::Proposer | Tag::Head)) {
-            return Err(Claim::Replayed.fails(record.index, "it states that a value was erased, but no erasure destroyed it"));
+        if copies
+            .any(|(_, part)| !self.has_erasures || matches!(part.label.tag, Tag::Param | Tag::Proposer | Tag::Head))
+        {
+            return Err(
+                Claim::Replayed.fails(record.index, "it states that a value was erased, but no erasure destroyed it")
+            );
         }
         self.has_erasures |= record.kind() == Kind::Erasure;
         if record.kind() == Kind::Domain {

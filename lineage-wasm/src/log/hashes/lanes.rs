@@ -1,103 +1,20 @@
-//! SHA-256 of many short messages at once.
-//!
-//! Wasm has no SHA instructions, so there four messages share each 128-bit operation (FIPS 180-4, section 6.2).
-//! Elsewhere each goes to `sha2`, which uses the processor's own.
+//! Wasm has no SHA instructions, so four messages share each 128-bit operation (FIPS 180-4, section 6.2).
 
 use wide::u32x4;
 
-use super::Digest;
+use super::{Digest, Hashes, INITIAL, digest_of, root_bits};
 
-const LANES: usize = 4;
-
-/// The first 32 bits of the fractional part of the `degree`th root of each of the first primes (sections 4.2.2, 5.3.3).
-const fn root_bits<const N: usize>(degree: u32) -> [u32; N] {
-    let (mut bits, mut found, mut candidate) = ([0; N], 0, 2u128);
-    while found < N {
-        let mut divisor = 2;
-        while candidate % divisor != 0 {
-            divisor += 1;
-        }
-        if divisor == candidate {
-            let (mut root, mut bit) = (0u128, 1 << 36);
-            while bit > 0 {
-                if (root | bit).pow(degree) <= candidate << (32 * degree) {
-                    root |= bit;
-                }
-                bit >>= 1;
-            }
-            bits[found] = root as u32;
-            found += 1;
-        }
-        candidate += 1;
-    }
-    bits
-}
-
-const INITIAL: [u32; 8] = root_bits(2);
+pub const LANES: usize = 4;
 const ROUND: [u32; 64] = root_bits(3);
 
-/// Messages whose digests are wanted together.
-#[derive(Default)]
-pub struct Hashes {
-    /// Each message with its padding.
-    blocks: Vec<u8>,
-    /// The block after each message's last.
-    ends: Vec<usize>,
-    start: usize,
-}
-
 impl Hashes {
-    /// Adds to the message being written.
-    #[inline]
-    pub fn write(&mut self, bytes: &[u8]) {
-        self.blocks.extend_from_slice(bytes);
-    }
-
-    /// Ends the message being written.
-    #[inline]
-    pub fn end(&mut self) {
-        let (length, end) = (self.blocks.len() - self.start, (self.blocks.len() + 9).next_multiple_of(64));
-        self.blocks.push(0x80);
-        self.blocks.resize(end, 0);
-        self.blocks[end - 8..].copy_from_slice(&(length as u64 * 8).to_be_bytes());
-        self.ends.push(end / 64);
-        self.start = end;
-    }
-
-    pub fn push(&mut self, pieces: &[&[u8]]) {
-        pieces.iter().for_each(|piece| self.write(piece));
-        self.end();
-    }
-
-    /// The digests in order. It is then empty again.
-    pub fn finish(&mut self) -> Vec<Digest> {
-        let digests = if cfg!(target_feature = "simd128") && self.ends.len() >= LANES { self.in_lanes() } else { self.singly() };
-        self.blocks.clear();
-        self.ends.clear();
-        self.start = 0;
-        digests
-    }
-
-    fn first_block(&self, message: usize) -> usize {
-        message.checked_sub(1).map_or(0, |before| self.ends[before])
-    }
-
-    fn singly(&self) -> Vec<Digest> {
-        let blocks = self.blocks.as_chunks::<64>().0;
-        let digest = |message: usize| {
-            let mut state = INITIAL;
-            sha2::block_api::compress256(&mut state, &blocks[self.first_block(message)..self.ends[message]]);
-            digest_of(state)
-        };
-        (0..self.ends.len()).map(digest).collect()
-    }
-
     /// A lane that finishes its message takes the next, so lengths may differ.
-    fn in_lanes(&self) -> Vec<Digest> {
+    pub(super) fn in_lanes(&self) -> Vec<Digest> {
         let (blocks, count) = (self.blocks.as_chunks::<64>().0, self.ends.len());
         let (mut digests, mut state) = (vec![Digest::default(); count], INITIAL.map(u32x4::splat));
         let mut messages: [usize; LANES] = std::array::from_fn(|lane| lane);
-        let (mut at, mut next) = (messages.map(|message| if message < count { self.first_block(message) } else { 0 }), LANES);
+        let (mut at, mut next) =
+            (messages.map(|message| if message < count { self.first_block(message) } else { 0 }), LANES);
         while messages.iter().any(|message| *message < count) {
             compress(&mut state, at.map(|block| &blocks[block]));
             let (words, mut restart) = (state.map(u32x4::to_array), [0; LANES]);
@@ -120,12 +37,6 @@ impl Hashes {
     }
 }
 
-fn digest_of(state: [u32; 8]) -> Digest {
-    let mut digest = Digest::default();
-    digest.0.as_chunks_mut().0.iter_mut().zip(state).for_each(|(bytes, word)| *bytes = word.to_be_bytes());
-    digest
-}
-
 #[inline(always)]
 fn rotate(x: u32x4, bits: u32) -> u32x4 {
     (x >> bits) | (x << (32 - bits))
@@ -140,7 +51,8 @@ fn compress(state: &mut [u32x4; 8], blocks: [&[u8; 64]; LANES]) {
     }
     for t in 16..64 {
         let (x, y) = (schedule[t - 15], schedule[t - 2]);
-        let (small0, small1) = (rotate(x, 7) ^ rotate(x, 18) ^ (x >> 3u32), rotate(y, 17) ^ rotate(y, 19) ^ (y >> 10u32));
+        let (small0, small1) =
+            (rotate(x, 7) ^ rotate(x, 18) ^ (x >> 3u32), rotate(y, 17) ^ rotate(y, 19) ^ (y >> 10u32));
         schedule[t] = schedule[t - 16] + small0 + schedule[t - 7] + small1;
     }
     let [mut a, mut b, mut c, mut d, mut e, mut f, mut g, mut h] = *state;
@@ -149,7 +61,11 @@ fn compress(state: &mut [u32x4; 8], blocks: [&[u8; 64]; LANES]) {
         macro_rules! round {
             ($t:literal: $a:ident $b:ident $c:ident $d:ident $e:ident $f:ident $g:ident $h:ident) => {
                 let choice = $g ^ ($e & ($f ^ $g));
-                let first = $h + (rotate($e, 6) ^ rotate($e, 11) ^ rotate($e, 25)) + choice + u32x4::splat(constants[$t]) + words[$t];
+                let first = $h
+                    + (rotate($e, 6) ^ rotate($e, 11) ^ rotate($e, 25))
+                    + choice
+                    + u32x4::splat(constants[$t])
+                    + words[$t];
                 $d += first;
                 $h = first + (rotate($a, 2) ^ rotate($a, 13) ^ rotate($a, 22)) + ($b ^ (($a ^ $b) & ($b ^ $c)));
             };
