@@ -63,7 +63,7 @@ test("no mark reaches a patient", async () => {
   const paths = [
     ...queries.map((query) => `/api/sealed/clinic?${query}`),
     ...[...queries, ...whatIfs, ...formats].map((query) => `/api/document/clinic/decisions?${query}`),
-    ...["/api/sealed/clinic/range", "/api/agent/clinic/world", "/api/session", "/tlog/tile/entries/000.p/10"],
+    "/api/sealed/clinic/range", "/api/agent/clinic/world", "/api/session", "/tlog/tile/entries/000.p/10",
   ];
   const marks = async (token: string, suffix = "") => {
     const answers = await Promise.all(paths.map((path) => server.get(path + (path.includes("?") ? suffix : ""), token)));

@@ -27,9 +27,9 @@ export function state(site: Site, domain: string): Json {
   return JSON.parse(site.ok("state", "--domain", domain));
 }
 
-/** The code block of docs/intake.md that holds `text`. */
+/** The code block of the README or docs/intake.md that holds `text`. */
 export function documented(text: string): string {
-  const blocks = [...readProject("docs/intake.md").matchAll(/```\w+\n(.*?)```/gs)].map((match) => match[1]);
+  const blocks = [...(readProject("README.md") + readProject("docs/intake.md")).matchAll(/```\w+\n(.*?)```/gs)].map((match) => match[1]);
   return blocks.find((block) => block.includes(text)) ?? assert.fail(`the manual has no block with ${text}`);
 }
 

@@ -1,0 +1,50 @@
+// What each release stored and answered, which every later version must open and repeat. Its keys and tokens are for tests only.
+
+import assert from "node:assert/strict";
+import { mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, test } from "node:test";
+import { gunzipSync } from "node:zlib";
+import { assertCovers } from "../harness/covers.ts";
+import { Site } from "../harness/lineage.ts";
+
+for (const release of readdirSync(import.meta.dirname).filter((name) => /^\d/.test(name))) {
+  describe(release, () => {
+    const path = (name: string) => join(import.meta.dirname, release, name);
+    const [{ key, tokens }, ...exchanges] = readFileSync(path("exchanges.jsonl"), "utf8").trim().split("\n").map((line) => JSON.parse(line));
+    const thaw = (name: string) => {
+      const site = new Site();
+      mkdirSync(site.data);
+      site.write("data/lineage.sqlite", gunzipSync(readFileSync(path(`${name}.sqlite.gz`))));
+      site.write("data/signing.key", readFileSync(path(`${name}.test-key`)));
+      return site;
+    };
+
+    test("its stores hold every kind of entry, and pass the audit", async () => {
+      const kinds = new Set();
+      for (const site of [thaw("store"), thaw("mirror")]) {
+        site.ok("verify", site.data);
+        const server = await site.serve();
+        const size = (await server.get("/tlog/checkpoint")).text.split("\n")[1];
+        const { bytes } = await server.get(`/tlog/tile/entries/000.p/${size}`);
+        for (let at = 0; at < bytes.length; at += 2 + bytes.readUInt16BE(at)) kinds.add(bytes[at + 3]);
+      }
+      assert.equal(kinds.size, 10);
+    });
+
+    test("its requests get its replies, and its log can be extended", async () => {
+      const site = thaw("store");
+      const server = await site.serve("--open-reads");
+      for (const { reader, path: route, body, status, reply } of exchanges) {
+        const answer = await (body ? server.post(route, tokens[reader], body) : server.get(route, tokens[reader]));
+        assertCovers([route, answer.status, answer.json ?? answer.text], [route, status, reply]);
+      }
+      assert.equal((await server.post("/api/agent/deals/exec/cancel_deal", tokens.customer, { params: { deal: "deal_44" } })).status, 200);
+      assert.match(site.ok("verify", server.url, "--key", key, "--token", tokens.auditor, "--since", path("deals.evidence")), /Not rewritten +holds/);
+    });
+
+    test("its evidence file verifies", () => {
+      assert.match(new Site().ok("verify", path("deals.evidence"), "--key", key), /Replayed +holds/);
+    });
+  });
+}
