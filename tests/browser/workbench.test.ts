@@ -96,7 +96,7 @@ test("a payload is text and is paged, and altered bytes fail with no answer show
   await button("Next").click();
   await bytes.getByText(/éEND$/).waitFor();
   await button("Hex").click();
-  await bytes.getByText(/^00000000 3c69 6d67/).waitFor();
+  await bytes.getByText(/^00000000 +3c69 6d67/).waitFor();
   assert.equal(await page.locator("main img").count(), 0);
 
   await page.route(/\/v1\/objects\//, (route) =>
