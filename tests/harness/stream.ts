@@ -20,7 +20,8 @@ export class Stream {
     const headers = { Authorization: `Bearer ${token}`, ...(lastId ? { "Last-Event-ID": lastId } : {}) };
     const response = await fetch(url, { headers, signal: stream.#closing.signal });
     if (!response.ok || !response.body) throw new Error(`${response.status} ${await response.text()}`);
-    stream.#events = events(response.body);
+    // Node cancels a body that is not locked by the time its response is collected.
+    stream.#events = events(response.body.values());
     return stream;
   }
 
@@ -47,7 +48,7 @@ export class Stream {
   }
 }
 
-async function* events(body: ReadableStream<Uint8Array>): AsyncGenerator<Sent> {
+async function* events(body: AsyncIterable<Uint8Array>): AsyncGenerator<Sent> {
   const decoder = new TextDecoder();
   let rest = "";
   for await (const chunk of body) {

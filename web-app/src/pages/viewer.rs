@@ -50,6 +50,7 @@ impl Viewer {
             });
             reactive(move || {
                 let answer = loading.get();
+                words::choose(&viewer.language);
                 let root = local.with_value(|(root, tell)| {
                     tell(answer.as_ref().map(Result::as_ref));
                     root.clone()

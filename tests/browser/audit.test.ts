@@ -1,0 +1,103 @@
+// The Audit page: a live log, evidence files, and a static export with no server behind it.
+
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { after, before, test } from "node:test";
+import type { Page } from "playwright-core";
+import { assertAccessible, PHONE, usePages, verdictOf } from "../harness/browser.ts";
+import { type Server, Site } from "../harness/lineage.ts";
+import { type Host, serveFolder } from "../harness/static.ts";
+
+const open = usePages();
+let site: Site, server: Server, host: Host, auditor: string, customer: string, evidence: Buffer;
+
+async function visit(url: string, options = {}): Promise<Page> {
+  const page = await open(options);
+  await page.goto(url);
+  return page;
+}
+
+async function audit(page: Page, address?: string, token = ""): Promise<void> {
+  if (address) await page.getByLabel("The log's address").fill(address);
+  await page.getByLabel("A token").fill(token);
+  await page.getByRole("button", { name: "Audit the log" }).click();
+}
+
+async function drop(page: Page, bytes: Uint8Array): Promise<void> {
+  const dataTransfer = await page.evaluateHandle((content) => {
+    const data = new DataTransfer();
+    data.items.add(new File([new Uint8Array(content)], "deal.evidence"));
+    return data;
+  }, [...bytes]);
+  await page.locator("form").dispatchEvent("drop", { dataTransfer });
+}
+
+before(async () => {
+  site = new Site().tell("deals");
+  [auditor, customer] = [site.token("deals", "auditor", "audrey"), site.token("deals", "customer", "user_x")];
+  site.ok("export", "full", "--role", "auditor");
+  site.ok("export", "bare");
+  site.ok("export", "app", "--app-only");
+  host = await serveFolder(site.folder);
+  server = await site.serve("--allow-origin", host.url);
+  evidence = (await server.get("/api/document/deals/decisions?format=evidence&entity=Deal&id=42", customer)).bytes;
+});
+after(() => host.stop());
+
+test("a whole domain is audited, and the saved report is the CLI's", async () => {
+  const page = await visit(`${server.url}/audit#token=${auditor}&key=${site.key()}`);
+  await audit(page);
+  assert.equal(await verdictOf(page), "verified");
+  const [saved] = await Promise.all([page.waitForEvent("download"), page.getByRole("button", { name: "Save the report" }).click()]);
+  const printed = site.ok("verify", server.url, "--token", auditor, "--key", site.key(), "--json");
+  assert.deepEqual(JSON.parse(readFileSync(await saved.path(), "utf8")), JSON.parse(printed));
+  await assertAccessible(page);
+});
+
+test("an audit can be cancelled, and claims nothing", async () => {
+  const page = await visit(`${server.url}/audit#token=${auditor}`);
+  await page.context().route(/\/range\?/, () => {});
+  await audit(page);
+  await page.getByRole("button", { name: "Cancel" }).click();
+  await page.locator("[data-verdict=unchecked]", { hasText: "Cancelled." }).waitFor();
+});
+
+test("another server is audited without the reader's own token, and under a wrong key it fails", async () => {
+  const other = await new Site().tell("invest").serve("--allow-origin", server.url);
+  const page = await visit(`${server.url}/audit#token=${auditor}`);
+  await audit(page, other.url);
+  // It would refuse a token that it does not know.
+  await page.locator("[data-verdict=unchecked]", { hasText: "The log's tree checks out." }).waitFor();
+  await page.getByLabel("Its key").fill(site.key());
+  await audit(page);
+  await page.locator("[data-verdict=failed]").waitFor();
+});
+
+test("the app alone opens a server's log and a link to a row", async () => {
+  const page = await visit(`${host.url}/app/`);
+  await audit(page, server.url, auditor);
+  assert.equal(await verdictOf(page), "verified");
+  await audit(page, `${server.url}/d/deals/Deal/42#token=${customer}&key=${site.key()}`);
+  await page.locator("[data-effect=e7]").waitFor();
+  assert.equal(await verdictOf(page), "verified");
+});
+
+test("with the server stopped, an export verifies under a path, and one with no role claims only its tree", async () => {
+  await server.stop("SIGKILL");
+  assert.equal(await verdictOf(await visit(`${host.url}/full/`)), "verified");
+  const bare = await visit(`${host.url}/bare/index.html`);
+  await bare.locator("[data-verdict=unchecked]", { hasText: "The log's tree checks out." }).waitFor();
+});
+
+test("a dropped file is checked and drawn; an altered or a cut-off one says so and is not drawn", async () => {
+  const page = await visit(`${host.url}/app/`, PHONE);
+  await drop(page, evidence);
+  await page.locator("[data-effect=e7]").waitFor();
+  assert.equal(await verdictOf(page), "verified");
+  assert.ok(await page.evaluate("document.documentElement.scrollWidth <= innerWidth"));
+  await drop(page, evidence.map((byte, at) => (at === 4000 ? byte ^ 1 : byte)));
+  await page.locator("[data-verdict=failed]", { hasText: "was altered" }).waitFor();
+  assert.equal(await page.locator("[data-effect]").count(), 0);
+  await page.getByLabel("drop an evidence file").setInputFiles(site.write("cut", evidence.subarray(0, 4000)));
+  await page.locator("[data-verdict=unchecked]", { hasText: "is cut off" }).waitFor();
+});

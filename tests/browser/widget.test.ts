@@ -1,0 +1,141 @@
+// <lineage-view> on a page of another origin, under a strict policy and unhelpful styles.
+
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { after, before, test } from "node:test";
+import type { Page } from "playwright-core";
+import { assertAccessible, usePages, verdictOf } from "../harness/browser.ts";
+import { type Server, Site } from "../harness/lineage.ts";
+
+const open = usePages();
+let site: Site, server: Server, origin: string, customer: string, support: string, row: string, body: string;
+
+const FILES = {
+  "/host.css": `html { font-size: 62.5%; }
+    * { color: #600 !important; font: italic 30px serif !important; letter-spacing: 9px; --ink: red; --surface: black; }
+    div, p, li, details, button { display: none !important; }`,
+  "/host.js": `window.heard = [];
+    for (const name of ["lineage-verdict", "lineage-expired"]) addEventListener(name, (event) => heard.push(name + " " + event.detail.verdict));
+    addEventListener("securitypolicyviolation", (event) => heard.push(event.violatedDirective));`,
+};
+
+const host = createServer((request, response) => {
+  const type = { "/host.css": "text/css", "/host.js": "text/javascript" }[request.url] ?? "text/html; charset=utf-8";
+  const policy = `default-src 'none'; script-src 'self' ${server.url} 'wasm-unsafe-eval'; connect-src http://127.0.0.1:*; style-src 'self'`;
+  response.writeHead(request.url.startsWith("/api") ? 404 : 200, { "Content-Type": type, "Content-Security-Policy": policy });
+  response.end(FILES[request.url] ?? `<!doctype html><html lang="en"><title>Shop</title><link rel="stylesheet" href="/host.css">
+    <script src="/host.js"></script><main><h1>Shop</h1>${body}</main>`);
+});
+
+async function embed(elements: string[], { at = origin, type = "" } = {}): Promise<Page> {
+  body = `<script ${type} src="${server.url}/widget.js"></script>${elements.map((named) => `<lineage-view ${named}></lineage-view>`).join("")}`;
+  const page = await open();
+  page.on("pageerror", (error) => assert.fail(error));
+  await page.goto(at);
+  return page;
+}
+
+const heard = async (page: Page, count: number) => (await page.waitForFunction((n) => heard.length >= n && heard, count)).jsonValue();
+const score = async (value: number) => (await server.post("/api/agent/deals/exec/score_deal", support, { params: { deal: "deal_42", score: value } })).json;
+
+before(async () => {
+  await once(host.listen(0, "127.0.0.1"), "listening");
+  origin = `http://127.0.0.1:${(host.address() as AddressInfo).port}`;
+  site = new Site().tell("deals");
+  [customer, support] = [site.token("deals", "customer", "user_x"), site.token("deals", "support", "sam")];
+  server = await site.serve("--allow-origin", origin);
+  row = `server="${server.url}" domain="deals" entity="Deal" row="42" token="${customer}" log-key="${site.key()}"`;
+});
+after(() => host.close().closeAllConnections());
+
+test("two widgets verify, keep their look, and one click acts once", async () => {
+  const page = await embed([row, `domain="deals" effect="e7" token="${customer}"`]);
+  assert.deepEqual(await heard(page, 2), ["lineage-verdict verified", "lineage-verdict verified"]);
+  await page.getByText("The work is not finished yet.").nth(1).waitFor();
+  const look = await page.locator(".outcome").evaluate((element) => {
+    const { color, fontSize, fontStyle, letterSpacing } = getComputedStyle(element.closest(".widget"));
+    return [color, fontSize, fontStyle, letterSpacing];
+  });
+  assert.deepEqual(look, ["rgb(23, 27, 35)", "16px", "normal", "normal"]);
+  await page.evaluate("window.copies = []; navigator.clipboard.writeText = async (text) => void copies.push(text); 0");
+  await page.locator("[data-effect=e7] .disclosure > summary").first().click();
+  await page.locator(".hash").first().click();
+  await page.getByText("copied").waitFor();
+  assert.deepEqual([await page.evaluate("copies.length"), await page.locator(".details").count()], [1, 1]);
+  await assertAccessible(page);
+  await page.locator("lineage-view").last().evaluate((element) => element.style.setProperty("--lineage-text", "rgb(1, 2, 3)"));
+  assert.equal(await page.locator(".outcome").evaluate((element) => getComputedStyle(element).color), "rgb(1, 2, 3)");
+  assert.equal((await heard(page, 2)).length, 2);
+  await page.close();
+});
+
+test("it updates live, proved against the last checkpoint, with what was open still open", async () => {
+  const page = await embed([row], { type: 'type="module"' });
+  await page.locator("[data-effect=e7] .disclosure > summary").click();
+  await page.locator(`[data-effect="${(await score(1)).effectId}"]`).waitFor();
+  await page.locator("[data-effect=e7] .details").waitFor();
+  assert.match(await page.locator('[data-claim="Not rewritten"]').textContent(), /Holds/);
+  await page.close();
+});
+
+test("more widgets than a browser has connections all load and update", async () => {
+  const page = await embed(Array(7).fill(row));
+  await heard(page, 7);
+  await page.locator(`[data-effect="${(await score(2)).effectId}"]`).nth(6).waitFor();
+  await page.close();
+});
+
+test("it follows its attributes, and its stream ends when it is removed", async () => {
+  const page = await embed([row]);
+  await heard(page, 1);
+  const streaming = page.waitForResponse(/stream\?entity=Task/);
+  await page.locator("lineage-view").evaluate((element) => [["entity", "Task"], ["row", "task_1"]].forEach(([name, value]) => element.setAttribute(name, value)));
+  await page.getByRole("heading", { name: "Task task_1" }).waitFor();
+  const request = (await streaming).request();
+  const ended = page.waitForEvent("requestfailed", (failed) => failed === request);
+  assert.equal(await page.locator("lineage-view").evaluate((element) => (element.remove(), element.shadowRoot.textContent)), "");
+  await ended;
+  assert.equal((await heard(page, 2)).length, 2);
+  await page.close();
+});
+
+test("a receipt must be in the row", async () => {
+  const elsewhere = await server.post("/api/agent/deals/exec/publish_task", customer, { params: { taskId: "t", title: "T", budget: 1 } });
+  for (const [receipt, verdict] of [[JSON.stringify((await score(3)).receipt), "verified"], [elsewhere.json.receipt.record, "failed"]]) {
+    const page = await embed([`${row} receipt='${receipt}'`]);
+    assert.equal(await verdictOf(page), verdict);
+    assert.equal(await page.locator(".timeline").count(), verdict === "verified" ? 1 : 0);
+    await page.close();
+  }
+});
+
+test("a token that expires while it is shown fires an event", async () => {
+  const page = await embed([row]);
+  await heard(page, 1);
+  const token = site.token("deals", "customer", "user_x", "--expires-in", "8s");
+  await page.locator("lineage-view").evaluate((element, given) => element.setAttribute("token", given), token);
+  await page.waitForFunction(() => heard.includes("lineage-expired unchecked"));
+  await page.getByText("This link has expired.").waitFor();
+  await page.close();
+});
+
+test("a wrong address, token, key or origin is told in the box", async () => {
+  const gone = await site.serve();
+  await gone.stop();
+  const cases: [string, string, RegExp, object?][] = [
+    [`server="${gone.url}" ${row}`, "unchecked", /could not be reached/],
+    [`server="${origin}" ${row}`, "unchecked", /did not answer as a Lineage server/],
+    [`token="${"0".repeat(64)}" ${row}`, "unchecked", /token is not known/],
+    [`log-key="${new Site().key()}" ${row}`, "failed", /not signed by the key/],
+    ['domain="deals"', "unchecked", /give either/],
+    [row, "unchecked", /--allow-origin http:\/\/localhost/, { at: origin.replace("127.0.0.1", "localhost") }],
+  ];
+  for (const [attributes, verdict, words, options] of cases) {
+    const page = await embed([attributes], options);
+    assert.deepEqual(await heard(page, 1), [`lineage-verdict ${verdict}`]);
+    assert.match(await page.locator(".widget").innerText(), words);
+    await page.close();
+  }
+});
