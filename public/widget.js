@@ -27,6 +27,7 @@
     .outer > .widget {
       color-scheme: inherit;
       --accent: var(--lineage-accent, light-dark(#3552cc, #9db1ff));
+      --accent-soft: color-mix(in srgb, var(--accent) 8%, var(--surface));
       --surface: var(--lineage-background, light-dark(#fff, #181c23));
       --ink: var(--lineage-text, light-dark(#171b23, #e8ebf1));
       --muted: var(--lineage-muted, light-dark(#565f70, #a3acbb));

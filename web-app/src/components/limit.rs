@@ -17,7 +17,7 @@ pub(super) fn contributors(setting: &Setting, check: &CheckView, unit: Option<&s
     let listed = rows(check).iter().map(|row| {
         let name = row.id.as_text().map_or(setting.entity_label(&row.entity), ToString::to_string);
         let href = row.effect_id.as_text().and_then(|effect_id| setting.decision_href(effect_id));
-        view! { <li>{link(href, name)}{(!row.value.is_null()).then(|| amount(setting, &row.value, unit))}</li> }
+        view! { <li><span>{link(href, name)}</span>{(!row.value.is_null()).then(|| amount(setting, &row.value, unit))}</li> }
     });
     (!rows(check).is_empty()).then(|| {
         view! { <ul class="contributors" aria-label=text("contributors")>{listed.collect_view()}</ul> }.into_any()

@@ -20,6 +20,7 @@ pub fn of_decision(app: App, own: &Reader, shown: &Shown, item: &Item) -> AnyVie
     let profile = Some(Profile::Gdpr22).filter(|profile| profile.lists(item));
     let mut offers = vec![("copy-pdf", "pdf", profile), ("copy-html", "html", profile)];
     offers.extend(Profile::AdverseAction.lists(item).then_some(("copy-reasons", "pdf", Some(Profile::AdverseAction))));
+    offers.push(("copy-evidence", "evidence", None));
     offered(app, own, shown, vec![("effectId", item.effect_id.to_string())], offers)
 }
 
@@ -31,6 +32,7 @@ pub fn of_row(app: App, own: &Reader, shown: &Shown) -> AnyView {
         true => ("copy-controls", "pdf", Some(Profile::Controls)),
         false => ("copy-logic", "pdf", Some(Profile::Gdpr22)),
     });
+    offers.push(("copy-evidence", "evidence", None));
     offered(app, own, shown, vec![("entity", row.entity.to_string()), ("id", row.id.to_string())], offers)
 }
 

@@ -61,7 +61,7 @@ pub fn view(asked: Asked, language: String, again: impl Fn() + Copy + Send + Syn
                 run.remember(&sections);
             }
             let way_out = fault.map(|fault| forgetting(&run.access.server, &fault.into(), again));
-            view! { {summary(&sections)}<div class="remedy">{way_out}</div>{found(&sections)}{run.records(&sections)} }
+            view! { {summary(&sections, run.trust.key_given)}<div class="remedy">{way_out}</div>{found(&sections)}{run.records(&sections)} }
                 .into_any()
         }
     })
@@ -94,12 +94,13 @@ fn unchecked(trouble: &Trouble, server: Option<&str>) -> AnyView {
     verdict_line(Verdict::Unchecked, "Not checked.", rest)
 }
 
-fn summary(sections: &[Section]) -> AnyView {
+fn summary(sections: &[Section], key_given: bool) -> AnyView {
     let records =
         |section: &Section| section.detail["counts"]["records"].as_u64().or(section.detail["records"].as_u64());
+    let key = if key_given { "Key given." } else { "No key was given, so whose log this is was not checked." };
     let checked = match sections.iter().filter_map(records).sum::<u64>() {
-        0 => "Checked in this browser.".into(),
-        count => format!("{} checked in this browser.", counted(count as usize, "record")),
+        0 => format!("Checked in this browser. {key}"),
+        count => format!("{} checked in this browser. {key}", counted(count as usize, "record")),
     };
     let verdict = Section::verdict(sections);
     let (lead, rest) = match Section::fault(sections) {
