@@ -84,6 +84,20 @@ test("an altered, a cut-off, a newer and a foreign file each say which", () => {
   fails(["verify", files.row, "--key", new Site().key()], 3, /signed by another key/);
 });
 
+test("after an erasure, new files verify without the value", async () => {
+  const own = new Site().tell("deals");
+  const [auditor, server] = [own.token("deals", "auditor", "audrey"), await own.serve()];
+  const fetched = async (query: string) => (await server.get(`/api/agent/deals/decisions?format=evidence&${query}`, auditor)).bytes;
+  assert.ok((await fetched("")).includes("mend the checkout"));
+  await server.post("/api/agent/deals/erase", own.token("deals", "support", "sam"), { user: "user_x", reason: "Asked" });
+  for (const query of ["", "entity=Deal&id=42", "effectId=e18", "size=25"]) {
+    const bytes = await fetched(query);
+    assert.ok(!bytes.includes("mend the checkout"));
+    const { status, stderr } = own.run("verify", own.write("erased", bytes));
+    assert.equal(status, 0, `${query}: ${stderr}`);
+  }
+});
+
 test("a live log extends a file, and one rebuilt under the same key or another does not", async () => {
   const rebuilt = new Site();
   mkdirSync(rebuilt.data);
