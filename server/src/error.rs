@@ -23,6 +23,8 @@ pub enum Class {
     NotFound,
     /// The request is sound, but what it concerns is no longer as it needs.
     Conflict,
+    MethodNotAllowed,
+    RequestTimeout,
     PayloadTooLarge,
     /// An idempotency key was used for other content.
     KeyReused,
@@ -32,6 +34,7 @@ pub enum Class {
     RateLimited(u64),
     /// A commit failed in a way that may have left it stored.
     CommitUncertain,
+    Unavailable,
     Internal,
     Startup,
     Integrity,
@@ -57,11 +60,13 @@ impl Class {
             Self::Forbidden => 403,
             Self::NotFound => 404,
             Self::Conflict => 409,
+            Self::MethodNotAllowed => 405,
+            Self::RequestTimeout => 408,
             Self::PayloadTooLarge => 413,
             Self::KeyReused | Self::TooMuchWork => 422,
             Self::RateLimited(_) => 429,
             Self::Internal | Self::Startup | Self::Integrity => 500,
-            Self::CommitUncertain => 503,
+            Self::CommitUncertain | Self::Unavailable => 503,
         }
     }
 

@@ -1,18 +1,21 @@
 // Drives the built binary: a data folder, its CLI and its servers.
 
-import { type ChildProcess, spawn, spawnSync } from "node:child_process";
+import { type ChildProcess, execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
+import { newDatabase, psql } from "./postgres.ts";
 
 export const ROOT: string = fileURLToPath(new URL("../..", import.meta.url));
 export const BINARY: string = process.env.LINEAGE_BIN ?? join(ROOT, "target/debug/lineage");
 export const VECTORS: string | undefined = process.env.LINEAGE_VECTORS;
 /** The options of a test that needs other people's data. */
 export const needsVectors: { skip: string | false } = { skip: VECTORS ? false : "LINEAGE_VECTORS is not set" };
+
+export const ENGINE: string = process.env.LINEAGE_TEST_ENGINE ?? "sqlite";
 
 // oxlint-disable-next-line no-explicit-any
 export type Json = any;
@@ -57,6 +60,18 @@ export class Site {
   readonly folder: string = newFolder();
   readonly data: string = join(this.folder, "data");
   readonly env: NodeJS.ProcessEnv = { ...process.env, LINEAGE_DATA: this.data };
+
+  /** `database` is a PostgreSQL URL, or null for SQLite. */
+  constructor(database: string | null = ENGINE === "postgres" ? newDatabase() : null) {
+    this.env.LINEAGE_DATABASE = database ?? undefined;
+  }
+
+  /** Runs a statement behind the binary's back. `x'…'` stands for bytes on both engines. */
+  sql(statement: string): string {
+    const database = this.env.LINEAGE_DATABASE;
+    if (database) return psql(database, statement.replaceAll(/\bx'(\w*)'/g, "'\\x$1'::bytea"));
+    return execFileSync("sqlite3", [join(this.data, "lineage.sqlite"), statement], { encoding: "utf8" }).trim();
+  }
 
   run(...args: string[]): Run {
     return spawnSync(BINARY, args, { cwd: this.folder, env: this.env, encoding: "utf8", maxBuffer: 1 << 30 });
@@ -106,7 +121,8 @@ export class Site {
   }
 
   demo(...args: string[]): Promise<Server> {
-    return this.start("demo", "--data", this.data, ...args);
+    const database = this.env.LINEAGE_DATABASE;
+    return this.start("demo", "--data", this.data, ...(database ? ["--database", database] : []), ...args);
   }
 
   /** Starts a verb that serves, on a free port unless one is named. It never outlives the tests. */

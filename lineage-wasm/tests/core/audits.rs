@@ -9,12 +9,12 @@ use lineage_core::verify::{Claim, Claims, Standing, Verdict, Verified};
 
 use crate::scenarios::{read, story};
 
-fn key() -> SigningKey {
+pub fn key() -> SigningKey {
     SigningKey::new("test.example", &[7; 32]).unwrap()
 }
 
 /// Signs any drafts, each as a run of its own.
-fn sign(drafts: Vec<Draft>) -> Bundle {
+pub fn sign(drafts: Vec<Draft>) -> Bundle {
     let domain = drafts[0].envelope.domain.clone();
     let (mut previous, mut leaves, mut runs) = (genesis(), Vec::new(), Vec::new());
     for (index, draft) in (0..).zip(drafts) {
@@ -40,7 +40,7 @@ fn sign(drafts: Vec<Draft>) -> Bundle {
 }
 
 /// Entry `n` is the decision `e{n}`.
-fn invest() -> Vec<Draft> {
+pub fn invest() -> Vec<Draft> {
     story("invest").records.iter().map(|record| record.draft.clone()).collect()
 }
 
@@ -48,7 +48,7 @@ fn set(draft: &mut Draft, tag: Tag, name: &str, value: Value) {
     draft.parts.iter_mut().find(|part| part.label.tag == tag && part.label.name == name).unwrap().value = value;
 }
 
-fn audit(bundle: &Bundle) -> Report {
+pub fn audit(bundle: &Bundle) -> Report {
     let mut audit = Audit::new(&bundle.cover.domain, Trust::given(key().verifier()).admit(bundle).unwrap(), true);
     let stopped = audit.take(bundle).err();
     audit.finish(stopped.map(Into::into))

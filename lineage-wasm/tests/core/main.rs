@@ -7,6 +7,7 @@ mod domain_files;
 mod erasure;
 mod evidence;
 mod explanations;
+mod fuzz;
 mod histories;
 mod recourse;
 mod reviews;

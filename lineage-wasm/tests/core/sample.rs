@@ -41,9 +41,13 @@ intents:
       - {add: Loan, set: {client: client, amount: amount, term: term}}
 ";
 
+pub fn source(conditions: &Json, invariants: &Json) -> String {
+    format!("{DOMAIN}    conditions: {conditions}\ninvariants: {invariants}")
+}
+
 /// Ada has joined. `conditions` and `invariants` are lists.
 pub fn sample(conditions: Json, invariants: Json) -> Book {
-    let mut book = Book::new(&format!("{DOMAIN}    conditions: {conditions}\ninvariants: {invariants}"));
+    let mut book = Book::new(&source(&conditions, &invariants));
     book.take(
         &json!({"id": "joined", "at": "2026-04-01T09:00:00Z", "user": "ada", "role": "client", "intent": "join"}),
     );

@@ -12,7 +12,7 @@ use super::serve::Listening;
 use super::v1::interval;
 use crate::error::{Class, Result, internal};
 use crate::intake::Mirror;
-use crate::ledger::Ledger;
+use crate::ledger::{Ledger, Location};
 
 const GAP: &str =
     "the source's head is not among the entries that it lists; it may have skipped an index, which cannot be copied";
@@ -62,7 +62,8 @@ fn follow(mut mirror: Mirror<Server>, mut compared: bool, interval: Duration) ->
 
 impl Follow {
     pub fn run(self, remote: &Remote) -> Result<()> {
-        let open = || Ledger::open(&self.data, self.origin.as_deref());
+        let location = Location { origin: self.origin.clone(), ..Location::folder(&self.data) };
+        let open = || Ledger::open(&location);
         let mirror = Mirror::open(open()?, Server::new(&self.url, remote.token.clone()))?;
         let first = mirror.compare_all().and_then(|()| catch_up(&mirror));
         // A copy that holds something is still served while its source is away.

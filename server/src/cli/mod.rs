@@ -13,6 +13,7 @@ mod output;
 mod place;
 mod serve;
 mod token;
+mod upkeep;
 mod v1;
 mod verify;
 mod why;
@@ -51,6 +52,8 @@ enum Verb {
     Token(token::Verb),
     /// Print the log's verifier key
     Key(Data),
+    #[command(flatten)]
+    Upkeep(upkeep::Verb),
     /// Take decisions from a file
     #[command(subcommand)]
     Import(import::Verb),
@@ -86,6 +89,7 @@ fn dispatch(Cli { remote, verb }: Cli) -> Result<()> {
         Verb::Domain(verb) => verb.run(&remote),
         Verb::Token(verb) => verb.run(&remote),
         Verb::Key(data) => say(data.open()?.verifier_key()),
+        Verb::Upkeep(verb) => verb.run(),
         Verb::Import(verb) => verb.run(&remote),
         Verb::Mcp(args) => args.run(&remote),
         Verb::State(args) => args.run(&remote),

@@ -10,7 +10,7 @@ use lineage_core::audit::{Reply, Transport};
 
 use crate::error::{Result, bad_request};
 use crate::http::MAX_BODY;
-use crate::ledger::Ledger;
+use crate::ledger::{Ledger, Location};
 
 const DEFAULT_ADDRESS: &str = "http://127.0.0.1:7644";
 const MAX_REPLY: u64 = 1 << 30;
@@ -23,6 +23,19 @@ pub struct Data {
     /// The name of a new log, such as decisions.example.com; random if not given
     #[arg(long)]
     pub origin: Option<String>,
+    #[command(flatten)]
+    pub elsewhere: Elsewhere,
+}
+
+/// What may be kept outside the data folder.
+#[derive(Args)]
+pub struct Elsewhere {
+    /// Keep the log in PostgreSQL: postgres://USER:PASSWORD@HOST/NAME
+    #[arg(long, env = "LINEAGE_DATABASE", hide_env_values = true, value_name = "URL")]
+    pub database: Option<String>,
+    /// The signing key, if it is not in the data folder. LINEAGE_SIGNING_KEY may hold the key itself
+    #[arg(long, env = "LINEAGE_KEY_FILE", value_name = "FILE")]
+    pub key_file: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -40,7 +53,24 @@ pub struct Remote {
 
 impl Data {
     pub fn open(&self) -> Result<Ledger> {
-        Ledger::open(&self.data, self.origin.as_deref())
+        Ledger::open(&self.location())
+    }
+
+    pub fn location(&self) -> Location {
+        Location { origin: self.origin.clone(), ..self.elsewhere.beside(&self.data) }
+    }
+}
+
+impl Elsewhere {
+    pub fn beside(&self, folder: &Path) -> Location {
+        Location {
+            folder: folder.to_owned(),
+            database: self.database.clone().filter(|url| !url.is_empty()),
+            key_file: self.key_file.clone(),
+            // It has no flag, since other users of the machine can read a command line.
+            key: std::env::var("LINEAGE_SIGNING_KEY").ok().filter(|key| !key.is_empty()),
+            origin: None,
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 use std::net::TcpListener;
 use std::num::NonZeroU32;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::{Args, ValueEnum};
 use lineage_core::value::Name;
@@ -10,8 +11,8 @@ use lineage_core::value::Name;
 use super::output::say;
 use super::place::Data;
 use crate::error::{Class, Result};
-use crate::http::{self, Settings};
-use crate::ledger::Ledger;
+use crate::http::{self, Limits, Settings};
+use crate::ledger::{Ledger, Location};
 
 #[derive(Args)]
 pub struct Listening {
@@ -33,6 +34,18 @@ pub struct Listening {
     /// How many what-ifs a token may ask of the server in a minute
     #[arg(long, default_value = "60", value_name = "N")]
     what_if_rate: NonZeroU32,
+    /// How many requests a token may make in a minute; an address may make ten times as many
+    #[arg(long, default_value = "30000", value_name = "N")]
+    request_rate: NonZeroU32,
+    /// How many connections may be open at once, streams included
+    #[arg(long, default_value = "2000", value_name = "N")]
+    max_connections: NonZeroU32,
+    /// How long a client may take over its headers, over its body, or to read on
+    #[arg(long, default_value = "60", value_name = "SECONDS")]
+    client_timeout: NonZeroU32,
+    /// `off` leaves only warnings and errors in the log on stderr
+    #[arg(long, default_value = "on")]
+    request_log: Switch,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -57,6 +70,9 @@ pub struct Demo {
     /// The name of a new log
     #[arg(long)]
     origin: Option<String>,
+    /// Keep the demo's log in PostgreSQL
+    #[arg(long, value_name = "URL")]
+    database: Option<String>,
     #[command(flatten)]
     listening: Listening,
 }
@@ -69,7 +85,8 @@ impl Serve {
 
 impl Demo {
     pub fn run(self) -> Result<()> {
-        let ledger = Ledger::open(&self.data, self.origin.as_deref())?;
+        let location = Location { origin: self.origin, database: self.database, ..Location::folder(&self.data) };
+        let ledger = Ledger::open(&location)?;
         let users = crate::demo::load(&ledger)?;
         Listening { open_reads: true, ..self.listening }.serve(ledger, Some(users))
     }
@@ -89,22 +106,27 @@ impl Listening {
                     .because(format!("--allow-origin {origin:?} is not an origin such as https://shop.example"))
             })
         });
+        let limits = Limits {
+            requests_per_minute: (self.rate_limit == Switch::On).then_some(self.request_rate),
+            connections: self.max_connections,
+            patience: Duration::from_secs(self.client_timeout.get().into()),
+        };
         let settings = Settings {
+            limits,
+            logs_requests: self.request_log == Switch::On,
             public_url: self.public_url.as_deref().unwrap_or(&address).trim_end_matches('/').to_owned(),
             allowed_origins: origins.collect::<Result<_>>()?,
             open_reads: self.open_reads,
             what_ifs_per_minute: (self.rate_limit == Switch::On).then_some(self.what_if_rate),
             demo_users: demo_users.map(Into::into),
         };
-        tracing_subscriber::fmt().json().with_writer(std::io::stderr).init();
-        listener.set_nonblocking(true)?;
-        let router = http::router(ledger, settings);
-        tokio::runtime::Runtime::new()?.block_on(async {
-            let listener = axum::serve::ListenerExt::tap_io(tokio::net::TcpListener::from_std(listener)?, |stream| {
-                drop(stream.set_nodelay(true))
-            });
-            say(format!("Lineage is at {address}"))?;
-            Ok(axum::serve(listener, router).await?)
-        })
+        tracing_subscriber::fmt().json().flatten_event(true).with_target(false).with_writer(std::io::stderr).init();
+        if !listener.local_addr()?.ip().is_loopback() && !settings.public_url.starts_with("https://") {
+            tracing::warn!(
+                "serving beyond loopback without TLS, so tokens and records travel in the clear; \
+                 put a TLS proxy in front, and name it with --public-url https://…"
+            );
+        }
+        http::listen(listener, http::router(ledger, settings), limits, || say(format!("Lineage is at {address}")))
     }
 }

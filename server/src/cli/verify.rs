@@ -8,9 +8,9 @@ use lineage_core::log::VerifierKey;
 use lineage_core::verify::Standing;
 
 use super::output::{say, say_json};
-use super::place::{Remote, Server};
+use super::place::{Elsewhere, Remote, Server};
 use crate::error::{Class, Error, Result, bad_request};
-use crate::ledger::Ledger;
+use crate::ledger::{Ledger, Location};
 use crate::read::Direct;
 
 #[derive(clap::Args)]
@@ -29,6 +29,11 @@ pub struct Args {
     /// Only this domain; repeatable
     #[arg(long)]
     domain: Vec<String>,
+    /// For a data folder: leave out the check of the state and the indexes, which takes as long as a rebuild
+    #[arg(long)]
+    log_only: bool,
+    #[command(flatten)]
+    elsewhere: Elsewhere,
 }
 
 /// A static export on a disk.
@@ -45,6 +50,24 @@ fn read(path: &Path) -> Result<Vec<u8>> {
     std::fs::read(path).map_err(|error| bad_request(error).at(path.display()))
 }
 
+/// A folder that holds a log, as a backup does, is checked itself, whatever database is named.
+fn open_folder(mut location: Location) -> Result<Option<Ledger>> {
+    if Ledger::lives_in(&location.folder)? {
+        location.database = None;
+    }
+    let is_log = Ledger::exists_in(&location.folder) || (location.database.is_some() && !location.folder.is_file());
+    is_log.then(|| Ledger::open_existing(&location)).transpose()
+}
+
+/// It runs after a failed audit too, since a damaged index makes a whole log look broken.
+fn check_derived(ledger: &Ledger, audited: Result<()>, as_json: bool) -> Result<()> {
+    match (audited, ledger.check_derived()) {
+        (Ok(()), Ok(_)) if !as_json => say("The stored state and indexes are what the log gives."),
+        (Err(first), Err(second)) => Err(second.class.because(format!("{first}\n{second}"))),
+        (audited, derived) => audited.and(derived.map(drop)),
+    }
+}
+
 impl Args {
     pub fn run(self, remote: &Remote) -> Result<()> {
         let trust = self.key.map(Trust::given).unwrap_or_default();
@@ -59,10 +82,12 @@ impl Args {
         };
         let sections = if self.target.contains("://") {
             pollster::block_on(inspection.log(Server::new(&self.target, remote.token.clone()), progress))?
-        } else if Ledger::exists_in(path) {
-            pollster::block_on(inspection.log(Direct(&Ledger::open(path, None)?), progress))?
         } else if path.join("tlog").is_dir() {
             pollster::block_on(inspection.log(Folder(path), progress))?
+        } else if let Some(ledger) = open_folder(self.elsewhere.beside(path))? {
+            let audited = pollster::block_on(inspection.log(Direct(&ledger), progress)).map_err(Error::from);
+            let audited = audited.and_then(|sections| report(&sections, remote.json));
+            return if self.log_only { audited } else { check_derived(&ledger, audited, remote.json) };
         } else if path.is_dir() {
             return Err(bad_request(format!("{} is neither a data folder nor an export", self.target)));
         } else {

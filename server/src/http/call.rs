@@ -7,12 +7,12 @@ use axum::extract::{FromRequest, FromRequestParts, Request};
 use axum::http::request::Parts;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use governor::clock::Clock;
 use lineage_core::document::Options;
 use lineage_core::words::Words;
 use serde::de::DeserializeOwned;
 
-use super::{App, MAX_BODY};
+use super::App;
+use super::limits::spend;
 use crate::auth::{Caller, Terms};
 use crate::error::{Class, Error, Result, bad_request, internal};
 use crate::ledger::Snapshot;
@@ -92,26 +92,18 @@ impl Call {
         let Some(limiter) = self.app.what_ifs.as_ref().filter(|_| !matches!(caller, Caller::Anonymous)) else {
             return Ok(());
         };
-        limiter.check_key(&caller.terms().map(|terms| terms.digest).unwrap_or_default()).map_err(|until| {
-            let seconds = until.wait_time_from(limiter.clock().now()).as_secs() + 1;
-            Class::RateLimited(seconds).because(format!("too many what-ifs for this token; try again in {seconds} s"))
-        })
+        spend(limiter, &caller.terms().map(|terms| terms.digest).unwrap_or_default(), "what-ifs for this token")
     }
 }
 
-/// A request's bytes, refused in our own envelope if there are too many.
+/// A request's bytes, which `limits` has bounded.
 pub struct Body(pub Bytes);
 
 impl<S: Send + Sync> FromRequest<S> for Body {
     type Rejection = Error;
 
     async fn from_request(request: Request, state: &S) -> Result<Self> {
-        Bytes::from_request(request, state).await.map(Self).map_err(|rejection| match rejection.status() {
-            StatusCode::PAYLOAD_TOO_LARGE => {
-                Class::PayloadTooLarge.because(format!("the body is over the limit of {MAX_BODY} bytes"))
-            }
-            _ => bad_request(rejection.body_text()),
-        })
+        Bytes::from_request(request, state).await.map(Self).map_err(|rejection| bad_request(rejection.body_text()))
     }
 }
 

@@ -4,8 +4,12 @@ mod assets;
 mod call;
 mod decisions;
 mod documents;
+mod limits;
+mod listen;
 mod opa;
+mod operations;
 mod people;
+mod replies;
 mod sealed;
 mod stream;
 mod tlog;
@@ -19,13 +23,15 @@ use std::sync::Arc;
 
 use axum::extract::DefaultBodyLimit;
 use axum::http::{HeaderValue, Method, header};
+use axum::middleware::{from_fn_with_state, map_response};
 use axum::routing::get;
 use governor::{DefaultKeyedRateLimiter, Quota};
+pub use limits::Limits;
 use lineage_core::log::Digest;
 use lineage_core::value::Name;
+pub use listen::listen;
 use tower_http::compression::CompressionLayer;
 use tower_http::cors::CorsLayer;
-use tower_http::set_header::SetResponseHeaderLayer;
 use utoipa_axum::router::OpenApiRouter;
 
 use crate::ledger::Ledger;
@@ -35,6 +41,8 @@ pub const MAX_BODY: usize = 8 << 20;
 type Routes = OpenApiRouter<Arc<App>>;
 
 pub struct Settings {
+    pub limits: Limits,
+    pub logs_requests: bool,
     /// Where links point, with no final slash.
     pub public_url: String,
     pub allowed_origins: Vec<HeaderValue>,
@@ -47,6 +55,8 @@ pub struct Settings {
 }
 
 pub struct App {
+    gate: limits::Gate,
+    metrics: operations::Metrics,
     pub ledger: Ledger,
     pub settings: Settings,
     streams: stream::Streams,
@@ -57,19 +67,24 @@ pub fn router(ledger: Ledger, settings: Settings) -> axum::Router {
     let routes =
         Routes::new().merge(tlog::routes()).merge(sealed::routes()).merge(decisions::routes()).merge(writes::routes());
     let routes = routes.merge(opa::routes()).merge(v1::routes()).merge(walks::routes()).merge(workbench::routes());
-    let (router, description) = routes.merge(people::routes()).merge(stream::routes()).split_for_parts();
+    let routes = routes.merge(people::routes()).merge(stream::routes()).merge(operations::routes());
+    let (router, description) = routes.split_for_parts();
     let cors = CorsLayer::new()
         .allow_origin(settings.allowed_origins.clone())
         .allow_methods([Method::GET, Method::POST])
         .allow_headers([header::AUTHORIZATION, header::CONTENT_TYPE, header::HeaderName::from_static("last-event-id")])
         .max_age(std::time::Duration::from_secs(3600));
     let what_ifs = settings.what_ifs_per_minute.map(|rate| DefaultKeyedRateLimiter::keyed(Quota::per_minute(rate)));
+    let (gate, metrics) = (limits::Gate::new(settings.limits), operations::Metrics::default());
+    let app = Arc::new(App { gate, metrics, ledger, settings, streams: Default::default(), what_ifs });
     router
         .route("/api/openapi.json", get(axum::Json(description)))
         .fallback(assets::serve)
         .layer(DefaultBodyLimit::max(MAX_BODY))
-        .layer(SetResponseHeaderLayer::if_not_present(header::CACHE_CONTROL, HeaderValue::from_static("no-store")))
+        .layer(from_fn_with_state(app.clone(), limits::admit))
+        .layer(map_response(replies::finish))
+        .layer(from_fn_with_state(app.clone(), operations::observe))
         .layer(CompressionLayer::new().quality(tower_http::CompressionLevel::Precise(3)))
         .layer(cors)
-        .with_state(Arc::new(App { ledger, settings, streams: Default::default(), what_ifs }))
+        .with_state(app)
 }

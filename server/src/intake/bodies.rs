@@ -9,11 +9,28 @@ use serde_json::{Map, Value as Json};
 use utoipa::ToSchema;
 
 use super::text::json_problem;
-use crate::error::{Result, bad_request};
+use crate::error::{Class, Result, bad_request};
 use crate::ledger::Sender;
+
+/// A parsed value takes some hundred bytes, however short its text.
+const MAX_VALUES: usize = 200_000;
+
+/// An upper bound, from the brackets and commas outside strings.
+fn count_values(bytes: &[u8]) -> usize {
+    let (mut in_string, mut is_escaped) = (false, false);
+    let starts_value = |byte: &&u8| {
+        in_string ^= **byte == b'"' && !is_escaped;
+        is_escaped = **byte == b'\\' && !is_escaped;
+        !in_string && matches!(byte, b',' | b'[' | b'{')
+    };
+    bytes.iter().filter(starts_value).count()
+}
 
 /// The error names the field at fault. Nesting is limited to 128 levels.
 pub fn read_json<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    if bytes.len() > MAX_VALUES && count_values(bytes) > MAX_VALUES {
+        return Err(Class::PayloadTooLarge.because(format!("the JSON holds more than {MAX_VALUES} values")));
+    }
     let mut source = serde_json::Deserializer::from_slice(bytes);
     let value = serde_path_to_error::deserialize(&mut source).map_err(|error| bad_request(json_problem(&error)))?;
     source.end().map(|()| value).map_err(bad_request)

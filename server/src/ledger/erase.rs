@@ -3,6 +3,7 @@
 use lineage_core::engine::{Key, Side, StateMut, fold_row};
 use lineage_core::erasure::{Erasure, Scope, Trail};
 use lineage_core::record::{Closing, Record};
+use lineage_core::rules::index::Index;
 use lineage_core::value::{Name, Row, RowKey, Set};
 use lineage_core::verify::Verified;
 
@@ -28,10 +29,14 @@ impl Book<'_> {
         Ok(row)
     }
 
+    pub(super) fn retired_indexes(&self) -> Vec<Index> {
+        let indexes = self.versions.all().iter().flat_map(|version| &version.indexes);
+        indexes.filter(|index| !self.domain().may_index(index)).cloned().collect()
+    }
+
     /// An index on a field that became personal later has left hashes of its values among the postings.
     fn drop_fingerprints(&self, erasure: &Erasure) -> Result<()> {
-        let indexes = self.versions.all().iter().flat_map(|version| &version.indexes);
-        let retired: Vec<_> = indexes.filter(|index| !self.domain().may_index(index)).cloned().collect();
+        let retired = self.retired_indexes();
         if retired.is_empty() {
             return Ok(());
         }

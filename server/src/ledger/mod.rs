@@ -5,9 +5,14 @@ mod book;
 mod catalog;
 mod clock;
 mod commits;
+mod copy;
 mod erase;
+#[cfg(test)]
+mod faults;
 mod key;
+mod location;
 mod posting;
+mod rebuild;
 mod reverse;
 mod review;
 mod snapshot;
@@ -22,15 +27,17 @@ pub use book::{Book, too_much};
 use catalog::Catalog;
 pub use clock::{now, random, start_of_day, zone};
 pub use commits::HeadConflict;
+pub use copy::restore;
 use hmac::{Hmac, KeyInit, Mac};
 use lineage_core::log::{Checkpoint, SigningKey, VerifierKey};
+pub use location::Location;
 pub use reverse::Undo;
 pub use review::Ruling;
 pub use snapshot::{Snapshot, Stored};
 pub use submit::{Appended, Sender};
 pub use versions::check_zone;
 
-use crate::error::{Result, internal};
+use crate::error::{Result, bad_request, internal};
 use crate::store::Store;
 
 /// Runs in a batch. Says whether it succeeded, and how to answer once the batch's fate is known.
@@ -46,15 +53,36 @@ pub struct Ledger {
 }
 
 impl Ledger {
-    /// Opens the log in `folder`. A new one is named `origin`, or at random.
-    pub fn open(folder: &Path, origin: Option<&str>) -> Result<Self> {
-        let store = Store::open(folder)?;
-        let key = key::load_or_create(&store, origin)?;
-        Ok(Self { store, key, catalog: Mutex::default(), waiting: Mutex::default(), turn: Mutex::default() })
+    /// Creates the log if need be.
+    pub fn open(location: &Location) -> Result<Self> {
+        let store = location.store()?;
+        key::load_or_create(&store, location).map(|key| Self::over(store, key))
+    }
+
+    /// For a verb that a mistyped place must not give a new, empty log to work on.
+    pub fn open_existing(location: &Location) -> Result<Self> {
+        match &location.database {
+            None if !Store::exists_in(&location.folder) => {
+                Err(bad_request("it holds no log").at(location.folder.display()))
+            }
+            Some(_) if location.store()?.read(|db| db.meta("key"))?.is_none() => {
+                Err(bad_request("the database holds no log"))
+            }
+            _ => Self::open(location),
+        }
+    }
+
+    fn over(store: Store, key: SigningKey) -> Self {
+        Self { store, key, catalog: Mutex::default(), waiting: Mutex::default(), turn: Mutex::default() }
     }
 
     pub fn exists_in(folder: &Path) -> bool {
         Store::exists_in(folder)
+    }
+
+    /// Whether the folder holds a log that has not been moved to PostgreSQL.
+    pub fn lives_in(folder: &Path) -> Result<bool> {
+        Ok(Store::exists_in(folder) && Store::open(folder)?.read(|db| db.meta(copy::MOVED))?.is_none())
     }
 
     pub fn verifier_key(&self) -> VerifierKey {
@@ -78,6 +106,7 @@ impl Ledger {
     /// Takes the write lock, catches up to the tail, runs `work`, signs and commits. On an error nothing is stored.
     pub fn write_alone<T>(&self, work: impl FnOnce(&mut Batch) -> Result<T>) -> Result<T> {
         self.store.write(|db| {
+            copy::refuse_if_moved(db)?;
             let mut batch = Batch::begin(Snapshot::open(self, db)?)?;
             let answer = work(&mut batch);
             let answer = batch.check().and(answer)?;

@@ -43,10 +43,13 @@ impl Stored {
     }
 }
 
+pub(super) fn stored_checkpoint(db: &Db) -> Result<Checkpoint> {
+    Checkpoint::parse(&db.meta("checkpoint")?.unwrap_or_default()).map_err(|error| Class::Integrity.because(error))
+}
+
 impl<'a> Snapshot<'a> {
     pub(super) fn open(ledger: &'a Ledger, db: &'a Db) -> Result<Self> {
-        let checkpoint = Checkpoint::parse(&db.meta("checkpoint")?.unwrap_or_default());
-        let checkpoint = checkpoint.map_err(|error| Class::Integrity.because(error))?;
+        let checkpoint = stored_checkpoint(db)?;
         Ok(Self {
             db,
             checkpoint,

@@ -1,6 +1,6 @@
 //! The only statements that take something out of the log.
 
-use super::{Db, Posting, Store, sqlite};
+use super::{Db, Posting, Store};
 use crate::error::Result;
 
 impl Db {
@@ -18,6 +18,6 @@ impl Db {
 impl Store {
     /// Waits for the readers of older snapshots. False if one outlasted the wait.
     pub fn empty_journal(&self) -> Result<bool> {
-        sqlite::connect(&self.folder)?.empty_journal()
+        (self.connect)()?.empty_journal()
     }
 }

@@ -2,7 +2,11 @@
 
 mod entries;
 mod erasure;
+#[cfg(test)]
+pub mod faulty;
+mod guard;
 mod objects;
+mod postgres;
 mod postings;
 mod queue;
 mod references;
@@ -10,47 +14,68 @@ mod rows;
 mod schema;
 mod sql;
 mod sqlite;
+mod tables;
 mod tokens;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 pub use entries::StoredEntry;
+use guard::Guarded;
 pub use postings::{Order, Posting};
 pub use references::Place;
 use sql::{Sql, Transaction};
+pub use tables::{Difference, Table};
 
 use crate::error::{Class, Result};
 
-const IDLE_CONNECTIONS: usize = 8;
+const IDLE_CONNECTIONS: usize = 16;
+
+type Connect = Box<dyn Fn() -> Result<Box<dyn Sql>> + Send + Sync>;
 
 pub struct Store {
-    folder: PathBuf,
+    connect: Connect,
     idle: Mutex<Vec<Db>>,
 }
 
 /// One connection, inside a transaction.
 pub struct Db {
-    sql: Box<dyn Sql>,
+    sql: Guarded,
+}
+
+pub fn create_private_folder(folder: &Path) -> Result<()> {
+    let mut builder = std::fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    Ok(builder.recursive(true).create(folder)?)
+}
+
+/// Makes a new name in the folder durable. Windows has no such call.
+pub fn sync_folder(folder: &Path) -> Result<()> {
+    if cfg!(unix) { Ok(std::fs::File::open(folder)?.sync_all()?) } else { Ok(()) }
 }
 
 impl Store {
-    /// Opens the store in `folder`, and creates both if need be.
+    /// Opens the SQLite store in `folder`, and creates both if need be.
     pub fn open(folder: &Path) -> Result<Self> {
-        let store = Self { folder: folder.to_owned(), idle: Mutex::default() };
-        let mut builder = std::fs::DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-        let opened = builder.recursive(true).create(folder).map_err(Into::into).and_then(|()| schema::prepare(&store));
-        opened.map(|()| store).map_err(|error| Class::Startup.because(error.at(folder.display())))
+        let owned = folder.to_owned();
+        let opened = create_private_folder(folder).and_then(|()| Self::over(Box::new(move || sqlite::connect(&owned))));
+        opened.map_err(|error| Class::Startup.because(error.at(folder.display())))
+    }
+
+    /// No error repeats the URL, which may hold a password.
+    pub fn open_postgres(url: &str) -> Result<Self> {
+        let opened = postgres::Database::new(url).and_then(|database| Self::over(Box::new(move || database.connect())));
+        opened.map_err(|error| Class::Startup.because(error.at("the database")))
+    }
+
+    fn over(connect: Connect) -> Result<Self> {
+        let store = Self { connect, idle: Mutex::default() };
+        schema::prepare(&store).map(|()| store)
     }
 
     pub fn exists_in(folder: &Path) -> bool {
-        folder.join(sqlite::FILE).exists()
-    }
-
-    pub fn folder(&self) -> &Path {
-        &self.folder
+        folder.join(sqlite::FILE).is_file()
     }
 
     /// Runs `work` on one consistent snapshot.
@@ -63,21 +88,33 @@ impl Store {
         self.transact(Transaction::Write, work)
     }
 
-    fn transact<T>(&self, kind: Transaction, work: impl FnOnce(&Db) -> Result<T>) -> Result<T> {
+    fn begin(&self, kind: Transaction) -> Result<Db> {
         let pooled = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
-        let db = pooled.map_or_else(|| sqlite::connect(&self.folder).map(|sql| Db { sql }), Ok)?;
-        db.sql.begin(kind)?;
+        // The database may have closed an idle connection. Nothing was done on it, so a new one takes over.
+        if let Some(db) = pooled.filter(|db| db.sql.begin(kind).is_ok()) {
+            return Ok(db);
+        }
+        let db = Db { sql: Guarded::new((self.connect)()?) };
+        db.sql.begin(kind).map(|()| db)
+    }
+
+    fn transact<T>(&self, kind: Transaction, work: impl FnOnce(&Db) -> Result<T>) -> Result<T> {
+        let db = self.begin(kind)?;
         let result = work(&db);
+        // A connection that failed, or whose transaction did not end cleanly, is dropped, which rolls it back.
+        db.sql.check()?;
         let ended = db.sql.run_script(if result.is_ok() { "COMMIT" } else { "ROLLBACK" });
-        // A connection whose transaction did not end cleanly is dropped, which rolls it back.
         let mut idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         if ended.is_ok() && idle.len() < IDLE_CONNECTIONS {
             idle.push(db);
         }
-        let uncertain =
-            |error| Class::CommitUncertain.because(format!("the write may or may not have been stored: {error}"));
         let value = result?;
-        ended.map(|()| value).map_err(|error| if kind == Transaction::Write { uncertain(error) } else { error })
+        ended.map(|()| value).map_err(|error| {
+            if kind == Transaction::Read {
+                return error;
+            }
+            Class::CommitUncertain.because(format!("the write may or may not have been stored: {error}"))
+        })
     }
 }
 
@@ -95,6 +132,10 @@ impl Db {
             .pop()
             .map(|row| row.text(0))
             .transpose()
+    }
+
+    pub fn remove_meta(&self, name: &str) -> Result<()> {
+        self.sql.run("DELETE FROM meta WHERE name = $1", &[name.into()]).map(drop)
     }
 
     pub fn set_meta(&self, name: &str, value: &str) -> Result<()> {

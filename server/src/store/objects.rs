@@ -31,6 +31,11 @@ impl Db {
         found.first().map(|row| Ok(Stored { object: object(row)?, payload: row.bytes(1)?.into() })).transpose()
     }
 
+    pub fn payload(&self, hash: Digest) -> Result<Option<Vec<u8>>> {
+        let found = self.sql.query("SELECT payload FROM objects WHERE hash = $1", &[hash.0[..].into()])?;
+        found.first().map(|row| row.bytes(0).map(Into::into)).transpose()
+    }
+
     /// Ascending by hash.
     pub fn objects_named(&self, name: &str, after: Option<Digest>, limit: u64) -> Result<Vec<Object>> {
         let statement = "SELECT labels FROM objects WHERE name = $1 AND hash > $2 ORDER BY hash LIMIT $3";

@@ -4,6 +4,17 @@ use super::{Db, Store};
 use crate::error::{Result, internal};
 
 const FORMAT: &str = "1";
+pub const SCHEMA: &str = include_str!("schema.sql");
+/// What `lineage rebuild` may replace follows this line of the schema.
+pub const DERIVED: &str = "-- The tables below are derived from the log.";
+
+impl Db {
+    /// Creates any derived table that was dropped.
+    pub fn mend(&self) -> Result<()> {
+        let derived = SCHEMA.split_once(DERIVED).unwrap_or_default().1;
+        self.sql.define(&derived.replace("CREATE TABLE", "CREATE TABLE IF NOT EXISTS"))
+    }
+}
 
 pub fn prepare(store: &Store) -> Result<()> {
     let is_ready = |db: &Db| match db.sql.has_table("meta")?.then(|| db.meta("format")).transpose()?.flatten() {
@@ -19,7 +30,7 @@ pub fn prepare(store: &Store) -> Result<()> {
         if is_ready(db)? {
             return Ok(());
         }
-        db.sql.define(include_str!("schema.sql"))?;
+        db.sql.define(SCHEMA)?;
         db.set_meta("format", FORMAT)
     })
 }

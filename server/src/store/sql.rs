@@ -14,13 +14,14 @@ pub enum Param<'a> {
     Bytes(&'a [u8]),
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Cell {
     Int(i64),
     Bytes(Vec<u8>),
     Null,
 }
 
+#[derive(PartialEq, Eq)]
 pub struct Cells(pub Vec<Cell>);
 
 /// Statements number their parameters `$1`, `$2`, …

@@ -12,8 +12,10 @@ use crate::error::{Error, Result, internal};
 pub const FILE: &str = "lineage.sqlite";
 
 /// `synchronous = FULL` makes each commit durable. `secure_delete` zeroes what an erasure frees.
+/// The heap limit is for the caches of all connections together.
 const SETTINGS: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;
-    PRAGMA cache_size = -12000; PRAGMA temp_store = MEMORY; PRAGMA wal_autocheckpoint = 8000;";
+    PRAGMA cache_size = -12000; PRAGMA temp_store = MEMORY; PRAGMA wal_autocheckpoint = 8000;
+    PRAGMA soft_heap_limit = 40000000;";
 
 pub fn connect(folder: &Path) -> Result<Box<dyn Sql>> {
     let connection = Connection::open(folder.join(FILE))?;

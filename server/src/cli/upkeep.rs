@@ -1,0 +1,86 @@
+//! `backup`, `restore`, `migrate` and `rebuild`.
+
+use std::path::PathBuf;
+
+use clap::Subcommand;
+use lineage_core::log::Checkpoint;
+
+use super::output::say;
+use super::place::Data;
+use crate::error::{Result, bad_request};
+use crate::ledger::{self, Ledger, Location};
+
+#[derive(Subcommand)]
+pub enum Verb {
+    /// Copy the log into a new folder, while it is served or not
+    Backup {
+        /// The folder to create
+        folder: PathBuf,
+        #[command(flatten)]
+        data: Data,
+    },
+    /// Put a backup in the log's place
+    Restore {
+        /// The folder that `backup` wrote
+        folder: PathBuf,
+        /// Accept that all that happened after the backup is undone
+        #[arg(long)]
+        accept_going_back: bool,
+        #[command(flatten)]
+        data: Data,
+    },
+    /// Move the log in the data folder to the empty PostgreSQL database named by --database
+    Migrate(Data),
+    /// Make the state and the indexes again from the log
+    Rebuild(Data),
+}
+
+fn describe(checkpoint: &Checkpoint) -> String {
+    format!("{} entries of {}, with root {}", checkpoint.size, checkpoint.origin, checkpoint.root)
+}
+
+fn cost(backup: &Checkpoint, current: Option<&Checkpoint>) -> String {
+    let lost = match current {
+        Some(current) => format!("The log here has {}", current.size),
+        None => "The log may have had more".into(),
+    };
+    format!(
+        "restoring can take the log back in time. The backup has {} entries. {lost}.\n\
+         - Later decisions are lost, and the limits that they spent are open again.\n\
+         - Whoever holds a later receipt or checkpoint will see a rewritten log, for good.\n\
+         - Values erased since the backup, and tokens revoked since, come back.\n\
+         To go ahead, stop every server on this log and add --accept-going-back",
+        backup.size
+    )
+}
+
+impl Verb {
+    pub fn run(self) -> Result<()> {
+        match self {
+            Self::Backup { folder, data } => {
+                let location = data.location();
+                let copied = Ledger::open_existing(&location)?.back_up(&folder, location.holds_key());
+                let checkpoint = copied.map_err(|error| error.at(folder.display()))?;
+                let key = if location.holds_key() { "and the signing key" } else { "but not the signing key" };
+                say(format!("{} holds {}, {key}", folder.display(), describe(&checkpoint)))
+            }
+            Self::Restore { folder, accept_going_back, data } => {
+                let checkpoint = ledger::restore(&folder, &data.location(), |backup, current| {
+                    if accept_going_back { Ok(()) } else { Err(bad_request(cost(backup, current))) }
+                })?;
+                say(format!("Restored {}. Repeat each erasure and revocation made since", describe(&checkpoint)))
+            }
+            Self::Migrate(data) => {
+                let mut location = data.location();
+                let url =
+                    location.database.take().ok_or_else(|| bad_request("name the database with --database URL"))?;
+                let checkpoint = Ledger::open_existing(&location)?.migrate(&url)?;
+                let Location { folder, .. } = location;
+                say(format!("Moved {}. The copy in {} takes no more writes", describe(&checkpoint), folder.display()))
+            }
+            Self::Rebuild(data) => {
+                say(format!("Rebuilt from {}", describe(&Ledger::open_existing(&data.location())?.rebuild()?)))
+            }
+        }
+    }
+}

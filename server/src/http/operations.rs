@@ -1,0 +1,95 @@
+//! What an operator watches: health, readiness, metrics and the request log.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use axum::extract::{MatchedPath, Request, State};
+use axum::http::{Method, header};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+use prometheus_client::metrics::counter::Counter;
+use prometheus_client::metrics::family::Family;
+use prometheus_client::metrics::gauge::Gauge;
+use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
+use prometheus_client::registry::Registry;
+use utoipa_axum::routes;
+
+use super::call::Call;
+use super::{App, Routes};
+use crate::auth::no_token;
+use crate::error::{Class, Result, forbidden, internal};
+
+const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+
+type Labels<const N: usize> = [(&'static str, String); N];
+
+pub struct Metrics {
+    registry: Registry,
+    requests: Family<Labels<3>, Counter>,
+    durations: Family<Labels<1>, Histogram>,
+    entries: Gauge,
+}
+
+impl Default for Metrics {
+    fn default() -> Self {
+        let buckets: fn() -> Histogram = || Histogram::new(exponential_buckets(0.001, 4.0, 8));
+        let (requests, durations, entries) =
+            (Family::default(), Family::new_with_constructor(buckets), Gauge::default());
+        let mut registry = Registry::with_prefix("lineage");
+        registry.register("http_requests", "Requests answered", requests.clone());
+        registry.register("http_request_duration_seconds", "Time until a reply began", durations.clone());
+        registry.register("log_entries", "Entries under the newest checkpoint", entries.clone());
+        Self { registry, requests, durations, entries }
+    }
+}
+
+pub fn routes() -> Routes {
+    Routes::new().routes(routes!(alive)).routes(routes!(ready)).routes(routes!(metrics))
+}
+
+/// Whether the process answers. It does not touch the store.
+#[utoipa::path(get, path = "/healthz", responses((status = 200, body = String)))]
+async fn alive() -> &'static str {
+    "ok\n"
+}
+
+/// Whether the store can be read.
+#[utoipa::path(get, path = "/readyz", responses((status = 200, body = String)))]
+async fn ready(call: Call) -> Result<&'static str> {
+    call.read(|_, _| Ok("ok\n")).await.map_err(|error| {
+        tracing::error!(%error, "the store cannot be read");
+        Class::Unavailable.because("the store cannot be read")
+    })
+}
+
+/// This process's metrics, for Prometheus. Takes an admin token.
+#[utoipa::path(get, path = "/metrics", responses((status = 200, body = String, content_type = "application/openmetrics-text")))]
+async fn metrics(call: Call) -> Result<impl IntoResponse> {
+    call.read(|call, snapshot| {
+        if !call.caller(snapshot)?.terms().ok_or_else(no_token)?.admin {
+            return Err(forbidden("metrics take an admin token"));
+        }
+        let (metrics, mut text) = (&call.app.metrics, String::new());
+        metrics.entries.set(snapshot.checkpoint.size as i64);
+        prometheus_client::encoding::text::encode(&mut text, &metrics.registry).map_err(internal)?;
+        Ok(([(header::CONTENT_TYPE, OPEN_METRICS)], text))
+    })
+    .await
+}
+
+/// Notes a request by its route's pattern alone: a path or a query may hold an id or a token.
+pub async fn observe(State(app): State<Arc<App>>, request: Request, next: Next) -> Response {
+    let route = request.extensions().get::<MatchedPath>().map_or("other", MatchedPath::as_str).to_owned();
+    let known = [Method::GET, Method::HEAD, Method::POST, Method::OPTIONS];
+    let method = known.iter().find(|method| *method == request.method()).map_or("other", Method::as_str);
+    let started = Instant::now();
+    let response = next.run(request).await;
+    let (status, took) = (response.status().as_u16(), started.elapsed());
+    if app.settings.logs_requests {
+        tracing::info!(method, route, status, micros = took.as_micros() as u64, "request");
+    }
+    app.metrics.durations.get_or_create(&[("route", route.clone())]).observe(took.as_secs_f64());
+    let labels = [("method", method.to_owned()), ("route", route), ("status", status.to_string())];
+    app.metrics.requests.get_or_create(&labels).inc();
+    response
+}

@@ -1,0 +1,159 @@
+//! The engine that several servers can share.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::error::Error as _;
+use std::time::Duration;
+
+use postgres::types::{ToSql, Type};
+use postgres::{Client, Config, Row, Statement};
+use rustls::pki_types::CertificateDer;
+use rustls::pki_types::pem::PemObject;
+use rustls::{ClientConfig, RootCertStore};
+use tokio_postgres_rustls::MakeRustlsConnect;
+
+use super::sql::{Cell, Cells, Param, Sql, Transaction};
+use crate::error::{Error, Result, bad_request, internal};
+
+/// Every statement is written for an index, and a plan made while a table was small would keep scanning it.
+/// A commit must be durable before it is acknowledged, whatever the database's default.
+const SETTINGS: &str = "SET enable_seqscan = off; SET enable_bitmapscan = off; SET jit = off; SET lock_timeout = '60s';
+    SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'";
+
+/// Read committed, so that the statements after the lock see its last holder's commit. The number is "lineage" in ASCII.
+/// The timeout frees the lock of a server that froze or was cut off.
+const BEGIN_WRITE: &str =
+    "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '5min';
+    SELECT pg_advisory_xact_lock(30515220452894565)";
+
+const BEGIN_READ: &str = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
+
+pub struct Database {
+    config: Config,
+    tls: MakeRustlsConnect,
+}
+
+struct Connection {
+    client: RefCell<Client>,
+    prepared: RefCell<HashMap<String, Statement>>,
+}
+
+impl Database {
+    /// Takes a libpq URL. Under TLS the certificate and its name are always checked.
+    pub fn new(url: &str) -> Result<Self> {
+        if !url.starts_with("postgres://") && !url.starts_with("postgresql://") {
+            return Err(bad_request("write its URL as postgres://USER:PASSWORD@HOST/NAME"));
+        }
+        // The driver knows neither `sslrootcert` nor the `verify` modes.
+        let (base, query) = url.split_once('?').unwrap_or((url, ""));
+        let (roots, rest): (Vec<_>, Vec<_>) = query.split('&').partition(|pair| pair.starts_with("sslrootcert="));
+        let rest = rest.iter().map(|pair| if pair.starts_with("sslmode=verify-") { "sslmode=require" } else { pair });
+        let mut config: Config = format!("{base}?{}", rest.collect::<Vec<_>>().join("&")).parse()?;
+        if config.get_connect_timeout().is_none() {
+            config.connect_timeout(Duration::from_secs(10));
+        }
+        config.application_name("lineage").keepalives_idle(Duration::from_secs(30));
+        config.tcp_user_timeout(Duration::from_secs(60));
+        let file = roots.last().and_then(|pair| form_urlencoded::parse(pair.as_bytes()).next());
+        let roots = match file {
+            Some((_, path)) => read_roots(&path).map_err(|error| error.at(path))?,
+            None => RootCertStore { roots: webpki_roots::TLS_SERVER_ROOTS.into() },
+        };
+        #[allow(deprecated, reason = "ring has no post-quantum key exchange, but the binary holds it already")]
+        let tls = ClientConfig::builder_with_provider(rustls::crypto::ring::default_provider().into());
+        let tls = tls
+            .with_safe_default_protocol_versions()
+            .map_err(internal)?
+            .with_root_certificates(roots)
+            .with_no_client_auth();
+        Ok(Self { config, tls: MakeRustlsConnect::new(tls) })
+    }
+
+    pub fn connect(&self) -> Result<Box<dyn Sql>> {
+        let mut client = self.config.connect(self.tls.clone())?;
+        client.batch_execute(SETTINGS)?;
+        Ok(Box::new(Connection { client: client.into(), prepared: RefCell::default() }))
+    }
+}
+
+fn read_roots(path: &str) -> Result<RootCertStore> {
+    let mut roots = RootCertStore::empty();
+    for certificate in CertificateDer::pem_file_iter(path).map_err(bad_request)? {
+        roots.add(certificate.map_err(bad_request)?).map_err(bad_request)?;
+    }
+    if roots.is_empty() { Err(bad_request("it holds no PEM certificate")) } else { Ok(roots) }
+}
+
+/// A server's detail line may quote stored values, so it is left out.
+impl From<postgres::Error> for Error {
+    fn from(error: postgres::Error) -> Self {
+        match (error.as_db_error(), error.source()) {
+            (Some(refusal), _) => internal(refusal.message()),
+            (None, Some(cause)) => internal(format!("{error}: {cause}")),
+            (None, None) => internal(error),
+        }
+    }
+}
+
+fn bound<'a>(params: &'a [Param]) -> Vec<&'a (dyn ToSql + Sync)> {
+    let one = |param: &'a Param| -> &'a (dyn ToSql + Sync) {
+        match param {
+            Param::Int(number) => number,
+            Param::Bytes(bytes) => bytes,
+        }
+    };
+    params.iter().map(one).collect()
+}
+
+fn cells(row: &Row) -> Result<Cells> {
+    let cell = |(at, column): (usize, &postgres::Column)| {
+        let cell = match *column.type_() {
+            Type::INT8 => row.try_get::<_, Option<i64>>(at)?.map(Cell::Int),
+            Type::INT4 => row.try_get::<_, Option<i32>>(at)?.map(|number| Cell::Int(number.into())),
+            _ => row.try_get::<_, Option<Vec<u8>>>(at)?.map(Cell::Bytes),
+        };
+        Ok(cell.unwrap_or(Cell::Null))
+    };
+    row.columns().iter().enumerate().map(cell).collect::<Result<_>>().map(Cells)
+}
+
+impl Connection {
+    fn prepare(&self, statement: &str, params: &[Param]) -> Result<Statement> {
+        if let Some(prepared) = self.prepared.borrow().get(statement) {
+            return Ok(prepared.clone());
+        }
+        let types = params.iter().map(|param| if matches!(param, Param::Int(_)) { Type::INT8 } else { Type::BYTEA });
+        let prepared = self.client.borrow_mut().prepare_typed(statement, &types.collect::<Vec<_>>())?;
+        self.prepared.borrow_mut().insert(statement.to_owned(), prepared.clone());
+        Ok(prepared)
+    }
+}
+
+impl Sql for Connection {
+    fn begin(&self, kind: Transaction) -> Result<()> {
+        self.run_script(if kind == Transaction::Write { BEGIN_WRITE } else { BEGIN_READ })
+    }
+
+    fn run_script(&self, script: &str) -> Result<()> {
+        Ok(self.client.borrow_mut().batch_execute(script)?)
+    }
+
+    fn run(&self, statement: &str, params: &[Param]) -> Result<u64> {
+        let prepared = self.prepare(statement, params)?;
+        Ok(self.client.borrow_mut().execute(&prepared, &bound(params))?)
+    }
+
+    fn query(&self, statement: &str, params: &[Param]) -> Result<Vec<Cells>> {
+        let prepared = self.prepare(statement, params)?;
+        self.client.borrow_mut().query(&prepared, &bound(params))?.iter().map(cells).collect()
+    }
+
+    fn has_table(&self, name: &str) -> Result<bool> {
+        let statement = "SELECT 1 FROM pg_tables WHERE schemaname = current_schema() AND tablename::text = $1";
+        Ok(self.client.borrow_mut().query_opt(statement, &[&name])?.is_some())
+    }
+
+    fn define(&self, schema: &str) -> Result<()> {
+        self.run_script(&schema.replace("BLOB", "BYTEA").replace("INTEGER", "BIGINT").replace(" WITHOUT ROWID", ""))
+    }
+}

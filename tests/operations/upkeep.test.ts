@@ -1,0 +1,130 @@
+// backup, restore, rebuild, and stores that were edited or are too new.
+
+import assert from "node:assert/strict";
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { ENGINE, type Json, Site } from "../harness/lineage.ts";
+import { assertKept, Broker, times, until } from "./broker.ts";
+
+const bytes = (text: string) => `x'${Buffer.from(text).toString("hex")}'`;
+
+test("a backup taken under writes is whole, private, and serves again once restored", async () => {
+  const broker = new Broker(1);
+  const [server, receipts, backup] = [await broker.site.serve(), [] as Json[], join(broker.site.folder, "backup")];
+  const writers = times(4, async () => {
+    while (receipts.length < 60) receipts.push((await broker.deposit(server)).json.receipt);
+  });
+  await until(() => receipts.length >= 10);
+  const before = [...receipts];
+  assert.match(broker.site.ok("backup", backup), /and the signing key$/);
+  await writers;
+  assert.deepEqual([statSync(backup).mode & 0o777, statSync(join(backup, "signing.key")).mode & 0o777], [0o700, 0o600]);
+  assert.match(broker.site.run("backup", backup).stderr, /exists already/);
+  broker.site.ok("verify", backup);
+
+  const fresh = new Site();
+  fresh.ok("restore", backup, "--accept-going-back");
+  const restored = await fresh.serve();
+  await assertKept(restored, before);
+  assert.equal((await broker.deposit(restored)).status, 200);
+  fresh.ok("verify", fresh.data);
+});
+
+test("restore says what it costs, changes nothing without the flag, and a reader sees the rewind", async () => {
+  const broker = new Broker(1);
+  const { site } = broker;
+  site.ok("backup", "backup");
+  const server = await site.serve();
+  const { receipt } = (await broker.deposit(server)).json;
+  await server.stop();
+  const refused = site.run("restore", "backup");
+  assert.equal(refused.status, 1);
+  assert.match(refused.stderr, /The backup has 4 entries\. The log here has 5\.[^]*erased[^]*--accept-going-back/);
+  assert.equal(broker.cash(), 2);
+  site.ok("restore", "backup", "--accept-going-back");
+  assert.equal(broker.cash(), 1);
+  broker.audit();
+  assert.equal(site.run("verify", site.data, "--since", site.write("seen.txt", receipt.checkpoint)).status, 3);
+});
+
+test("restore refuses what is no backup, a damaged one, another log's place, and a missing key", () => {
+  const { site } = new Broker(1);
+  const restore = (into: Site, folder: string) => into.run("restore", folder, "--accept-going-back");
+  assert.match(restore(site, "nowhere").stderr, /not a folder that `lineage backup` wrote/);
+  assert.match(site.run("backup", "copy", "--data", "typo", "--database", "").stderr, /typo: it holds no log/);
+
+  const copy = new Site(null);
+  site.ok("backup", copy.data);
+  const other = new Broker(7);
+  assert.notEqual(restore(other.site, copy.data).status, 0);
+  assert.equal(other.cash(), 7);
+  copy.sql("DELETE FROM entries WHERE entry = 2");
+  assert.equal(restore(site, copy.data).status, 3);
+  site.ok("verify", site.data);
+
+  assert.match(site.ok("backup", "keyless", "--key-file", join(site.data, "signing.key")), /but not the signing key$/);
+  assert.ok(!existsSync(join(site.folder, "keyless/signing.key")));
+  assert.match(restore(new Site(), join(site.folder, "keyless")).stderr, /needs its signing key/);
+});
+
+test("a store of a newer format is refused, and left as it was", () => {
+  const { site } = new Broker(1);
+  site.ok("backup", "backup");
+  site.sql(`UPDATE meta SET value = ${bytes("2")} WHERE name = ${bytes("format")}`);
+  const content = () => (ENGINE === "sqlite" ? readFileSync(join(site.data, "lineage.sqlite")) : site.sql("SELECT xmin, * FROM meta ORDER BY name"));
+  const before = content();
+  for (const verb of [["serve"], ["rebuild"], ["token", "new", "--admin"], ["restore", "backup", "--accept-going-back"]]) {
+    const { status, stderr } = site.run(...verb);
+    assert.equal(status, 2);
+    assert.match(stderr, /this store has format 2/);
+  }
+  assert.deepEqual(content(), before);
+});
+
+test("verify catches each edit to a derived table, and rebuild mends it", async (t) => {
+  const site = new Site().tell("deals", "invest");
+  const answers = () => ["deals", "invest"].flatMap((domain) => ["state", "decisions"].map((verb) => site.ok(verb, "--domain", domain, "--json")));
+  const before = answers();
+  site.ok("verify", site.data);
+  const edits = {
+    "a row's value": `UPDATE rows SET data = (SELECT data FROM rows WHERE id = ${bytes("deal_42")}) WHERE id = ${bytes("acc_anna")}`,
+    "a row removed": `DELETE FROM rows WHERE id = ${bytes("deal_42")}`,
+    "a posting removed": "DELETE FROM postings WHERE entry = 5 AND key = (SELECT max(key) FROM postings WHERE entry = 5)",
+    "a posting added": "INSERT INTO postings VALUES (7, 7)",
+    "no postings": "DELETE FROM postings",
+    "a group emptied": "DELETE FROM members WHERE key = (SELECT min(key) FROM members)",
+    "a tile": "UPDATE tiles SET hashes = x'00'",
+  };
+  for (const [name, edit] of Object.entries(edits)) {
+    await t.test(name, () => {
+      site.sql(edit);
+      const { status, stderr, stdout } = site.run("verify", site.data);
+      assert.equal(status, 3);
+      assert.match(stdout + stderr, /derived tables differ[^]*lineage rebuild/);
+      site.ok("rebuild");
+      site.ok("verify", site.data);
+    });
+  }
+  site.sql("DROP TABLE members");
+  site.ok("rebuild");
+  assert.deepEqual(answers(), before);
+});
+
+test("rebuild does not cover up an edit to the log", async (t) => {
+  const edits = {
+    "parts swapped": "UPDATE entries SET parts = (SELECT parts FROM entries WHERE entry = 1) WHERE entry = 2",
+    "the last entry removed": "DELETE FROM entries WHERE entry = 3",
+    "an entry added": "INSERT INTO entries SELECT 4, leaf, body, parts FROM entries WHERE entry = 2",
+    "an entry repeated": "DELETE FROM entries WHERE entry = 3; INSERT INTO entries SELECT 3, leaf, body, parts FROM entries WHERE entry = 2",
+  };
+  for (const [name, edit] of Object.entries(edits)) {
+    await t.test(name, () => {
+      const broker = new Broker(9);
+      broker.site.sql(edit);
+      assert.equal(broker.site.run("rebuild").status, 3);
+      assert.equal(broker.site.run("verify", broker.site.data).status, 3);
+      assert.equal(broker.cash(), 9);
+    });
+  }
+});
