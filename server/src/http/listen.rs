@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use axum::body::Body;
 use axum::extract::ConnectInfo;
-use axum::http::{HeaderValue, Request, header};
+use axum::http::{Request, header};
 use axum::response::Response;
 use futures_util::StreamExt;
 use hyper::server::conn::http1;
@@ -99,7 +99,7 @@ async fn accept(
 }
 
 /// An event stream never ends by itself. Its reader reconnects, to this server or another.
-fn until_stopped(mut response: Response, mut stopping: watch::Receiver<()>) -> Response {
+fn until_stopped(response: Response, mut stopping: watch::Receiver<()>) -> Response {
     if !response
         .headers()
         .get(header::CONTENT_TYPE)
@@ -107,7 +107,5 @@ fn until_stopped(mut response: Response, mut stopping: watch::Receiver<()>) -> R
     {
         return response;
     }
-    // Without this, nginx holds events back.
-    response.headers_mut().insert("x-accel-buffering", HeaderValue::from_static("no"));
     response.map(|body| Body::from_stream(body.into_data_stream().take_until(async move { stopping.changed().await })))
 }
