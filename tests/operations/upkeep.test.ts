@@ -128,3 +128,38 @@ test("rebuild does not cover up an edit to the log", async (t) => {
     });
   }
 });
+
+test("the derived tables check out after appeals, reviews and erasures, and a rebuild revives nothing", async () => {
+  const site = new Site().tell("invest");
+  const [server, anna, clerk] = [await site.serve(), site.token("invest", "investor", "anna"), site.token("invest", "operations", "oscar")];
+  const post = async (route: string, token: string, body: Json) => {
+    const { status, text } = await server.post(`/api/agent/invest/${route}`, token, body);
+    assert.ok(status === 200 || (route === "review" && status === 409), text);
+  };
+  await post("appeal", anna, { effectId: "e11", statement: "Please look again" });
+  await post("review", clerk, { effectId: "e11", outcome: "confirm", reason: "Looked again" });
+
+  await post("erase", clerk, { user: "anna", reason: "She asked" });
+  site.ok("verify", site.data);
+  const answers = () => Promise.all(["decisions", "world", "reviews"].map(async (route) => (await server.get(`/api/agent/invest/${route}`, clerk)).text));
+  const before = await answers();
+  site.sql("DELETE FROM rows; DELETE FROM members; DELETE FROM postings");
+  site.ok("rebuild");
+  site.ok("verify", site.data);
+  assert.deepEqual(await answers(), before);
+  assert.doesNotMatch(site.ok("state", "--domain", "invest"), /Anna Keller/);
+});
+
+test("World's objects and references are checked, and rebuilt but for a payload", async () => {
+  const site = new Site();
+  await (await site.demo()).stop();
+  site.ok("verify", site.data);
+  for (const edit of ["DELETE FROM refs", "UPDATE objects SET name = x'00'"]) {
+    site.sql(edit);
+    assert.equal(site.run("verify", site.data).status, 3, edit);
+    site.ok("rebuild");
+    site.ok("verify", site.data);
+  }
+  site.sql("UPDATE objects SET payload = x'00'");
+  assert.match(site.run("rebuild").stderr, /its object sha256:\w+ is missing or changed/);
+});

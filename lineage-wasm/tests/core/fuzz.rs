@@ -4,11 +4,12 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use lineage_core::audit::{Audit, Page, Trust};
+use lineage_core::audit::{Audit, Inspection, Page, Trust};
 use lineage_core::document::Options;
 use lineage_core::domain::{DomainFile, Version};
 use lineage_core::log::{Checkpoint, Kind};
 use lineage_core::record::bundle::{Bundle, Item};
+use lineage_core::record::evidence::{Evidence, Manifest, Scope};
 use lineage_core::record::{Draft, Sealed, Status};
 use lineage_core::rules::parse;
 use lineage_core::value::{RowKey, Time, Value};
@@ -165,6 +166,25 @@ fn bundles() {
             drop(Audit::new("invest", admitted, true).take(&bundle));
         }
         true
+    });
+}
+
+#[test]
+fn evidence_files() {
+    let mut bundle = sign(invest());
+    bundle.runs.truncate(3);
+    bundle.cover.items = vec![1, 2];
+    let (signer, bundle) = (key().verifier().to_string(), bundle.to_bytes());
+    let manifest = Manifest { domain: "invest".into(), key: signer, scope: Scope::List, query: String::new(), size: 3 };
+    let good = Evidence::write(&manifest, vec![bundle.clone()], &key());
+    let inspection = Inspection { trust: Trust::given(key().verifier()), witnesses: Vec::new(), domains: Vec::new() };
+    fuzz(1_000, |dice| {
+        let changed = dice.bytes(&good);
+        assert_eq!(Evidence::read(&changed).is_ok(), changed == good);
+        // Signed again, so that the damage gets past the file's own seal.
+        let scope = *dice.pick(&[Scope::List, Scope::Row, Scope::Decision, Scope::Domain]);
+        let signed = Evidence::write(&Manifest { scope, ..manifest.clone() }, vec![dice.bytes(&bundle)], &key());
+        inspection.evidence(&signed, |_, _| {}).is_ok()
     });
 }
 

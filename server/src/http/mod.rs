@@ -7,6 +7,7 @@ mod documents;
 mod limits;
 mod listen;
 mod opa;
+mod openapi;
 mod operations;
 mod people;
 mod replies;
@@ -78,7 +79,7 @@ pub fn router(ledger: Ledger, settings: Settings) -> axum::Router {
     let (gate, metrics) = (limits::Gate::new(settings.limits), operations::Metrics::default());
     let app = Arc::new(App { gate, metrics, ledger, settings, streams: Default::default(), what_ifs });
     router
-        .route("/api/openapi.json", get(axum::Json(description)))
+        .route(openapi::PATH, get(axum::Json(openapi::complete(&description))))
         .fallback(assets::serve)
         .layer(DefaultBodyLimit::max(MAX_BODY))
         .layer(from_fn_with_state(app.clone(), limits::admit))

@@ -1,0 +1,158 @@
+// Every route of the OpenAPI description, as every kind of reader. A new route fails here until it says whom it serves.
+
+import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
+import { before, test } from "node:test";
+import type { Json, Server } from "../harness/lineage.ts";
+import { Broker, until } from "./broker.ts";
+
+const INVALID = ["none", "unknown", "expired", "revoked"];
+const ROLES = ["anna", "ben", "agent", "operations", "backend", "auditor"];
+const MEMBERS = [...ROLES, "link"];
+const VALID = [...MEMBERS, "otherDomain", "admin"];
+/** Those who see Anna's account. */
+const NEAR = ["anna", "link", "agent", "operations", "auditor"];
+/** Each text, and those who may read it. */
+const MARKS: Record<string, string[]> = {
+  "Anna Keller": ["anna", "link", "auditor"],
+  open_account: MEMBERS.concat("admin"),
+  "marked-object": ["admin"],
+};
+
+interface Plan {
+  serves: string[] | "anyone";
+  /** Follows the path. */
+  query?: string;
+  body?: Json;
+  ref?: string;
+}
+
+const hash = (text: string) => `sha256:${createHash("sha256").update(text).digest("hex")}`;
+const [OBJECT, ROW] = [hash("payload"), "?entity=Account&id=acc"];
+const anyone: Plan = { serves: "anyone" };
+const PLANS: Record<string, Plan> = {
+  "GET /healthz": anyone,
+  "GET /readyz": anyone,
+  "GET /metrics": { serves: ["admin"] },
+  "GET /api/openapi.json": anyone,
+  "GET /api/session": anyone,
+  "GET /tlog/checkpoint": anyone,
+  "GET /tlog/tile/{path}": anyone,
+  "GET /v1/health": anyone,
+  "GET /v1/head": anyone,
+  "GET /v1/log": anyone,
+  "GET /v1/log/{index}": anyone,
+  "GET /v1/worlds/{ref}": { serves: "anyone", ref: hash("world") },
+  "GET /v1/receipts/{id}": anyone,
+  "GET /v1/registry/{name}": { serves: [] },
+  "GET /v1/objects/{ref}": { serves: ["admin"], query: "?payload=true" },
+  "GET /v1/objects/by-semantic-id/{name}": { serves: ["admin"] },
+  "POST /v1/commit": { serves: ["admin"] },
+  "POST /v1/confirmations": { serves: ["admin"], body: { ref: OBJECT, source: "bank", finding: "seen", result: "confirmed" } },
+  "GET /api/walk/find": { serves: ["admin"], query: "?q=note" },
+  "GET /api/walk/entries/{index}": { serves: NEAR },
+  "GET /api/walk/referrers/{ref}": { serves: ["admin"] },
+  "GET /api/walk/confirmations": { serves: ["admin"], query: `?refs=${OBJECT}` },
+  "GET /api/sealed/{domain}": { serves: NEAR, query: ROW },
+  "GET /api/sealed/{domain}/range": { serves: ["auditor"] },
+  "POST /api/sealed/{domain}/needs": { serves: ["auditor"], body: { side: "writers", keys: [{ entity: "Account" }] } },
+  "GET /api/sealed/{domain}/reviews": { serves: MEMBERS },
+  "GET /api/agent/{domain}/reviews": { serves: MEMBERS },
+  "GET /api/agent/{domain}/world": { serves: MEMBERS },
+  "GET /api/agent/{domain}/decisions": { serves: MEMBERS },
+  "GET /api/document/{domain}/decisions": { serves: NEAR, query: ROW },
+  "GET /api/agent/{domain}/decisions/stream": { serves: MEMBERS, query: "?after=0" },
+  "GET /api/document/{domain}/decisions/stream": { serves: NEAR, query: `${ROW}&after=0` },
+  "POST /api/agent/{domain}/exec/{intent}": { serves: ROLES, body: { params: { account: "acc", amount: 1 } } },
+  "POST /api/agent/{domain}/record": { serves: ["operations"], body: { intent: "call", status: "noted", subject: { entity: "Account", id: "acc" } } },
+  "POST /api/agent/{domain}/opa": { serves: ["operations"], body: [] },
+  "POST /api/agent/{domain}/reverse": { serves: NEAR.filter((name) => name !== "link"), body: { effectId: "open_account", reason: "why", dryRun: true } },
+  "POST /api/agent/{domain}/appeal": { serves: NEAR, body: { effectId: "refused", statement: "Please look again" } },
+  "POST /api/agent/{domain}/review": { serves: ["operations"], body: { effectId: "refused", outcome: "confirm", reason: "why", dryRun: true } },
+  "POST /api/agent/{domain}/links": { serves: ["anna", "backend", "auditor"], body: { role: "investor", user: "anna" } },
+  "POST /api/agent/{domain}/erase": { serves: ["operations"], body: { user: "anna", reason: "why", dryRun: true } },
+};
+
+let server: Server;
+const tokens: Record<string, string | undefined> = { none: undefined, unknown: "0".repeat(64) };
+const size = async () => (await server.get("/tlog/checkpoint")).text.split("\n")[1];
+
+before(async () => {
+  const { site, anna, auditor } = new Broker(1);
+  const refused = { id: "refused", at: new Date(), user: "anna", role: "investor", intent: "withdraw", params: { account: "acc", amount: 9 } };
+  site.importLines("invest", [refused]).tell("deals");
+  Object.assign(tokens, {
+    anna,
+    auditor,
+    expired: site.token("invest", "auditor", "old", "--expires-in", "1"),
+    revoked: site.token("invest", "auditor", "gone"),
+    ben: site.token("invest", "investor", "ben"),
+    agent: site.token("invest", "agent", "bot"),
+    operations: site.token("invest", "operations", "olga"),
+    backend: site.token("invest", "backend", "app"),
+    otherDomain: site.token("deals", "auditor", "audrey"),
+    admin: site.ok("token", "new", "--admin"),
+  });
+  site.ok("token", "revoke", tokens.revoked!);
+  server = await site.serve();
+  tokens.link = (await server.post("/api/agent/invest/links", tokens.backend, { role: "investor", user: "anna" })).json.token;
+  const [any, entryIndex] = [hash("any"), Number(await size())];
+  const commit = {
+    invocationId: "rest:one",
+    observedHead: (await server.get("/v1/head")).text,
+    objects: [{ hash: OBJECT, interfaceHash: any, semanticId: "note", provenance: "marked-object", payload: btoa("payload") }],
+    nextWorld: { ref: hash("world"), revision: entryIndex, stateRoot: OBJECT, logHead: any },
+    entry: { header: { entryIndex, semanticsEpoch: 1, transitionFn: any, interpreter: any, prevEntryHash: any, writtenBy: "test" }, entryHash: any, transitionRef: OBJECT },
+  };
+  PLANS["POST /v1/commit"].body = commit;
+  assert.equal((await server.post("/v1/commit", tokens.admin, commit)).status, 200);
+  await until(async () => (await server.get("/api/session", tokens.expired)).status === 401);
+});
+
+/** Of a stream, what comes before it first falls quiet. */
+async function ask(route: string, reader: string): Promise<{ status: number; text: string }> {
+  const [[method, pattern], { query = "", body, ref = OBJECT }] = [route.split(" "), PLANS[route]];
+  const values: Json = { domain: "invest", intent: "deposit", index: 1, id: "rest:one", name: "note", path: "entries/000.p/4", ref };
+  const headers: HeadersInit = tokens[reader] ? { Authorization: `Bearer ${tokens[reader]}` } : {};
+  const response = await fetch(server.url + pattern.replaceAll(/\{(\w+)\}/g, (_, name) => values[name]) + query, { method, headers, body: JSON.stringify(body) });
+  let text = "";
+  for await (const chunk of response.body!) {
+    text += Buffer.from(chunk).toString();
+    if (pattern.endsWith("/stream") && text.endsWith("\n\n")) break;
+  }
+  return { status: response.status, text };
+}
+
+test("the description's routes are the ones planned here, and say truly which need a token", async () => {
+  const { paths } = (await server.get("/api/openapi.json")).json;
+  const described = Object.entries<Json>(paths).flatMap(([path, item]) => Object.entries<Json>(item).map(([method, operation]) => [`${method.toUpperCase()} ${path}`, operation]));
+  assert.deepEqual(described.map(([route]) => route).sort(), Object.keys(PLANS).sort());
+  for (const [route, operation] of described) assert.equal("security" in operation, (await ask(route, "none")).status !== 401, route);
+  assert.equal(new Set(described.map(([, operation]) => operation.operationId)).size, described.length);
+});
+
+const shown = new Set<string>();
+for (const [route, { serves }] of Object.entries(PLANS)) {
+  test(route, async () => {
+    const served = [];
+    for (const reader of [...INVALID, ...VALID]) {
+      const before = await size();
+      const { status, text } = await ask(route, reader);
+      assert.ok([200, 401, 403, 404, 409].includes(status), `${reader}: ${status} ${text}`);
+      // A search that finds nothing has served nothing.
+      if ([200, 409].includes(status) && !/^\{"(items|matches|entries)":\[\]/.test(text)) served.push(reader);
+      else assert.equal(await size(), before, `${reader} was refused, yet the log grew`);
+      for (const [mark, readers] of Object.entries(MARKS).filter(([mark]) => text.includes(mark))) {
+        assert.ok(readers.includes(reader), `${reader} was shown ${mark}`);
+        shown.add(`${mark} to ${reader}`);
+      }
+    }
+    // A bad token may be refused where none is needed.
+    if (serves === "anyone") assert.deepEqual(["none", ...VALID].filter((reader) => !served.includes(reader)), []);
+    else assert.deepEqual(served.sort(), [...serves].sort());
+  });
+}
+
+test("the marks did reach those who may read them", () => {
+  for (const seen of ["Anna Keller to link", "Anna Keller to auditor", "open_account to operations", "marked-object to admin"]) assert.ok(shown.has(seen), seen);
+});
