@@ -68,12 +68,15 @@ for (const path of ["head", "log?limit=8", "objects/by-semantic-id/mission/incid
 const evidence = await server.get("/api/document/deals/decisions?format=evidence", tokens.auditor);
 
 const mirror = new Site();
-const mirroring = await mirror.start("mirror", server.url);
+const mirroring = await mirror.start("mirror", server.url, "--data", mirror.data);
 while ((await mirroring.get("/v1/head")).text !== (await server.get("/v1/head")).text) await new Promise((done) => setTimeout(done, 200));
 await mirroring.stop();
 await server.stop();
 
-for (const [name, { data }] of Object.entries({ store: site, mirror })) {
+for (const [name, stopped] of Object.entries({ store: site, mirror })) {
+  // The last connection to close moves the journal into the file.
+  stopped.ok("verify", stopped.data);
+  const { data } = stopped;
   writeFileSync(join(folder, `${name}.sqlite.gz`), gzipSync(readFileSync(join(data, "lineage.sqlite")), { level: 9 }));
   writeFileSync(join(folder, `${name}.test-key`), readFileSync(join(data, "signing.key")));
 }

@@ -29,7 +29,7 @@ for (const release of readdirSync(import.meta.dirname).filter((name) => /^\d/.te
         const { bytes } = await server.get(`/tlog/tile/entries/000.p/${size}`);
         for (let at = 0; at < bytes.length; at += 2 + bytes.readUInt16BE(at)) kinds.add(bytes[at + 3]);
       }
-      assert.equal(kinds.size, 10);
+      assert.deepEqual([...kinds].toSorted(), [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]);
     });
 
     test("its requests get its replies, and its log can be extended", async () => {
