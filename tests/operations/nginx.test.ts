@@ -44,7 +44,7 @@ test("behind nginx: TLS, links, large bodies, live streams, and no token in its 
   await until(() => send("/readyz").then(text, () => false));
   assert.match((await send("/healthz")).resume().headers["strict-transport-security"] ?? "", /max-age/);
 
-  const link = await json("/api/agent/invest/links", broker.auditor, '{"role":"investor","user":"anna","entity":"Account","id":"acc"}');
+  const link = await json("/api/agent/invest/links", broker.anna, '{"role":"investor","user":"anna","entity":"Account","id":"acc"}');
   assert.ok(link.url.startsWith(`${url}/d/invest/Account/acc#`), link.url);
   const stream = await send(`/api/document/invest/decisions/stream?access_token=${link.token}`);
   let events = "";

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { before, test } from "node:test";
-import type { Json, Server } from "../harness/lineage.ts";
+import { type Json, readProject, type Server } from "../harness/lineage.ts";
 import { Broker, until } from "./broker.ts";
 
 const INVALID = ["none", "unknown", "expired", "revoked"];
@@ -25,6 +25,8 @@ interface Plan {
   query?: string;
   body?: Json;
   ref?: string;
+  /** For a search, which answers everyone: what it holds for those whom it serves. */
+  finds?: string;
 }
 
 const hash = (text: string) => `sha256:${createHash("sha256").update(text).digest("hex")}`;
@@ -46,18 +48,19 @@ const PLANS: Record<string, Plan> = {
   "GET /v1/receipts/{id}": anyone,
   "GET /v1/registry/{name}": { serves: [] },
   "GET /v1/objects/{ref}": { serves: ["admin"], query: "?payload=true" },
-  "GET /v1/objects/by-semantic-id/{name}": { serves: ["admin"] },
+  "GET /v1/objects/by-semantic-id/{name}": { serves: ["admin"], finds: "marked-object" },
   "POST /v1/commit": { serves: ["admin"] },
   "POST /v1/confirmations": { serves: ["admin"], body: { ref: OBJECT, source: "bank", finding: "seen", result: "confirmed" } },
-  "GET /api/walk/find": { serves: ["admin"], query: "?q=note" },
-  "GET /api/walk/entries/{index}": { serves: NEAR },
-  "GET /api/walk/referrers/{ref}": { serves: ["admin"] },
-  "GET /api/walk/confirmations": { serves: ["admin"], query: `?refs=${OBJECT}` },
+  "GET /api/walk/find": { serves: ["admin"], query: "?q=note", finds: '"entry"' },
+  "GET /api/walk/entries/{index}": { serves: NEAR, finds: "open_account" },
+  // An entry names this ref, and entries are public.
+  "GET /api/walk/referrers/{ref}": anyone,
+  "GET /api/walk/confirmations": { serves: ["admin"], query: `?refs=${OBJECT}`, finds: '"entry"' },
   "GET /api/sealed/{domain}": { serves: NEAR, query: ROW },
   "GET /api/sealed/{domain}/range": { serves: ["auditor"] },
   "POST /api/sealed/{domain}/needs": { serves: ["auditor"], body: { side: "writers", keys: [{ entity: "Account" }] } },
-  "GET /api/sealed/{domain}/reviews": { serves: MEMBERS },
-  "GET /api/agent/{domain}/reviews": { serves: MEMBERS },
+  "GET /api/sealed/{domain}/reviews": { serves: ["operations", "auditor"] },
+  "GET /api/agent/{domain}/reviews": { serves: ["operations", "auditor"] },
   "GET /api/agent/{domain}/world": { serves: MEMBERS },
   "GET /api/agent/{domain}/decisions": { serves: MEMBERS },
   "GET /api/document/{domain}/decisions": { serves: NEAR, query: ROW },
@@ -69,7 +72,7 @@ const PLANS: Record<string, Plan> = {
   "POST /api/agent/{domain}/reverse": { serves: NEAR.filter((name) => name !== "link"), body: { effectId: "open_account", reason: "why", dryRun: true } },
   "POST /api/agent/{domain}/appeal": { serves: NEAR, body: { effectId: "refused", statement: "Please look again" } },
   "POST /api/agent/{domain}/review": { serves: ["operations"], body: { effectId: "refused", outcome: "confirm", reason: "why", dryRun: true } },
-  "POST /api/agent/{domain}/links": { serves: ["anna", "backend", "auditor"], body: { role: "investor", user: "anna" } },
+  "POST /api/agent/{domain}/links": { serves: ["anna", "backend"], body: { role: "investor", user: "anna" } },
   "POST /api/agent/{domain}/erase": { serves: ["operations"], body: { user: "anna", reason: "why", dryRun: true } },
 };
 
@@ -80,7 +83,7 @@ const size = async () => (await server.get("/tlog/checkpoint")).text.split("\n")
 before(async () => {
   const { site, anna, auditor } = new Broker(1);
   const refused = { id: "refused", at: new Date(), user: "anna", role: "investor", intent: "withdraw", params: { account: "acc", amount: 9 } };
-  site.importLines("invest", [refused]).tell("deals");
+  site.addDomain(`open: true\n${readProject("public/demo/invest.yaml")}`).importLines("invest", [refused]).tell("deals");
   Object.assign(tokens, {
     anna,
     auditor,
@@ -132,15 +135,14 @@ test("the description's routes are the ones planned here, and say truly which ne
 });
 
 const shown = new Set<string>();
-for (const [route, { serves }] of Object.entries(PLANS)) {
+for (const [route, { serves, finds = "" }] of Object.entries(PLANS)) {
   test(route, async () => {
     const served = [];
     for (const reader of [...INVALID, ...VALID]) {
       const before = await size();
       const { status, text } = await ask(route, reader);
       assert.ok([200, 401, 403, 404, 409].includes(status), `${reader}: ${status} ${text}`);
-      // A search that finds nothing has served nothing.
-      if ([200, 409].includes(status) && !/^\{"(items|matches|entries)":\[\]/.test(text)) served.push(reader);
+      if ([200, 409].includes(status) && text.includes(finds)) served.push(reader);
       else assert.equal(await size(), before, `${reader} was refused, yet the log grew`);
       for (const [mark, readers] of Object.entries(MARKS).filter(([mark]) => text.includes(mark))) {
         assert.ok(readers.includes(reader), `${reader} was shown ${mark}`);

@@ -5,9 +5,10 @@ use serde_json::{Value as Json, json};
 pub const PATH: &str = "/api/openapi.json";
 
 /// The starts of the paths that anyone may read.
-const PUBLIC: [&str; 11] = [
+const PUBLIC: [&str; 12] = [
     PATH,
     "/api/session",
+    "/api/walk/",
     "/healthz",
     "/readyz",
     "/tlog/",
