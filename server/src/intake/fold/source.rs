@@ -153,7 +153,7 @@ fn from_sqlite(path: &Path) -> Result<Vec<Json>, Box<dyn std::error::Error>> {
         }
         found = true;
         let mut statement = snapshot.prepare(&format!("SELECT * FROM {table} ORDER BY rowid"))?;
-        let columns: Vec<String> = statement.column_names().into_iter().map(String::from).collect();
+        let columns: Vec<String> = statement.column_names().map(String::from).collect();
         let mut rows = statement.query([])?;
         while let Some(row) = rows.next()? {
             let mut item = Map::new();
