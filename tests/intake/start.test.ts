@@ -113,6 +113,8 @@ roles:
     const [page, bodies] = [await newPage(), [] as Promise<Buffer>[]];
     page.on("response", (response) => response.url().includes("/api/") && bodies.push(response.body()));
     assert.equal(await visit(page, `${server.url}/d/d/Order/1#token=${token}`), "verified");
+    // An auditor's page goes on to fetch what other views need.
+    page.removeAllListeners("response");
     for (const path of ["world", "decisions"]) bodies.push(server.get(`/api/agent/d/${path}`, token).then((answer) => answer.bytes));
     return Buffer.concat(await Promise.all(bodies)).toString("latin1");
   };
