@@ -186,3 +186,15 @@ test("a request that makes no sense names the parameter at fault", async () => {
     assert.match(json.error.message, words);
   }
 });
+
+test("after an erasure each format says so, and holds the value no more", async () => {
+  const query = "entity=Account&id=acc_anna";
+  const { holderName } = (await get("invest", query, anna)).json.currentState;
+  for (const text of await texts("invest", query, anna)) assert.ok(text.includes(holderName));
+  const erased = await server.post("/api/agent/invest/erase", site.token("invest", "operations", "olga"), { user: "anna", reason: "Asked" });
+  assert.equal(erased.status, 200, erased.text);
+  for (const text of await texts("invest", query, anna)) {
+    assert.ok(!text.includes(holderName));
+    assert.match(text, /Erased since: “Holder”.*personal values were erased/);
+  }
+});
