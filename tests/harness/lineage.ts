@@ -7,7 +7,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
-import { newDatabase, psql } from "./postgres.ts";
+import { databases, newDatabase, psql } from "./postgres.ts";
 
 export const ROOT: string = fileURLToPath(new URL("../..", import.meta.url));
 export const BINARY: string = process.env.LINEAGE_BIN ?? join(ROOT, "target/debug/lineage");
@@ -64,6 +64,7 @@ export class Site {
   /** `database` is a PostgreSQL URL, or null for SQLite. */
   constructor(database: string | null = ENGINE === "postgres" ? newDatabase() : null) {
     this.env.LINEAGE_DATABASE = database ?? undefined;
+    if (database) databases.set(this.data, database);
   }
 
   /** Runs a statement behind the binary's back. `x'…'` stands for bytes on both engines. */

@@ -19,6 +19,15 @@ export function psql(url: string, statement: string): string {
   return output("psql", ["-XAtq", "-v", "ON_ERROR_STOP=1", "-c", statement, url]);
 }
 
+/** The database that stands behind each data folder. */
+export const databases: Map<string, string> = new Map();
+
+/** The bytes of the live tables, which are what an erasure reaches in PostgreSQL. */
+export function dump(url: string): string {
+  const text = output("pg_dump", ["--data-only", url], { maxBuffer: 1 << 30 });
+  return text.replaceAll(/\\x([0-9a-f]*)/g, (_, hex) => Buffer.from(hex, "hex").toString("latin1"));
+}
+
 export class Postgres {
   readonly folder: string = mkdtempSync(join(tmpdir(), "lineage-postgres-"));
   readonly port: number = freePort();

@@ -192,7 +192,8 @@ fn evidence_files() {
 fn distort(dice: &mut Dice, drafts: &mut [Draft]) {
     let donor = dice.pick(drafts);
     let other = dice.pick(&donor.parts).clone();
-    let edges = [Value::Null, Value::ERASED, Value::text(""), Value::List(Vec::new()), u64::MAX.into(), true.into()];
+    let edges =
+        [Value::Null, Value::ERASED, Value::text(""), Value::List(Vec::new()), u64::MAX.into(), Value::Bool(true)];
     let draft = &mut drafts[dice.below(drafts.len())];
     let (at, value) =
         (dice.below(draft.parts.len()), if dice.below(2) == 0 { &other.value } else { dice.pick(&edges) });
