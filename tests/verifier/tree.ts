@@ -1,0 +1,60 @@
+// "The tree and its checkpoints" of docs/format.md.
+
+import { equal, hash, hashNode } from "./hash.ts";
+import { Failed } from "./outcome.ts";
+
+export interface Checkpoint {
+  size: number;
+  root: Uint8Array;
+}
+
+const encoder = new TextEncoder();
+
+function fromBase64(text: string): Uint8Array<ArrayBuffer> {
+  const wellFormed = /^(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$/.test(text);
+  return Uint8Array.from(wellFormed ? atob(text) : "", (char) => char.charCodeAt(0));
+}
+
+export async function openCheckpoint(note: string, verifierKey: string): Promise<Checkpoint> {
+  const [, name = "", hexId = "", material = ""] = /^([^+]+)\+([0-9a-f]{8})\+(.+)$/.exec(verifierKey) ?? [];
+  const key = fromBase64(material);
+  const id = hash(Uint8Array.of(...encoder.encode(`${name}\n`), ...key)).subarray(0, 4);
+  if (key.length !== 33 || key[0] !== 1 || new DataView(id.buffer).getUint32(0) !== parseInt(hexId, 16)) {
+    throw new Error("That is not a verifier key.");
+  }
+  const split = note.lastIndexOf("\n\n");
+  const text = note.slice(0, split + 1);
+  const publicKey = await crypto.subtle.importKey("raw", key.subarray(1), "Ed25519", false, ["verify"]);
+  let signed = false;
+  for (const line of note.slice(split + 2).split("\n").slice(0, -1)) {
+    const signature = fromBase64(line.startsWith(`— ${name} `) ? line.slice(name.length + 3) : "");
+    if (signature.length !== 68 || !equal(signature.subarray(0, 4), id)) continue;
+    signed ||= await crypto.subtle.verify("Ed25519", publicKey, signature.subarray(4), encoder.encode(text));
+  }
+  const [origin, size = "", base64 = ""] = text.split("\n");
+  const root = fromBase64(base64);
+  if (!signed || origin !== name || !/^(0|[1-9]\d{0,14})$/.test(size) || root.length !== 32) {
+    throw new Failed("logged", null, "the checkpoint is not signed by the key");
+  }
+  return { size: Number(size), root };
+}
+
+/** RFC 6962's root over one or more leaf hashes, which it overwrites. */
+export function rootOf(level: Uint8Array[]): Uint8Array {
+  for (let width = level.length; width > 1; width = (width + 1) >> 1) {
+    for (let i = 0; i < width; i += 2) level[i >> 1] = i + 1 < width ? hashNode(level[i], level[i + 1]) : level[i];
+  }
+  return level[0];
+}
+
+/** RFC 9162, section 2.1.3.2. */
+export function includes(root: Uint8Array, size: number, index: number, leaf: Uint8Array, proof: Uint8Array[]): boolean {
+  let used = 0;
+  for (let last = size - 1; last > 0; index = Math.floor(index / 2), last = Math.floor(last / 2)) {
+    if (index % 2 === 0 && index === last) continue;
+    const sibling = proof[used++];
+    if (!sibling) return false;
+    leaf = index % 2 === 1 ? hashNode(sibling, leaf) : hashNode(leaf, sibling);
+  }
+  return used === proof.length && equal(leaf, root);
+}

@@ -1,0 +1,131 @@
+// A second verifier, for Node and browsers, which shares no code with the core. It follows "Checking a whole domain" in
+// docs/format.md, short of Replayed, and the numbers in its comments are that section's.
+
+import { readBundle, type Run } from "./bundle.ts";
+import { GENESIS, hashBareLeaf, hashEntry, hashLeafOf } from "./entry.ts";
+import { Fold } from "./fold.ts";
+import { equal, hash, isRefOf } from "./hash.ts";
+import { type Claim, Failed, Malformed, NotChecked } from "./outcome.ts";
+import { type Envelope, KINDS, Parts, readEnvelope } from "./record.ts";
+import { type Checkpoint, includes, openCheckpoint, rootOf } from "./tree.ts";
+
+export type Outcome =
+  | { verdict: "verified"; records: number; state: Fold }
+  | { verdict: "failed"; claim: Claim; entry: number | null; reason: string }
+  | { verdict: "unchecked"; reason: string };
+
+const encoder = new TextEncoder();
+
+class Checker {
+  readonly state = new Fold();
+  records = 0;
+  private next = 0;
+  private previous = GENESIS;
+  private readonly parts = new Parts();
+  private readonly checkpoint: Checkpoint;
+  private readonly domain: string;
+  private readonly name: Uint8Array;
+
+  constructor(checkpoint: Checkpoint, domain: string) {
+    this.checkpoint = checkpoint;
+    this.domain = domain;
+    this.name = encoder.encode(domain);
+  }
+
+  run(data: Uint8Array, { start, height, before, proof, items }: Run): void {
+    const { parts, checkpoint: { size, root } } = this;
+    const [width, count] = [2 ** height, items.length / 4];
+    // 2, 3
+    if (start !== this.next) throw new Failed("noGaps", this.next, "a run does not start where the last ended");
+    if (start % width !== 0 || count === 0 || count !== Math.min(width, size - start)) {
+      throw new Failed("logged", start, "the run is not a whole subtree");
+    }
+
+    // 4, 5
+    const leaves: Uint8Array[] = [];
+    const envelopes: (Envelope | null)[] = [];
+    const bounds = [(parts.length = 0)];
+    let [previous, hidden, index] = [before, -1, start];
+    try {
+      for (let i = 0; i < items.length; i += 4, index++) {
+        const from = items[i];
+        const to = items[i + 1];
+        if (items[i + 2] === 0) {
+          if (to > from + 1 && (data[from] !== 1 || data[from + 1] >= KINDS.length)) throw new NotChecked("a leaf of a later format");
+          if (to - from < 66) throw new Malformed("the leaf is too short");
+          if (hidden < 0 && equal(data.subarray(from + 66, to), this.name)) hidden = index;
+          previous = data.subarray(from + 34, from + 66);
+          leaves.push(hashBareLeaf(data, from, to));
+          envelopes.push(null);
+        } else {
+          const envelope = readEnvelope(data, from, to);
+          if (!isRefOf(envelope.parts, parts.read(data, items[i + 2], items[i + 3]))) throw new Malformed("the parts were altered");
+          const record = hash(data.subarray(from, to));
+          const ours = envelope.domain === this.domain;
+          previous = hashEntry(index, envelope.rules, previous, record);
+          leaves.push(hashLeafOf(KINDS.indexOf(envelope.kind), record, previous, ours ? this.name : encoder.encode(envelope.domain)));
+          envelopes.push(ours ? envelope : null);
+        }
+        bounds.push(parts.length);
+      }
+    } catch (error) {
+      throw error instanceof Malformed ? new Failed("intact", index, error.message) : error;
+    }
+    if (!includes(root, Math.ceil(size / width), start / width, rootOf(leaves), proof)) {
+      throw new Failed("logged", start, "the run's proof does not lead to the root");
+    }
+
+    // 6
+    if (!equal(before, this.previous)) throw new Failed("noGaps", start, "the run does not follow the entry before it");
+    if (hidden >= 0) throw new Failed("noGaps", hidden, "a record of this domain came as a bare leaf");
+    [this.previous, this.next] = [previous, index];
+
+    // 7, 8, 9
+    for (let i = 0; i < count; i++) {
+      const envelope = envelopes[i];
+      if (!envelope) continue;
+      this.state.apply(start + i, envelope, data, parts.offsets, bounds[i], bounds[i + 1]);
+      this.records++;
+    }
+  }
+
+  finish(): Outcome {
+    if (this.next !== this.checkpoint.size) throw new Failed("noGaps", this.next, "the runs end before the checkpoint does");
+    for (const entry of this.state.unexplained.keys()) throw new Failed("nothingOwed", entry, "no erasure names an erased part");
+    return { verdict: "verified", records: this.records, state: this.state };
+  }
+}
+
+/** `bundles` are the replies of the range route, in order. */
+export async function verify(key: string, domain: string, bundles: Iterable<Uint8Array> | AsyncIterable<Uint8Array>): Promise<Outcome> {
+  try {
+    let checker: Checker | undefined;
+    for await (const bytes of bundles) {
+      const { data, checkpoint, runs } = readBundle(bytes);
+      // 1
+      checker ??= new Checker(await openCheckpoint(checkpoint, key), domain);
+      for (const run of runs) checker.run(data, run);
+    }
+    return checker?.finish() ?? { verdict: "unchecked", reason: "no bundle came" };
+  } catch (error) {
+    if (error instanceof Failed) return { verdict: "failed", claim: error.claim, entry: error.entry, reason: error.message };
+    if (error instanceof Malformed) return { verdict: "failed", claim: "intact", entry: null, reason: error.message };
+    if (error instanceof NotChecked) return { verdict: "unchecked", reason: error.message };
+    throw error;
+  }
+}
+
+/** Fetches an auditor's bundles, all in the tree of the first. */
+export async function* fetchBundles(url: string, domain: string, token: string): AsyncGenerator<Uint8Array> {
+  for (let query = "", size = ""; ; ) {
+    const response = await fetch(`${url}/api/sealed/${domain}/range${query}`, { headers: { Authorization: `Bearer ${token}` } });
+    if (!response.ok) throw new NotChecked(`the server answered ${response.status}`);
+    const bytes = new Uint8Array(await response.arrayBuffer());
+    yield bytes;
+    const { checkpoint, cover } = readBundle(bytes);
+    const { next } = JSON.parse(cover);
+    if (next === undefined || next === null) return;
+    size ||= checkpoint.split("\n")[1];
+    query = `?from=${next}&size=${size}`;
+  }
+}
