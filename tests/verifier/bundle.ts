@@ -1,7 +1,7 @@
 // "Bundles" of docs/format.md. Items stay where they are, and are named by their offsets.
 
-import { Malformed, NotChecked } from "./outcome.ts";
-import { decode, Reader } from "./reader.ts";
+import { CutOff, Malformed, NotChecked } from "./outcome.ts";
+import { Reader } from "./reader.ts";
 
 export interface Run {
   start: number;
@@ -20,6 +20,8 @@ export interface Bundle {
 }
 
 const MAGIC = "lineage-bundle\n";
+/** The bytes of a leaf before its domain. */
+export const LEAF_HEAD = 66;
 
 function readHash(reader: Reader): Uint8Array {
   return reader.data.subarray(reader.take(32), reader.at);
@@ -35,22 +37,32 @@ function readRun(reader: Reader): Run {
   const run: Run = { start: reader.uint(), height: reader.u8(), before: readHash(reader), proof: readHashes(reader), items: [] };
   for (let left = reader.uint(); left > 0; left--) {
     const form = reader.u8();
-    if (form > 1) throw new NotChecked(`item form ${form}`);
+    if (form > 1) throw new Malformed(`there is no item form ${form}`);
     run.items.push(reader.bytes(), reader.at);
     if (form === 1) run.items.push(reader.bytes(), reader.at);
+    else if (reader.at - run.items[run.items.length - 2] < LEAF_HEAD) throw new Malformed("a leaf is too short");
     else run.items.push(0, 0);
   }
   return run;
 }
 
-export function readBundle(data: Uint8Array): Bundle {
+function read(data: Uint8Array): Bundle {
   const reader = new Reader().open(data, 0, data.length);
-  if (decode(data, reader.take(MAGIC.length), reader.at) !== MAGIC) throw new Malformed("it is not a bundle");
+  if (![...MAGIC].every((char) => char.charCodeAt(0) === reader.u8())) throw new NotChecked("it is not a bundle");
   const version = reader.u8();
+  if (version === 0) throw new Malformed("there is no version 0");
   if (version !== 1) throw new NotChecked(`bundle version ${version}`);
   const bundle: Bundle = { data, checkpoint: reader.text(), cover: reader.text(), runs: [] };
   readHashes(reader);
   for (let left = reader.uint(); left > 0; left--) bundle.runs.push(readRun(reader));
   reader.finish();
   return bundle;
+}
+
+export function readBundle(data: Uint8Array): Bundle {
+  try {
+    return read(data);
+  } catch (error) {
+    throw error instanceof CutOff ? new NotChecked("the bundle is cut off") : error;
+  }
 }

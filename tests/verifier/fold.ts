@@ -10,13 +10,14 @@ export interface Row {
   life: "absent" | "live" | "removed";
   /** The entry of its last record. */
   last: number | null;
+  /** What `last` was before that record, against which a second slot for the row is checked. */
+  earlier: number | null;
   owner: Value;
   fields: Map<string, Value> | null;
 }
 
-function entryIn(value: Value | undefined): number | null | undefined {
-  if (value === null) return null;
-  return typeof value === "object" && "scale" in value && value.scale === 0 ? Number(value.mantissa) : undefined;
+function entryIn(value: Value | undefined): number | null {
+  return value && typeof value === "object" && "scale" in value && value.scale === 0 ? Number(value.mantissa) : null;
 }
 
 export class Fold {
@@ -45,7 +46,7 @@ export class Fold {
       const slot = reader.open(data, offsets[i] + 1, data.length).uint();
       const row = slots[slot];
       if (tag === ROW || tag === PUT) {
-        slots[slot] = this.bind(entry, tag === PUT, reader.name(), this.valueAt(at));
+        slots[slot] = this.bind(entry, tag === PUT, reader.name(), this.valueAt(at)) ?? row;
       } else if (tag === AFTER) {
         if (row?.life === "live") row.fields?.set(reader.name(), this.valueAt(at));
       } else if (tag === OPEN_AFTER) {
@@ -75,9 +76,9 @@ export class Fold {
     let table = this.rows.get(entity);
     if (!table) this.rows.set(entity, (table = new Map()));
     let row = table.get(link[0]);
-    if (!row) table.set(link[0], (row = { life: "absent", last: null, owner: null, fields: null }));
-    // Two slots may hold one row, so a row's last entry is compared only before this record has set it.
-    if (row.last !== entry && entryIn(link[1]) !== row.last) throw new Failed("noGaps", entry, "a row's chain is broken");
+    if (!row) table.set(link[0], (row = { life: "absent", last: null, earlier: null, owner: null, fields: null }));
+    if (row.last !== entry) row.earlier = row.last;
+    if (entryIn(link[1]) !== row.earlier) throw new Failed("noGaps", entry, "a row's chain is broken");
     row.last = entry;
     if (creates && row.life !== "live") {
       row.life = "live";

@@ -13,8 +13,10 @@ export class Failed extends Error {
   }
 }
 
-/** A version, kind or tag from a later format. */
+/** A version, kind or tag from a later format, or a reply that did not arrive whole. */
 export class NotChecked extends Error {}
 
 /** Bytes that break the notation. Whoever was reading them knows which claim that fails. */
 export class Malformed extends Error {}
+
+export class CutOff extends Malformed {}

@@ -1,6 +1,6 @@
 // "Notation" and "Values" of docs/format.md.
 
-import { Malformed, NotChecked } from "./outcome.ts";
+import { CutOff, Malformed } from "./outcome.ts";
 
 export type Value =
   | null
@@ -46,13 +46,13 @@ export class Reader {
   }
 
   u8(): number {
-    if (this.at >= this.end) throw new Malformed("it ends too soon");
+    if (this.at >= this.end) throw new CutOff("it ends too soon");
     return this.data[this.at++];
   }
 
   /** Passes `length` bytes, and gives where they start. */
   take(length: number): number {
-    if (length > this.end - this.at) throw new Malformed("it ends too soon");
+    if (length > this.end - this.at) throw new CutOff("it ends too soon");
     this.at += length;
     return this.at - length;
   }
@@ -151,11 +151,11 @@ export class Reader {
       }
       case 8: {
         const gap = this.u8();
-        if (gap > 7) throw new NotChecked(`gap ${gap}`);
+        if (gap > 7) throw new Malformed(`there is no gap ${gap}`);
         return keep ? { gap } : null;
       }
       default:
-        throw new NotChecked(`value type ${type}`);
+        throw new Malformed(`there is no value type ${type}`);
     }
   }
 }

@@ -1,6 +1,6 @@
 // "Records" of docs/format.md: the envelope, the parts and their commitment.
 
-import { copy, hash, hashJoined, hashScratch, scratch } from "./hash.ts";
+import { copy, hash, hashJoined, hashScratch, isRefOf, scratch } from "./hash.ts";
 import { Malformed, NotChecked } from "./outcome.ts";
 import { decode, Reader } from "./reader.ts";
 
@@ -38,8 +38,8 @@ export function readEnvelope(data: Uint8Array, from: number, to: number): Envelo
   const { kind, domain, rules, status, at, logged, parts } = envelope;
   const texts = typeof kind === "string" && typeof domain === "string" && typeof parts === "string";
   if (!texts || typeof at !== "string" || typeof logged !== "string") throw new Malformed("the envelope lacks a key");
-  if (kind === "world" || kind === "mirrored") throw new Malformed("a World commit has no envelope");
-  if (!KINDS.includes(kind) || !STATUSES.includes(status)) throw new NotChecked(`kind ${kind} with status ${status}`);
+  if (!KINDS.includes(kind) || kind === "world" || kind === "mirrored") throw new NotChecked(`kind ${kind}`);
+  if (!STATUSES.includes(status)) throw new Malformed(`there is no status ${status}`);
   if (rules !== undefined && rules !== lastRules) {
     if (typeof rules !== "string" || !REF.test(rules)) throw new Malformed("the envelope's rules are not a ref");
     lastRules = rules;
@@ -55,18 +55,19 @@ export class Parts {
   private message: Uint8Array = new Uint8Array(1 << 12);
   private readonly reader = new Reader();
 
-  /** Adds one record's parts, and gives their commitment. */
-  read(data: Uint8Array, from: number, to: number): Uint8Array {
+  /** Adds one record's parts, and checks them against its `commitment`. */
+  read(data: Uint8Array, from: number, to: number, commitment: string): void {
     const reader = this.reader.open(data, from, to);
     const form = reader.u8();
-    if (form > 1) throw new NotChecked(`parts form ${form}`);
+    if (form > 1) throw new Malformed(`there is no form ${form} of parts`);
     const seed = form === 0 ? reader.take(16) : 0;
     let salts = data;
     let filled = 0;
+    let isKnown = true;
     for (let position = 0; reader.at < to; position++) {
       const label = reader.at;
       const tag = reader.u8();
-      if (tag < 1 || tag > LAST_TAG) throw new NotChecked(`part tag ${tag}`);
+      isKnown &&= tag >= 1 && tag <= LAST_TAG;
       reader.uint();
       reader.passText();
       this.reserve(filled + reader.at - label + 32);
@@ -79,19 +80,22 @@ export class Parts {
         this.offsets[this.length++] = -state;
         continue;
       }
-      if (state !== 1) throw new NotChecked(`part state ${state}`);
+      if (state !== 1) throw new Malformed(`there is no form ${state} of a part`);
       if (form === 0 && position % 2 === 0) salts = saltsOf(data, seed, position >> 1);
       const salt = form === 0 ? 16 * (position % 2) : reader.take(16);
       const value = reader.bytes();
       const end = reader.at;
-      reader.open(data, value, end).value(false);
-      reader.finish();
-      reader.end = to;
+      if (isKnown) {
+        reader.open(data, value, end).value(false);
+        reader.finish();
+        reader.end = to;
+      }
       this.message.set(hashJoined(copy(salts, salt, salt + 16, scratch, 0), data, value, end), filled);
       filled += 32;
       this.offsets[this.length++] = value;
     }
-    return hash(this.message.subarray(0, filled));
+    if (!isRefOf(commitment, hash(this.message.subarray(0, filled)))) throw new Malformed("the parts were altered");
+    if (!isKnown) throw new NotChecked("a part has a tag of a later format");
   }
 
   private reserve(size: number): void {

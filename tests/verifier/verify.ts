@@ -1,10 +1,10 @@
 // A second verifier, for Node and browsers, which shares no code with the core. It follows "Checking a whole domain" in
 // docs/format.md, short of Replayed, and the numbers in its comments are that section's.
 
-import { readBundle, type Run } from "./bundle.ts";
+import { LEAF_HEAD, readBundle, type Run } from "./bundle.ts";
 import { GENESIS, hashBareLeaf, hashEntry, hashLeafOf } from "./entry.ts";
 import { Fold } from "./fold.ts";
-import { equal, hash, isRefOf } from "./hash.ts";
+import { equal, hash } from "./hash.ts";
 import { type Claim, Failed, Malformed, NotChecked } from "./outcome.ts";
 import { type Envelope, KINDS, Parts, readEnvelope } from "./record.ts";
 import { type Checkpoint, includes, openCheckpoint, rootOf } from "./tree.ts";
@@ -45,21 +45,18 @@ class Checker {
     const leaves: Uint8Array[] = [];
     const envelopes: (Envelope | null)[] = [];
     const bounds = [(parts.length = 0)];
-    let [previous, hidden, index] = [before, -1, start];
+    let [previous, index] = [before, start];
     try {
       for (let i = 0; i < items.length; i += 4, index++) {
         const from = items[i];
         const to = items[i + 1];
         if (items[i + 2] === 0) {
-          if (to > from + 1 && (data[from] !== 1 || data[from + 1] >= KINDS.length)) throw new NotChecked("a leaf of a later format");
-          if (to - from < 66) throw new Malformed("the leaf is too short");
-          if (hidden < 0 && equal(data.subarray(from + 66, to), this.name)) hidden = index;
-          previous = data.subarray(from + 34, from + 66);
+          previous = data.subarray(from + LEAF_HEAD - 32, from + LEAF_HEAD);
           leaves.push(hashBareLeaf(data, from, to));
           envelopes.push(null);
         } else {
           const envelope = readEnvelope(data, from, to);
-          if (!isRefOf(envelope.parts, parts.read(data, items[i + 2], items[i + 3]))) throw new Malformed("the parts were altered");
+          parts.read(data, items[i + 2], items[i + 3], envelope.parts);
           const record = hash(data.subarray(from, to));
           const ours = envelope.domain === this.domain;
           previous = hashEntry(index, envelope.rules, previous, record);
@@ -77,21 +74,28 @@ class Checker {
 
     // 6
     if (!equal(before, this.previous)) throw new Failed("noGaps", start, "the run does not follow the entry before it");
-    if (hidden >= 0) throw new Failed("noGaps", hidden, "a record of this domain came as a bare leaf");
     [this.previous, this.next] = [previous, index];
 
-    // 7, 8, 9
+    // 7 to 10
     for (let i = 0; i < count; i++) {
       const envelope = envelopes[i];
+      if (items[4 * i + 2] === 0) this.bare(start + i, data.subarray(items[4 * i], items[4 * i + 1]));
       if (!envelope) continue;
       this.state.apply(start + i, envelope, data, parts.offsets, bounds[i], bounds[i + 1]);
       this.records++;
     }
   }
 
+  private bare(entry: number, leaf: Uint8Array): void {
+    if (!equal(leaf.subarray(LEAF_HEAD), this.name)) return;
+    if (leaf[0] !== 1 || leaf[1] >= KINDS.length) throw new NotChecked("a leaf of this domain is of a later format");
+    throw new Failed("noGaps", entry, "a record of this domain came as a bare leaf");
+  }
+
   finish(): Outcome {
     if (this.next !== this.checkpoint.size) throw new Failed("noGaps", this.next, "the runs end before the checkpoint does");
     for (const entry of this.state.unexplained.keys()) throw new Failed("nothingOwed", entry, "no erasure names an erased part");
+    if (this.records === 0) throw new NotChecked("the log holds no record of this domain");
     return { verdict: "verified", records: this.records, state: this.state };
   }
 }

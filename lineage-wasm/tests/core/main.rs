@@ -15,4 +15,5 @@ mod rules;
 mod sample;
 mod scenarios;
 mod transparency;
+mod vectors;
 mod words;
