@@ -43,3 +43,7 @@ export function hashBareLeaf(data: Uint8Array, from: number, to: number): Uint8A
   scratch[0] = 0;
   return hashJoined(1, data, from, to);
 }
+
+export function entryLength(index: number): number {
+  return HEAD.length + String(index).length + TAIL.length;
+}

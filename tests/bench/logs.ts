@@ -1,0 +1,106 @@
+// Seeded `invest` logs. Each account has 50 decisions, four a day: it is opened, funded and given a mandate, and then an agent
+// mostly places orders, some of which break a limit. All accounts take each step before any takes the next, so one account's
+// records lie far apart, as they do in life. Effect ids are hashes, so that they do not compress or sort well.
+
+import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
+import { appendFileSync, rmSync } from "node:fs";
+import { type Json, readProject, type Server, Site } from "../harness/lineage.ts";
+import { type Measured, measured } from "./measure.ts";
+
+export const HISTORY = 50;
+export const AGENTS = 20;
+export const ORDER = "agent_execute_preapproved_order";
+const START = Date.UTC(2025, 0, 6);
+const HOUR = 3_600_000;
+const NAMES = "Anna Ben Chloé Deniz Elif Femi Greta Hugo Ines Jonas Keller Lindqvist Moreau Novak Okafor Petrov".split(" ");
+
+const draw = (account: number, step: number): Buffer => createHash("sha256").update(`invest ${account} ${step}`).digest();
+export const effectOf = (account: number, step: number): string => draw(account, step).toString("hex", 0, 8);
+export const accountOf = (account: number): string => `acc_${account}`;
+export const holderOf = (account: number): string => `user_${account}`;
+export const agentOf = (account: number): string => `bot_${account % AGENTS}`;
+
+/** Steps 0 to 2 open the account, deposit `cash` and give the mandate. */
+export function proposal(number: number, step: number, time: number, cash = 6_000): Json {
+  const [random, account] = [draw(number, step), accountOf(number)];
+  const [choice, cents] = [random[8] % 100, random.readUInt32BE(12)];
+  const line = (user: string, role: string, intent: string, params: Json): Json => {
+    return { id: effectOf(number, step), at: new Date(time).toISOString(), user, role, intent, params };
+  };
+  const holder = (intent: string, params: Json): Json => line(holderOf(number), "investor", intent, params);
+  const amount = (most: number): string => ((1_000 + (cents % (100 * most - 1_000))) / 100).toFixed(2);
+  if (step === 0) return holder("open_account", { accountId: account, name: `${NAMES[random[9] % 10]} ${NAMES[10 + (random[10] % 6)]}` });
+  if (step === 1) return holder("deposit", { account, amount: cash });
+  if (step === 2) {
+    const limits = { maxAmount: 300, dailyLimit: 750, assets: ["stock", "bond"], expiresAt: "2099-01-01T00:00:00Z" };
+    return holder("delegate_to_agent", { account, agentId: agentOf(number), ...limits });
+  }
+  if (choice < 8) return holder("deposit", { account, amount: amount(1_000) });
+  if (choice < 11) return holder("withdraw", { account, amount: amount(400) });
+  if (choice < 15) return line("olga", "operations", "recompute_risk_score", { account, score: cents % 84 });
+  return line(agentOf(number), "agent", ORDER, { account, asset: choice < 17 ? "crypto" : choice % 2 ? "stock" : "bond", amount: amount(310) });
+}
+
+export function* history(accounts: number, steps: number): Generator<Json> {
+  for (let step = 0; step < steps; step++) {
+    for (let account = 0; account < accounts; account++) yield proposal(account, step, START + 6 * HOUR * (step + account / accounts));
+  }
+}
+
+export class Log {
+  readonly site: Site = new Site().addDomain(readProject("public/demo/invest.yaml"));
+  readonly imported: Measured;
+  readonly key: string;
+  readonly auditor: string;
+  readonly size: number = 0;
+
+  constructor(lines: Iterable<Json>) {
+    const file = this.site.write("proposals.jsonl", "");
+    let text = "";
+    for (const line of lines) {
+      text += `${JSON.stringify(line)}\n`;
+      if (++this.size % 10_000 > 0) continue;
+      appendFileSync(file, text);
+      text = "";
+    }
+    appendFileSync(file, text);
+    this.imported = measured(this.site, "import", "proposals", file, "--domain", "invest");
+    rmSync(file);
+    this.key = this.site.key();
+    this.auditor = this.token("auditor", "aud");
+  }
+
+  token(role: string, user: string): string {
+    return this.site.token("invest", role, user);
+  }
+
+  /** An account for each round, spread over the log. They repeat only if there are fewer accounts than rounds. */
+  account(round: number): number {
+    return (round * 7_919) % (this.size / HISTORY);
+  }
+
+  /** Runs `work` against a new server, whose peak memory is then that work's. */
+  async serving<T>(work: (server: Server) => Promise<T>): Promise<T> {
+    return servingAll([this], ([server]) => work(server));
+  }
+}
+
+export async function servingAll<T>(logs: Log[], work: (servers: Server[]) => Promise<T>): Promise<T> {
+  const servers = await Promise.all(logs.map(({ site }) => site.serve("--rate-limit", "off")));
+  try {
+    return await work(servers);
+  } finally {
+    await Promise.all(servers.map((server) => server.stop()));
+  }
+}
+
+const logs = new Map<number, Log>();
+
+/** Imported on first use. */
+export function logOf(size: number): Log {
+  const log = logs.get(size) ?? new Log(history(size / HISTORY, HISTORY));
+  assert.equal(log.size, size);
+  logs.set(size, log);
+  return log;
+}
