@@ -25,7 +25,7 @@ export async function auditPage(sizes: number[]): Promise<void> {
       await button.click();
       const end = await until(page, "verdict", 1_800_000);
       const [begun, stall] = await page.evaluate<number[]>("[begun, stall()]");
-      assert.match((await page.textContent("main")) ?? "", new RegExp(`\\b${log.size} decided again`));
+      assert.match((await page.textContent("main")) ?? "", new RegExp(`\\D${log.size} decided again`));
       const { processInfo } = await (await browser.newBrowserCDPSession()).send("SystemInfo.getProcessInfo");
       const peak = Math.max(...processInfo.filter(({ type }) => type === "renderer").map(({ id }) => peakOf(id)));
       console.log(`${shown(log.size)}: ${shown((end - begun) / 1000)} s, ${shown((1000 * log.size) / (end - begun))} decisions a second`);
