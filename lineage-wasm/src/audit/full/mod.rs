@@ -11,7 +11,7 @@ use history::History;
 pub use report::{Counts, Report, Skipped};
 
 use super::Trouble;
-use crate::log::{Checkpoint, Digest, Kind};
+use crate::log::{Checkpoint, Digest, Kind, genesis};
 use crate::record::bundle::Bundle;
 use crate::value::{Name, Set};
 use crate::verify::{Checked, Claim, Fault, Verified, check_whole, prove_run};
@@ -34,7 +34,7 @@ pub struct Audit {
 impl Audit {
     /// Takes what [`super::Trust::admit`] gave.
     pub fn new(domain: &str, (checkpoint, extends): (Verified<Checkpoint>, Option<u64>), key_given: bool) -> Self {
-        let (taken, unexplained, unknown, history) = Default::default();
+        let (taken, (unexplained, unknown, history)) = ((0, Some(genesis())), Default::default());
         Self { domain: domain.into(), checkpoint, extends, key_given, taken, unexplained, unknown, history }
     }
 
