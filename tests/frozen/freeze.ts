@@ -8,7 +8,7 @@ import { type Json, Site } from "../harness/lineage.ts";
 const folder = join(import.meta.dirname, process.argv[2]);
 mkdirSync(folder);
 
-const site = new Site();
+const site = new Site(null);
 await (await site.demo("--origin", "frozen.example")).stop();
 site.addDomain(`
 domain: notes
@@ -67,7 +67,7 @@ await ask("auditor", "/tlog/checkpoint");
 for (const path of ["head", "log?limit=8", "objects/by-semantic-id/mission/incident/ci-failed"]) await ask("admin", `/v1/${path}`);
 const evidence = await server.get("/api/document/deals/decisions?format=evidence", tokens.auditor);
 
-const mirror = new Site();
+const mirror = new Site(null);
 const mirroring = await mirror.start("mirror", server.url, "--data", mirror.data);
 while ((await mirroring.get("/v1/head")).text !== (await server.get("/v1/head")).text) await new Promise((done) => setTimeout(done, 200));
 await mirroring.stop();

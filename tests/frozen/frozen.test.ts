@@ -13,7 +13,7 @@ for (const release of readdirSync(import.meta.dirname).filter((name) => /^\d/.te
     const path = (name: string) => join(import.meta.dirname, release, name);
     const [{ key, tokens }, ...exchanges] = readFileSync(path("exchanges.jsonl"), "utf8").trim().split("\n").map((line) => JSON.parse(line));
     const thaw = (name: string) => {
-      const site = new Site();
+      const site = new Site(null);
       mkdirSync(site.data);
       site.write("data/lineage.sqlite", gunzipSync(readFileSync(path(`${name}.sqlite.gz`))));
       site.write("data/signing.key", readFileSync(path(`${name}.test-key`)));
@@ -44,7 +44,7 @@ for (const release of readdirSync(import.meta.dirname).filter((name) => /^\d/.te
     });
 
     test("its evidence file verifies", () => {
-      assert.match(new Site().ok("verify", path("deals.evidence"), "--key", key), /Replayed +holds/);
+      assert.match(new Site(null).ok("verify", path("deals.evidence"), "--key", key), /Replayed +holds/);
     });
   });
 }
