@@ -90,12 +90,13 @@ test("after an erasure, new files verify without the value", async () => {
   const fetched = async (query: string) => (await server.get(`/api/agent/deals/decisions?format=evidence&${query}`, auditor)).bytes;
   assert.ok((await fetched("")).includes("mend the checkout"));
   await server.post("/api/agent/deals/erase", own.token("deals", "support", "sam"), { user: "user_x", reason: "Asked" });
-  for (const query of ["", "entity=Deal&id=42", "effectId=e18", "size=25"]) {
+  for (const query of ["", "entity=Deal&id=42", "effectId=e18", "entity=Deal&id=42&size=25"]) {
     const bytes = await fetched(query);
     assert.ok(!bytes.includes("mend the checkout"));
     const { status, stderr } = own.run("verify", own.write("erased", bytes));
     assert.equal(status, 0, `${query}: ${stderr}`);
   }
+  assert.match(String(await fetched("size=25")), /erased parts of entry \d+, so `size` must be above/);
 });
 
 test("a live log extends a file, and one rebuilt under the same key or another does not", async () => {

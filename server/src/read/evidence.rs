@@ -1,10 +1,12 @@
 //! Evidence files: all that a reader may see in answer to one query.
 
 use lineage_core::audit::{MAX_HELD, query as query_string};
+use lineage_core::record::bundle::{Bundle, Item};
 use lineage_core::record::evidence::{Evidence, Manifest, Scope};
 
 use super::{Query, View};
 use crate::error::{Class, Result, bad_request};
+use crate::store::Posting;
 
 /// A file is built, and checked, in memory.
 const MAX_BYTES: usize = 512 << 20;
@@ -47,10 +49,26 @@ impl View<'_> {
         Ok(snapshot.signed(|key| Evidence::write(&manifest, bundles, key)))
     }
 
+    /// An erasure outside the file could not account for its missing parts, and it would read as altered.
+    fn refuse_later_erasure(&self, bundle: &Bundle, size: u64) -> Result<()> {
+        for (item, entry) in bundle.runs.iter().flat_map(|run| run.items.iter().zip(run.start..)) {
+            if matches!(item, Item::Record(sealed) if !sealed.erased().is_empty())
+                && let Some(erasure) = self.book.snapshot.db.posted(Posting::Erased(entry))?.into_iter().max()
+                && erasure >= size
+            {
+                return Err(bad_request(format!(
+                    "entry {erasure} erased parts of entry {entry}, so `size` must be above {erasure}"
+                )));
+            }
+        }
+        Ok(())
+    }
+
     fn ranges(&self, size: u64) -> Result<Vec<Vec<u8>>> {
         let (mut bundles, mut next) = (Vec::new(), Some(0));
         while let Some(from) = next {
             let bundle = self.range(&Query::parse(&format!("from={from}&size={size}"))?)?;
+            self.refuse_later_erasure(&bundle, size)?;
             next = bundle.cover.next;
             bundles.push(bundle.to_bytes());
             if bundles.iter().map(Vec::len).sum::<usize>() > MAX_BYTES {
