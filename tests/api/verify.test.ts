@@ -1,11 +1,14 @@
 // `lineage verify` against honest and altered logs.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { execFile, execFileSync } from "node:child_process";
+import { once } from "node:events";
 import { cpSync } from "node:fs";
+import { createServer } from "node:http";
 import { join } from "node:path";
 import { before, test } from "node:test";
-import { type Server, Site } from "../harness/lineage.ts";
+import { promisify } from "node:util";
+import { BINARY, type Server, Site } from "../harness/lineage.ts";
 
 let site: Site, server: Server, auditor: string;
 const deposit = (n: number) => ({
@@ -54,6 +57,12 @@ test("a log must extend the checkpoint that was seen before", async (t) => {
   const forked = fork.importLines("invest", [deposit(3), deposit(4)]).run("verify", fork.data, "--since", seen);
   assert.equal(forked.status, 3);
   assert.match(forked.stdout, /Not rewritten +FAILS/);
+
+  // One face for the public tree, and another for the records.
+  const [other, token] = [await fork.serve(), fork.token("invest", "auditor", "audrey")];
+  const twoFaced = createServer(async ({ url }, reply) => reply.end((await (url.startsWith("/tlog") ? served.get(url) : other.get(url, token))).bytes));
+  await once(twoFaced.listen(0, "127.0.0.1").unref(), "listening");
+  await assert.rejects(promisify(execFile)(BINARY, ["verify", `http://127.0.0.1:${twoFaced.address().port}`]), { code: 3, stderr: /Not rewritten fails/ });
 });
 
 test("an edit to a stored record is named by its entry", (t) => {

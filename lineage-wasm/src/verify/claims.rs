@@ -140,6 +140,11 @@ impl Claims {
         }
     }
 
+    /// Takes a finding that was made elsewhere.
+    pub fn adopt(&mut self, Finding { claim, standing, reason, entry }: Finding) {
+        self.set(claim, standing, reason, entry);
+    }
+
     pub fn hold(&mut self, claim: Claim, reason: impl Into<String>) {
         self.set(claim, Standing::Holds, reason.into(), None);
     }

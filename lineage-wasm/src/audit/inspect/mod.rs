@@ -86,11 +86,14 @@ impl Inspection {
         readable.retain(|name| self.domains.is_empty() || self.domains.contains(name));
         let unread: Vec<_> = tree.domains.iter().filter(|name| !readable.iter().any(|read| read == *name)).collect();
         let title = format!("The log {}, {} entries", checkpoint.origin, checkpoint.size);
+        // Each domain is proved against the tree's checkpoint, so that it cannot come from a fork.
+        let tied = Trust { checkpoint: Some(checkpoint.note.clone()), ..self.trust.clone() };
+        let not_rewritten = tree.claims.get(Claim::NotRewritten).clone();
         let section = Section { title, claims: tree.claims, detail: json!({"domainsNotRead": unread}) };
         let mut sections = vec![section.of_log(&key, checkpoint)];
         for domain in readable {
             let checked = match front.export {
-                None => check_domain(Client::new(transport.clone(), &domain, self.trust.clone()), &mut progress).await,
+                None => check_domain(Client::new(transport.clone(), &domain, tied.clone()), &mut progress).await,
                 Some(_) => {
                     let file = transport.expect(&format!("/{}.evidence", escape(&domain)), None).await?;
                     self.exported(&file, &domain, checkpoint, &mut progress)
@@ -100,6 +103,9 @@ impl Inspection {
                 Err(Trouble::Fault(fault)) => Section::failed(format!("The domain {domain}"), fault),
                 checked => checked?,
             };
+            if section.claims.holds(Claim::NotRewritten) {
+                section.claims.adopt(not_rewritten.clone());
+            }
             section.detail["domain"] = domain.into();
             sections.push(section);
         }
