@@ -48,7 +48,7 @@ impl Args {
 
     /// Says what was published.
     fn log(&self, site: &Site) -> Result<String> {
-        if !Ledger::exists_in(&self.data.data) {
+        if self.data.elsewhere.database.is_none() && !Ledger::exists_in(&self.data.data) {
             return Err(bad_request(format!(
                 "{} holds no log; name one with --data, or add --app-only",
                 self.data.data.display()
