@@ -20,7 +20,8 @@ export async function firstLoad(): Promise<void> {
   await log.serving(async ({ url }) => {
     await inChromium(async (page) => {
       await visit(page, `${url}/d/invest/Account/${accountOf(0)}`, log.auditor, log.key, "verdict");
-      await page.waitForLoadState("networkidle");
+      // The network never falls idle, since the page listens for new decisions.
+      await page.waitForTimeout(1_000);
       const files = await page.evaluate<[string, number][]>(FETCHED);
       report("the app's first load", [...new Map(files)].filter(([path]) => !path.startsWith("/api/")), 500);
     });
