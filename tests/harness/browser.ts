@@ -9,7 +9,7 @@ import { type Browser, type BrowserContextOptions, chromium, type Page } from "p
 export const PHONE: BrowserContextOptions = { viewport: { width: 360, height: 740 } };
 
 export function launch(...args: string[]): Promise<Browser> {
-  const search = "command -v chromium || command -v chromium-browser || command -v google-chrome";
+  const search = "command -v chromium-headless-shell || command -v chromium || command -v chromium-browser || command -v google-chrome";
   const executablePath = process.env.CHROMIUM ?? execFileSync("sh", ["-c", search], { encoding: "utf8" }).trim();
   return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic", ...args] });
 }

@@ -167,7 +167,9 @@ async fn commit(Lenient(call): Lenient, body: Result<Body>) -> Response {
         if !call.app.ledger.read(|snapshot| call.caller(snapshot))?.terms().ok_or_else(no_token)?.admin {
             return Err(forbidden("a commit takes an admin token, from `lineage token new --admin`"));
         }
-        let commit = Commit::parse(&body?.0).map_err(bad_request)?;
+        let body = body?.0;
+        crate::intake::check_values(&body)?;
+        let commit = Commit::parse(&body).map_err(bad_request)?;
         call.app.ledger.write(move |batch| Ok((commit.observed_head, batch.commit(&commit, Kind::World)?)))
     });
     match outcome.await {

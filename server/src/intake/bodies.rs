@@ -26,11 +26,17 @@ fn count_values(bytes: &[u8]) -> usize {
     bytes.iter().filter(starts_value).count()
 }
 
-/// The error names the field at fault. Nesting is limited to 128 levels.
-pub fn read_json<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+/// A parsed value takes many times its bytes in memory.
+pub fn check_values(bytes: &[u8]) -> Result<()> {
     if bytes.len() > MAX_VALUES && count_values(bytes) > MAX_VALUES {
         return Err(Class::PayloadTooLarge.because(format!("the JSON holds more than {MAX_VALUES} values")));
     }
+    Ok(())
+}
+
+/// The error names the field at fault. Nesting is limited to 128 levels.
+pub fn read_json<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    check_values(bytes)?;
     let mut source = serde_json::Deserializer::from_slice(bytes);
     let value = serde_path_to_error::deserialize(&mut source).map_err(|error| bad_request(json_problem(&error)))?;
     source.end().map(|()| value).map_err(bad_request)

@@ -16,7 +16,7 @@ mod requests;
 pub mod table;
 mod text;
 
-pub use bodies::{ExecBody, RecordBody, ReverseBody, read_json, read_value};
+pub use bodies::{ExecBody, RecordBody, ReverseBody, check_values, read_json, read_value};
 pub use confirm::confirm;
 pub use import::{Import, Tally};
 pub use mirror::Mirror;

@@ -123,6 +123,7 @@ impl Translator {
 
     /// OPA sends a refused chunk again for ever, so an odd event is kept as `noted`. Only one without an id is not.
     fn body(&mut self, raw: &RawValue) -> Result<Json, String> {
+        super::check_values(raw.get().as_bytes()).map_err(|error| error.message)?;
         let members: BTreeMap<String, &RawValue> = serde_json::from_str(raw.get()).map_err(|_| "it is no object")?;
         let event: Json = members.iter().map(|(key, value)| (key.clone(), about::kept(value.get()))).collect();
         let id = event["decision_id"].as_str().map(|id| format!("opa:{id}")).ok_or("it has no `decision_id`")?;

@@ -51,7 +51,7 @@ fn offered(
         reader if reader == own => access.reading_as(),
         Reader { role, user, .. } => vec![("as", role.to_string()), ("viewer", user.to_string())],
     });
-    let buttons = offers.into_iter().chain([("copy-evidence", "evidence", None)]).map(|(label, format, profile)| {
+    let buttons = offers.into_iter().map(|(label, format, profile)| {
         let kind =
             [("format", format.into())].into_iter().chain(profile.map(|profile| ("profile", profile.name().into())));
         let path = format!("/api/document/{}/decisions?{}", escape(domain), query(asked.iter().cloned().chain(kind)));
