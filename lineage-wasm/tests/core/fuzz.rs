@@ -190,6 +190,8 @@ fn evidence_files() {
 
 /// One part, or the envelope, of one record made into something that no honest server writes.
 fn distort(dice: &mut Dice, drafts: &mut [Draft]) {
+    // The domain version comes first, and has no parts.
+    let drafts = &mut drafts[1..];
     let donor = dice.pick(drafts);
     let other = dice.pick(&donor.parts).clone();
     let edges =
