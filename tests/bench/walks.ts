@@ -6,6 +6,7 @@
 
 import assert from "node:assert/strict";
 import { cpus } from "node:os";
+import { setTimeout } from "node:timers/promises";
 import type { Json, Server } from "../harness/lineage.ts";
 import { type Call, object } from "../world/commits.ts";
 import { decoded, Log } from "../world/setup.ts";
@@ -77,7 +78,11 @@ for (const size of sizes) {
       const { entry, verdict } = JSON.parse(site.ok("--addr", server.url, "why", target, "--json"));
       assert.deepEqual([entry, verdict], [index, "verified"]);
     };
-    while (times.length < RUNS) times.push(await timed(ours));
+    while (times.length < RUNS) {
+      times.push(await timed(ours));
+      // The server's request log is a pipe, which only this process's event loop empties.
+      await setTimeout(1);
+    }
     const median = times.toSorted((a, b) => a - b)[RUNS >> 1];
     const theirs = await timed(async () => assert.equal((await scan()).header.entryIndex, index));
     rows.push({ walk, size, median, theirs });

@@ -103,3 +103,9 @@ for (const signal of ["SIGTERM", "SIGINT"] as const) {
     assert.equal(broker.cash(), cash + 1);
   });
 }
+
+test("a log that nobody reads holds up no request", async () => {
+  const server = await new Site().serve();
+  server.child.stderr.pause();
+  for (let n = 0; n < 2_500; n++) assert.equal((await server.send("/tlog/checkpoint", undefined, { signal: AbortSignal.timeout(60_000) })).status, 200);
+});

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use clap::{Args, ValueEnum};
 use lineage_core::value::Name;
+use tracing_appender::non_blocking::NonBlockingBuilder;
 
 use super::output::say;
 use super::place::Data;
@@ -120,7 +121,10 @@ impl Listening {
             what_ifs_per_minute: (self.rate_limit == Switch::On).then_some(self.what_if_rate),
             demo_users: demo_users.map(Into::into),
         };
-        tracing_subscriber::fmt().json().flatten_event(true).with_target(false).with_writer(std::io::stderr).init();
+        // If nothing reads stderr, lines past this many are dropped, and no request waits.
+        let (log, _flush_on_drop) =
+            NonBlockingBuilder::default().buffered_lines_limit(10_000).finish(std::io::stderr());
+        tracing_subscriber::fmt().json().flatten_event(true).with_target(false).with_writer(log).init();
         if !listener.local_addr()?.ip().is_loopback() && !settings.public_url.starts_with("https://") {
             tracing::warn!(
                 "serving beyond loopback without TLS, so tokens and records travel in the clear; \
