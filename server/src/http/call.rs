@@ -26,6 +26,7 @@ pub struct Call {
     pub language: String,
     /// The token, and whether it came in the query.
     token: Option<(String, bool)>,
+    has_heavy_body: bool,
 }
 
 impl FromRequestParts<Arc<App>> for Call {
@@ -40,7 +41,9 @@ impl FromRequestParts<Arc<App>> for Call {
         });
         let token = bearer.or_else(|| query.get("access_token").map(|token| (token.to_owned(), true)));
         let language = Words::new(query.get("lang").or(text(header::ACCEPT_LANGUAGE)).unwrap_or_default()).language();
-        Ok(Self { app: app.clone(), language: language.into(), token, query })
+        let length = text(header::CONTENT_LENGTH).and_then(|length| length.parse::<usize>().ok());
+        let has_heavy_body = length.is_some_and(|length| length > super::limits::HEAVY_BODY);
+        Ok(Self { has_heavy_body, app: app.clone(), language: language.into(), token, query })
     }
 }
 
@@ -65,7 +68,12 @@ impl Call {
 
     /// Runs `work` where it may block.
     pub async fn run<T: Send + 'static>(self, work: impl FnOnce(&Self) -> Result<T> + Send + 'static) -> Result<T> {
-        tokio::task::spawn_blocking(move || work(&self)).await.map_err(internal)?
+        // The allocator keeps each pooled thread's peak, but hands an ended thread's memory to the next new one.
+        let placed = move || match self.has_heavy_body {
+            true => std::thread::spawn(move || work(&self)).join().map_err(|_| internal("the work panicked"))?,
+            false => work(&self),
+        };
+        tokio::task::spawn_blocking(placed).await.map_err(internal)?
     }
 
     pub async fn read<T: Send + 'static>(

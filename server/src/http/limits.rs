@@ -27,7 +27,7 @@ const SMALL_BODY: usize = 16 << 10;
 /// The bytes of all larger bodies that are held at once.
 const BODY_BUDGET: usize = 4 * MAX_BODY;
 /// Parsing multiplies a body's size, so those past this one take turns.
-const HEAVY_BODY: usize = 64 << 10;
+pub(super) const HEAVY_BODY: usize = 64 << 10;
 const SWEEP_EVERY: u32 = 4096;
 
 #[derive(Clone, Copy)]
