@@ -117,6 +117,7 @@ impl Build {
         cargo.current_dir(&self.root).env_remove("RUSTC_WORKSPACE_WRAPPER").stdout(std::io::stderr());
         cargo.args(["build", "--locked", "-p", "lineage-web", "--profile", profile, "--target", TARGET]);
         cargo.arg("--target-dir").arg(self.target_folder()).args(bins.iter().flat_map(|bin| ["--bin", bin]));
+        cargo.args((profile == "wasm-fast").then_some("--no-default-features"));
         let flags = if self.release { self.release_flags()? } else { Vec::new() };
         match cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f")).status()?.success() {
             true => Ok(()),

@@ -36,3 +36,8 @@ pub mod walk;
 
 #[cfg(feature = "js")]
 pub mod js;
+
+/// Smaller than the default, and quicker with an audit's many small values.
+#[cfg(target_arch = "wasm32")]
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();

@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Class, Result, bad_request, forbidden, internal, not_found};
 use crate::ledger::{Batch, Book, Snapshot, now, random};
 
-/// What a token allows. The token itself is never stored.
+/// What a token allows. The token itself is never stored. A term of a later release may be a restriction, so it is refused.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Terms {
     /// The token's SHA-256.
     pub digest: Digest,
@@ -22,6 +22,8 @@ pub struct Terms {
     pub user: Name,
     /// It can only read and appeal.
     pub link: bool,
+    /// The digest of the token that made a link.
+    pub issuer: Option<Digest>,
     pub within: Option<Confinement>,
     pub created: Time,
     pub expires: Option<Time>,
@@ -82,7 +84,7 @@ pub enum Caller {
     Anonymous,
     /// No token, under `demo`. It holds each role's user, as domain, role and user.
     Visitor(std::sync::Arc<[[Name; 3]]>),
-    Token(Terms),
+    Token(Box<Terms>),
     /// Someone who can open the store itself.
     Operator,
 }
@@ -96,6 +98,14 @@ pub struct Guise {
 
 pub fn no_token() -> crate::error::Error {
     Class::SessionAbsent.because("this needs a token, sent as `Authorization: Bearer TOKEN`")
+}
+
+/// Fails unless `other` is the sender, or of a role that the sender's acts for.
+pub fn check_acts_for((own, role): &(Reader, &Role), other: &Reader) -> Result<()> {
+    if other == own || role.acts_for.contains(&other.role) {
+        return Ok(());
+    }
+    Err(forbidden(format!("the role {} does not act for {:?}", own.role, other.role)))
 }
 
 impl Caller {

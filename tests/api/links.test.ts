@@ -76,3 +76,12 @@ test("a link expires", async () => {
   const { status, json } = await read("effectId=e29", token);
   assert.deepEqual([status, json.error.class], [401, "SessionExpired"]);
 });
+
+test("a token's links outlive it, unless they are revoked with it", async () => {
+  const [leaked, other] = [site.token("deals", "shop", "leaked"), (await make({})).json.token];
+  const { token } = (await make({}, leaked)).json;
+  site.ok("token", "revoke", leaked);
+  assert.equal((await read("", token)).status, 200);
+  site.ok("token", "revoke", leaked, "--links");
+  assert.deepEqual([(await read("", token)).status, (await read("", other)).status], [401, 200]);
+});

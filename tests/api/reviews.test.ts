@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { assertCovers } from "../harness/covers.ts";
-import { type Json, Site } from "../harness/lineage.ts";
+import { type Json, readProject, Site } from "../harness/lineage.ts";
 
 const A = "/api/agent/deals";
 const AWKWARD = `<img src=x onerror=alert(1)> "';-- שלום ‮ 🙂\n${"x".repeat(10_000)}`;
@@ -119,4 +119,18 @@ test("in the demo a visitor appeals and reviews, and writes nothing else", async
   assert.equal(json.review.decision.status, "confirmed");
   assert.equal((await server.post(`${A}/erase?as=support`, undefined, { user: "user_x", reason: "No" })).status, 401);
   assert.equal((await server.post(`${A}/links?as=support`, undefined, { role: "support", user: "sam" })).status, 401);
+});
+
+test("past the records that it keeps, an audit fetches what a review or a reversal rests on", async () => {
+  const { site, server, tokens, appeal, review } = await deals();
+  const [first] = readProject("public/demo/deals.proposals.jsonl").split("\n");
+  site.importLines("deals", Array.from({ length: 10_000 }, (_, n) => ({ ...JSON.parse(first), id: `f${n}`, role: "auditor" })));
+  await appeal("e29");
+  const { effectId } = (await review({ effectId: "e29" })).json.review.decision;
+  assert.equal((await server.post(`${A}/reverse`, tokens.sue, { effectId, reason: "Too generous" })).status, 200);
+  const auditor = site.token("deals", "auditor", "audrey");
+  const [, live] = JSON.parse(site.ok("verify", server.url, "--token", auditor, "--json"));
+  assertCovers(live, { verdict: "verified", counts: { guided: 1, notChecked: 0 } });
+  const file = site.write("all.evidence", (await server.get(`${A}/decisions?format=evidence`, auditor)).bytes);
+  assertCovers(JSON.parse(site.ok("verify", file, "--json"))[0], { counts: { guided: 0, notChecked: 2 } });
 });

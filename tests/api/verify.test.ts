@@ -81,3 +81,16 @@ db.commit()`;
     assert.match(stderr, new RegExp(`${claim} fails at entry 11`));
   }
 });
+
+test("a server cannot pass off a lesser check as an auditor's", async () => {
+  const refusing = createServer(async ({ url }, reply) =>
+    url.includes("/range") ? reply.writeHead(403).end() : reply.end((await server.get(url, auditor)).bytes));
+  await once(refusing.listen(0, "127.0.0.1").unref(), "listening");
+  await assert.rejects(promisify(execFile)(BINARY, ["verify", `http://127.0.0.1:${refusing.address().port}`]), { code: 1, stderr: /refused a full audit/ });
+});
+
+test("a verb that works on the folder refuses an address", () => {
+  for (const verb of [["key"], ["token", "list"], ["export", "site"], ["rebuild"], ["init", "shop"]]) {
+    assert.match(site.run("--addr", server.url, ...verb).stderr, /leave out --addr/);
+  }
+});

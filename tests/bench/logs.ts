@@ -4,7 +4,8 @@
 
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
-import { appendFileSync, rmSync } from "node:fs";
+import { appendFileSync, cpSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { resolve } from "node:path";
 import { type Json, readProject, type Server, Site } from "../harness/lineage.ts";
 import { type Measured, measured } from "./measure.ts";
 
@@ -49,26 +50,40 @@ export function* history(accounts: number, steps: number): Generator<Json> {
 }
 
 export class Log {
-  readonly site: Site = new Site().addDomain(readProject("public/demo/invest.yaml"));
+  readonly site: Site = new Site();
   readonly imported: Measured;
   readonly key: string;
   readonly auditor: string;
-  readonly size: number = 0;
+  readonly size: number;
 
-  constructor(lines: Iterable<Json>) {
+  /** With `kept`, the import is made once into that folder, and later runs copy it and report its figures. */
+  constructor(lines: Iterable<Json>, kept?: string) {
+    if (kept && existsSync(`${kept}.json`)) {
+      ({ size: this.size, imported: this.imported } = JSON.parse(readFileSync(`${kept}.json`, "utf8")));
+      cpSync(kept, this.site.data, { recursive: true });
+    } else {
+      [this.size, this.imported] = this.take(lines);
+      if (kept) cpSync(this.site.data, kept, { recursive: true });
+      if (kept) writeFileSync(`${kept}.json`, JSON.stringify({ size: this.size, imported: this.imported }));
+    }
+    this.key = this.site.key();
+    this.auditor = this.token("auditor", "aud");
+  }
+
+  private take(lines: Iterable<Json>): [number, Measured] {
+    this.site.addDomain(readProject("public/demo/invest.yaml"));
     const file = this.site.write("proposals.jsonl", "");
-    let text = "";
+    let [text, size] = ["", 0];
     for (const line of lines) {
       text += `${JSON.stringify(line)}\n`;
-      if (++this.size % 10_000 > 0) continue;
+      if (++size % 10_000 > 0) continue;
       appendFileSync(file, text);
       text = "";
     }
     appendFileSync(file, text);
-    this.imported = measured(this.site, "import", "proposals", file, "--domain", "invest");
+    const imported = measured(this.site, "import", "proposals", file, "--domain", "invest");
     rmSync(file);
-    this.key = this.site.key();
-    this.auditor = this.token("auditor", "aud");
+    return [size, imported];
   }
 
   token(role: string, user: string): string {
@@ -99,7 +114,8 @@ const logs = new Map<number, Log>();
 
 /** Imported on first use. */
 export function logOf(size: number): Log {
-  const log = logs.get(size) ?? new Log(history(size / HISTORY, HISTORY));
+  const kept = process.env.LINEAGE_BENCH_LOGS && resolve(process.env.LINEAGE_BENCH_LOGS, `${size}`);
+  const log = logs.get(size) ?? new Log(history(size / HISTORY, HISTORY), kept);
   assert.equal(log.size, size);
   logs.set(size, log);
   return log;

@@ -17,6 +17,7 @@ import { missed, runScript, stopwatch } from "./measure.ts";
 import { pages } from "./pages.ts";
 import { peers } from "./peers.ts";
 import { replay } from "./replay.ts";
+import { walk } from "./walk.ts";
 
 type Section = (sizes: number[]) => unknown;
 
@@ -26,6 +27,7 @@ const SECTIONS: Record<string, Section> = {
   download,
   pages,
   replay,
+  walk,
   peers,
   "audit-page": auditPage,
   export: exportCsv,

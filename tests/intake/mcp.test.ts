@@ -133,3 +133,12 @@ test("it records to a server, and a call that cannot be recorded is not made", a
   assert.equal(decisions(site, "d").length, 2);
   assert.match(site.run("mcp", "--domain", "d", "--", "./no-such-server").stderr, /no-such-server/);
 });
+
+test("the tool is started without Lineage's secrets", () => {
+  const { site, app } = opened("d");
+  Object.assign(site.env, { LINEAGE_TOKEN: app, LINEAGE_SIGNING_KEY: readFileSync(join(site.data, "signing.key"), "utf8") });
+  site.ok("mcp", "--domain", "d", "--", "sh", "-c", "env > seen");
+  const seen = readFileSync(join(site.folder, "seen"), "utf8");
+  assert.match(seen, /^PATH=/m);
+  assert.doesNotMatch(seen, /^LINEAGE_(TOKEN|SIGNING_KEY|DATABASE)=/m);
+});

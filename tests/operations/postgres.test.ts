@@ -21,6 +21,7 @@ test("migrate keeps the root, the tokens and every answer, and closes the old co
   assert.equal((await broker.deposit(moved)).status, 200);
   assert.equal((await broker.deposit(old)).status, 500);
   assert.match(site.run("token", "new", "--admin").stderr, /was moved to PostgreSQL/);
+  await assert.rejects(site.serve(), /did not start/);
   assert.match(site.run("migrate", "--database", database).stderr, /holds a log already/);
   assert.match(site.run("migrate").stderr, /--database/);
   assert.match(site.run("migrate", "--data", "typo", "--database", newDatabase()).stderr, /typo: it holds no log/);

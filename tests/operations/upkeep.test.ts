@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { sha256 } from "../harness/bundle.ts";
 import { ENGINE, type Json, Site } from "../harness/lineage.ts";
 import { assertKept, Broker, times, until } from "./broker.ts";
 
@@ -162,4 +163,23 @@ test("World's objects and references are checked, and rebuilt but for a payload"
   }
   site.sql("UPDATE objects SET payload = x'00'");
   assert.match(site.run("rebuild").stderr, /its object sha256:\w+ is missing or changed/);
+});
+
+test("whoever can write to the store, but lacks the key, gets no fork signed", async () => {
+  const site = new Site().tell("invest");
+  const [server, auditor, ben] = [await site.serve(), site.token("invest", "auditor", "aud"), site.token("invest", "investor", "ben")];
+  const note = (await server.get("/tlog/checkpoint")).text.split("\n");
+  assert.equal((await server.get("/api/sealed/invest/range?size=3", auditor)).status, 200);
+
+  const leaves = Array.from({ length: Number(note[1]) }, (_, n) => sha256(`forged ${n}`));
+  const root = (hashes: Buffer[]): Buffer => {
+    const split = 2 ** Math.floor(Math.log2(hashes.length - 1));
+    return hashes.length === 1 ? hashes[0] : sha256(Buffer.of(1), root(hashes.slice(0, split)), root(hashes.slice(split)));
+  };
+  site.sql(`UPDATE tiles SET hashes = x'${Buffer.concat(leaves).toString("hex")}'`);
+  assert.equal((await server.get("/api/sealed/invest/range?size=3", auditor)).status, 500);
+  site.sql(`UPDATE meta SET value = ${bytes(note.with(2, root(leaves).toString("base64")).join("\n"))} WHERE name = ${bytes("checkpoint")}`);
+  assert.equal((await server.get("/api/sealed/invest/range?size=3", auditor)).status, 500);
+  assert.equal((await server.post("/api/agent/invest/exec/deposit", ben, { params: { account: "acc_ben", amount: 1 } })).status, 500);
+  assert.match(server.log, /the stored checkpoint/);
 });

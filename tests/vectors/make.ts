@@ -71,6 +71,11 @@ save("step-04-altered-value", "A value was changed", fails("intact", 3), sent((i
 save("step-04-altered-tag", "A tag was changed to one that is not known", fails("intact", 3), sent((it) => (partsOf(it, 3)[1].tag = 200)));
 save("step-04-unknown-type", "A signed value has no known type", fails("intact", 4), lied((parts) => (parts[1].value = Buffer.of(99))));
 save("step-04-unreadable-envelope", "An envelope is not JSON", fails("intact", 2), sent((it) => Object.assign(it.runs[1].items[0], { envelope: Buffer.from("{") })));
+save("step-04-erased-proposer", "A part is erased that no erasure may take", fails("intact", 3), sent((it) => {
+  const [part] = tagged(partsOf(it, 3), Tag.Proposer);
+  withhold(part);
+  part.erased = true;
+}));
 save("step-05-altered-envelope", "A refusal was made to read as confirmed", fails("logged", 4), sent((it) => reseal(it.runs[2].items[0], (_, envelope) => (envelope.status = "confirmed"))));
 save("step-05-other-proof", "A run has another's proof", fails("logged", 2), sent((it) => (it.runs[1].proof = it.runs[0].proof)));
 save("step-05-long-proof", "A proof has a hash too many", fails("logged", 4), sent((it) => it.runs[2].proof.push(Buffer.alloc(32))));

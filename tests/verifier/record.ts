@@ -7,6 +7,7 @@ import { decode, Reader } from "./reader.ts";
 export const KINDS: string[] = "world domain decision recorded reversal appeal review erasure confirmation mirrored".split(" ");
 const STATUSES: (string | undefined)[] = [undefined, "confirmed", "rejected", "referred", "noted"];
 const LAST_TAG = 36;
+const ERASABLE = new Set([6, 7, 11, 12, 14, 15, 17, 18, 21, 27, 28]);
 const REF = /^sha256:[0-9a-f]{64}$/;
 
 /** Stand in `Parts` for the offset of a value that was not sent. */
@@ -75,6 +76,7 @@ export class Parts {
       this.offsets[this.length++] = label;
 
       const state = form === 0 ? 1 : reader.u8();
+      if (state === 3 && tag >= 1 && tag <= LAST_TAG && !ERASABLE.has(tag)) throw new Malformed(`no erasure may take a part of tag ${tag}`);
       if (state === 2 || state === 3) {
         filled = copy(data, reader.take(32), reader.at, this.message, filled);
         this.offsets[this.length++] = -state;

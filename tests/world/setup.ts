@@ -26,7 +26,8 @@ export async function run(args: string[], input = ""): Promise<Run> {
   const printed = { stdout: "", stderr: "" };
   child.stdout.setEncoding("utf8").on("data", (chunk) => (printed.stdout += chunk));
   child.stderr.setEncoding("utf8").on("data", (chunk) => (printed.stderr += chunk));
-  child.stdin.end(input);
+  // Even an empty write fails if the child has already ended.
+  child.stdin.end(input || undefined);
   const [status] = await once(child, "close");
   return { status, ...printed };
 }

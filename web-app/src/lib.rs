@@ -4,8 +4,10 @@
 
 pub mod platform;
 
+#[cfg(feature = "ui")]
 pub mod components;
 
 pub mod jobs;
 
+#[cfg(feature = "ui")]
 pub mod pages;

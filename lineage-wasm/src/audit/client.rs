@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::{Transport, Trouble, escape, query};
 use crate::domain::{Version, Versions};
 use crate::log::{Checkpoint, Kind, VerifierKey};
-use crate::record::Record;
 use crate::record::bundle::{Bundle, Cover};
+use crate::record::{Record, in_log_order};
 use crate::value::{Name, Set};
 use crate::verify::{Checked, Claim, Verified, check_extends, check_run, open_checkpoint};
 
@@ -34,6 +34,13 @@ pub struct Proved {
     pub related: Vec<Verified<Record>>,
     /// The entries of a kind or version that this reader does not know.
     pub unknown: Vec<u64>,
+}
+
+impl Proved {
+    /// The items, for work whose answer would be wrong without one of them.
+    pub fn all_items(self) -> Result<Vec<Verified<Record>>, Trouble> {
+        self.unknown.first().map_or(Ok(self.items), |entry| Err(Trouble::unknown(*entry)))
+    }
 }
 
 impl Trust {
@@ -81,12 +88,16 @@ impl Trust {
                 }
             }
         }
-        records.sort_by_key(|record| record.index);
-        records.dedup_by_key(|record| record.index);
+        in_log_order(&mut records);
+        // What seems to be missing may be in a record that this reader cannot read.
+        let missing = |entry: Option<u64>, reason: &str| match unknown.first() {
+            Some(unknown) => Trouble::unknown(*unknown),
+            None => Claim::Complete.fails(entry, reason).into(),
+        };
         let named: Set<_> =
             records.iter().filter(|record| record.kind() == Kind::Erasure).flat_map(|record| record.erases()).collect();
         if let Some((entry, _)) = erased.into_iter().find(|part| !named.contains(part)) {
-            return Err(Claim::Complete.fails(entry, "a part is missing, and no logged erasure names it").into());
+            return Err(missing(Some(entry), "a part is missing, and no logged erasure names it"));
         }
         let (definitions, records): (Vec<_>, Vec<_>) =
             records.into_iter().partition(|record| record.kind() == Kind::Domain);
@@ -100,11 +111,11 @@ impl Trust {
             all.push(Arc::new(Version::of(record).map_err(unreadable)?));
         }
         let versions =
-            Versions::from_ascending(all).ok_or(Claim::Complete.fails(None, "no version of the domain was sent"))?;
+            Versions::from_ascending(all).ok_or_else(|| missing(None, "no version of the domain was sent"))?;
         if let Some(record) =
             records.iter().find(|record| record.envelope.rules.is_some() && versions.of(record).is_none())
         {
-            return Err(Claim::Complete.fails(record.index, "the domain version that it names was not sent").into());
+            return Err(missing(Some(record.index), "the domain version that it names was not sent"));
         }
         let listed: Set<_> = bundle.cover.items.iter().collect();
         let (items, related) = records.into_iter().partition(|record| listed.contains(&record.index));

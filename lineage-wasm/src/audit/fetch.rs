@@ -1,6 +1,8 @@
 //! The transport of browsers and Node.
 
 use gloo_net::http::{Method, RequestBuilder};
+use js_sys::{ArrayBuffer, Uint8Array};
+use wasm_bindgen_futures::JsFuture;
 
 use super::{Reply, Transport};
 
@@ -20,6 +22,10 @@ impl Fetch {
     }
 }
 
+fn cut_off<E>(_: E) -> gloo_net::Error {
+    gloo_net::Error::GlooError("the reply was cut off".into())
+}
+
 impl Transport for Fetch {
     async fn send(&self, path: &str, body: Option<String>) -> Result<Reply, String> {
         let builder = self.authorised(RequestBuilder::new(&format!("{}{path}", self.server)));
@@ -29,7 +35,12 @@ impl Transport for Fetch {
         };
         let reply = async {
             let response = request?.send().await?;
-            Ok(Reply { status: response.status(), body: response.binary().await? })
+            let (status, read) = (response.status(), web_sys::Response::from(response).array_buffer());
+            let buffer: ArrayBuffer = async { JsFuture::from(read?).await }.await.map_err(cut_off)?.into();
+            let body = Uint8Array::new(&buffer).to_vec();
+            // This frees it now. The collector would let a long audit's replies pile up. Older browsers lack the call.
+            buffer.transfer_with_length(0).ok();
+            Ok(Reply { status, body })
         };
         reply.await.map_err(|error: gloo_net::Error| error.to_string())
     }

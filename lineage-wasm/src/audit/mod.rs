@@ -9,11 +9,13 @@ mod inspect;
 mod page;
 mod pages;
 mod replayed;
+mod settle;
 mod subject;
 mod survey;
 mod transport;
 mod tree;
 mod views;
+mod what_if;
 
 pub use client::{Client, Proved, Trust};
 #[cfg(feature = "fetch")]
@@ -22,7 +24,8 @@ pub use full::{Audit, Counts, Report, Skipped};
 pub use inspect::{EXPORT_VERSION, Inspection, Section};
 pub use page::Page;
 pub use pages::spellings;
+pub use settle::MAX_HELD;
 pub use subject::{Subject, receipt_of};
 pub use transport::{Reply, Transport, Trouble, escape, query};
 pub use tree::{TreeReport, check_tree};
-pub use views::{MAX_HELD, MAX_VIEWERS};
+pub use views::MAX_VIEWERS;

@@ -6,7 +6,7 @@ use crate::access::Reader;
 use crate::document::Shown;
 use crate::engine::fold_row;
 use crate::log::{Checkpoint, Digest, Kind};
-use crate::record::{Record, Tag};
+use crate::record::{Record, Tag, in_log_order};
 use crate::review::is_same_proposal;
 use crate::value::{Gap, Life, Row, RowKey, Value};
 use crate::verify::{Claim, Claims, Fault, Verified, check_chain, check_owed};
@@ -65,8 +65,7 @@ impl Page {
     pub fn extend(&mut self, more: Proved) -> Result<(), Fault> {
         let merge = |held: &mut Vec<Verified<Record>>, more: Vec<Verified<Record>>| {
             held.splice(..0, more);
-            held.sort_by_key(|record| record.index);
-            held.dedup_by_key(|record| record.index);
+            in_log_order(held);
         };
         merge(&mut self.shown.items, more.items);
         merge(&mut self.shown.related, more.related);
@@ -124,7 +123,7 @@ impl Page {
             check_owed(domain, role, None, record)?;
             Replayed::default().check(&shown.versions, record, None)?;
             let original = shown.items.iter().find(|item| record.text(Tag::Target) == Some(&item.effect_id()));
-            if original.is_some_and(|original| !is_same_proposal(original, record)) {
+            if original.is_some_and(|original| !is_same_proposal(&shown.versions, original, record)) {
                 return Err(Claim::Replayed.fails(record.index, "it is not the proposal that was reviewed"));
             }
         }

@@ -20,7 +20,7 @@ fn row_query(row: &RowKey, limit: usize) -> Vec<(&'static str, String)> {
 
 /// The row that an id names: `42` is `42`, else `deal_42`.
 pub fn spellings(row: &RowKey) -> [RowKey; 2] {
-    [row.clone(), RowKey::new(&row.entity, format!("{}_{}", row.entity.to_lowercase(), row.id))]
+    [row.clone(), RowKey::new(&row.entity, format!("{}_{}", row.entity.to_ascii_lowercase(), row.id))]
 }
 
 impl<T: Transport> Client<T> {
@@ -78,7 +78,12 @@ impl<T: Transport> Client<T> {
         };
         let (rewritten, mut within) = (page.claims.get(Claim::NotRewritten).clone(), within);
         within.check_receipt(record.digest)?;
-        page.claims = within.claims;
+        if within.shown.reader != page.shown.reader {
+            return Err(Claim::Complete.fails(record.index, "it and its row were sent for different readers").into());
+        }
+        // The copy that is shown must be the one that the claims are about.
+        within.shown.items.retain(|item| item.digest == record.digest);
+        (page.shown.items, page.claims) = (within.shown.items, within.claims);
         if rewritten.standing == crate::verify::Standing::NotChecked {
             page.claims.leave(Claim::NotRewritten, rewritten.reason);
         }

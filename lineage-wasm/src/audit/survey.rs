@@ -9,6 +9,9 @@ use crate::verify::{Claim, Claims, Verdict};
 impl<T: Transport> Client<T> {
     pub async fn survey(&mut self) -> Result<Claims, Trouble> {
         let first = self.list(vec![("limit", "1".into())]).await?;
+        if first.audits() {
+            return Err(Trouble::Unusable("the server refused a full audit to a role that audits the domain".into()));
+        }
         let (records, mut claims, mut replayed) =
             (self.everything(first.shown.size, |_| {}).await?, first.claims, Replayed::default());
         let (domain, rows): (_, BTreeSet<_>) = (
@@ -37,7 +40,11 @@ impl<T: Transport> Client<T> {
         if !records.is_empty() {
             claims.hold(
                 Claim::Intact,
-                format!("The bytes of the {} records that this reader sees match their hashes.", records.len()),
+                format!(
+                    "The bytes of the {} records that the role {} sees match their hashes.",
+                    records.len(),
+                    first.shown.reader.role
+                ),
             );
             claims.hold(
                 Claim::NoGaps,

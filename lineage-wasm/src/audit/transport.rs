@@ -56,6 +56,15 @@ impl Trouble {
         }
     }
 
+    pub(super) fn unknown(entry: u64) -> Self {
+        Self::Unusable(format!("entry {entry} is of a kind or version that this reader does not know"))
+    }
+
+    /// Whether asking again could help.
+    pub fn may_pass(&self) -> bool {
+        matches!(self, Self::Unreachable(_) | Self::Refused { status: 429 | 500.., .. })
+    }
+
     pub fn is_expired(&self) -> bool {
         matches!(self, Self::Refused { class, .. } if class == "SessionExpired")
     }

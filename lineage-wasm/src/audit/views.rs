@@ -1,16 +1,13 @@
-//! What a reader computes from a page: another role's view, and what-ifs.
+//! Another role's view, computed from an auditor's page.
 
 use super::{Client, Page, Transport, Trouble};
 use crate::access::{Reader, Sight};
 use crate::document::Shown;
-use crate::engine::{Key, Side};
 use crate::record::{Record, Tag};
 use crate::value::{Name, Set};
-use crate::verify::{Verified, check_whole};
-use crate::whatif::{Counterfactual, Held, Missing, Mode, Question, refold, replay_shown};
+use crate::verify::Verified;
+use crate::whatif::{Held, Missing};
 
-/// The most records that one what-if or reversal may hold.
-pub const MAX_HELD: usize = 50_000;
 /// How many of a page's users have their views fetched ahead.
 pub const MAX_VIEWERS: usize = 12;
 
@@ -57,50 +54,6 @@ impl Page {
 }
 
 impl<T: Transport> Client<T> {
-    /// Runs `work`, fetching what it lacks until it has an answer. `progress` is told how many records are held.
-    pub async fn settle<A>(
-        &mut self,
-        held: &mut Held,
-        size: u64,
-        mut progress: impl FnMut(usize),
-        work: impl Fn(&Held) -> Result<A, Missing>,
-    ) -> Result<A, Trouble> {
-        loop {
-            let missing = match work(held) {
-                Ok(answer) => return Ok(answer),
-                Err(missing) => missing,
-            };
-            for (side, keys) in Held::by_side(missing) {
-                for keys in keys.chunks(2_000) {
-                    let body = serde_json::json!({"side": side, "keys": keys}).to_string();
-                    let proved = self.fetch("/needs", vec![("size", size.to_string())], Some(body)).await?;
-                    proved.items.iter().try_for_each(check_whole)?;
-                    held.add(side, keys, proved.items.into_iter().filter(|record| record.index < size));
-                    progress(held.count());
-                }
-            }
-            if held.count() > MAX_HELD {
-                return Err(Trouble::Unusable(format!(
-                    "this depends on more than {MAX_HELD} records, which is the limit"
-                )));
-            }
-        }
-    }
-
-    async fn settle_page<A>(
-        &mut self,
-        page: &mut Page,
-        progress: impl FnMut(usize),
-        work: impl Fn(&Page, &Held) -> Result<A, Missing>,
-    ) -> Result<A, Trouble> {
-        let mut held = std::mem::replace(&mut page.held, Held::new(page.shown.versions.clone()));
-        let whole_row = page.shown.subject.clone().filter(|_| page.earlier.is_none()).map(Key::Row);
-        held.add(Side::Writers, whole_row.as_slice(), page.shown.items.iter().filter(|_| whole_row.is_some()).cloned());
-        let answer = self.settle(&mut held, page.shown.size, progress, |held| work(page, held)).await;
-        page.held = held;
-        answer
-    }
-
     /// An auditor's page as another reader would see it, through the server's own filter.
     pub async fn view_as(&mut self, page: &mut Page, reader: &Reader) -> Result<Option<Shown>, Trouble> {
         self.settle_page(page, |_| {}, |page, held| page.view_as(held, reader)).await
@@ -124,58 +77,5 @@ impl<T: Transport> Client<T> {
             if missing.is_empty() { Ok(()) } else { Err(missing.into_iter().collect()) }
         };
         self.settle_page(page, |_| {}, work).await
-    }
-
-    /// Every decision of the domain that the reader sees, up to [`MAX_HELD`].
-    pub async fn everything(
-        &mut self,
-        size: u64,
-        mut progress: impl FnMut(usize),
-    ) -> Result<Vec<Verified<Record>>, Trouble> {
-        let (mut records, mut after) = (Vec::new(), None);
-        loop {
-            let pairs = [("limit", 500), ("size", size)].into_iter().chain(after.map(|after| ("after", after)));
-            let proved = self.fetch("", pairs.map(|(name, number)| (name, number.to_string())).collect(), None).await?;
-            records.extend(proved.items);
-            progress(records.len());
-            if records.len() > MAX_HELD {
-                return Err(Trouble::Unusable(format!("this needs more than {MAX_HELD} records, which is the limit")));
-            }
-            match proved.cover.next.filter(|next| Some(*next) > after) {
-                Some(next) => after = Some(next),
-                None => return Ok(records),
-            }
-        }
-    }
-
-    /// Loads the rest of the row. Leaving out a decision that does not exist must not read as "nothing would change".
-    pub async fn confirm_left_out(&mut self, page: &mut Page, question: &Question) -> Result<(), Trouble> {
-        while self.older(page).await? {}
-        for effect_id in
-            question.without.iter().filter(|id| page.shown.items.iter().all(|item| item.effect_id() != **id))
-        {
-            self.decision(effect_id).await?;
-        }
-        Ok(())
-    }
-
-    /// A refold needs only the page's own row. A replay fetches what depends on the decisions left out.
-    pub async fn what_if(
-        &mut self,
-        page: &mut Page,
-        question: &Question,
-        progress: impl FnMut(usize),
-    ) -> Result<Counterfactual, Trouble> {
-        while self.older(page).await? {}
-        match (question.mode, &question.subject) {
-            (Mode::Refold, Some(row)) => Ok(refold(row, &page.shown.items, &question.without)),
-            (Mode::Refold, None) => Ok(Counterfactual::default()),
-            (Mode::Replay, _) if page.audits() => {
-                self.settle_page(page, progress, |_, held| held.replay(question)).await
-            }
-            (Mode::Replay, _) => {
-                Ok(replay_shown(&page.shown.versions, &self.everything(page.shown.size, progress).await?, question))
-            }
-        }
     }
 }

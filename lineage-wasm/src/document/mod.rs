@@ -1,21 +1,25 @@
 //! The one view model. The app, the widget, the JSON routes and every export are drawn from a [`Document`].
 
 mod account;
+mod branch;
 mod cascade;
 mod checks;
+mod filter;
 mod item;
 mod limit;
-mod question;
 mod review;
+mod sample;
 mod state;
 
 pub use account::{Account, Fact, Finding};
+pub use branch::Branch;
 pub use cascade::Cascade;
 pub use checks::{CheckView, Contributor, Contributors, FailedCondition, InvariantView, Preapproval, ValueRead};
+pub use filter::Filter;
 pub use item::{CostView, FieldChange, Item, Proposer, Reason};
 pub use limit::Limit;
-pub use question::{Filter, sample_rank};
 pub use review::{AppealView, ReviewState, ReviewView};
+pub use sample::sample_rank;
 use serde::Serialize;
 use serde_json::Value as Json;
 pub use state::state_of;

@@ -52,7 +52,7 @@ impl Kind {
     }
 
     pub fn name(self) -> String {
-        format!("{self:?}").to_lowercase()
+        format!("{self:?}").to_ascii_lowercase()
     }
 }
 

@@ -39,6 +39,12 @@ impl std::ops::Deref for Record {
     }
 }
 
+/// Sorts records, and drops repeats. With a cached key, every such sort shares one copy of the code in the Wasm.
+pub fn in_log_order(records: &mut Vec<impl std::ops::Deref<Target = Record>>) {
+    records.sort_by_cached_key(|record| record.index);
+    records.dedup_by_key(|record| record.index);
+}
+
 /// A row whose lineage a record joins.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Link {

@@ -93,6 +93,15 @@ impl Tag {
     pub fn is_identity(self) -> bool {
         matches!(self, Self::Row | Self::Put | Self::Seen)
     }
+
+    /// Only values can be erased. The verdict, the people and the rows stay, or a decision could be made to vanish.
+    pub fn is_erasable(self) -> bool {
+        use Tag::*;
+        matches!(
+            self,
+            Param | Params | Read | After | OpenRead | OpenAfter | Total | Secret | Tried | Statement | Reasons
+        )
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -133,7 +142,7 @@ impl std::fmt::Display for Label {
             Tag::Read => write!(out, "the value read of {}", self.name),
             Tag::After => write!(out, "the change to {}", self.name),
             Tag::Total => out.write_str("the value of an aggregate"),
-            tag => write!(out, "the {} part", format!("{tag:?}").to_lowercase()),
+            tag => write!(out, "the {} part", format!("{tag:?}").to_ascii_lowercase()),
         }
     }
 }

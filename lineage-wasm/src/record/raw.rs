@@ -69,7 +69,10 @@ impl RawPart<'_> {
         let value = match self.body {
             Body::Open(_, bytes) => Cursor(bytes).whole_value()?,
             Body::Closed(Closing::Withheld, _) => Value::WITHHELD,
-            Body::Closed(Closing::Erased, _) => Value::ERASED,
+            Body::Closed(Closing::Erased, _) if tag.is_erasable() => Value::ERASED,
+            Body::Closed(Closing::Erased, _) => {
+                return Err(Malformed("a part is erased that no erasure may take").into());
+            }
         };
         Ok(Part { label: Label { tag, slot: label.number()?, name: label.text()?.into() }, value })
     }

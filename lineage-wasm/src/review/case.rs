@@ -1,13 +1,11 @@
 //! A decision with its appeals and reviews.
 
-use jiff::civil::Date;
-
 use super::due;
 use crate::domain::Versions;
-use crate::engine::{Mark, Sheet};
+use crate::engine::{Mark, Proposal, Sheet};
 use crate::log::Kind;
-use crate::record::{Draft, Part, Record, Status, Tag};
-use crate::value::{Name, Value};
+use crate::record::{Draft, Record, Status, Tag, in_log_order};
+use crate::value::{Day, Name, Value};
 
 pub struct Case<'a> {
     pub decision: &'a Record,
@@ -20,14 +18,16 @@ fn is_referral(draft: &Draft) -> bool {
 }
 
 /// Whether a review's decision repeats the original, in all that the reader holds of both.
-pub fn is_same_proposal(original: &Draft, again: &Draft) -> bool {
-    let agrees = |new: &Part| {
-        let old = original.parts.iter().find(|old| old.label == new.label).map_or(&Value::Null, |old| &old.value);
-        // A parameter that the newest version has retyped is null.
-        *old == new.value || old.is_hidden() || new.value.is_hidden() || new.value.is_null()
+pub fn is_same_proposal(versions: &Versions, original: &Draft, again: &Draft) -> bool {
+    let (Some((_, logged, old_plan)), Some((_, intent, plan))) = (versions.plan_of(original), versions.plan_of(again))
+    else {
+        return false;
     };
+    let asked = intent.carry_params(logged, &Proposal::params_of(original, logged, old_plan));
+    let params = Proposal::params_of(again, intent, plan);
+    let mut pairs = asked.iter().zip(&params).chain([(original.get(Tag::Proposer), again.get(Tag::Proposer))]);
     (&original.envelope.intent, &original.envelope.role) == (&again.envelope.intent, &again.envelope.role)
-        && again.tagged(Tag::Proposer).chain(again.tagged(Tag::Param)).all(agrees)
+        && pairs.all(|(old, new)| old == new || old.is_hidden() || new.is_hidden())
 }
 
 impl<'a> Case<'a> {
@@ -47,8 +47,7 @@ impl<'a> Case<'a> {
                 && record.text(Tag::Target) == Some(&effect_id)
         };
         let mut later: Vec<_> = records.into_iter().filter(concerns).collect();
-        later.sort_by_key(|record| record.index);
-        later.dedup_by_key(|record| record.index);
+        in_log_order(&mut later);
         Self { decision, later }
     }
 
@@ -69,6 +68,13 @@ impl<'a> Case<'a> {
     pub fn waiting(&self) -> impl Iterator<Item = &'a Record> {
         let settled = self.of_kind(Kind::Review).next_back().map(|review| review.index);
         self.openings().filter(move |opening| Some(opening.index) > settled)
+    }
+
+    /// Whether the user proposed or sent the decision, and so may not review it.
+    pub fn is_own(&self, user: &Name) -> bool {
+        [self.decision.get(Tag::Proposer), self.decision.get(Tag::Caller).item(0)]
+            .map(Value::as_text)
+            .contains(&Some(user))
     }
 
     pub fn is_open(&self) -> bool {
@@ -92,7 +98,7 @@ impl<'a> Case<'a> {
         self.openings().find(|opening| Some(opening.index) > earlier)
     }
 
-    pub fn due(&self, versions: &Versions) -> Option<Date> {
+    pub fn due(&self, versions: &Versions) -> Option<Day> {
         self.opening().map(|opening| due(opening, &versions.of(opening).unwrap_or(versions.newest()).timezone))
     }
 

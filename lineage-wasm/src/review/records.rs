@@ -104,10 +104,9 @@ impl Case<'_> {
         outcome: Outcome,
         reason: Name,
     ) -> Result<Draft, Refusal> {
-        let senders = [self.decision.get(Tag::Proposer), self.decision.get(Tag::Caller).item(0)];
         if !origin.role.as_ref().and_then(|role| version.role(role)).is_some_and(|role| role.reviews) {
             return Err(Refusal::Role);
-        } else if origin.user.is_none() || senders.iter().any(|sender| sender.as_text() == origin.user.as_ref()) {
+        } else if origin.user.as_ref().is_none_or(|user| self.is_own(user)) {
             return Err(Refusal::OwnProposal);
         } else if !self.is_open() {
             return Err(if self.review().is_some() { Refusal::Settled } else { Refusal::NeverOpened });

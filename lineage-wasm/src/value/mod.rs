@@ -2,10 +2,12 @@
 
 mod json;
 pub mod number;
+mod rfc3339;
 mod row;
 mod time;
 
 pub(crate) use json::from_text;
+pub use rfc3339::Day;
 pub use row::{Life, Row, RowKey};
 pub use rust_decimal::Decimal;
 pub use time::Time;
@@ -96,6 +98,15 @@ impl Value {
     /// Whether the reader lacks this value, as opposed to holding it or its error.
     pub fn is_hidden(&self) -> bool {
         matches!(self, Self::Gap(gap) if gap.is_hidden())
+    }
+
+    /// Whether it is this gap, or a list with it at any depth.
+    pub fn holds(&self, gap: Gap) -> bool {
+        match self {
+            Self::Gap(own) => *own == gap,
+            Self::List(items) => items.iter().any(|item| item.holds(gap)),
+            _ => false,
+        }
     }
 
     pub fn as_text(&self) -> Option<&Name> {

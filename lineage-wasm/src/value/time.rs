@@ -3,15 +3,17 @@
 use std::fmt;
 use std::str::FromStr;
 
-use jiff::Timestamp;
+use jiff_core::Timestamp;
+use jiff_core::civil::DateTime;
+use jiff_core::tz::Offset;
 use rust_decimal::Decimal;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Gap, number};
+use super::{Gap, number, rfc3339};
 
 const NANOS: i128 = 1_000_000_000;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Time(Timestamp);
 
 impl Time {
@@ -39,8 +41,9 @@ impl Time {
         self.0.as_second() - i64::from(self.0.subsec_nanosecond() < 0)
     }
 
-    pub fn timestamp(self) -> Timestamp {
-        self.0
+    /// The date and the clock, in UTC.
+    pub fn civil(self) -> DateTime {
+        self.0.to_datetime(Offset::UTC)
     }
 
     pub fn plus_seconds(self, seconds: Decimal) -> Result<Self, Gap> {
@@ -54,9 +57,9 @@ impl Time {
     }
 }
 
-impl From<Timestamp> for Time {
-    fn from(timestamp: Timestamp) -> Self {
-        Self(timestamp)
+impl Default for Time {
+    fn default() -> Self {
+        Self(Timestamp::UNIX_EPOCH)
     }
 }
 
@@ -64,7 +67,7 @@ impl FromStr for Time {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        text.parse().map(Self).map_err(|_| {
+        rfc3339::read(text).map(Self).ok_or_else(|| {
             let shown: String = text.chars().take(40).collect();
             format!("expected a time with a zone, such as 2026-04-14T09:00:00Z, found {shown:?}")
         })
@@ -73,7 +76,7 @@ impl FromStr for Time {
 
 impl fmt::Display for Time {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(out)
+        rfc3339::write(self.civil(), out)
     }
 }
 

@@ -2,8 +2,8 @@
 
 use super::{Claim, Fault, Verified};
 use crate::domain::{Domain, Role};
-use crate::record::{Label, Record, Tag};
-use crate::value::{RowKey, Value};
+use crate::record::{Label, Part, Record, Tag};
+use crate::value::{Gap, RowKey, Value};
 
 /// Checks that each record links to the one before it. Gives the entry that precedes the first, if there is one.
 pub fn check_chain(row: &RowKey, chain: &[Verified<Record>]) -> Result<Option<u64>, Fault> {
@@ -46,7 +46,9 @@ fn owed(record: &Record, label: Option<&Label>) -> Result<(), Fault> {
 pub fn check_owed(domain: &Domain, role: &Role, row: Option<&RowKey>, record: &Verified<Record>) -> Result<(), Fault> {
     let slots: Vec<_> = record.links().filter(|link| Some(&link.row) == row).map(|link| link.slot).collect();
     let entity = row.map_or("", |row| &row.entity);
-    let mut withheld = record.parts.iter().filter(|part| part.value == Value::WITHHELD).map(|part| &part.label);
+    // A value that was sealed as a gap is kept from the reader as much as one that was not sent.
+    let is_lacking = |part: &&Part| part.value.holds(Gap::Withheld) || part.value.holds(Gap::Unloaded);
+    let mut withheld = record.parts.iter().filter(is_lacking).map(|part| &part.label);
     let label = withheld.find(|label| {
         role.audits
             || match label.tag {

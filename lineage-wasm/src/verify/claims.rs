@@ -3,7 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 /// How the claim Logged names a key that did not come from the server.
-pub const GIVEN_KEY: &str = "the key that you gave";
+const GIVEN_KEY: &str = "the key that you gave";
+
+pub(crate) fn whose_key(key_given: bool) -> &'static str {
+    if key_given { GIVEN_KEY } else { "the key first seen from this server" }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -107,7 +111,7 @@ impl Claims {
     /// What follows from records having been proved into a checkpoint of `size`, which may extend an earlier one.
     pub fn of_checkpoint(size: u64, extends: Option<u64>, key_given: bool) -> Self {
         let mut claims = Self::unchecked("This was not checked here.");
-        let key = if key_given { GIVEN_KEY } else { "the key first seen from this server" };
+        let key = whose_key(key_given);
         claims.hold(Claim::Logged, format!("Each is proved into the checkpoint of {size} entries, signed by {key}."));
         match extends {
             Some(size) => {
@@ -124,6 +128,11 @@ impl Claims {
 
     pub fn get(&self, claim: Claim) -> &Finding {
         &self.0[claim as usize]
+    }
+
+    /// Whether Logged rests on a key that came from somewhere other than the server.
+    pub fn has_given_key(&self) -> bool {
+        self.get(Claim::Logged).reason.contains(GIVEN_KEY)
     }
 
     pub fn holds(&self, claim: Claim) -> bool {

@@ -7,7 +7,8 @@ mod proofs;
 use std::sync::Arc;
 
 pub use chain::{check_chain, check_owed, check_whole};
-pub use claims::{Claim, Claims, Fault, Finding, GIVEN_KEY, Standing, Verdict};
+pub(crate) use claims::whose_key;
+pub use claims::{Claim, Claims, Fault, Finding, Standing, Verdict};
 pub use proofs::{Checked, check_extends, check_run, leaf_hashes, open_checkpoint, prove_run};
 
 use crate::access::Sight;

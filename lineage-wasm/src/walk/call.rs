@@ -138,7 +138,7 @@ struct Request<'a> {
     effect: &'a str,
     scope: &'a str,
     cost: i64,
-    time: jiff::Timestamp,
+    time: crate::value::Time,
     payload: &'a str,
 }
 
@@ -152,7 +152,7 @@ impl<'a> Request<'a> {
         let (scope, rest) = counted(rest)?;
         let (cost, rest) = rest.split_once(':')?;
         let (time, payload) = rest.split_once(':')?;
-        let time = jiff::Timestamp::from_second(time.parse().ok()?).ok()?;
+        let time = crate::value::Time::new(time.parse().ok()?, 0)?;
         Some(Self { effect, scope, cost: cost.parse().ok()?, time, payload })
     }
 }

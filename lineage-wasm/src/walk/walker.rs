@@ -140,7 +140,7 @@ impl<T: Transport> Walker<T> {
             }
             Binding::HashOnly | Binding::Unknown => {}
         }
-        let key = if self.trust.key_given { "the key that you gave" } else { "the key first seen from this server" };
+        let key = crate::verify::whose_key(self.trust.key_given);
         let proved = format!("Entry {index} is proved into the checkpoint of {} entries, signed by {key}.", log.size());
         walk.links.push(binding.link(log.checkpoint.root, &proved));
         walk.coordinator = story.call.is_some();

@@ -227,7 +227,7 @@ impl<'a> Search<'a> {
                 let mut tried: Vec<_> = tried.collect();
                 // The farthest value that breaks nothing leaves the most room for the next parameter.
                 let farthest = tried.last().cloned();
-                tried.sort_by_key(|(failing, _)| *failing);
+                tried.sort_by_cached_key(|(failing, _)| *failing as u64);
                 next.extend(tried.into_iter().take(MAX_STARTS - 1).chain(farthest).map(|(_, params)| params));
             }
             if self.best.as_ref().is_some_and(|(rank, _)| rank.0 == 0) {

@@ -1,10 +1,8 @@
 //! Words for people, in English and German: Fluent messages, and values as each language writes them.
 
+mod fluent;
 mod values;
 
-use std::cell::RefCell;
-
-use fluent_bundle::{FluentArgs, FluentBundle, FluentResource};
 pub use values::{capitalised, humanised, isolated};
 
 /// The Fluent source of one set of messages. A program holds only the sets that it uses.
@@ -15,10 +13,6 @@ pub struct Messages {
 }
 
 pub static EXPLANATIONS: Messages = Messages { en: include_str!("en.ftl"), de: include_str!("de.ftl") };
-
-thread_local! {
-    static BUNDLES: RefCell<Vec<(&'static str, FluentBundle<FluentResource>)>> = const { RefCell::new(Vec::new()) };
-}
 
 /// One set of messages in one language.
 #[derive(Clone, Copy, Debug)]
@@ -53,33 +47,14 @@ impl Words {
         self.say(id, &[])
     }
 
+    /// An unknown message reads as its id.
     pub fn say(self, id: &str, values: &[(&str, &str)]) -> String {
-        self.format(id, &values.iter().copied().collect())
+        let source = if self.german { self.messages.de } else { self.messages.en };
+        fluent::format(source, id, values).unwrap_or_else(|| id.into())
     }
 
     /// A message that selects its plural on `$n` and prints `$count`.
     pub fn count(self, id: &str, n: u64, values: &[(&str, &str)]) -> String {
-        let mut arguments: FluentArgs = values.iter().copied().collect();
-        arguments.set("n", n);
-        arguments.set("count", self.number(n.into()));
-        self.format(id, &arguments)
-    }
-
-    /// An unknown message reads as its id.
-    fn format(self, id: &str, arguments: &FluentArgs) -> String {
-        let source = if self.german { self.messages.de } else { self.messages.en };
-        BUNDLES.with_borrow_mut(|bundles| {
-            let held = bundles.iter().position(|(known, _)| std::ptr::eq(*known, source)).unwrap_or_else(|| {
-                let mut bundle = FluentBundle::new(self.language().parse().into_iter().collect());
-                // Only values that need it are isolated, so that plain sentences hold no invisible marks.
-                bundle.set_use_isolating(false);
-                bundle.add_resource_overriding(FluentResource::try_new(source.into()).unwrap_or_else(|(rest, _)| rest));
-                bundles.push((source, bundle));
-                bundles.len() - 1
-            });
-            let bundle = &bundles[held].1;
-            let pattern = bundle.get_message(id).and_then(|message| message.value());
-            pattern.map_or(id.into(), |pattern| bundle.format_pattern(pattern, Some(arguments), &mut Vec::new()).into())
-        })
+        self.say(id, &[values, &[("n", &n.to_string()), ("count", &self.number(n.into()))]].concat())
     }
 }

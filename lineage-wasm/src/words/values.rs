@@ -1,7 +1,5 @@
 //! Values and names as people read them.
 
-use jiff::tz::Offset;
-
 use super::{EXPLANATIONS, Words};
 use crate::domain::{Domain, Field, Step, Test, Text};
 use crate::value::{Decimal, Gap, Time, Value, number};
@@ -28,9 +26,14 @@ pub fn humanised(name: &str) -> String {
     isolated(words.trim())
 }
 
+/// Within Latin-1, which covers our languages and needs no table.
 pub fn capitalised(words: &str) -> String {
     let mut letters = words.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+    let capital = |letter: char| match letter {
+        'a'..='z' | 'à'..='ö' | 'ø'..='þ' => char::from(letter as u8 - 0x20),
+        _ => letter,
+    };
+    letters.next().map(capital).into_iter().chain(letters).collect()
 }
 
 /// Someone's text, kept from reordering the sentence around it (Unicode bidirectional algorithm, 2.4).
@@ -41,6 +44,11 @@ pub fn isolated(text: &str) -> String {
     let plain = |c: char| if c.is_control() { ' ' } else { c };
     let text: String = text.chars().filter(|c| !steers(c)).map(plain).collect();
     if text.contains(turns) { format!("\u{2068}{text}\u{2069}") } else { text }
+}
+
+/// A JSON string reads as the text that it holds.
+fn unquoted(json: &str) -> String {
+    serde_json::from_str(json).unwrap_or_else(|_| json.into())
 }
 
 impl Words {
@@ -83,7 +91,7 @@ impl Words {
 
     /// The day, in UTC.
     pub fn date(self, time: Time) -> String {
-        let day = Offset::UTC.to_datetime(time.timestamp());
+        let day = time.civil().date();
         let months = self.own("months", &[]);
         let month = months.split(' ').nth(day.month() as usize - 1).unwrap_or_default();
         self.own("date", &[("day", &day.day().to_string()), ("month", month), ("year", &day.year().to_string())])
@@ -91,7 +99,7 @@ impl Words {
 
     /// In UTC, which it says: the core has no time-zone data.
     pub fn time(self, time: Time) -> String {
-        let clock = Offset::UTC.to_datetime(time.timestamp());
+        let clock = time.civil().time();
         let seconds = if clock.second() == 0 { String::new() } else { format!(":{:02}", clock.second()) };
         format!("{}, {:02}:{:02}{seconds} UTC", self.date(time), clock.hour(), clock.minute())
     }
@@ -113,7 +121,8 @@ impl Words {
         match value {
             Value::Number(n) => self.amount(*n, unit),
             Value::Time(time) => self.time(*time),
-            Value::Text(text) | Value::Json(text) => isolated(text),
+            Value::Text(text) => isolated(text),
+            Value::Json(json) => isolated(&unquoted(json)),
             Value::Bool(flag) => self.own(if *flag { "yes" } else { "no" }, &[]),
             Value::List(items) if !items.is_empty() => {
                 items.iter().map(|item| self.value(item, unit)).collect::<Vec<_>>().join(", ")
@@ -129,7 +138,8 @@ impl Words {
     /// A value inside a sentence: text is quoted, and what is long is cut short.
     pub fn mention(self, value: &Value, unit: Option<&str>) -> String {
         match value {
-            Value::Text(text) | Value::Json(text) => match text.char_indices().nth(MAX_QUOTED) {
+            Value::Json(json) => self.mention(&Value::text(unquoted(json)), unit),
+            Value::Text(text) => match text.char_indices().nth(MAX_QUOTED) {
                 Some((end, _)) => self.quoted(&format!("{}…", &text[..end])),
                 None => self.quoted(text),
             },

@@ -4,7 +4,7 @@ use lineage_core::audit::{Audit, Page, Report, Trust};
 use lineage_core::log::{Checkpoint, Entry, Kind, Leaf, SigningKey, genesis, merkle};
 use lineage_core::record::bundle::{Bundle, Cover, Item, Run};
 use lineage_core::record::{Closing, Draft, Status, Tag};
-use lineage_core::value::{RowKey, Time, Value};
+use lineage_core::value::{Gap, RowKey, Time, Value};
 use lineage_core::verify::{Claim, Claims, Standing, Verdict, Verified};
 
 use crate::scenarios::{read, story};
@@ -129,6 +129,11 @@ fn lies_that_only_the_whole_log_shows() {
         set(draft, Tag::Row, "Account", Value::List(vec![Value::text("acc_anna"), 10.into()]))
     });
     caught(Claim::Replayed, 2, "no erasure", &|draft| set(draft, Tag::Param, "amount", Value::ERASED));
+    let nameless = Value::List(vec![Value::ERASED, Value::Null]);
+    caught(Claim::Replayed, 1, "no erasure", &|draft| set(draft, Tag::Put, "Account", nameless.clone()));
+    caught(Claim::Replayed, 2, "already has its id", &|draft| {
+        draft.parts[0].value = Value::List([&[Value::text("e1")], &draft.parts[0].value.items()[1..]].concat());
+    });
     caught(Claim::Replayed, 16, "no review", &|draft| draft.note(Tag::Target, Value::text("e11")));
     caught(Claim::Replayed, 15, "of its kind", &|draft| draft.envelope.kind = Kind::Appeal);
     caught(Claim::Replayed, 12, "the day", &|draft| draft.envelope.at = "2026-04-18T09:00:00Z".parse().unwrap());
@@ -136,14 +141,20 @@ fn lies_that_only_the_whole_log_shows() {
 
 #[test]
 fn what_is_owed_must_be_sent() {
-    let closed = |closing| {
+    let closed = |tag, closing| {
+        let at = invest()[5].parts.iter().position(|part| part.label.tag == tag).unwrap();
         let mut bundle = sign(invest());
         let Item::Record(sealed) = &mut bundle.runs[5].items[0] else { panic!() };
-        *sealed = sealed.close(|position| (position == 2).then_some(closing)).unwrap();
+        *sealed = sealed.close(|position| (position == at).then_some(closing)).unwrap();
         audit(&bundle).claims
     };
-    assert_fails(&closed(Closing::Withheld), Claim::Complete, 5, "owed");
-    assert_fails(&closed(Closing::Erased), Claim::Complete, 5, "no logged erasure");
+    assert_fails(&closed(Tag::Param, Closing::Withheld), Claim::Complete, 5, "owed");
+    assert_fails(&closed(Tag::Param, Closing::Erased), Claim::Complete, 5, "no logged erasure");
+    assert_fails(&closed(Tag::Proposer, Closing::Erased), Claim::Intact, 5, "no erasure may take");
+
+    let mut drafts = invest();
+    set(&mut drafts[2], Tag::After, "cash", Value::Gap(Gap::Unloaded));
+    assert_fails(&page(drafts, "acc_anna"), Claim::Complete, 2, "owed");
 
     let mut bundle = sign(invest());
     let Item::Record(sealed) = &bundle.runs[31].items[0] else { panic!() };
@@ -161,6 +172,16 @@ fn a_newer_record_is_not_checked_and_not_tampered() {
     let mut drafts = invest();
     drafts[20].envelope.v = 2;
     assert_eq!(audit(&sign(drafts)).verdict, Verdict::Unchecked);
+
+    let mut drafts = invest();
+    let later = drafts[0].envelope.definition.as_ref().unwrap().get().replacen('{', r#"{"later":1,"#, 1);
+    drafts[0].envelope.definition = serde_json::value::RawValue::from_string(later).ok();
+    assert_eq!(audit(&sign(drafts)).verdict, Verdict::Unchecked);
+
+    let mut drafts = invest();
+    drafts[0].envelope.v = 2;
+    let trouble = Trust::given(key().verifier()).prove(&sign(drafts), "invest", None).unwrap_err();
+    assert_eq!(trouble.claims().verdict(), Verdict::Unchecked, "{trouble}");
 }
 
 #[test]
@@ -189,5 +210,12 @@ fn a_false_review() {
     assert_fails(&page(paid_more), Claim::Replayed, 34, "change");
     let asked_more =
         signed(34, &|draft| [Tag::Param, Tag::After].into_iter().for_each(|tag| set(draft, tag, "amount", 60.into())));
+    assert_fails(&audit(&asked_more).claims, Claim::Replayed, 34, "not the proposal");
     assert_fails(&page(asked_more), Claim::Replayed, 34, "not the proposal");
+    let other_deal = signed(34, &|draft| {
+        let deal = draft.parts.iter_mut().find(|part| part.label.tag.is_identity() && part.label.slot == 0).unwrap();
+        deal.value = Value::List([&[Value::text("deal_other")], &deal.value.items()[1..]].concat());
+        set(draft, Tag::After, "deal", Value::text("deal_other"));
+    });
+    assert_fails(&page(other_deal), Claim::Replayed, 34, "not the proposal");
 }

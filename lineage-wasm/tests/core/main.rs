@@ -1,6 +1,7 @@
 //! The core, driven through its public interface with no server.
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
+mod access;
 mod audits;
 mod book;
 mod domain_files;

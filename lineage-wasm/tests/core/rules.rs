@@ -154,7 +154,7 @@ proptest! {
         writes in prop::collection::vec((0..6u64, 0..3usize, 0..SIZES.len(), any::<bool>()), 0..12),
     ) {
         let rule = compiled(&format!("sum(i.size for i in Item where {})", tests.join(" and "))).unwrap();
-        let indexes = rule.expr.aggregate().unwrap().lookup.iter().map(|plan| plan.index.clone()).collect();
+        let indexes: Vec<_> = rule.expr.aggregate().unwrap().lookup.iter().map(|plan| plan.index.clone()).collect();
         let (mut indexed, mut scanned) = (MemoryState::new(&indexes), MemoryState::default());
         for (id, kind, size, is_removed) in writes {
             let life = if is_removed && id == 0 { Life::Removed } else { Life::Live };

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use lineage_core::value::{Value, number};
-use lineage_core::words::{Words, humanised, isolated};
+use lineage_core::words::{Messages, Words, capitalised, humanised, isolated};
 
 use crate::scenarios::read;
 
@@ -44,6 +44,11 @@ fn numbers_money_and_times_are_local_and_keep_every_digit() {
     }
     let time = "2026-03-05T23:07:00-02:00".parse().unwrap();
     assert_eq!((&*en.time(time), &*de.time(time)), ("6 March 2026, 01:07 UTC", "6. März 2026, 01:07 UTC"));
+    let (text, list) = (Value::Json(r#""a \"b\"""#.into()), Value::Json(r#"["a"]"#.into()));
+    assert_eq!(
+        [en.value(&text, None), en.mention(&text, None), en.value(&list, None)],
+        ["a \"b\"", "“a \"b\"”", "[\"a\"]"]
+    );
     assert_eq!(en.duration(93_630.into()), "1 day 2 hours 30\u{a0}s");
     assert_eq!((&*en.value(&Value::WITHHELD, None), &*de.value(&Value::ERASED, None)), ("withheld", "gelöscht"));
 }
@@ -55,6 +60,7 @@ fn names_become_words() {
     {
         assert_eq!(humanised(name), words);
     }
+    assert_eq!(["daily", "änderung", "ß", "÷", ""].map(capitalised), ["Daily", "Änderung", "ß", "÷", ""]);
 }
 
 #[test]
@@ -77,11 +83,39 @@ fn messages(path: &str) -> BTreeMap<String, BTreeSet<String>> {
     found
 }
 
+const SETS: [&str; 4] =
+    ["lineage-wasm/src/words", "lineage-wasm/src/report", "web-app/src/platform/words", "web-app/src/pages/reviews"];
+
 #[test]
 fn german_has_every_message_that_english_has() {
-    for set in
-        ["lineage-wasm/src/words", "lineage-wasm/src/report", "web-app/src/platform/words", "web-app/src/pages/reviews"]
-    {
-        assert_eq!(messages(&format!("{set}/en.ftl")), messages(&format!("{set}/de.ftl")));
+    SETS.iter().for_each(|set| assert_eq!(messages(&format!("{set}/en.ftl")), messages(&format!("{set}/de.ftl"))));
+}
+
+#[test]
+fn every_message_reads_as_in_fluent_bundle() {
+    for (set, language) in SETS.iter().flat_map(|set| [(set, "en"), (set, "de")]) {
+        let path = format!("{set}/{language}.ftl");
+        let source: &str = read(&path).leak();
+        let words = Words::new(language).using(Box::leak(Box::new(Messages { en: source, de: source })));
+        let mut bundle = fluent_bundle::FluentBundle::new(vec![language.parse().unwrap()]);
+        bundle.set_use_isolating(false);
+        bundle.add_resource(fluent_bundle::FluentResource::try_new(source.into()).unwrap()).unwrap();
+        let keys = source
+            .split('[')
+            .filter_map(|rest| Some(rest.split_once(']')?.0))
+            .filter(|key| !["one", "0"].contains(key));
+        for (id, names) in messages(&path) {
+            for (n, key) in (0..3).flat_map(|n| keys.clone().chain(["{ $a }"]).map(move |key| (n, key))) {
+                let mut values: Vec<_> = names.iter().map(|name| (name.as_str(), key)).collect();
+                values.push(("article", key));
+                let (mut arguments, mut errors) =
+                    (values.iter().copied().collect::<fluent_bundle::FluentArgs>(), Vec::new());
+                arguments.set("n", n);
+                arguments.set("count", n.to_string());
+                let pattern = bundle.get_message(&id).unwrap().value().unwrap();
+                let theirs = bundle.format_pattern(pattern, Some(&arguments), &mut errors);
+                assert_eq!((words.count(&id, n, &values), errors), (theirs.into(), Vec::new()), "{path}: {id}");
+            }
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use lineage_core::audit::{Client, MAX_HELD, Trust, escape};
+use lineage_core::audit::{Client, Trust, escape};
 use lineage_core::value::Name;
 use lineage_core::whatif::Backtest;
 
@@ -10,7 +10,6 @@ use super::domain::Source;
 use super::output::{say, say_json};
 use super::place::{Data, Remote};
 use crate::error::{Result, bad_request, forbidden};
-use crate::ledger::too_much;
 
 /// How many decisions are named under each rule. `--json` has them all.
 const LISTED: usize = 20;
@@ -46,9 +45,7 @@ impl Args {
         } else {
             self.data.open()?.read(|snapshot| {
                 let book = snapshot.book(&self.domain)?;
-                let entries = snapshot.db.posted(crate::store::Posting::Listed(&book.name))?;
-                let within_limit = Some(entries).filter(|entries| entries.len() <= MAX_HELD).ok_or_else(too_much)?;
-                Ok((book.versions.clone(), book.load(within_limit)?.into_iter().map(|stored| stored.record).collect()))
+                Ok((book.versions.clone(), book.listed()?.into_iter().map(|stored| stored.record).collect()))
             })?
         };
         let result = Backtest::run(&versions, records, rules);

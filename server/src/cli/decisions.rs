@@ -45,10 +45,10 @@ pub struct Decisions {
     entity: Option<String>,
     #[arg(long, requires = "entity")]
     id: Option<String>,
-    #[arg(long, aliases = ["effect", "effectId"])]
+    #[arg(long)]
     effect_id: Option<String>,
     /// Leave this decision out; repeatable
-    #[arg(long, aliases = ["without", "withoutEffect"], value_name = "EFFECT_ID")]
+    #[arg(long, value_name = "EFFECT_ID")]
     without_effect: Vec<String>,
     /// `refold` or `replay`
     #[arg(long)]

@@ -25,7 +25,7 @@ pub struct Erase {
     #[arg(long, requires = "entity")]
     id: Option<String>,
     /// One decision, with its appeals and reviews
-    #[arg(long, group = "scope", aliases = ["effect", "effectId"])]
+    #[arg(long, group = "scope")]
     effect_id: Option<String>,
     /// It is logged and kept, so give a case number and no name
     #[arg(long)]

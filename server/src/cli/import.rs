@@ -80,9 +80,6 @@ impl Input {
 
 impl Verb {
     pub fn run(self, remote: &Remote) -> Result<()> {
-        if remote.addr.is_some() {
-            return Err(bad_request("an import writes to --data, which works while a server runs; leave out --addr"));
-        }
         let mut tally = Tally::default();
         match self {
             Self::Proposals(input) => {

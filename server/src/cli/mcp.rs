@@ -11,6 +11,16 @@ use crate::error::{Result, bad_request};
 use crate::intake::mcp::{Calls, Recorder, Settings, into_ledger, proxy};
 use crate::intake::read_json;
 
+/// With any of these, a tool could write its own record.
+const SECRETS: [&str; 6] = [
+    "LINEAGE_TOKEN",
+    "LINEAGE_AUDITOR_TOKEN",
+    "LINEAGE_SIGNING_KEY",
+    "LINEAGE_KEY_FILE",
+    "LINEAGE_DATABASE",
+    "WORLD_SESSION",
+];
+
 #[derive(clap::Args)]
 pub struct Args {
     /// An open domain, such as `lineage init` makes. With --addr, the calls go to that server and not to --data
@@ -37,8 +47,8 @@ impl Args {
         };
         let (program, arguments) = self.command.split_first().ok_or_else(|| bad_request("name a command after --"))?;
         let mut command = Command::new(program);
-        // With the token, a tool could write its own record.
-        command.args(arguments).env_remove("LINEAGE_TOKEN").env_remove("LINEAGE_AUDITOR_TOKEN");
+        command.args(arguments);
+        SECRETS.iter().for_each(|name| _ = command.env_remove(name));
         match proxy(command, Calls::new(self.settings, record)) {
             Ok(status) if status.success() => Ok(()),
             Ok(status) => Err(bad_request(format!("the MCP server ended with {status}"))),

@@ -6,8 +6,9 @@ use std::time::Duration;
 
 use clap::Args;
 
+use super::client::Server;
 use super::output::{say, warn};
-use super::place::{Remote, Server};
+use super::place::Remote;
 use super::serve::Listening;
 use super::v1::interval;
 use crate::error::{Class, Result, internal};

@@ -1,6 +1,7 @@
 //! The verbs.
 
 mod backtest;
+mod client;
 mod decisions;
 mod domain;
 mod erase;
@@ -24,7 +25,7 @@ use clap::{Parser, Subcommand};
 use output::say;
 use place::Data;
 
-use crate::error::Result;
+use crate::error::{Result, bad_request};
 
 /// A signed log of automated decisions that the reader's own browser checks.
 #[derive(Parser)]
@@ -83,6 +84,18 @@ enum Verb {
 
 fn dispatch(Cli { remote, verb }: Cli) -> Result<()> {
     match verb {
+        // To pass over `--addr` would be to answer for another log than the one named.
+        Verb::Init(_)
+        | Verb::Domain(_)
+        | Verb::Token(_)
+        | Verb::Key(_)
+        | Verb::Upkeep(_)
+        | Verb::Import(_)
+        | Verb::Export(_)
+            if remote.addr.is_some() =>
+        {
+            Err(bad_request("this verb works on --data, even while a server runs; leave out --addr"))
+        }
         Verb::Demo(args) => args.run(),
         Verb::Serve(args) => args.run(),
         Verb::Init(args) => args.run(&remote),

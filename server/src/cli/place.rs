@@ -3,17 +3,15 @@
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use clap::Args;
-use lineage_core::audit::{Reply, Transport};
 
+use super::client::Server;
 use crate::error::{Result, bad_request};
 use crate::http::MAX_BODY;
 use crate::ledger::{Ledger, Location};
 
 const DEFAULT_ADDRESS: &str = "http://127.0.0.1:7644";
-const MAX_REPLY: u64 = 1 << 30;
 
 #[derive(Args)]
 pub struct Data {
@@ -94,48 +92,5 @@ pub fn read_file(path: &Path) -> Result<Vec<u8>> {
         Ok(0..=MAX_BODY) => Ok(bytes),
         Ok(_) => Err(bad_request(format!("it is over the limit of {MAX_BODY} bytes")).at(path.display())),
         Err(error) => Err(bad_request(error).at(path.display())),
-    }
-}
-
-#[derive(Clone)]
-pub struct Server {
-    agent: ureq::Agent,
-    address: String,
-    token: Option<String>,
-}
-
-impl Server {
-    pub fn new(address: &str, token: Option<String>) -> Self {
-        let config =
-            ureq::Agent::config_builder().http_status_as_error(false).timeout_global(Some(Duration::from_secs(120)));
-        let scheme = if address.contains("://") { "" } else { "http://" };
-        Self { agent: config.build().into(), address: format!("{scheme}{}", address.trim_end_matches('/')), token }
-    }
-
-    /// The body of a successful reply.
-    pub fn call(&self, path: &str, body: Option<String>) -> Result<Vec<u8>> {
-        Ok(pollster::block_on(self.expect(path, body))?)
-    }
-}
-
-impl Transport for Server {
-    async fn send(&self, path: &str, body: Option<String>) -> Result<Reply, String> {
-        let mut request = ureq::http::Request::builder().uri(format!("{}{path}", self.address));
-        if let Some(token) = &self.token {
-            request = request.header("Authorization", format!("Bearer {}", token.trim()));
-        }
-        let exchange = || {
-            let mut response = match body {
-                Some(body) => {
-                    self.agent.run(request.method("POST").header("Content-Type", "application/json").body(body)?)?
-                }
-                None => self.agent.run(request.body(())?)?,
-            };
-            Ok(Reply {
-                status: response.status().as_u16(),
-                body: response.body_mut().with_config().limit(MAX_REPLY).read_to_vec()?,
-            })
-        };
-        exchange().map_err(|error: ureq::Error| format!("{}: {error}", self.address))
     }
 }

@@ -80,7 +80,10 @@ pub struct Demo {
 
 impl Serve {
     pub fn run(self) -> Result<()> {
-        self.listening.serve(self.data.open()?, None)
+        let ledger = self.data.open()?;
+        // A folder that was left behind knows nothing of later revocations and erasures.
+        ledger.refuse_if_moved()?;
+        self.listening.serve(ledger, None)
     }
 }
 

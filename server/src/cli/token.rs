@@ -8,7 +8,7 @@ use super::output::{say, say_json};
 use super::place::{Data, Remote};
 use crate::auth::{self, Terms};
 use crate::error::{Result, bad_request, not_found};
-use crate::ledger::now;
+use crate::ledger::{instant, now, timestamp};
 
 #[derive(Subcommand)]
 pub enum Verb {
@@ -35,6 +35,9 @@ pub enum Verb {
     /// Revoke a token, given as itself or by its id
     Revoke {
         id: String,
+        /// Also revoke every link that it made
+        #[arg(long)]
+        links: bool,
         #[command(flatten)]
         data: Data,
     },
@@ -44,12 +47,11 @@ fn expiry(text: &str) -> Result<Time, String> {
     let span: jiff::Span =
         if text.bytes().all(|byte| byte.is_ascii_digit()) { format!("{text}s").parse() } else { text.parse() }
             .map_err(|_| "write seconds, or such as 30d, 12h or 15m")?;
-    let end = now()
-        .timestamp()
+    let end = timestamp(now())
         .to_zoned_datetime(jiff::tz::TimeZone::UTC)
         .checked_add(span)
         .map_err(|error| error.to_string())?;
-    Ok(end.timestamp().into())
+    Ok(instant(end.timestamp()))
 }
 
 fn id_of(terms: &Terms) -> String {
@@ -91,11 +93,15 @@ impl Verb {
                         .collect::<Vec<_>>(),
                 )
             }
-            Self::Revoke { id, data } => data.open()?.write_alone(|batch| {
-                let mut named = Terms::all(batch)?;
-                named.retain(|terms| id_of(terms) == id || terms.digest == Digest::of(&id));
-                match &named[..] {
-                    [terms] => Terms { revoked: true, ..terms.clone() }.save(batch),
+            Self::Revoke { id, links, data } => data.open()?.write_alone(|batch| {
+                let all = Terms::all(batch)?;
+                let named: Vec<_> =
+                    all.iter().filter(|terms| id_of(terms) == id || terms.digest == Digest::of(&id)).collect();
+                match named[..] {
+                    [named] => {
+                        let made = all.iter().filter(|terms| links && terms.issuer == Some(named.digest));
+                        made.chain([named]).try_for_each(|terms| Terms { revoked: true, ..terms.clone() }.save(batch))
+                    }
                     [] => Err(not_found("there is no such token; `lineage token list` shows their ids")),
                     _ => Err(bad_request("several tokens have this id; give the token itself")),
                 }

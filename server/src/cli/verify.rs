@@ -7,8 +7,9 @@ use lineage_core::audit::{Inspection, Reply, Section, Transport, Trust};
 use lineage_core::log::VerifierKey;
 use lineage_core::verify::Standing;
 
+use super::client::Server;
 use super::output::{say, say_json};
-use super::place::{Elsewhere, Remote, Server};
+use super::place::{Elsewhere, Remote};
 use crate::error::{Class, Error, Result, bad_request};
 use crate::ledger::{Ledger, Location};
 use crate::read::Direct;

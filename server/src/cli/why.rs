@@ -107,12 +107,12 @@ impl Why {
 }
 
 impl Confirm {
-    /// With a token or an address it goes to a server, and otherwise to the data folder.
+    /// With an address it goes to a server, and otherwise to the data folder.
     pub fn run(self, remote: &Remote) -> Result<()> {
         let result = if self.result == Outcome::Confirmed.name() { Outcome::Confirmed } else { Outcome::Contradicted };
         let reference = self.reference.or(self.named).unwrap_or_default();
         let finding = Finding { reference, source: self.source, finding: self.finding, result };
-        let reply: Json = if remote.addr.is_some() || remote.token.is_some() {
+        let reply: Json = if remote.addr.is_some() {
             read_json(&remote.server().call("/v1/confirmations", Some(json!(finding).to_string()))?)?
         } else {
             let record = self.data.open()?.write_alone(|batch| confirm(batch, &Caller::Operator, &finding))?;

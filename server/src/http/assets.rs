@@ -7,7 +7,7 @@ use axum::response::{IntoResponse, Response};
 use crate::assets::Asset;
 use crate::error::not_found;
 
-/// The first segment of each page's path, as the app's router knows them.
+/// The first segment of each page's path, as `web-app/src/pages/mod.rs` lists them.
 const PAGES: [&str; 7] = ["", "d", "e", "backtest", "workbench", "audit", "reviews"];
 
 /// Nothing loads from another origin, and nothing inline runs.
@@ -31,7 +31,6 @@ pub async fn serve(method: Method, uri: Uri, headers: HeaderMap) -> Response {
         (header::VARY, "accept-encoding"),
         (header::CONTENT_TYPE, asset.media_type()),
         (header::CONTENT_SECURITY_POLICY, if asset.path == "/worker.js" { WORKER_POLICY } else { POLICY }),
-        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
     ];
     if listed(&headers, header::IF_NONE_MATCH).any(|held| held == tag) {
         return (StatusCode::NOT_MODIFIED, common).into_response();

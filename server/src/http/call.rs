@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::body::Bytes;
 use axum::extract::{FromRequest, FromRequestParts, Request};
 use axum::http::request::Parts;
-use axum::http::{StatusCode, header};
+use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use lineage_core::document::Options;
 use lineage_core::words::Words;
@@ -29,17 +29,25 @@ pub struct Call {
     has_heavy_body: bool,
 }
 
+/// A request's token, and whether it came in the query. A header that holds none gives an empty one.
+pub(super) fn token_of(headers: &HeaderMap, query: Option<&str>) -> Option<(String, bool)> {
+    let Some(value) = headers.get(header::AUTHORIZATION) else {
+        let pairs = form_urlencoded::parse(query?.as_bytes());
+        let token = pairs.filter(|(name, value)| name == "access_token" && !value.is_empty()).last();
+        return token.map(|(_, token)| (token.into(), true));
+    };
+    let bearer = value.to_str().ok().and_then(|value| value.split_once(' '));
+    let bearer = bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
+    Some((bearer.map_or("", |(_, token)| token.trim()).into(), false))
+}
+
 impl FromRequestParts<Arc<App>> for Call {
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self> {
         let query = Query::parse(parts.uri.query().unwrap_or_default())?;
         let text = |name| parts.headers.get(name).map(|value| value.to_str().unwrap_or_default());
-        let bearer = text(header::AUTHORIZATION).map(|value| {
-            let token = value.split_once(' ').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
-            (token.map_or("", |(_, token)| token.trim()).to_owned(), false)
-        });
-        let token = bearer.or_else(|| query.get("access_token").map(|token| (token.to_owned(), true)));
+        let token = token_of(&parts.headers, parts.uri.query());
         let language = Words::new(query.get("lang").or(text(header::ACCEPT_LANGUAGE)).unwrap_or_default()).language();
         let length = text(header::CONTENT_LENGTH).and_then(|length| length.parse::<usize>().ok());
         let has_heavy_body = length.is_some_and(|length| length > super::limits::HEAVY_BODY);
@@ -59,7 +67,7 @@ impl Call {
                 Class::SessionAbsent.because("only a link's token may travel in a query; send this one as a header")
             );
         }
-        Ok(Caller::Token(terms))
+        Ok(Caller::Token(terms.into()))
     }
 
     pub fn options(&self) -> Options<'_> {

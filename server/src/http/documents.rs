@@ -27,7 +27,6 @@ pub async fn send(call: Call, export: Export) -> Result<Response> {
     let headers = [
         (header::CONTENT_TYPE, export.media_type().to_owned()),
         (header::CONTENT_DISPOSITION, format!("inline; filename=\"{}\"", export.file_name())),
-        (header::X_CONTENT_TYPE_OPTIONS, "nosniff".into()),
     ];
     // A browser's PDF viewer does not run under the policy.
     let policy = export.is_text().then_some([(header::CONTENT_SECURITY_POLICY, POLICY)]);

@@ -8,7 +8,6 @@ use std::time::Duration;
 
 use axum::body::{Body, Bytes, HttpBody};
 use axum::extract::{ConnectInfo, Request, State};
-use axum::http::header;
 use axum::middleware::Next;
 use axum::response::Response;
 use futures_util::StreamExt;
@@ -73,12 +72,7 @@ impl Gate {
             by_address.retain_recent();
             by_token.retain_recent();
         }
-        let header = request.headers().get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
-        let query = form_urlencoded::parse(request.uri().query().unwrap_or_default().as_bytes());
-        let token = header.and_then(|value| value.split_whitespace().nth(1)).map(Into::into);
-        if let Some(token) =
-            token.or_else(|| query.filter(|(key, _)| key == "access_token").last().map(|(_, token)| token))
-        {
+        if let Some((token, _)) = super::call::token_of(request.headers(), request.uri().query()) {
             spend(by_token, &Digest::of(token.to_ascii_lowercase()), "requests with this token")?;
         }
         let peer = request.extensions().get::<ConnectInfo<SocketAddr>>();

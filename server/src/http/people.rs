@@ -14,7 +14,8 @@ use super::Routes;
 use super::call::{Body, Call};
 use crate::auth::{Caller, no_token};
 use crate::error::Result;
-use crate::intake::people::{self, AppealBody, EraseBody, Link, LinkBody, ReviewBody};
+use crate::intake::links::{self, Link, LinkBody};
+use crate::intake::people::{self, AppealBody, EraseBody, ReviewBody};
 use crate::ledger::Snapshot;
 use crate::read::View;
 
@@ -54,7 +55,7 @@ impl Call {
 async fn links(call: Call, Path(domain): Path<String>, body: Body) -> Result<Json<Link>> {
     call.run(move |call| {
         let (caller, body, url) = (call.known_caller()?, body.json()?, &call.app.settings.public_url);
-        call.app.ledger.write_alone(|batch| people::link(batch, &caller, &domain, url, body)).map(Json)
+        call.app.ledger.write_alone(|batch| links::link(batch, &caller, &domain, url, body)).map(Json)
     })
     .await
 }

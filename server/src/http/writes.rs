@@ -3,9 +3,12 @@
 use axum::Json;
 use axum::extract::Path;
 use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
 use lineage_core::access::Reader;
+use lineage_core::document::Item;
 use lineage_core::record::{Record, Status};
 use lineage_core::verify::Verified;
+use serde::Serialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use utoipa_axum::routes;
@@ -24,15 +27,24 @@ pub fn routes() -> Routes {
     Routes::new().routes(routes!(exec)).routes(routes!(record)).routes(routes!(reverse))
 }
 
+/// A record as its sender sees it. One that is stored comes with its receipt.
+#[derive(Serialize)]
+struct Answer {
+    #[serde(flatten)]
+    item: Option<Item>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    receipt: Option<Value>,
+}
+
 impl Call {
-    /// A record as its sender sees it. One that is stored comes with its receipt.
-    pub fn answer(&self, snapshot: &Snapshot, reader: &Reader, record: &Verified<Record>) -> Result<Value> {
+    fn answer_to(&self, snapshot: &Snapshot, reader: &Reader, record: &Verified<Record>) -> Result<Answer> {
         let view = View { book: snapshot.book(&record.envelope.domain)?, reader: reader.clone() };
-        let mut body = serde_json::to_value(view.item(record, self.options())?).map_err(internal)?;
-        if let Some(receipt) = snapshot.receipt(record) {
-            body["receipt"] = receipt;
-        }
-        Ok(body)
+        Ok(Answer { item: view.item(record, self.options())?, receipt: snapshot.receipt(record) })
+    }
+
+    /// An [`Answer`] that can be added to.
+    pub fn answer(&self, snapshot: &Snapshot, reader: &Reader, record: &Verified<Record>) -> Result<Value> {
+        serde_json::to_value(self.answer_to(snapshot, reader, record)?).map_err(internal)
     }
 
     fn verdict(
@@ -40,13 +52,13 @@ impl Call {
         snapshot: &Snapshot,
         reader: &Reader,
         record: &Verified<Record>,
-    ) -> Result<(StatusCode, Json<Value>)> {
+    ) -> Result<(StatusCode, Json<Answer>)> {
         let status = match record.envelope.status {
             Some(Status::Rejected) => StatusCode::CONFLICT,
             Some(Status::Referred) => StatusCode::ACCEPTED,
             _ => StatusCode::OK,
         };
-        Ok((status, Json(self.answer(snapshot, reader, record)?)))
+        Ok((status, Json(self.answer_to(snapshot, reader, record)?)))
     }
 }
 
@@ -60,7 +72,7 @@ async fn exec(
     call: Call,
     Path((domain, intent)): Path<(String, String)>,
     body: Body,
-) -> Result<(StatusCode, Json<Value>)> {
+) -> Result<(StatusCode, Json<Answer>)> {
     call.run(move |call| {
         let (ledger, caller) = (&call.app.ledger, call.app.ledger.read(|snapshot| call.caller(snapshot))?);
         caller.terms().ok_or_else(crate::auth::no_token)?;
@@ -83,10 +95,7 @@ async fn record(call: Call, Path(domain): Path<String>, body: Body) -> Result<Js
             return Err(Class::PayloadTooLarge.because(format!("one request holds at most {MAX_RECORDS} decisions")));
         }
         let (bodies, recorder): (Vec<Result<RecordBody>>, _) = (items.iter().map(|item| read_json(item.get().as_bytes())).collect(), reader.clone());
-        let results = ledger.write(move |batch| {
-            let results = bodies.into_iter().map(|body| body.and_then(|body| intake::record(batch, &recorder, &domain, body)));
-            results.map(|result| if let Err(error) = &result && !error.is_refusal() { Err(error.clone()) } else { Ok(result) }).collect::<Result<Vec<_>>>()
-        })?;
+        let results = ledger.write(move |batch| intake::record_all(batch, &recorder, &domain, bodies))?;
         ledger.read(|snapshot| {
             let mut answers = results.into_iter().map(|result| call.answer(snapshot, &reader, &result?.record));
             if is_array {
@@ -103,7 +112,7 @@ async fn record(call: Call, Path(domain): Path<String>, body: Body) -> Result<Js
     (status = 200, description = "Confirmed, with its cascade", body = Object),
     (status = 409, description = "Rejected", body = Object),
 ))]
-async fn reverse(call: Call, Path(domain): Path<String>, body: Body) -> Result<(StatusCode, Json<Value>)> {
+async fn reverse(call: Call, Path(domain): Path<String>, body: Body) -> Result<Response> {
     call.run(move |call| {
         let (ledger, caller) = (&call.app.ledger, call.app.ledger.read(|snapshot| call.caller(snapshot))?);
         caller.terms().ok_or_else(crate::auth::no_token)?;
@@ -112,14 +121,15 @@ async fn reverse(call: Call, Path(domain): Path<String>, body: Body) -> Result<(
         let (undo, reader) = ledger.read(|snapshot| intake::undo(snapshot, &caller, &domain, body))?;
         if !is_dry_run {
             let appended = ledger.reverse(&domain, &undo)?;
-            return ledger.read(|snapshot| call.verdict(snapshot, &reader, &appended.record));
+            return Ok(ledger.read(|snapshot| call.verdict(snapshot, &reader, &appended.record))?.into_response());
         }
         call.spend_what_if(&caller)?;
-        let (status, mut body) =
+        let (status, answer) =
             ledger.read(|snapshot| call.verdict(snapshot, &reader, &snapshot.book(&domain)?.rehearse(&undo)?))?;
+        let mut body = serde_json::to_value(answer.0).map_err(internal)?;
         (body["dryRun"], body["effectId"], body["entryIndex"], body["record"]) =
             (true.into(), Value::Null, Value::Null, Value::Null);
-        Ok((status, body))
+        Ok((status, Json(body)).into_response())
     })
     .await
 }

@@ -107,6 +107,7 @@ pub struct RecordBody {
     pub intent: String,
     /// `confirmed`, `rejected`, `referred` or `noted`.
     #[schema(value_type = String)]
+    #[serde(deserialize_with = "logged_status")]
     pub status: Status,
     pub subject: SubjectBody,
     pub proposer: Option<Person>,
@@ -157,6 +158,14 @@ pub enum Automated {
 pub struct CostBody {
     pub amount: Json,
     pub unit: Option<String>,
+}
+
+/// `reversed` is never logged, so the message must not offer it.
+fn logged_status<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Status, D::Error> {
+    let (given, known) =
+        (String::deserialize(deserializer)?, [Status::Confirmed, Status::Rejected, Status::Referred, Status::Noted]);
+    let status = known.into_iter().find(|status| status.name() == given);
+    status.ok_or_else(|| serde::de::Error::custom("it must be confirmed, rejected, referred or noted"))
 }
 
 impl RecordBody {

@@ -11,8 +11,9 @@ use serde_json::value::RawValue;
 use serde_json::{Value as Json, json};
 
 use super::about::{self, About, reason};
+use super::requests::record;
 use super::table::{Formula, Spelling};
-use super::{RecordBody, read_value, record, text};
+use super::{RecordBody, read_value, text};
 use crate::error::{Class, Error, Result, bad_request};
 use crate::ledger::Ledger;
 

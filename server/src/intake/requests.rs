@@ -5,7 +5,7 @@ use lineage_core::value::Name;
 
 use super::bodies::name;
 use super::{ExecBody, RecordBody, ReverseBody};
-use crate::auth::Caller;
+use crate::auth::{Caller, check_acts_for};
 use crate::error::{Result, bad_request, forbidden};
 use crate::ledger::{Appended, Batch, Sender, Snapshot, Undo};
 use crate::read::View;
@@ -23,7 +23,8 @@ pub fn exec(
     body: ExecBody,
 ) -> Result<(Appended, Reader)> {
     let book = caller.book(batch, domain)?;
-    let (own, role) = caller.writer(&book)?;
+    let writer = caller.writer(&book)?;
+    let own = writer.0.clone();
     let proposer = match body.proposer {
         None => own.clone(),
         Some(person) => {
@@ -32,9 +33,7 @@ pub fn exec(
             Reader::new(named, user)
         }
     };
-    if proposer != own && !role.acts_for.contains(&proposer.role) {
-        return Err(forbidden(format!("the role {} does not act for {:?}", own.role, proposer.role)));
-    }
+    check_acts_for(&writer, &proposer)?;
     let parent = name(body.parent);
     parent
         .iter()
@@ -51,11 +50,25 @@ pub fn recorder(snapshot: &Snapshot, caller: &Caller, domain: &str) -> Result<Re
 }
 
 /// The proposer is whoever the source names, so the recorder is sealed as the caller.
-pub fn record(batch: &mut Batch, recorder: &Reader, domain: &str, body: RecordBody) -> Result<Appended> {
+pub(super) fn record(batch: &mut Batch, recorder: &Reader, domain: &str, body: RecordBody) -> Result<Appended> {
     let (sender, recording) = body.split()?;
     let view = View { book: batch.book(domain)?, reader: recorder.clone() };
     sender.parent.iter().try_for_each(|parent| view.decision(parent).map(drop))?;
     batch.record(domain, &Sender { caller: Some((recorder.user.clone(), recorder.role.clone())), ..sender }, recording)
+}
+
+/// A body that is refused has its own error, and the rest are kept. Any other failure fails them all.
+pub fn record_all(
+    batch: &mut Batch,
+    recorder: &Reader,
+    domain: &str,
+    bodies: Vec<Result<RecordBody>>,
+) -> Result<Vec<Result<Appended>>> {
+    let results = bodies.into_iter().map(|body| match body.and_then(|body| record(batch, recorder, domain, body)) {
+        Err(error) if !error.is_refusal() => Err(error),
+        result => Ok(result),
+    });
+    results.collect()
 }
 
 /// A role that may not reverse is refused by the rules, so that the attempt is logged.

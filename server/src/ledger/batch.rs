@@ -113,8 +113,8 @@ impl<'a> Batch<'a> {
         }
         let mut frontier: Frontier = self.db.tree().frontier(self.checkpoint.size)?;
         // Signing over tiles that were changed would fork the log.
-        if frontier.root() != self.checkpoint.root {
-            return Err(Class::Integrity.because("the stored tiles do not match the checkpoint"));
+        if frontier.root() != self.signed_checkpoint()?.root {
+            return Err(super::snapshot::tiles_differ());
         }
         let mut tiles: BTreeMap<(u32, u64), Vec<Digest>> = BTreeMap::new();
         for leaf in &self.leaves {

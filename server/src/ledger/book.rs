@@ -47,6 +47,13 @@ impl<'a> Book<'a> {
         entries.into_iter().filter_map(|index| self.stored(index).transpose()).collect()
     }
 
+    /// Every decision, reversal, appeal and review, unless they are too many to hold.
+    pub fn listed(&self) -> Result<Vec<Stored>> {
+        let entries =
+            self.snapshot.db.posted_within(Posting::Listed(&self.name), 0..u64::MAX, Order::Oldest, MAX_HELD + 1)?;
+        if entries.len() > MAX_HELD { Err(too_much()) } else { self.load(entries) }
+    }
+
     /// A decision, and the records that name it as their target or make it fall.
     pub fn concerning(&self, effect_id: &Name) -> Result<Vec<u64>> {
         self.snapshot.db.posted(Posting::Need(&self.name, Side::Writers, &Key::Effect(effect_id.clone())))

@@ -7,6 +7,15 @@ use lineage_core::value::Time;
 use crate::error::{Result, bad_request, internal};
 
 /// To the millisecond.
+// The two types have the same range.
+pub fn instant(timestamp: jiff::Timestamp) -> Time {
+    Time::from_nanos(timestamp.as_nanosecond()).unwrap_or_default()
+}
+
+pub fn timestamp(time: Time) -> jiff::Timestamp {
+    jiff::Timestamp::from_nanosecond(time.nanos()).unwrap_or_default()
+}
+
 pub fn now() -> Time {
     Time::from_nanos(i128::from(jiff::Timestamp::now().as_millisecond()) * 1_000_000).unwrap_or_default()
 }
@@ -17,8 +26,8 @@ pub fn zone(domain: &Domain) -> Result<TimeZone> {
 
 /// `today` for a decision at `at`.
 pub fn start_of_day(domain: &Domain, at: Time) -> Result<Time> {
-    let start = at.timestamp().to_zoned_datetime(zone(domain)?).start_of_day();
-    start.map(|start| start.timestamp().into()).map_err(|_| bad_request(format!("the time {at} is out of range")))
+    let start = timestamp(at).to_zoned_datetime(zone(domain)?).start_of_day();
+    start.map(|start| instant(start.timestamp())).map_err(|_| bad_request(format!("the time {at} is out of range")))
 }
 
 pub fn random<const N: usize>() -> Result<[u8; N]> {

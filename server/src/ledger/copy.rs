@@ -15,8 +15,9 @@ pub(super) const MOVED: &str = "moved";
 /// Two copies that both grew would be a fork.
 pub(super) fn refuse_if_moved(db: &Db) -> Result<()> {
     let moved = || {
-        Class::Startup
-            .because("this log was moved to PostgreSQL and takes no more writes here; name it with --database")
+        Class::Startup.because(
+            "this log was moved to PostgreSQL, and is neither written nor served here; name it with --database",
+        )
     };
     db.meta(MOVED)?.map_or(Ok(()), |_| Err(moved()))
 }

@@ -25,7 +25,7 @@ use std::sync::{Arc, Mutex, PoisonError, mpsc};
 pub use batch::{Batch, MIRROR};
 pub use book::{Book, too_much};
 use catalog::Catalog;
-pub use clock::{now, random, start_of_day, zone};
+pub use clock::{instant, now, random, start_of_day, timestamp, zone};
 pub use commits::HeadConflict;
 pub use copy::restore;
 use hmac::{Hmac, KeyInit, Mac};
@@ -83,6 +83,10 @@ impl Ledger {
     /// Whether the folder holds a log that has not been moved to PostgreSQL.
     pub fn lives_in(folder: &Path) -> Result<bool> {
         Ok(Store::exists_in(folder) && Store::open(folder)?.read(|db| db.meta(copy::MOVED))?.is_none())
+    }
+
+    pub fn refuse_if_moved(&self) -> Result<()> {
+        self.store.read(copy::refuse_if_moved)
     }
 
     pub fn verifier_key(&self) -> VerifierKey {

@@ -41,7 +41,7 @@ impl Book<'_> {
         let Some(effect_id) = Case::moved_by(record) else { return Ok(()) };
         self.with_case(&effect_id, |case| {
             let Some(due) = case.due(self.versions) else { return Ok(()) };
-            let day = (due.duration_since(jiff::civil::date(1970, 1, 1)).as_hours() / 24).max(0);
+            let day = i64::from(due.0.to_unix_epoch_day().day()).max(0);
             let place = (day << 32).saturating_add_unsigned(case.decision.index);
             self.snapshot.db.set_waiting(&self.name, place, &effect_id, case.is_open())
         })

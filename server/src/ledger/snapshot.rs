@@ -4,10 +4,10 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use lineage_core::domain::Versions;
-use lineage_core::log::{Checkpoint, SigningKey, VerifierKey};
+use lineage_core::log::{Checkpoint, SigningKey, VerifierKey, merkle};
 use lineage_core::record::{Record, Sealed};
 use lineage_core::value::{Map, Name, Row, RowKey};
-use lineage_core::verify::Verified;
+use lineage_core::verify::{Verified, open_checkpoint};
 
 use super::catalog::Catalog;
 use super::{Book, Ledger};
@@ -43,6 +43,10 @@ impl Stored {
     }
 }
 
+pub(super) fn tiles_differ() -> Error {
+    Class::Integrity.because("the stored tiles do not match the checkpoint")
+}
+
 pub(super) fn stored_checkpoint(db: &Db) -> Result<Checkpoint> {
     Checkpoint::parse(&db.meta("checkpoint")?.unwrap_or_default()).map_err(|error| Class::Integrity.because(error))
 }
@@ -69,7 +73,20 @@ impl<'a> Snapshot<'a> {
         if size >= self.checkpoint.size {
             return Ok(self.checkpoint.clone());
         }
-        Ok(Checkpoint::sign(&self.ledger.key, size, self.db.tree().frontier(size)?.root()))
+        let mut tree = self.db.tree();
+        let (root, proof) =
+            (tree.frontier(size)?.root(), tree.roots(merkle::consistency_path(size, self.checkpoint.size))?);
+        let newest = self.signed_checkpoint()?;
+        if size > 0 && !merkle::verify_consistency((size, &root), (newest.size, &newest.root), &proof) {
+            return Err(tiles_differ());
+        }
+        Ok(Checkpoint::sign(&self.ledger.key, size, root))
+    }
+
+    /// All that is signed must follow from this, or whoever can write to the store could have a fork signed.
+    pub(super) fn signed_checkpoint(&self) -> Result<Verified<Checkpoint>> {
+        open_checkpoint(&self.checkpoint.note, &self.key())
+            .map_err(|error| Class::Integrity.because(format!("the stored checkpoint: {error}")))
     }
 
     /// `None` if the record is not stored.

@@ -1,6 +1,6 @@
 //! Deciding and recording, once for each idempotency key or source id.
 
-use lineage_core::engine::{Origin, Proposal, Recording, Tracked, Waiver, check_id, decide};
+use lineage_core::engine::{Origin, Proposal, Recording, Tracked, check_id, decide};
 use lineage_core::record::{Draft, Record, Tag};
 use lineage_core::rules::suggest;
 use lineage_core::value::{Name, Set, Time, Value};
@@ -99,18 +99,11 @@ impl Batch<'_> {
             )));
         };
         let params = declared.read_params(params).map_err(bad_request)?;
-        self.decide(domain, sender, intent, params, None)
+        self.decide(domain, sender, intent, params)
     }
 
     /// `params` are in the order of the newest version's intent.
-    pub fn decide(
-        &mut self,
-        domain: &str,
-        sender: &Sender,
-        intent: &str,
-        params: Vec<Value>,
-        waiver: Option<Waiver>,
-    ) -> Result<Appended> {
+    fn decide(&mut self, domain: &str, sender: &Sender, intent: &str, params: Vec<Value>) -> Result<Appended> {
         let (book, origin) = (self.book(domain)?, self.origin(sender)?);
         let (version, role) = (book.domain(), origin.role.as_deref().unwrap_or_default());
         if version.role(role).is_none() {
@@ -120,7 +113,7 @@ impl Batch<'_> {
         }
         let intent =
             version.intent(intent).ok_or_else(|| bad_request(format!("{domain} no longer has the intent {intent}")))?;
-        let proposal = Proposal { today: start_of_day(version, origin.at)?, origin, params, waiver };
+        let proposal = Proposal { today: start_of_day(version, origin.at)?, origin, params, waiver: None };
         let tracked = Tracked::new(&book, book.versions.indexes());
         let (draft, _) = decide(version, intent, &tracked, &proposal);
         let reads = tracked.into_reads();

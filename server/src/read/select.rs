@@ -30,6 +30,11 @@ pub struct Selection {
 }
 
 impl View<'_> {
+    /// The row that an id names, if the reader sees it.
+    pub fn row(&self, row: &RowKey) -> Result<RowKey> {
+        spellings(row).into_iter().find(|row| self.sight().sees_row(row)).ok_or_else(|| not_found("row not found"))
+    }
+
     pub fn select(&self, query: &Query) -> Result<Selection> {
         query.check()?;
         let (sight, newest) = (self.sight(), self.book.snapshot.checkpoint.size);
@@ -45,10 +50,7 @@ impl View<'_> {
             (Some(after), Order::Oldest) => after.saturating_add(1)..size,
             (Some(after), Order::Newest) => 0..after.min(size),
         };
-        let subject = query.row.as_ref().map(|row| {
-            spellings(row).into_iter().find(|row| sight.sees_row(row)).ok_or_else(|| not_found("row not found"))
-        });
-        let subject = subject.transpose()?;
+        let subject = query.row.as_ref().map(|row| self.row(row)).transpose()?;
         let key = subject.clone().map(Key::Row);
         let records: Records = match (&key, &query.effect_id) {
             (Some(Key::Row(row)), _) if query.attempts => self.with_attempts(row, range, query.order)?,
@@ -100,7 +102,9 @@ impl View<'_> {
         let Some(source) = &query.filter else { return Ok(records) };
         let (domain, zone) = (self.book.domain(), zone(self.book.domain())?);
         let local = |text: &str| {
-            Some(text.parse::<jiff::civil::DateTime>().ok()?.to_zoned_datetime(zone.clone()).ok()?.timestamp().into())
+            Some(crate::ledger::instant(
+                text.parse::<jiff::civil::DateTime>().ok()?.to_zoned_datetime(zone.clone()).ok()?.timestamp(),
+            ))
         };
         let filter =
             Filter::compile(source, self.book.versions, &self.reader, (now(), start_of_day(domain, now())?), &local);

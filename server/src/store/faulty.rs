@@ -28,7 +28,7 @@ impl Store {
     pub fn with_fuse(self, fuse: Fuse) -> Self {
         let connect = self.connect;
         let wrapped = move || Ok(Box::new(Faulty { inner: connect()?, fuse: fuse.clone() }) as Box<dyn Sql>);
-        Self { connect: Box::new(wrapped), idle: Mutex::default() }
+        Self { connect: Box::new(wrapped), idle: Default::default() }
     }
 
     /// Runs a statement outside any transaction.

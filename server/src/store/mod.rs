@@ -18,7 +18,7 @@ mod tables;
 mod tokens;
 
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use entries::StoredEntry;
 use guard::Guarded;
@@ -35,7 +35,8 @@ type Connect = Box<dyn Fn() -> Result<Box<dyn Sql>> + Send + Sync>;
 
 pub struct Store {
     connect: Connect,
-    idle: Mutex<Vec<Db>>,
+    /// For reading and for writing. SQLite empties a connection's cache when another one commits.
+    idle: [Mutex<Vec<Db>>; 2],
 }
 
 /// One connection, inside a transaction.
@@ -70,7 +71,7 @@ impl Store {
     }
 
     fn over(connect: Connect) -> Result<Self> {
-        let store = Self { connect, idle: Mutex::default() };
+        let store = Self { connect, idle: Default::default() };
         schema::prepare(&store).map(|()| store)
     }
 
@@ -88,8 +89,12 @@ impl Store {
         self.transact(Transaction::Write, work)
     }
 
+    fn idle(&self, kind: Transaction) -> MutexGuard<'_, Vec<Db>> {
+        self.idle[usize::from(kind == Transaction::Write)].lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     fn begin(&self, kind: Transaction) -> Result<Db> {
-        let pooled = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
+        let pooled = self.idle(kind).pop();
         // The database may have closed an idle connection. Nothing was done on it, so a new one takes over.
         if let Some(db) = pooled.filter(|db| db.sql.begin(kind).is_ok()) {
             return Ok(db);
@@ -104,8 +109,8 @@ impl Store {
         // A connection that failed, or whose transaction did not end cleanly, is dropped, which rolls it back.
         db.sql.check()?;
         let ended = db.sql.run_script(if result.is_ok() { "COMMIT" } else { "ROLLBACK" });
-        let mut idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        if ended.is_ok() && idle.len() < IDLE_CONNECTIONS {
+        let mut idle = self.idle(kind);
+        if ended.is_ok() && idle.len() < if kind == Transaction::Write { 1 } else { IDLE_CONNECTIONS } {
             idle.push(db);
         }
         let value = result?;

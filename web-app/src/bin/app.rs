@@ -1,4 +1,4 @@
-//! The single-page app.
+//! Home, rows, decisions and what-ifs.
 
 fn main() {
     leptos::mount::mount_to_body(lineage_web::pages::app);

@@ -15,19 +15,10 @@ pub fn paragraphs(sentences: &[String]) -> AnyView {
     sentences.iter().map(|sentence| view! { <p>{sentence.clone()}</p> }).collect_view().into_any()
 }
 
-/// Why it failed, in the author's words and then in its own numbers.
-pub fn reasons(item: &Item) -> Vec<String> {
-    item.account.failed.iter().map(in_full).collect()
-}
-
-fn in_full(failed: &Finding) -> String {
-    failed.detail.as_ref().map_or(failed.reason.clone(), |detail| format!("{} {detail}", failed.reason))
-}
-
 /// Where a limit's bar gives the numbers, the author's words are enough.
 fn reasons_above_figures(item: &Item) -> Vec<String> {
     let is_drawn = |failed: &Finding| all_checks(item).any(|check| check.name == failed.name && check.limit.is_some());
-    let told = |failed: &Finding| if is_drawn(failed) { failed.reason.clone() } else { in_full(failed) };
+    let told = |failed: &Finding| if is_drawn(failed) { failed.reason.clone() } else { failed.in_full() };
     item.account.failed.iter().map(told).collect()
 }
 

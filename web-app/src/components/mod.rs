@@ -13,8 +13,8 @@ mod timeline;
 mod value;
 mod verdict;
 
-pub use cascade::{Branch, cascade, inferred_cascade};
-pub use decision::{account, details, paragraphs, reasons, summary};
+pub use cascade::{branches, cascade, inferred_cascade};
+pub use decision::{account, details, paragraphs, summary};
 pub use marks::{Icon, Tone, disclosure, facts, hash, icon, link, notice, section, status};
 pub use setting::{Links, Setting, counted, spoken};
 pub use state::state;

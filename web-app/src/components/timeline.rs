@@ -7,6 +7,7 @@ use lineage_core::value::{RowKey, Set};
 use lineage_core::verify::{Claims, Verdict};
 
 use super::{Setting, Tone, details, disclosure, icon, inferred_cascade, link, section, state, status, summary, time};
+use crate::platform::words::text;
 
 /// The current state beside the timeline. A state is shown only if the records that it is folded from check out.
 pub fn lineage(setting: &Setting, document: &Document, claims: &Claims) -> AnyView {
@@ -42,7 +43,7 @@ fn entry(setting: &Setting, item: &Item, subject: Option<&RowKey>, all: &[Item],
     let what_if = setting.links.as_ref().zip(subject).filter(|_| item.kind.is_decision());
     let what_if = what_if.map(|(links, row)| {
         let label = format!("What if not? Leave out {}", item.effect_id);
-        view! { <a class="what-if" href=links.what_if(row, &item.effect_id) aria-label=label>"What if not?"</a> }
+        view! { <a class="what-if" href=links.what_if(row, &item.effect_id) aria-label=label>{text("what-if")}</a> }
     });
     let who = item.proposer.as_ref().and_then(|proposer| match (proposer.id.as_text(), proposer.role.as_text()) {
         (Some(id), Some(role)) => Some(format!("{id}, {role}")),
@@ -69,7 +70,7 @@ fn entry(setting: &Setting, item: &Item, subject: Option<&RowKey>, all: &[Item],
                 </p>
                 {summary(setting, item, subject, all)}
                 {family}
-                {disclosure("Checks, changes and proof".into(), Box::new(move || details(&own_setting, &own_item)))}
+                {disclosure(text("details"), Box::new(move || details(&own_setting, &own_item)))}
             </div>
         </li>
     }

@@ -4,7 +4,6 @@ use leptos::prelude::*;
 use lineage_core::audit::Trouble;
 use lineage_core::document::Document;
 use lineage_core::log::Kind;
-use lineage_core::verify::GIVEN_KEY;
 use lineage_core::verify::{Claim, Claims, Finding, Standing, Verdict};
 
 use super::checks::all_checks;
@@ -35,7 +34,7 @@ pub fn verdict(claims: &Claims, document: &Document) -> AnyView {
         (false, true) => Some("recorded"),
         (false, false) => None,
     };
-    let key = if claims.get(Claim::Logged).reason.contains(GIVEN_KEY) { "key-given" } else { "key-first-seen" };
+    let key = if claims.has_given_key() { "key-given" } else { "key-first-seen" };
     let rest = |more: Option<&str>| more.into_iter().chain([key]).fold(checked, |rest, id| rest + " " + &text(id));
     match (claims.fault(), claims.verdict()) {
         (Some(fault), _) => trouble(&fault.into()),

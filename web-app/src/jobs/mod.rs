@@ -7,7 +7,7 @@ mod what_if;
 pub use audit::{AuditOrder, file_bytes};
 pub use backtest::{BacktestAnswer, Tally};
 use lineage_core::audit::{Client, Trouble};
-use lineage_core::document::{Item, Options, Shown};
+use lineage_core::document::{Finding, Item, Options, Shown};
 use lineage_core::record::Status;
 use lineage_core::whatif::{Flip, Question, Undecided};
 use serde::{Deserialize, Serialize};
@@ -15,7 +15,6 @@ use serde_json::value::RawValue;
 use wasm_bindgen::JsValue;
 pub use what_if::{WhatIfAnswer, refold};
 
-use crate::components::reasons;
 use crate::platform::trust::Kept;
 use crate::platform::worker::{answer, report};
 use crate::platform::{Access, Wire};
@@ -97,7 +96,7 @@ impl Flips {
             to: flip.to,
             failed_check: flip.failed_check.as_ref().map(ToString::to_string),
             was_failing: flip.was_failing.as_ref().map(ToString::to_string),
-            sentences: reasons(item),
+            sentences: item.account.failed.iter().map(Finding::in_full).collect(),
         });
         let undecided = undecided.iter().map(|left| (left.effect_id.to_string(), left.checks.join(", "))).collect();
         (Self { count: flipped.len(), told: told.collect(), undecided }, items)

@@ -1,14 +1,13 @@
 //! A row's two worlds.
 
 use lineage_core::audit::{Client, Page, Trouble};
-use lineage_core::document::{Cascade, Options};
+use lineage_core::document::{Branch, Cascade, Options};
 use lineage_core::value::{RowKey, Value};
 use lineage_core::whatif::{self, Counterfactual, Question};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use super::{Flips, Source};
-use crate::components::Branch;
 use crate::platform::Wire;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

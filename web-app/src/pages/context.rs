@@ -1,7 +1,7 @@
 //! What every page shares: the address, the reader, and one way to load and to fail.
 
 use leptos::prelude::*;
-use lineage_core::audit::{Client, Page, Subject, Trouble};
+use lineage_core::audit::{Client, Page, Subject, Trouble, receipt_of};
 use lineage_core::verify::{Claim, Fault};
 
 use super::forms::button;
@@ -29,8 +29,8 @@ pub struct App {
 }
 
 impl App {
-    pub fn start(is_page: fn(&str) -> bool) -> Self {
-        let router = Router::start(is_page);
+    pub fn start(own: &'static [&str]) -> Self {
+        let router = Router::start(own);
         let access = Memo::new(move |_| {
             let (Given { token, key, .. }, address) = (router.given.get(), router.address.get());
             // Only the demo answers with no token.
@@ -89,8 +89,7 @@ impl App {
     /// The record for which this page's link held a receipt.
     pub fn receipt(self) -> Result<Option<lineage_core::log::Digest>, Trouble> {
         let receipt = self.receipt.get_untracked().filter(|(path, _)| *path == self.address().path);
-        let unreadable = |error| Trouble::Unusable(format!("the receipt in the link cannot be read: {error}"));
-        receipt.map(|(_, digest)| digest.parse().map_err(unreadable)).transpose()
+        receipt_of(&receipt.unwrap_or_default().1)
     }
 
     /// Reads a domain as the current reader.
@@ -137,9 +136,7 @@ impl App {
     /// The trouble, with what can be done about it here.
     pub fn stopped(self, why: &Trouble) -> AnyView {
         let remedy = match why {
-            Trouble::Unreachable(_) | Trouble::Refused { status: 429 | 500.., .. } => {
-                button(words::text("try-again"), move || self.reload())
-            }
+            _ if why.may_pass() => button(words::text("try-again"), move || self.reload()),
             Trouble::Refused { status: 401, .. } if !why.is_expired() => super::shell::sign_in(self),
             _ => forgetting("", why, move || self.reload()),
         };

@@ -22,14 +22,36 @@ use leptos::prelude::*;
 use lineage_core::value::RowKey;
 pub use viewer::Viewer;
 
-/// The first segment of each page's path. The server answers the same ones with the app.
-const PAGES: [&str; 7] = ["", "d", "e", "backtest", "workbench", "audit", "reviews"];
+/// The first segments of the paths that each bin draws. `boot.js` chooses the bin by them.
+const APP: &[&str] = &["", "d", "e"];
+const DESK: &[&str] = &["backtest", "workbench", "audit", "reviews"];
 
+/// The pages that links lead to, and that a phone must load quickly.
 pub fn app() -> AnyView {
+    routed(APP, |app, segments| match segments {
+        [] => home::page(app),
+        ["d", domain, entity, id] => row::page(app, domain.to_string(), RowKey::new(entity, id)),
+        ["e", domain, effect_id] => decision::page(app, domain.to_string(), effect_id.to_string()),
+        _ => shell::not_found(),
+    })
+}
+
+/// The tools of reviewers, auditors and developers.
+pub fn desk() -> AnyView {
     if let Some(has_log) = crate::platform::browser::export() {
         return audit::standalone(has_log);
     }
-    let app = App::start(|path| PAGES.contains(&path.split('/').nth(1).unwrap_or_default()));
+    routed(DESK, |app, segments| match segments {
+        ["workbench"] => workbench::page(app),
+        ["backtest", domain] => backtest::page(app, domain.to_string()),
+        ["audit"] => audit::page(app.access.get_untracked(), app.language.get_untracked()),
+        ["reviews"] => reviews::page(app),
+        _ => shell::not_found(),
+    })
+}
+
+fn routed(own: &'static [&str], route: fn(App, &[&str]) -> AnyView) -> AnyView {
+    let app = App::start(own);
     // A page is drawn again when its path or its reader changes. It follows its own parameters itself.
     let segments = Memo::new(move |_| app.router.address.with(|address| address.segments()));
     let page = move || {
@@ -38,17 +60,4 @@ pub fn app() -> AnyView {
         untrack(|| route(app, &segments.iter().map(String::as_str).collect::<Vec<_>>()))
     };
     shell::shell(app, reactive(page))
-}
-
-fn route(app: App, segments: &[&str]) -> AnyView {
-    match segments {
-        [] => home::page(app),
-        ["d", domain, entity, id] => row::page(app, domain.to_string(), RowKey::new(entity, id)),
-        ["e", domain, effect_id] => decision::page(app, domain.to_string(), effect_id.to_string()),
-        ["workbench"] => workbench::page(app),
-        ["backtest", domain] => backtest::page(app, domain.to_string()),
-        ["audit"] => audit::page(app.access.get_untracked(), app.language.get_untracked()),
-        ["reviews"] => reviews::page(app),
-        _ => shell::not_found(),
-    }
 }

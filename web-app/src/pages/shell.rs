@@ -22,7 +22,7 @@ pub fn shell(app: App, page: AnyView) -> AnyView {
 }
 
 fn navigation(app: App, session: &Session) -> AnyView {
-    let is_confined = session.reader.as_ref().is_some_and(|reader| reader.reader.within.is_some());
+    let is_confined = session.reader.as_ref().is_some_and(|reader| reader.within.is_some());
     let places = [("/", "Decisions"), ("/reviews", "Reviews"), ("/workbench", "Workbench"), ("/audit", "Audit")];
     let is_known = session.demo || session.admin || session.reader.is_some();
     let links = places
@@ -32,7 +32,7 @@ fn navigation(app: App, session: &Session) -> AnyView {
             let current = move || app.router.address.with(|address| address.path == path).then_some("page");
             view! { <a href=path aria-current=current>{words}</a> }
         });
-    let who = session.reader.as_ref().map(|it| format!("{}, {}", it.reader.user, it.reader.role));
+    let who = session.reader.as_ref().map(|it| format!("{}, {}", it.user, it.role));
     let who = who.or(session.admin.then(|| "admin".into())).map(|who| {
         let sign_out = move || app.router.give(Given { token: None, ..app.router.given.get_untracked() });
         view! { <div class="who"><bdi>{who}</bdi>{button(text("sign-out"), sign_out)}</div> }
@@ -54,7 +54,7 @@ pub fn heading(app: App, domain: &str, title: String) -> AnyView {
         let session = app.session.get().and_then(Result::ok).unwrap_or_default();
         let title =
             session.domains.iter().find(|known| known.name == domain).map_or(domain.as_str(), |known| known.title());
-        let is_free = session.reader.as_ref().is_none_or(|reader| reader.reader.within.is_none());
+        let is_free = session.reader.as_ref().is_none_or(|reader| reader.within.is_none());
         crate::components::link(is_free.then(|| home.clone()), title)
     });
     view! { <p class="above">{above}</p><h1>{title}</h1> }.into_any()

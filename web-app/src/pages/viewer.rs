@@ -91,12 +91,11 @@ impl Viewer {
             }
             _ => None,
         };
-        let may_pass = matches!(why, Trouble::Unreachable(_) | Trouble::Refused { status: 429 | 500.., .. });
         view! {
             {trouble(why)}
             <div class="remedy">
                 {hint.map(|hint| view! { <p class="muted">{hint}</p> })}
-                {may_pass.then(|| button(words::text("try-again"), again))}
+                {why.may_pass().then(|| button(words::text("try-again"), again))}
                 {forgetting(server, why, again)}
             </div>
         }

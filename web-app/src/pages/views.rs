@@ -77,7 +77,7 @@ fn as_another(app: App, mut page: Page, role: String, user: Option<String>, draw
         let mut own = page.shown.items.iter().filter(|record| record.envelope.role.as_deref() == Some(&role));
         own.any(|record| record.text(lineage_core::record::Tag::Proposer) == Some(user))
     };
-    users.sort_by_cached_key(|user| !acted(user));
+    users.sort_by_cached_key(|user| u64::from(!acted(user)));
     users.truncate(lineage_core::audit::MAX_VIEWERS);
     users.resize(users.len().max(1), Default::default());
     let shown = app.read(&domain.name, async move |client| {

@@ -11,7 +11,7 @@ use lineage_core::whatif::{Mode, Question};
 use super::context::{App, reactive};
 use super::forms::select;
 use super::work;
-use crate::components::{Branch, Setting, Tone, counted, link, notice, section, state, status};
+use crate::components::{Setting, Tone, branches, counted, link, notice, section, state, status};
 use crate::jobs::{Job, Source, WhatIfAnswer, refold};
 
 pub fn view(app: App, page: Arc<Page>, document: &Document) -> AnyView {
@@ -120,7 +120,7 @@ fn worlds(setting: &Setting, entity: &str, mode: Mode, answer: &WhatIfAnswer) ->
         view! { <div data-masked="true">{notice(Tone::Warn, words.into_any())}</div> }
     });
     let fallen = (!answer.fallen.is_empty())
-        .then(|| Branch::draw(setting, "What would fall, each under its cause".into(), &answer.fallen));
+        .then(|| branches(setting, "What would fall, each under its cause".into(), &answer.fallen));
     let has_flips = answer.flips.count > 0 || !answer.flips.undecided.is_empty();
     view! {
         <div data-answer=if mode == Mode::Replay { "replay" } else { "refold" }>

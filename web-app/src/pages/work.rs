@@ -9,7 +9,8 @@ use super::context::reactive;
 use super::forms::button;
 use crate::components::{Setting, Tone, counted, link, notice, paragraphs, spoken, status};
 use crate::jobs::{Flips, Job, Told};
-use crate::platform::worker::{Progress, Stage, Task};
+use crate::platform::task::{Stage, Task};
+use crate::platform::worker::Progress;
 
 /// Starts `job`, and draws its answer when it comes.
 pub fn run<A: Clone + DeserializeOwned + Send + Sync + 'static>(

@@ -34,7 +34,7 @@ impl Transport for Wire {
 }
 
 impl Access {
-    pub(super) fn fetch(&self) -> Fetch {
+    pub fn fetch(&self) -> Fetch {
         Fetch { server: self.server.clone(), token: self.token.clone() }
     }
 

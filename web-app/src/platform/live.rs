@@ -76,7 +76,7 @@ pub fn follow(
                 return;
             }
             match access.read(&domain, async |client| client.reopen(&subject, &page).await).await {
-                Err(Trouble::Unreachable(_) | Trouble::Refused { status: 429 | 500.., .. }) => {}
+                Err(trouble) if trouble.may_pass() => {}
                 Ok(now) if now.shown.size == page.shown.size => sleep(TURN_MS).await,
                 _ if gone.aborted() => {}
                 now => return keeping_open(root, || drop(shown.try_set(Some(now)))).await,

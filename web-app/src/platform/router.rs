@@ -63,24 +63,33 @@ impl Address {
 pub struct Router {
     pub address: RwSignal<Address>,
     pub given: RwSignal<Given>,
+    /// The first segments of the paths that need no reload.
+    own: &'static [&'static str],
 }
 
 impl Router {
-    /// `is_page` says which paths the app draws itself.
-    pub fn start(is_page: fn(&str) -> bool) -> Self {
-        let router = Self { address: RwSignal::default(), given: RwSignal::new(Given::stored()) };
+    pub fn start(own: &'static [&str]) -> Self {
+        let router = Self { address: RwSignal::default(), given: RwSignal::new(Given::stored()), own };
         router.read();
         window_event_listener(leptos::ev::popstate, move |_| router.read());
         window_event_listener(leptos::ev::click, move |event| {
-            if let Some(link) = followed(&event).filter(|link| is_page(&link.pathname())) {
+            if let Some(link) = followed(&event).filter(|link| router.draws(&link.pathname())) {
                 event.prevent_default();
-                router.go(&link.href());
+                router.go(&(link.pathname() + &link.search()));
             }
         });
         router
     }
 
+    fn draws(self, href: &str) -> bool {
+        self.own.contains(&href.split(['/', '?']).nth(1).unwrap_or_default())
+    }
+
+    /// `href` starts with a slash.
     pub fn go(self, href: &str) {
+        if !self.draws(href) {
+            return drop(window().location().assign(href));
+        }
         let from = self.address.get_untracked();
         if let Ok(history) = window().history() {
             history.push_state_with_url(&JsValue::NULL, "", Some(href)).ok();

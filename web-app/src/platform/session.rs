@@ -19,8 +19,9 @@ pub struct Session {
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 pub struct SessionReader {
     pub domain: String,
-    #[serde(flatten)]
-    pub reader: lineage_core::access::Reader,
+    pub role: String,
+    pub user: String,
+    pub within: Option<lineage_core::access::Confinement>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]

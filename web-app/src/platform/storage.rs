@@ -1,15 +1,14 @@
 //! What a link's fragment gave, kept for the life of the tab.
 
-use leptos::prelude::window;
-use web_sys::{Storage, UrlSearchParams};
+use web_sys::{Storage, UrlSearchParams, window};
 
 /// `None` where the browser refuses storage. The app then works, but remembers nothing.
 pub(super) fn local() -> Option<Storage> {
-    window().local_storage().ok()?
+    window()?.local_storage().ok()?
 }
 
 fn tab() -> Option<Storage> {
-    window().session_storage().ok()?
+    window()?.session_storage().ok()?
 }
 
 const NAME: &str = "lineage.given.v1";

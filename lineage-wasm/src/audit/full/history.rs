@@ -1,6 +1,7 @@
 //! Folds a domain's records in order, and checks each against the state before it.
 
 use super::compare::{Agreement, compare};
+use super::earlier::Earlier;
 use super::report::{Counts, Skipped};
 use crate::audit::replayed::check_reads;
 use crate::domain::{Version, Versions};
@@ -9,11 +10,11 @@ use crate::log::Kind;
 use crate::record::{Draft, Part, Record, Tag};
 use crate::review::Outcome;
 use crate::rules::State;
-use crate::value::{Gap, Name, Set, Value};
+use crate::value::{Gap, Name, Set};
 use crate::verify::{Claim, Fault, Verified};
-use crate::whatif::{Held, Missing, Reversal, ReversalRequest, Shelf};
+use crate::whatif::Shelf;
 
-/// A reversal replays earlier records. This many are kept for that; later reversals fetch what they need.
+/// Reversals and reviews rest on earlier records. This many are kept for them; later ones fetch what they need.
 const SHELVED: usize = 10_000;
 const LISTED: usize = 100;
 /// No zone's day is longer than this many seconds.
@@ -25,7 +26,7 @@ pub(super) struct History {
     pub counts: Counts,
     /// The first few that could not be replayed.
     pub skipped: Vec<Skipped>,
-    /// The reversals that came too late for the shelf.
+    /// The records that came too late for the shelf.
     pub deferred: Vec<Verified<Record>>,
     shelf: Option<Shelf>,
     has_erasures: bool,
@@ -49,31 +50,20 @@ impl Default for History {
     }
 }
 
-/// A logged reversal, decided again on the records before it.
-pub(super) fn reverse_again(held: &Held, record: &Record) -> Result<Option<Reversal>, Missing> {
-    let asked = ReversalRequest::of(record).zip(held.versions.of(record));
-    asked.map(|(request, version)| held.reverse(version, &request)).transpose()
-}
-
 impl History {
     /// `erased` holds the positions of the parts that were served as erased.
     pub fn take(&mut self, record: &Verified<Record>, erased: &[u64]) -> Result<(), Fault> {
         self.counts.records += 1;
         // A value that was sealed as erased escapes the replay. That is honest only as a copy of one that really was.
         let is_sealed_as_erased =
-            |(position, part): &(u64, &Part)| part.value == Value::ERASED && !erased.contains(position);
-        let mut copies = (0..).zip(&record.parts).filter(is_sealed_as_erased);
-        if copies
-            .any(|(_, part)| !self.has_erasures || matches!(part.label.tag, Tag::Param | Tag::Proposer | Tag::Head))
-        {
+            |(position, part): &(u64, &Part)| part.value.holds(Gap::Erased) && !erased.contains(position);
+        let may_copy = |tag: Tag| self.has_erasures && tag != Tag::Param && (tag.is_erasable() || tag == Tag::Seen);
+        if (0..).zip(&record.parts).filter(is_sealed_as_erased).any(|(_, part)| !may_copy(part.label.tag)) {
             return Err(
                 Claim::Replayed.fails(record.index, "it states that a value was erased, but no erasure destroyed it")
             );
         }
         self.has_erasures |= record.kind() == Kind::Erasure;
-        if record.kind() == Kind::Domain {
-            return self.add_version(record);
-        }
         let versions = self.versions.take().filter(|versions| {
             record.envelope.rules == Some(versions.newest().digest) || record.kind() == Kind::Confirmation
         });
@@ -84,9 +74,8 @@ impl History {
         checked
     }
 
-    fn add_version(&mut self, record: &Record) -> Result<(), Fault> {
-        let version = Version::of(record)
-            .map_err(|problem| Claim::Replayed.fails(record.index, format!("its rules cannot be read: {problem}")))?;
+    pub fn add_version(&mut self, version: Version) {
+        self.counts.records += 1;
         let versions = match &self.versions {
             Some(versions) => versions.with(version),
             None => Versions::new(version),
@@ -96,7 +85,6 @@ impl History {
             self.state.rows().for_each(|row| shelf.place(&row, &versions));
         }
         self.versions = Some(versions);
-        Ok(())
     }
 
     fn check(&mut self, versions: &Versions, record: &Verified<Record>) -> Result<(), Fault> {
@@ -110,17 +98,14 @@ impl History {
                 check_reads(record, &row.map_or_else(|| crate::value::Row::ghost(link.row), |row| (*row).clone()))?;
             }
         }
+        if record.stands() && self.state.stands(&record.effect_id()) {
+            return Err(Claim::Replayed.fails(record.index, "a decision that stands already has its id"));
+        }
         let (mut reads, mut shaken) = (Set::default(), Set::default());
-        match (record.kind(), &self.shelf) {
-            (Kind::Decision, _) => reads = self.replay(versions, record)?,
-            (Kind::Recorded, _) => self.counts.recorded += 1,
-            (Kind::Reversal, None) => self.deferred.push(record.clone()),
-            (Kind::Reversal, Some(shelf)) => {
-                let reversal = shelf.settle(versions, |held| reverse_again(held, record));
-                self.settle_reversal(record, reversal.as_ref())?;
-                reads.extend(record.text(Tag::Target).cloned().map(Key::Effect));
-                shaken = reversal.map(|reversal| reversal.shaken).unwrap_or_default();
-            }
+        match record.kind() {
+            Kind::Decision => reads = self.replay(versions, record)?,
+            Kind::Recorded => self.counts.recorded += 1,
+            Kind::Reversal => reads.extend(record.text(Tag::Target).cloned().map(Key::Effect)),
             _ if record.parts.iter().any(|part| {
                 matches!(part.label.tag, Tag::Put | Tag::After | Tag::OpenAfter | Tag::Remove | Tag::Owner)
             }) =>
@@ -128,6 +113,11 @@ impl History {
                 return Err(Claim::Replayed.fails(record.index, "it changes a row, which a record of its kind cannot"));
             }
             _ => {}
+        }
+        match self.shelf.as_ref() {
+            _ if !Earlier::matters_to(record) => {}
+            Some(shelf) => shaken = self.settle(record, shelf.settle(versions, |held| Earlier::of(held, record)))?,
+            None => self.deferred.push(record.clone()),
         }
         let is_confirming = record.kind() == Kind::Review && Outcome::of(record) == Some(Outcome::Confirm);
         let role = record.envelope.role.as_ref().and_then(|role| versions.newest().role(role));
@@ -169,10 +159,19 @@ impl History {
         self.tally(record, &own, judgement.gaps.iter().any(|(_, gap)| *gap == Gap::Erased)).map(|()| reads)
     }
 
-    pub fn settle_reversal(&mut self, record: &Record, own: Option<&Reversal>) -> Result<(), Fault> {
-        let own = &own.ok_or_else(|| Claim::Replayed.fails(record.index, "it names no decision to reverse"))?.draft;
-        self.counts.reversals += 1;
-        self.tally(record, own, own.get(Tag::Head).item(1).as_text().is_some_and(|failed| failed == "erased"))
+    /// Gives what a reversal's replay made differ.
+    pub fn settle(&mut self, record: &Record, earlier: Earlier) -> Result<Set<Key>, Fault> {
+        let fails = |reason| Err(Claim::Replayed.fails(record.index, reason));
+        match earlier {
+            Earlier::Reviewed { is_same: true } => Ok(Set::default()),
+            Earlier::Reviewed { is_same: false } => fails("it is not the proposal that was reviewed"),
+            Earlier::Reversed(None) => fails("it names no decision to reverse"),
+            Earlier::Reversed(Some(own)) => {
+                self.counts.reversals += 1;
+                let needs_erased = own.draft.get(Tag::Head).item(1).as_text().is_some_and(|failed| failed == "erased");
+                self.tally(record, &own.draft, needs_erased).map(|()| own.shaken)
+            }
+        }
     }
 
     fn tally(&mut self, record: &Record, own: &Draft, needs_erased: bool) -> Result<(), Fault> {

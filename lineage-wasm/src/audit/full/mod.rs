@@ -3,6 +3,7 @@
 //! It streams, and keeps the state but not the log.
 
 mod compare;
+mod earlier;
 mod history;
 mod report;
 mod run;
@@ -11,6 +12,7 @@ use history::History;
 pub use report::{Counts, Report, Skipped};
 
 use super::Trouble;
+use crate::domain::Version;
 use crate::log::{Checkpoint, Digest, Kind, genesis};
 use crate::record::bundle::Bundle;
 use crate::value::{Name, Set};
@@ -67,8 +69,14 @@ impl Audit {
                 for part in record.erases().filter(|_| record.kind() == Kind::Erasure) {
                     self.unexplained.remove(&part);
                 }
-                if self.unknown.is_none() {
-                    self.history.take(&record, &erased)?;
+                match record.kind() {
+                    _ if self.unknown.is_some() => {}
+                    // Rules that cannot be read may be those of a later release.
+                    Kind::Domain => match Version::of(&record) {
+                        Ok(version) => self.history.add_version(version),
+                        Err(_) => self.unknown = Some(record.index),
+                    },
+                    _ => self.history.take(&record, &erased)?,
                 }
             }
             Checked::Leaf(index, leaf) if leaf.domain == self.domain => match leaf.known_kind() {

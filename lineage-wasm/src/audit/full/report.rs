@@ -48,7 +48,9 @@ pub struct Skipped {
 impl Report {
     pub(super) fn of(mut audit: Audit, ended: Result<(), Trouble>) -> Self {
         for record in std::mem::take(&mut audit.history.deferred) {
-            audit.history.skip(record.index, "A reversal this late in a log is replayed only with a server to ask.");
+            audit
+                .history
+                .skip(record.index, "A reversal or a review this late in a log is checked only with a server to ask.");
         }
         let claims = match (ended, audit.unknown) {
             (Err(trouble), _) => trouble.claims(),

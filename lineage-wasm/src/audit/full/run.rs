@@ -1,8 +1,13 @@
 //! An audit against a server.
 
-use super::history::reverse_again;
+use std::future::poll_fn;
+use std::pin::pin;
+use std::task::Poll;
+
+use super::earlier::Earlier;
 use super::{Audit, Report};
 use crate::audit::{Client, Transport, Trouble};
+use crate::log::Kind;
 use crate::log::tiles::{self, Tile};
 use crate::record::bundle::Bundle;
 use crate::verify::{Claim, Fault, leaf_hashes};
@@ -17,18 +22,28 @@ impl<T: Transport> Client<T> {
         let mut audit = Audit::new(&self.domain, self.trust.admit(&bundle)?, self.trust.key_given);
         let work = async {
             loop {
+                let (size, sent) = (audit.checkpoint.size, bundle.runs.iter().map(|run| run.items.len() as u64));
+                let from = audit.progress().0 + sent.sum::<u64>();
+                let is_last = from >= size || bundle.runs.is_empty();
+                let mut next = pin!(self.range(vec![("from", from.to_string()), ("size", size.to_string())]));
+                // One poll sends the request, so that the server works while this bundle is checked.
+                let early =
+                    poll_fn(|cx| Poll::Ready(if is_last { Poll::Pending } else { next.as_mut().poll(cx) })).await;
                 if let Err(fault) = audit.take(&bundle) {
-                    return Err(self.pinpoint(fault, &bundle, audit.checkpoint.size).await.into());
+                    return Err(self.pinpoint(fault, &bundle, size).await.into());
                 }
-                let (done, size) = audit.progress();
-                progress(done, size);
-                if done == size || bundle.runs.is_empty() {
-                    return self.deferred(&mut audit).await;
-                }
-                bundle = self.range(vec![("from", done.to_string()), ("size", size.to_string())]).await?;
+                progress(from, size);
+                bundle = match early {
+                    _ if is_last => return Ok(()),
+                    Poll::Ready(next) => next?,
+                    Poll::Pending => next.await?,
+                };
             }
         };
-        let stopped = work.await.err();
+        let stopped = match work.await {
+            Ok(()) => self.deferred(&mut audit).await.err(),
+            Err(trouble) => Some(trouble),
+        };
         Ok(audit.finish(stopped))
     }
 
@@ -53,12 +68,12 @@ impl<T: Transport> Client<T> {
         let Some(versions) = audit.history.versions.clone() else { return Ok(()) };
         for record in std::mem::take(&mut audit.history.deferred) {
             match self
-                .settle(&mut Held::new(versions.clone()), record.index, |_| {}, |held| reverse_again(held, &record))
+                .settle(&mut Held::new(versions.clone()), record.index, |_| {}, |held| Earlier::of(held, &record))
                 .await
             {
-                Ok(own) => {
-                    audit.history.settle_reversal(&record, own.as_ref())?;
-                    audit.history.counts.guided += 1;
+                Ok(earlier) => {
+                    audit.history.settle(&record, earlier)?;
+                    audit.history.counts.guided += u64::from(record.kind() == Kind::Reversal);
                 }
                 Err(fault @ Trouble::Fault(_)) => return Err(fault),
                 Err(trouble) => {

@@ -71,6 +71,7 @@ impl<'a> Opened<'a> {
     fn section(self, progress: impl FnMut(u64, u64)) -> Result<Section, Trouble> {
         let (Manifest { domain, scope, query, size, .. }, cover) =
             (self.file.manifest.clone(), self.first.cover.clone());
+        let size = size.min(self.checkpoint.size);
         let mut section = if scope == Scope::Domain {
             self.audit(progress)?
         } else {

@@ -59,6 +59,13 @@ pub struct Finding {
     pub remedy: Option<String>,
 }
 
+impl Finding {
+    /// In the author's words, and then in its own numbers.
+    pub fn in_full(&self) -> String {
+        self.detail.as_ref().map_or(self.reason.clone(), |detail| format!("{} {detail}", self.reason))
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Fact {
     pub label: String,

@@ -6,6 +6,8 @@ use jiff::tz::TimeZone;
 use lineage_core::value::{Decimal, Time, Type, Value, number};
 use serde_json::Value as Json;
 
+use crate::ledger;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Mark {
     Point,
@@ -87,7 +89,7 @@ impl Spelling {
                 return Err(format!("{} has a year of two digits; write %y for that in --date-format", shown(text)));
             }
             Some(Ok(parts)) => match parts.to_timestamp() {
-                Ok(instant) => return Ok(instant.into()),
+                Ok(instant) => return Ok(ledger::instant(instant)),
                 Err(_) => parts.to_datetime().map_err(|error| format!("{} is no date: {error}", shown(text)))?,
             },
             _ => match (
@@ -106,6 +108,6 @@ impl Spelling {
         let missing = || format!("{} has no zone; name one, as in --timezone Europe/Berlin", shown(text));
         let instant = self.timezone.as_ref().ok_or_else(missing)?.to_ambiguous_timestamp(local).unambiguous();
         let unclear = |_| format!("the clocks of --timezone skipped or repeated {}; add its offset", shown(text));
-        instant.map(Time::from).map_err(unclear)
+        instant.map(ledger::instant).map_err(unclear)
     }
 }

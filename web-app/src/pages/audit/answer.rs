@@ -11,7 +11,8 @@ use crate::jobs::{AuditOrder, Job, file_bytes};
 use crate::pages::context::{forgetting, load, reactive};
 use crate::pages::forms::button;
 use crate::pages::viewer::{Viewer, drawn};
-use crate::platform::worker::{Progress, Stage, Task};
+use crate::platform::task::{Stage, Task};
+use crate::platform::worker::Progress;
 use crate::platform::{Access, browser, trust};
 
 /// The most records of an evidence file that are also drawn.

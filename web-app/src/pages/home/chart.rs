@@ -60,7 +60,7 @@ pub fn reasons(app: App, items: &[Item]) -> AnyView {
             None => counts.push((check, 1)),
         }
     }
-    counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+    counts.sort_by_cached_key(|(_, count)| u64::MAX - *count as u64);
     let listed = counts.iter().take(MAX_REASONS).map(|(check, count)| {
         let href = app.address().without(&["after"]).with("check", [check.to_string()]).href();
         view! { <li>{link(Some(href), format!("Failed “{}”", spoken(check)))}<b>{*count}</b></li> }

@@ -48,9 +48,7 @@ fn signed_out(app: App) -> AnyView {
 }
 
 fn staff(app: App, session: Session) -> AnyView {
-    if let Some(within) =
-        session.reader.as_ref().and_then(|reader| Some((&reader.domain, reader.reader.within.as_ref()?)))
-    {
+    if let Some(within) = session.reader.as_ref().and_then(|reader| Some((&reader.domain, reader.within.as_ref()?))) {
         let links = crate::components::Links { domain: within.0.clone(), ..Default::default() };
         let href = match within.1 {
             lineage_core::access::Confinement::Row(row) => links.row(row),

@@ -27,7 +27,7 @@ pub fn card(app: App, page: &Page, item: &Item) -> AnyView {
     let may_appeal = is_adverse && (is_own || !(role.audits || role.reviews)) && !has_appealed;
     let appeal = (may_appeal && case.admits_appeal().is_ok()).then(|| asking(target.clone(), case.is_open()));
     let Some(review) = &item.review else { return appeal.into_any() };
-    let settling = (role.reviews && case.is_open()).then(|| match is_own {
+    let settling = (role.reviews && case.is_open()).then(|| match case.is_own(user) {
         true => view! { <p class="step muted">{words.text("own-proposal")}</p> }.into_any(),
         false => view! { {waiving(words, item, review)}{target.review()} }.into_any(),
     });

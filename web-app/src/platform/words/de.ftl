@@ -95,7 +95,6 @@ cascade-inferred = Was daraus folgte. Aus Verweisen abgeleitet: Die Quelle hat k
 copy = Kopie speichern
 copy-pdf = PDF herunterladen
 copy-html = Webseite (HTML)
-copy-evidence = Nachweisdatei
 copy-csv = Tabelle (CSV)
 copy-reasons = Begründung
 copy-logic = Wie entschieden wurde

@@ -95,7 +95,6 @@ cascade-inferred = What followed from it. Inferred from parent links: the source
 copy = Keep a copy
 copy-pdf = Download PDF
 copy-html = Web page (HTML)
-copy-evidence = Evidence file
 copy-csv = Spreadsheet (CSV)
 copy-reasons = Statement of reasons
 copy-logic = How each was decided
