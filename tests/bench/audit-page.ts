@@ -5,31 +5,29 @@
 import assert from "node:assert/strict";
 import { logOf } from "./logs.ts";
 import { peakOf, shown, target } from "./measure.ts";
-import { inChromium, until } from "./tab.ts";
+import { unwatched } from "./unwatched.ts";
 
-const TICK = `{
-  let last = (window.begun = performance.now());
-  window.stall = () => Math.max(longest, performance.now() - last);
-  let longest = 0;
-  setInterval(() => ([longest, last] = [stall(), performance.now()]), 10);
-}`;
+const AUDIT = `new Promise((done) => {
+  let [begun, last, stall] = [0, 0, 0];
+  setInterval(() => {
+    const [now, verdict] = [performance.now(), document.querySelector("[data-verdict]:not([data-verdict=checking])")];
+    const button = document.querySelector("form .primary");
+    if (begun) stall = Math.max(stall, now - last);
+    else if (button) button.click(), (begun = now);
+    last = now;
+    if (verdict) done({ verdict: verdict.dataset.verdict, text: document.body.textContent, ms: now - begun, stall });
+  }, 10);
+})`;
 
 export async function auditPage(sizes: number[]): Promise<void> {
   const log = logOf(sizes[sizes.length - 1]);
   await log.serving(({ url }) =>
-    inChromium(async (page, browser) => {
-      await page.goto(`${url}/audit#${new URLSearchParams({ token: log.auditor, key: log.key })}`);
-      const button = page.getByRole("button", { name: "Audit the log" });
-      await button.waitFor();
-      await page.evaluate(TICK);
-      await button.click();
-      const end = await until(page, "verdict", 1_800_000);
-      const [begun, stall] = await page.evaluate<number[]>("[begun, stall()]");
-      assert.match((await page.textContent("main")) ?? "", new RegExp(`\\D${log.size} decided again`));
-      const { processInfo } = await (await browser.newBrowserCDPSession()).send("SystemInfo.getProcessInfo");
-      const peak = Math.max(...processInfo.filter(({ type }) => type === "renderer").map(({ id }) => peakOf(id)));
-      console.log(`${shown(log.size)}: ${shown((end - begun) / 1000)} s, ${shown((1000 * log.size) / (end - begun))} decisions a second`);
-      target(`the tab's peak memory at ${shown(log.size)}`, peak, "at most", 512, "MB");
+    unwatched(`${url}/audit#${new URLSearchParams({ token: log.auditor, key: log.key })}`, async (tab) => {
+      const { verdict, text, ms, stall } = await tab.evaluate(AUDIT);
+      assert.equal(verdict, "verified", text);
+      assert.match(text, new RegExp(`\\D${log.size} decided again`));
+      console.log(`${shown(log.size)}: ${shown(ms / 1000)} s, ${shown((1000 * log.size) / ms)} decisions a second`);
+      target(`the tab's peak memory at ${shown(log.size)}`, Math.max(...(await tab.renderers()).map(peakOf)), "at most", 512, "MB");
       target("the main thread's longest stall", stall, "at most", 100, "ms");
     }),
   );

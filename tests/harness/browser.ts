@@ -8,10 +8,13 @@ import { type Browser, type BrowserContextOptions, chromium, type Page } from "p
 
 export const PHONE: BrowserContextOptions = { viewport: { width: 360, height: 740 } };
 
-export function launch(...args: string[]): Promise<Browser> {
+export function executable(): string {
   const search = "command -v chromium-headless-shell || command -v chromium || command -v chromium-browser || command -v google-chrome";
-  const executablePath = process.env.CHROMIUM ?? execFileSync("sh", ["-c", search], { encoding: "utf8" }).trim();
-  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic", ...args] });
+  return process.env.CHROMIUM ?? execFileSync("sh", ["-c", search], { encoding: "utf8" }).trim();
+}
+
+export function launch(...args: string[]): Promise<Browser> {
+  return chromium.launch({ executablePath: executable(), args: ["--disable-gpu", "--disable-quic", ...args] });
 }
 
 /** Call once at the top of a test file. Gives a function that opens a page with nothing stored. */
