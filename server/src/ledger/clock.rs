@@ -6,8 +6,7 @@ use lineage_core::value::Time;
 
 use crate::error::{Result, bad_request, internal};
 
-/// To the millisecond.
-// The two types have the same range.
+/// The two types have the same range.
 pub fn instant(timestamp: jiff::Timestamp) -> Time {
     Time::from_nanos(timestamp.as_nanosecond()).unwrap_or_default()
 }
@@ -16,6 +15,7 @@ pub fn timestamp(time: Time) -> jiff::Timestamp {
     jiff::Timestamp::from_nanosecond(time.nanos()).unwrap_or_default()
 }
 
+/// To the millisecond.
 pub fn now() -> Time {
     Time::from_nanos(i128::from(jiff::Timestamp::now().as_millisecond()) * 1_000_000).unwrap_or_default()
 }
