@@ -162,7 +162,7 @@ fn a_full_disk_refuses_writes_and_loses_none() {
     let bench = Bench::on(None);
     let before = bench.audit();
     // SQLite answers this cap as it does a full disk. It lasts as long as the connection.
-    bench.ledger.store.read(|db| db.run_script("PRAGMA max_page_count = 1")).unwrap();
+    bench.ledger.store.write(|db| db.run_script("PRAGMA max_page_count = 1")).unwrap();
     let (stored, error) =
         (0..500).find_map(|round| Some((round, order(&bench.ledger, &round.to_string(), 1).err()?))).unwrap();
     assert!(error.message.contains("disk is full"), "{error}");
