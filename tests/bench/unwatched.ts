@@ -37,7 +37,8 @@ export async function unwatched<T>(url: string, work: (tab: Tab) => Promise<T>):
       renderers: async () => (await send("SystemInfo.getProcessInfo")).processInfo.flatMap(({ type, id }: Json) => (type === "renderer" ? [id] : [])),
     });
   } finally {
-    browser.kill();
+    // Chromium ends with its pipe. A signal would reach only the script that a distribution wraps it in.
+    (browser.stdio[3] as Writable).end();
     await closed;
   }
 }
