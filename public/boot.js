@@ -1,7 +1,8 @@
 const boot = document.getElementById('boot');
 // A reader who follows a link does not download the tools. A static export has only the Audit page.
-const isDesk = /^\/(backtest|workbench|audit|reviews)(\/|$)/.test(location.pathname) || document.querySelector('meta[name=lineage-export]');
-const bin = new URL(isDesk ? 'wasm/desk' : 'wasm/app', import.meta.url);
+const TOOLS = new Map([['backtest', 'desk'], ['audit', 'desk'], ['reviews', 'desk'], ['workbench', 'workbench']]);
+const page = document.querySelector('meta[name=lineage-export]') ? 'audit' : location.pathname.split('/')[1];
+const bin = new URL(`wasm/${TOOLS.get(page) ?? 'app'}`, import.meta.url);
 try {
   const [{ default: start }, code] = await Promise.all([import(`${bin}.js`), fetch(`${bin}_bg.wasm`)]);
   await start({ module_or_path: code });

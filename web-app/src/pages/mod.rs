@@ -24,7 +24,8 @@ pub use viewer::Viewer;
 
 /// The first segments of the paths that each bin draws. `boot.js` chooses the bin by them.
 const APP: &[&str] = &["", "d", "e"];
-const DESK: &[&str] = &["backtest", "workbench", "audit", "reviews"];
+const DESK: &[&str] = &["backtest", "audit", "reviews"];
+const WORKBENCH: &[&str] = &["workbench"];
 
 /// The pages that links lead to, and that a phone must load quickly.
 pub fn app() -> AnyView {
@@ -36,16 +37,23 @@ pub fn app() -> AnyView {
     })
 }
 
-/// The tools of reviewers, auditors and developers.
+/// The tools of reviewers and auditors.
 pub fn desk() -> AnyView {
     if let Some(has_log) = crate::platform::browser::export() {
         return audit::standalone(has_log);
     }
     routed(DESK, |app, segments| match segments {
-        ["workbench"] => workbench::page(app),
         ["backtest", domain] => backtest::page(app, domain.to_string()),
         ["audit"] => audit::page(app.access.get_untracked(), app.language.get_untracked()),
         ["reviews"] => reviews::page(app),
+        _ => shell::not_found(),
+    })
+}
+
+/// Apart from the other tools, since none of them needs the code that walks.
+pub fn workbench() -> AnyView {
+    routed(WORKBENCH, |app, segments| match segments {
+        ["workbench"] => workbench::page(app),
         _ => shell::not_found(),
     })
 }

@@ -1,0 +1,5 @@
+//! The provenance workbench.
+
+fn main() {
+    leptos::mount::mount_to_body(lineage_web::pages::workbench);
+}
