@@ -1,11 +1,16 @@
 //! What anyone can check, with no token: that the public leaves and tiles give the signed root.
 
+use futures_util::{StreamExt, future, stream};
+
 use super::{Transport, Trouble, Trust};
 use crate::log::merkle::{self, Frontier};
 use crate::log::tiles::{self, HEIGHT, Tile};
 use crate::log::{Checkpoint, Digest, Leaf};
 use crate::value::{Map, Name};
 use crate::verify::{Claim, Claims, Verified, open_checkpoint};
+
+/// Bundles under way at once, each with its tile of hashes. A browser opens six connections to a server.
+const AHEAD: usize = 4;
 
 pub struct TreeReport {
     pub checkpoint: Verified<Checkpoint>,
@@ -26,10 +31,14 @@ pub async fn check_tree(transport: &impl Transport, trust: &Trust) -> Result<Tre
     })?;
     let (mut frontier, mut domains, mut open) = (Frontier::default(), Vec::new(), Map::<u32, Vec<Digest>>::default());
     let mut is_extended = earlier.as_ref().is_none_or(|earlier| earlier.size == 0);
-    while let Some(tile) = Tile::in_tree(None, frontier.size() / tiles::WIDTH, checkpoint.size)
-        .filter(|_| frontier.size() < checkpoint.size)
-    {
-        let bytes = transport.expect(&format!("/tlog/tile/{tile}"), None).await?;
+    let fetch = async |tile: Tile| transport.expect(&format!("/tlog/tile/{tile}"), None).await;
+    let size = checkpoint.size;
+    let bundles = (0..).map_while(|number| Tile::in_tree(None, number, size));
+    let with_hashes =
+        async |tile: Tile| (tile, future::join(fetch(tile), fetch(Tile { level: Some(0), ..tile })).await);
+    let mut fetched = stream::iter(bundles).map(with_hashes).buffered(AHEAD);
+    while let Some((tile, (bytes, lowest))) = fetched.next().await {
+        let (bytes, mut lowest) = (bytes?, lowest?);
         let leaves = tiles::read_bundle(&bytes).filter(|leaves| leaves.len() as u64 == tile.width);
         for leaf in
             leaves.ok_or_else(|| Claim::Logged.fails(frontier.size(), format!("the bundle {tile} cannot be read")))?
@@ -51,10 +60,9 @@ pub async fn check_tree(transport: &impl Transport, trust: &Trust) -> Result<Tre
             let number = (frontier.size() >> (level * HEIGHT)).saturating_sub(1) / tiles::WIDTH;
             let tile =
                 Tile::in_tree(Some(*level), number, checkpoint.size).filter(|tile| tile.width == hashes.len() as u64);
-            if let Some(tile) = tile
-                && tiles::hashes(&transport.expect(&format!("/tlog/tile/{tile}"), None).await?)
-                    != Some(std::mem::take(hashes))
-            {
+            let Some(tile) = tile else { continue };
+            let public = if *level == 0 { std::mem::take(&mut lowest) } else { fetch(tile).await? };
+            if tiles::hashes(&public) != Some(std::mem::take(hashes)) {
                 return Err(Claim::Logged.fails(None, format!("the tile {tile} does not match the leaves")).into());
             }
         }
