@@ -117,8 +117,10 @@
     }
 
     async #draw() {
+      const hadVerdict = this.#verdict !== 'checking';
       const turn = this.#clear();
       this.#say('checking', 'Loading the checker…');
+      if (hadVerdict) queueMicrotask(() => this.dispatchEvent(new Event('lineage-checking', { bubbles: true, composed: true })));
       try {
         const { mount, styles } = await (checker ??= loadChecker());
         if (turn !== this.#turn) return;

@@ -3,6 +3,7 @@
 import { load } from "#wasm";
 import * as core from "./core/core.js";
 import { readJson } from "./json.js";
+import { receiptText } from "./receipt.js";
 import type { Finding, LineageDocument, Mode, Target, Verdict } from "./types.js";
 
 export type Options = Target & {
@@ -20,7 +21,7 @@ export interface Checked {
 }
 
 export interface Viewed extends Checked {
-  /** Built here from the checked records; null if checking stopped. */
+  /** Built here from the checked records; null unless the verdict is `verified`. */
   document: LineageDocument | null;
 }
 
@@ -31,7 +32,7 @@ async function call(work: (request: string) => Promise<string>, { receipt, ...op
     loading = undefined;
     throw error;
   }));
-  return readJson(await work(JSON.stringify({ ...options, receipt: typeof receipt === "object" ? receipt.record : receipt })));
+  return readJson(await work(JSON.stringify({ ...options, receipt: receiptText(receipt) })));
 }
 
 /** Fetches a row's whole lineage, or one decision, and checks it. */

@@ -22,6 +22,7 @@ declare global {
   }
 
   interface GlobalEventHandlersEventMap {
+    "lineage-checking": Event;
     "lineage-verdict": CustomEvent<VerdictDetail>;
     "lineage-expired": CustomEvent<VerdictDetail>;
   }

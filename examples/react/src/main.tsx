@@ -7,12 +7,19 @@ import { createRoot } from "react-dom/client";
 const server: string = import.meta.env.VITE_LINEAGE ?? "http://127.0.0.1:7644";
 const deal = { server, domain: "deals", entity: "Deal", row: "deal_42", as: "customer" };
 
+async function withoutHiring(): Promise<string> {
+  const { document, reason } = await whatIf({ ...deal, without: ["e5"] });
+  if (!document?.counterfactual) return `No answer: ${reason}`;
+  const { state, undecided } = document.counterfactual;
+  const caveat = undecided.length > 0 ? " Some checks rest on values that you may not see." : "";
+  return (state ? "The deal would stand." : "There would be no deal.") + caveat;
+}
+
 function Deal(): ReactElement {
   const [status, setStatus] = useState("checking");
   const [answer, setAnswer] = useState("");
   async function ask(): Promise<void> {
-    const { document, reason } = await whatIf({ ...deal, without: ["e5"] });
-    setAnswer(reason ?? (document?.counterfactual?.state ? "The deal would stand." : "There would be no deal."));
+    setAnswer(await withoutHiring().catch(String));
   }
   return (
     <>
@@ -20,7 +27,7 @@ function Deal(): ReactElement {
       <p>
         <button onClick={ask}>What if nobody had been hired?</button> <output>{answer}</output>
       </p>
-      <DecisionLineageView {...deal} onVerdict={({ verdict }) => setStatus(verdict)} />
+      <DecisionLineageView {...deal} onChecking={() => setStatus("checking")} onVerdict={({ verdict }) => setStatus(verdict)} />
     </>
   );
 }

@@ -32,7 +32,7 @@ impl Subject {
 /// The record that a receipt names, from its digest or from the receipt's JSON. An empty text names none.
 pub fn receipt_of(text: &str) -> Result<Option<Digest>, Trouble> {
     let json: serde_json::Value = serde_json::from_str(text).unwrap_or_default();
-    let digest = Some(json["record"].as_str().unwrap_or(text.trim())).filter(|digest| !digest.is_empty());
+    let digest = Some(text.trim()).filter(|text| !text.is_empty()).map(|text| json["record"].as_str().unwrap_or(text));
     let unreadable = |error| Trouble::Unusable(format!("the receipt cannot be read: {error}"));
     digest.map(|digest| digest.parse().map_err(unreadable)).transpose()
 }

@@ -72,7 +72,10 @@ impl Request {
 fn told(answer: Result<(Page, Option<Document>), Trouble>) -> String {
     let claims = answer.as_ref().map_or_else(Trouble::claims, |(page, _)| page.claims.clone());
     let (checkpoint, document, reason) = match answer {
-        Ok((page, document)) => (Some(page.checkpoint.note.clone()), document, None),
+        Ok((page, document)) => {
+            let reason = claims.shortfall().map(|finding| finding.reason.clone());
+            (Some(page.checkpoint.note.clone()), document.filter(|_| reason.is_none()), reason)
+        }
         Err(trouble) => (None, None, Some(trouble.to_string())),
     };
     let told: Json = json!({

@@ -171,14 +171,18 @@ impl Claims {
         Some(failed.claim.fails(failed.entry, &failed.reason))
     }
 
-    pub fn verdict(&self) -> Verdict {
+    /// The first finding that keeps the verdict from being `Verified`.
+    pub fn shortfall(&self) -> Option<&Finding> {
         let needed = [Claim::Intact, Claim::Logged, Claim::NoGaps, Claim::Complete];
-        if self.fault().is_some() {
-            Verdict::Failed
-        } else if needed.iter().all(|claim| self.get(*claim).standing == Standing::Holds) {
-            Verdict::Verified
-        } else {
-            Verdict::Unchecked
+        let failed = self.0.iter().find(|finding| finding.standing == Standing::Fails);
+        failed.or_else(|| needed.into_iter().find(|claim| !self.holds(*claim)).map(|claim| self.get(claim)))
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        match self.shortfall().map(|finding| finding.standing) {
+            None => Verdict::Verified,
+            Some(Standing::Fails) => Verdict::Failed,
+            Some(_) => Verdict::Unchecked,
         }
     }
 }

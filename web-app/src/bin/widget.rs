@@ -30,7 +30,9 @@ pub fn mount(element: HtmlElement, frame: HtmlElement, server: String, tell: js_
     let given = |name| element.get_attribute(name).filter(|value| !value.trim().is_empty());
     let [domain, entity, row, effect, receipt] =
         ["domain", "entity", "row", "effect", "receipt"].map(|name| given(name).unwrap_or_default());
-    let [token, key, role, viewer] = ["token", "log-key", "as", "viewer"].map(given);
+    let [token, role, viewer] = ["token", "as", "viewer"].map(given);
+    // An empty key is a template's slip, which must not pass for leaving the key out.
+    let key = element.get_attribute("log-key");
     let subject = match domain.as_str() {
         "" => Err(Trouble::Unusable("the element has no `domain`".into())),
         _ => Subject::named(&entity, &row, &effect),
@@ -44,7 +46,7 @@ pub fn mount(element: HtmlElement, frame: HtmlElement, server: String, tell: js_
             "verdict": claims.verdict().name(),
             "claims": claims.all(),
             "size": answer.ok().map(|page| page.shown.size),
-            "reason": answer.err().map(ToString::to_string),
+            "reason": answer.err().map(ToString::to_string).or_else(|| claims.shortfall().map(|short| short.reason.clone())),
             "expired": answer.is_err_and(Trouble::is_expired),
         });
         tell.call1(&JsValue::NULL, &told.to_string().into()).ok();
