@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use lineage_core::rules::suggest;
 use lineage_core::value::{Name, RowKey};
 use lineage_core::whatif::Mode;
 
@@ -12,6 +13,9 @@ use crate::store::Order;
 const DEFAULT_LIMIT: usize = 100;
 pub const MAX_LIMIT: usize = 500;
 const MAX_LEFT_OUT: usize = 100;
+/// With those of the documents and the sealed routes.
+const KNOWN: &str = "entity id effectId as viewer attempts withoutEffect mode order where sample seed size after limit \
+    format profile lang access_token since rules";
 
 #[derive(Clone, Debug)]
 pub struct Query {
@@ -66,6 +70,11 @@ impl Query {
     /// Refuses what makes no sense as a question about decisions.
     pub fn check(&self) -> Result<()> {
         self.number::<u64>("after")?;
+        // Passing over a misspelt filter would answer another question.
+        if let Some((name, _)) = self.pairs.iter().find(|(name, _)| KNOWN.split(' ').all(|known| known != name)) {
+            let (name, advice) = (name.chars().take(80).collect::<String>(), suggest(name, KNOWN.split(' ')));
+            return Err(bad_request(format!("there is no parameter {name:?} ({})", advice.unwrap_or_default())));
+        }
         let problem: String = match &self.sample {
             _ if self.row.is_none() && self.get("entity").or(self.get("id")).is_some() => {
                 "`entity` and `id` go together".into()
