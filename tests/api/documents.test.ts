@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 import { BINARY, type Json, readProject, Site } from "../harness/lineage.ts";
+import { pdftotext } from "../harness/pdf.ts";
 
 const site = new Site().tell("deals", "invest").addDomain("{domain: app, open: true, roles: {clerk: {records: true, audits: true}}}");
 const server = await site.serve();
@@ -12,8 +13,6 @@ const anna = site.token("invest", "investor", "anna");
 const clerk = site.token("app", "clerk", "cleo");
 
 const get = (domain: string, query: string, token: string) => server.get(`/api/document/${domain}/decisions?${query}`, token);
-const pdftotext = (pdf: Buffer, ...options: string[]): string =>
-  execFileSync("pdftotext", [...options, site.write("file.pdf", pdf), "-"], { encoding: "utf8", maxBuffer: 1 << 28 });
 const flowed = (text: string): string => text.replace(/\s+/g, " ");
 
 /** RFC 4180, with another separator if asked. */

@@ -2,8 +2,8 @@
 
 import assert from "node:assert/strict";
 import { before, test } from "node:test";
-import { setTimeout } from "node:timers/promises";
-import { type Json, readProject, type Server, Site, ROOT } from "../harness/lineage.ts";
+import { type Json, readProject, ROOT, type Server, Site } from "../harness/lineage.ts";
+import { until } from "../harness/wait.ts";
 
 const A = "/api/agent/deals";
 const CUSTOMER = { role: "customer", user: "user_x" };
@@ -72,7 +72,7 @@ test("a link is for the caller, or for a role that the caller acts for", async (
 
 test("a link expires", async () => {
   const { token, expiresAt } = (await make({ expiresIn: 1 })).json;
-  while (Date.now() <= Date.parse(expiresAt)) await setTimeout(100);
+  await until(() => Date.now() > Date.parse(expiresAt));
   const { status, json } = await read("effectId=e29", token);
   assert.deepEqual([status, json.error.class], [401, "SessionExpired"]);
 });

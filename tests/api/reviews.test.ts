@@ -21,7 +21,7 @@ async function deals() {
     review: (body: Json, who = "sam") => server.post(`${A}/review`, tokens[who], { outcome: "confirm", reason: "Fair enough", ...body }),
     item: async (id: string, who = "customer") => (await server.get(`${A}/decisions?effectId=${id}`, tokens[who])).json.lineage[0],
     queue: async (query = "") => (await server.get(`${A}/reviews?${query}`, tokens.sam)).json,
-    size: async () => Number((await server.get("/tlog/checkpoint")).text.split("\n")[1]),
+    size: () => server.size(),
   };
 }
 

@@ -65,15 +65,18 @@ test("no mark reaches a patient", async () => {
     ...[...queries, ...whatIfs, ...formats].map((query) => `/api/document/clinic/decisions?${query}`),
     "/api/sealed/clinic/range", "/api/agent/clinic/world", "/api/session", "/tlog/tile/entries/000.p/10",
   ];
-  const marks = async (token: string, suffix = "") => {
+  const marks = async (token: string, refused: string[], suffix = "") => {
     const answers = await Promise.all(paths.map((path) => server.get(path + (path.includes("?") ? suffix : ""), token)));
+    // A reply that failed would hold no mark either.
+    assert.deepEqual(paths.filter((_, at) => answers[at].status !== 200), refused);
     const read = answers.filter((_, at) => !suffix || paths[at].includes("?")).map(({ bytes }) => bytes.toString("latin1")).join();
     assert.match(read, /my own summary/);
     return new Set(read.match(/MARK_[a-z]+/g));
   };
-  assert.deepEqual(await marks(patient), new Set());
-  assert.deepEqual(await marks(auditor, "&as=patient&viewer=pat"), new Set());
-  const all = await marks(auditor);
+  const unseen = paths.filter((path) => /effectId=e[134]$/.test(path));
+  assert.deepEqual(await marks(patient, [...unseen, "/api/sealed/clinic/range"]), new Set());
+  assert.deepEqual(await marks(auditor, unseen, "&as=patient&viewer=pat"), new Set());
+  const all = await marks(auditor, []);
   for (const mark of "desk code score param other attempt before after rule proposer recorded key value idempotency caller".split(" ")) {
     assert.ok(all.has(`MARK_${mark}`), `the auditor should see ${mark}`);
   }

@@ -2,13 +2,13 @@
 
 import assert from "node:assert/strict";
 import { execFile, execFileSync } from "node:child_process";
-import { once } from "node:events";
 import { cpSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { before, test } from "node:test";
 import { promisify } from "node:util";
 import { BINARY, type Server, Site } from "../harness/lineage.ts";
+import { liar, listen } from "../harness/net.ts";
 
 let site: Site, server: Server, auditor: string;
 const deposit = (n: number) => ({
@@ -39,6 +39,21 @@ test("a restricted reader checks what they see, and anyone checks the tree", () 
   assert.deepEqual([tree.verdict, standings(tree).logged, tree.domainsNotRead, rest], ["unchecked", "holds", ["deals", "invest"], []]);
 });
 
+test("each public tile is held to the leaves", async () => {
+  const flip = (bytes: Buffer) => Buffer.from(bytes.map((byte, at) => (at === 10 ? byte ^ 1 : byte)));
+  const lies: [RegExp, (bytes: Buffer) => Buffer, RegExp][] = [
+    [/tile\/0\/000$/, flip, /the tile 0\/000 does not match the leaves/],
+    [/tile\/0\/001/, flip, /the tile 0\/001\.p\/\d+ does not match the leaves/],
+    [/tile\/1\//, flip, /the tile 1\/000\.p\/1 does not match the leaves/],
+    [/tile\/entries\/001/, flip, /the tile 0\/001\.p\/\d+ does not match the leaves/],
+    [/tile\/entries\/000/, (bytes) => bytes.subarray(1), /the bundle entries\/000 cannot be read/],
+  ];
+  for (const [path, alter, stderr] of lies) {
+    const url = await liar(server, ({ pathname }, body) => (path.test(pathname) ? alter(body) : undefined));
+    await assert.rejects(promisify(execFile)(BINARY, ["verify", url]), { code: 3, stderr });
+  }
+});
+
 test("a wrong key exits 3, and an unreachable server 1", async () => {
   assert.equal(site.run("verify", server.url, "--key", new Site().key()).status, 3);
   const gone = await site.serve();
@@ -61,8 +76,7 @@ test("a log must extend the checkpoint that was seen before", async (t) => {
   // One face for the public tree, and another for the records.
   const [other, token] = [await fork.serve(), fork.token("invest", "auditor", "audrey")];
   const twoFaced = createServer(async ({ url }, reply) => reply.end((await (url.startsWith("/tlog") ? served.get(url) : other.get(url, token))).bytes));
-  await once(twoFaced.listen(0, "127.0.0.1").unref(), "listening");
-  await assert.rejects(promisify(execFile)(BINARY, ["verify", `http://127.0.0.1:${twoFaced.address().port}`]), { code: 3, stderr: /Not rewritten fails/ });
+  await assert.rejects(promisify(execFile)(BINARY, ["verify", await listen(twoFaced)]), { code: 3, stderr: /Not rewritten fails/ });
 });
 
 test("an edit to a stored record is named by its entry", (t) => {
@@ -85,8 +99,7 @@ db.commit()`;
 test("a server cannot pass off a lesser check as an auditor's", async () => {
   const refusing = createServer(async ({ url }, reply) =>
     url.includes("/range") ? reply.writeHead(403).end() : reply.end((await server.get(url, auditor)).bytes));
-  await once(refusing.listen(0, "127.0.0.1").unref(), "listening");
-  await assert.rejects(promisify(execFile)(BINARY, ["verify", `http://127.0.0.1:${refusing.address().port}`]), { code: 1, stderr: /refused a full audit/ });
+  await assert.rejects(promisify(execFile)(BINARY, ["verify", await listen(refusing)]), { code: 1, stderr: /refused a full audit/ });
 });
 
 test("a verb that works on the folder refuses an address", () => {

@@ -7,7 +7,6 @@ import { readProject, type Server, Site } from "../harness/lineage.ts";
 
 let site: Site, server: Server, anna: string, olga: string, auditor: string;
 const A = "/api/agent/invest";
-const size = async () => Number((await server.get("/tlog/checkpoint")).text.split("\n")[1]);
 const deposit = (amount: unknown, more = {}) => ({ params: { account: "acc_anna", amount }, ...more });
 
 before(async () => {
@@ -18,7 +17,7 @@ before(async () => {
 
 test("the status follows the verdict, and the receipt names the record", async () => {
   const { status, json } = await server.post(`${A}/exec/deposit`, anna, deposit("10.50"));
-  assertCovers([status, json], [200, { status: "confirmed", receipt: { record: json.record, entryIndex: (await size()) - 1 } }]);
+  assertCovers([status, json], [200, { status: "confirmed", receipt: { record: json.record, entryIndex: (await server.size()) - 1 } }]);
   assert.equal(json.receipt.checkpoint, (await server.get("/tlog/checkpoint")).text);
   assertCovers(await server.post(`${A}/exec/withdraw`, anna, deposit(1e6)), { status: 409, json: { failedCheck: "covered" } });
   const customer = site.token("deals", "customer", "user_y");
@@ -31,7 +30,7 @@ test("the status follows the verdict, and the receipt names the record", async (
 });
 
 test("what is malformed or unseen is not logged", async () => {
-  const before = await size();
+  const before = await server.size();
   const refused = [
     ["deposti", deposit(1), 400, /did you mean `deposit`/],
     ["deposit", deposit("ten"), 400, /amount/],
@@ -51,7 +50,7 @@ test("what is malformed or unseen is not logged", async () => {
   }
   assert.equal((await server.post(`${A}/exec/deposit`, undefined, deposit(1))).status, 401);
   assert.equal((await server.post("/api/agent/deals/exec/cancel_deal", anna, {})).status, 404);
-  assert.equal(await size(), before);
+  assert.equal(await server.size(), before);
 });
 
 test("an idempotency key gives the first answer, once, to its own caller", async () => {
@@ -79,9 +78,9 @@ test("a recorded decision keeps what its source said, and a bad item sinks no ot
 
 test("a reversal's dry run logs nothing, and its cascade is the real one's", async () => {
   const support = site.token("deals", "support", "sam");
-  const [before, body] = [await size(), { effectId: "e2", reason: "A test" }];
+  const [before, body] = [await server.size(), { effectId: "e2", reason: "A test" }];
   const dry = (await server.post("/api/agent/deals/reverse", support, { ...body, dryRun: true })).json;
-  assert.equal(await size(), before);
+  assert.equal(await server.size(), before);
   assertCovers(dry.cascade, [{ effectId: "e8", cascade: [{ effectId: "e27", failedCheck: "row_access" }] }]);
   assertCovers(await server.post("/api/agent/deals/reverse", support, body), { status: 200, json: { cascade: dry.cascade } });
   const blocked = await server.post(`${A}/reverse`, olga, { effectId: "e20", reason: "A test" });
@@ -110,7 +109,7 @@ test("a late invariant names what broke it, and the reversal records the cause",
 });
 
 test("a wrong domain file changes nothing, and a back-test writes nothing", async () => {
-  const [before, source] = [await size(), readProject("public/demo/invest.yaml")];
+  const [before, source] = [await server.size(), readProject("public/demo/invest.yaml")];
   const typo = site.run("domain", "add", site.write("typo.yaml", source.replace("check: account.cash >=", "check: account.cahs >=")));
   const lines = source.split("\n");
   const line = lines.findIndex((text) => text.includes("check: account.cash >="));
@@ -121,7 +120,7 @@ test("a wrong domain file changes nothing, and a back-test writes nothing", asyn
   const result = JSON.parse(site.ok("backtest", edited, "--domain", "invest", "--json"));
   assertCovers(result.byRule, [{ rule: "risk_acceptable", nowPassing: ["e16"] }]);
   assert.match(site.ok("backtest", edited, "--domain", "invest", "--addr", server.url, "--token", auditor), /http\S+\/e\/invest\/e16/);
-  assert.deepEqual([typo.status, retyped.status, await size()], [1, 1, before]);
+  assert.deepEqual([typo.status, retyped.status, await server.size()], [1, 1, before]);
 });
 
 test("a wrong line is named, and the mended file duplicates nothing", () => {

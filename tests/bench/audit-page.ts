@@ -3,8 +3,9 @@
 // A stall is the longest wait between two ticks of a 10 ms timer on the main thread, from the click to the verdict.
 
 import assert from "node:assert/strict";
+import { memory } from "../harness/memory.ts";
 import { logOf } from "./logs.ts";
-import { peakOf, shown, target } from "./measure.ts";
+import { shown, target } from "./measure.ts";
 import { unwatched } from "./unwatched.ts";
 
 const AUDIT = `new Promise((done) => {
@@ -27,7 +28,7 @@ export async function auditPage(sizes: number[]): Promise<void> {
       assert.equal(verdict, "verified", text);
       assert.match(text, new RegExp(`\\D${log.size} decided again`));
       console.log(`${shown(log.size)}: ${shown(ms / 1000)} s, ${shown((1000 * log.size) / ms)} decisions a second`);
-      target(`the tab's peak memory at ${shown(log.size)}`, Math.max(...(await tab.renderers()).map(peakOf)), "at most", 512, "MB");
+      target(`the tab's peak memory at ${shown(log.size)}`, Math.max(...(await tab.renderers()).map((pid) => memory(pid, "VmHWM"))), "at most", 512, "MB");
       target("the main thread's longest stall", stall, "at most", 100, "ms");
     }),
   );

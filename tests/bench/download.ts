@@ -1,10 +1,11 @@
 // An auditor's download: the bodies of every reply of the range route, asked for with the encodings that Chromium accepts.
 // The server's peak resident memory is read after it has sent those, and then 400 rows to 8 clients at once.
 
+import { memory } from "../harness/memory.ts";
 import { readBundle } from "../verifier/bundle.ts";
 import { fetchBundles } from "../verifier/verify.ts";
 import { accountOf, type Log, logOf } from "./logs.ts";
-import { AS_CHROMIUM, bytesOf, peakOf, send, shown, target } from "./measure.ts";
+import { AS_CHROMIUM, bytesOf, send, shown, target } from "./measure.ts";
 
 async function weigh(log: Log, url: string): Promise<void> {
   let [plain, sent, encoding] = [0, 0, ""];
@@ -29,7 +30,7 @@ export async function download(sizes: number[]): Promise<void> {
         }
       };
       await Promise.all(Array.from({ length: 8 }, client));
-      target(`the server's peak memory at ${shown(log.size)}`, peakOf(child.pid), "at most", 200, "MB");
+      target(`the server's peak memory at ${shown(log.size)}`, memory(child.pid, "VmHWM"), "at most", 200, "MB");
     });
   }
 }

@@ -1,4 +1,5 @@
 // Durable `POST exec` from 64 kept-alive clients, which run on the same machine and take their share of its processors.
+// They write HTTP by hand, since Node's own client would take a third of them.
 // Each of 3 rounds places as many orders as half the smallest size, up to 5,000, over a fifth as many accounts as that size.
 // The batch is the orders over the distinct checkpoints in their receipts.
 //
@@ -6,10 +7,11 @@
 // disk, in commits of that batch, with WAL and `synchronous = FULL` as in the store.
 
 import assert from "node:assert/strict";
+import { connect } from "node:net";
 import { join } from "node:path";
-import { text } from "node:stream/consumers";
+import { head } from "../harness/net.ts";
 import { AGENTS, accountOf, agentOf, history, Log, ORDER } from "./logs.ts";
-import { median, python, send, shown, stopwatch, target } from "./measure.ts";
+import { median, python, shown, stopwatch, target } from "./measure.ts";
 
 const CLIENTS = 64;
 const BARE = `import os, sqlite3, sys, time
@@ -27,6 +29,17 @@ for at in range(0, count, batch):
     db.execute("COMMIT")
 print(count / (time.perf_counter() - start), size)`;
 
+/** The body of the next reply on a connection, which must be a success. */
+async function replyOf(chunks: AsyncIterator<string>): Promise<string> {
+  for (let received = ""; ; ) {
+    received += (await chunks.next()).value ?? assert.fail(`the connection ended after: ${received}`);
+    const [headers, length] = /^.*?content-length: (\d+).*?\r\n\r\n/is.exec(received) ?? [];
+    if (!headers || received.length < headers.length + Number(length)) continue;
+    assert.ok(received.startsWith("HTTP/1.1 200"), received);
+    return received.slice(headers.length);
+  }
+}
+
 export async function exec(sizes: number[]): Promise<void> {
   const scale = Math.min(10_000, sizes[0]);
   const [accounts, count] = [scale / 5, scale / 2];
@@ -37,14 +50,15 @@ export async function exec(sizes: number[]): Promise<void> {
     for (let next = 0; ratios.length < 3; ) {
       const [end, replies, elapsed] = [next + count, [] as string[], stopwatch()];
       const client = async (): Promise<void> => {
+        const socket = connect({ host: "127.0.0.1", port: Number(new URL(url).port), noDelay: true }).setEncoding("latin1");
+        const chunks = socket[Symbol.asyncIterator]();
         while (next < end) {
           const account = next++ % accounts;
           const body = JSON.stringify({ params: { account: accountOf(account), asset: "bond", amount: 10 + (next % 50) } });
-          const reply = await send(`${url}/api/agent/invest/exec/${ORDER}`, tokens[account % AGENTS], { "Content-Type": "application/json" }, body);
-          const answer = await text(reply);
-          assert.equal(reply.statusCode, 200, answer);
-          replies.push(answer);
+          socket.write(head("POST", `/api/agent/invest/exec/${ORDER}`, tokens[account % AGENTS], `Content-Length: ${body.length}`) + body);
+          replies.push(await replyOf(chunks));
         }
+        socket.destroy();
       };
       await Promise.all(Array.from({ length: CLIENTS }, client));
       const ours = (1000 * count) / elapsed();

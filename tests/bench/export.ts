@@ -2,8 +2,9 @@
 // It uses the largest log of up to 100,000 decisions.
 
 import assert from "node:assert/strict";
+import { memory } from "../harness/memory.ts";
 import { logOf } from "./logs.ts";
-import { peakOf, send, shown, stopwatch, target } from "./measure.ts";
+import { send, shown, stopwatch, target } from "./measure.ts";
 
 export async function exportCsv(sizes: number[]): Promise<void> {
   const log = logOf(sizes.findLast((size) => size <= 100_000) ?? sizes[0]);
@@ -16,6 +17,6 @@ export async function exportCsv(sizes: number[]): Promise<void> {
     }
     assert.ok(lines > log.size, `the file has only ${lines} lines`);
     console.log(`${shown(log.size)}: ${shown(bytes / 1e6)} MB in ${shown(elapsed() / 1000)} s`);
-    target(`the server's peak memory for a CSV of ${shown(log.size)}`, peakOf(child.pid), "at most", 100, "MB");
+    target(`the server's peak memory for a CSV of ${shown(log.size)}`, memory(child.pid, "VmHWM"), "at most", 100, "MB");
   });
 }

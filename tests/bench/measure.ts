@@ -2,7 +2,6 @@
 
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
 import { Agent, type IncomingMessage, request } from "node:http";
 import { fileURLToPath } from "node:url";
 import { BINARY, type Site } from "../harness/lineage.ts";
@@ -45,11 +44,6 @@ export async function inTurns(cases: ((round: number) => Promise<number>)[], rou
     for (const [at, measure] of cases.entries()) figures[at].push(await measure(round));
   }
   return figures.map((all) => median(all.slice(warm)));
-}
-
-/** The most memory that a running process has had resident, in MB. */
-export function peakOf(pid: number | undefined): number {
-  return (Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) * 1024) / 1e6;
 }
 
 export function python(script: string, args: (string | number)[], env?: NodeJS.ProcessEnv): string {

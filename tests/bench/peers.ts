@@ -5,13 +5,12 @@
 // Bare hashing is SHA-256 of messages of the count and lengths that the format makes a verifier hash, with nothing parsed.
 // The target is held against the quicker of our two ways. hash-wasm and WebCrypto hash 50,000 of them, scaled to the whole.
 
-import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { buildSync } from "esbuild";
 import { ROOT } from "../harness/lineage.ts";
+import { listen } from "../harness/net.ts";
 import { fetchBundles } from "../verifier/verify.ts";
 import { logOf } from "./logs.ts";
 import { inTurns, shown, target } from "./measure.ts";
@@ -46,9 +45,9 @@ export async function peers(sizes: number[]): Promise<void> {
     const [type, body] = files.get(url) ?? ["text/plain", ""];
     reply.writeHead(files.has(url) ? 200 : 404, { "Content-Type": type, "Cache-Control": "no-store" }).end(body);
   });
-  await once(host.listen(0, "127.0.0.1").unref(), "listening");
+  const origin = await listen(host);
   await inChromium(async (page, browser) => {
-    await page.goto(`http://127.0.0.1:${(host.address() as AddressInfo).port}/`);
+    await page.goto(origin);
     const call = (code: string): Promise<number> => page.evaluate(`import("/page.js").then((page) => page.${code})`);
     console.log(`Chromium ${browser.version()}`);
     for (const log of sizes.map(logOf)) {

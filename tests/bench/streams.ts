@@ -1,7 +1,7 @@
 // Open streams: the server's memory, and whether any event is lost. Usage: streams.ts [STREAMS] [DECISIONS]. Linux only.
 
-import { readFileSync } from "node:fs";
 import { Site } from "../harness/lineage.ts";
+import { memory } from "../harness/memory.ts";
 import { Stream } from "../harness/stream.ts";
 
 const [count = 1000, decisions = 100] = process.argv.slice(2).map(Number);
@@ -12,11 +12,7 @@ const site = new Site().tell("deals");
 const [auditor, customer] = [site.token("deals", "auditor", "audrey"), site.token("deals", "customer", "user_x")];
 const server = await site.serve();
 
-function megabytes(field: "VmRSS" | "VmHWM"): number {
-  const status = readFileSync(`/proc/${server.child.pid}/status`, "utf8");
-  return Math.round(Number(new RegExp(`${field}:\\s+(\\d+)`).exec(status)?.[1]) / 1024);
-}
-
+const megabytes = (field: "VmRSS" | "VmHWM"): number => Math.round(memory(server.child.pid, field));
 const [idleMB, url] = [megabytes("VmRSS"), `${server.url}/api/document/deals/decisions/stream`];
 const streams: Stream[] = [];
 while (streams.length < count) streams.push(await Stream.open(url, streams.length % 2 ? customer : auditor));

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { after, before, test } from "node:test";
 import type { Page } from "playwright-core";
-import { assertAccessible, PHONE, usePages, verdictOf } from "../harness/browser.ts";
+import { assertAccessible, assertFits, PHONE, usePages, verdictOf } from "../harness/browser.ts";
 import { type Server, Site } from "../harness/lineage.ts";
 import { type Host, serveFolder } from "../harness/static.ts";
 
@@ -94,7 +94,7 @@ test("a dropped file is checked and drawn; an altered or a cut-off one says so a
   await drop(page, evidence);
   await page.locator("[data-effect=e7]").waitFor();
   assert.equal(await verdictOf(page), "verified");
-  assert.ok(await page.evaluate("document.documentElement.scrollWidth <= innerWidth"));
+  await assertFits(page);
   await drop(page, evidence.map((byte, at) => (at === 4000 ? byte ^ 1 : byte)));
   await page.locator("[data-verdict=failed]", { hasText: "was altered" }).waitFor();
   assert.equal(await page.locator("[data-effect]").count(), 0);

@@ -3,9 +3,9 @@
 import assert from "node:assert/strict";
 import { before, describe, test } from "node:test";
 import type { Page } from "playwright-core";
-import { assertAccessible, PHONE, usePages, verdictOf } from "../harness/browser.ts";
+import { attributes, flipsOf, stateIn, treeIn, visit } from "../harness/app.ts";
+import { assertAccessible, assertFits, PHONE, usePages, verdictOf } from "../harness/browser.ts";
 import { expectedOf, type Json, readProject, type Server, Site } from "../harness/lineage.ts";
-import { attributes, flipsOf, stateIn, treeIn, visit } from "./app.ts";
 
 const open = usePages();
 const listed = (page: Page): Promise<(string | null)[]> => attributes(page, "[data-effect]", "data-effect");
@@ -168,7 +168,7 @@ describe("the demo", () => {
       await page.goto(server.url + path);
       await page.locator(ready).first().waitFor();
       for (const summary of (await page.locator("summary").all()).slice(0, 5)) await summary.click();
-      assert.equal(await page.evaluate("document.documentElement.scrollWidth"), 360);
+      await assertFits(page);
       assert.equal(await page.locator("[style]").count(), 0);
       assert.deepEqual(errors, []);
       await assertAccessible(page);

@@ -1,13 +1,14 @@
 // A refused person on a phone, with a keyboard alone: link, reason, appeal, review, new outcome, PDF, erasure.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { setTimeout } from "node:timers/promises";
 import type { Locator, Page } from "playwright-core";
-import { assertAccessible, PHONE, usePages, verdictOf } from "../harness/browser.ts";
+import { assertAccessible, assertFits, PHONE, usePages, verdictOf } from "../harness/browser.ts";
 import { Site } from "../harness/lineage.ts";
+import { pdftotext } from "../harness/pdf.ts";
 import { tracesIn } from "../harness/traces.ts";
+import { until } from "../harness/wait.ts";
 
 const newPage = usePages();
 const A = "/api/agent/deals";
@@ -29,7 +30,7 @@ async function press(page: Page, role: "button" | "link", name: string | RegExp,
 
 async function assertSound(page: Page, name: string): Promise<void> {
   await assertAccessible(page);
-  assert.ok(await page.evaluate("document.documentElement.scrollWidth <= innerWidth"), `${name} is wider than the screen`);
+  await assertFits(page);
   if (process.env.SCREENSHOTS) await page.screenshot({ path: `${process.env.SCREENSHOTS}/people-${name}.png`, fullPage: true });
 }
 
@@ -79,7 +80,7 @@ test("from a link to a new outcome, and then forgotten", async () => {
   assert.doesNotMatch(await person.locator("main").innerText(), /\bsam\b/);
   await assertSound(person, "settled");
   const [download] = await Promise.all([person.waitForEvent("download"), press(person, "button", /PDF/)]);
-  const printed = execFileSync("pdftotext", [await download.path(), "-"], { encoding: "utf8" }).replaceAll(/\s+/g, " ");
+  const printed = pdftotext(readFileSync(await download.path())).replaceAll(/\s+/g, " ");
   assert.match(printed, /found for the request.*We accept the hospital stay/);
   await press(person, "link", "Open it");
   await person.locator("main .narrow > .account[data-status=confirmed]").waitFor();
@@ -127,7 +128,7 @@ test("a server that leaves out the appeal for which the reader holds a receipt f
 
 test("an expired link says what to do", async () => {
   const { url, expiresAt } = await (await start()).link({ expiresIn: 1 });
-  while (Date.now() <= Date.parse(expiresAt)) await setTimeout(100);
+  await until(() => Date.now() > Date.parse(expiresAt));
   const page = await newPage(PHONE);
   await page.goto(url);
   assert.equal(await verdictOf(page), "unchecked");

@@ -3,10 +3,10 @@
 import assert from "node:assert/strict";
 import { before, describe, test } from "node:test";
 import type { Page } from "playwright-core";
+import { attributes, flipsOf, follow, requestsOf, stateIn, treeIn, visit } from "../harness/app.ts";
 import { usePages, verdictOf } from "../harness/browser.ts";
 import { assertCovers } from "../harness/covers.ts";
 import { expectedOf, type Json, type Server, Site } from "../harness/lineage.ts";
-import { attributes, flipsOf, follow, requestsOf, stateIn, treeIn, visit } from "./app.ts";
 
 const open = usePages();
 const euros = (amount: number): string => amount.toLocaleString("en-GB", { style: "currency", currency: "EUR" });

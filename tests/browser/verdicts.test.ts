@@ -4,10 +4,10 @@ import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
 import { before, describe, test } from "node:test";
 import type { Page } from "playwright-core";
+import { intercept, requestsOf, visit } from "../harness/app.ts";
 import { assertAccessible, usePages, verdictOf } from "../harness/browser.ts";
 import { type Bundle, type Part, partsOf, readBundle, Tag, withhold } from "../harness/bundle.ts";
 import { type Server, Site } from "../harness/lineage.ts";
-import { intercept, requestsOf, visit } from "./app.ts";
 
 const open = usePages();
 const ROW = "/d/deals/Deal/deal_42";

@@ -1,13 +1,16 @@
 // <lineage-view> on a page of another origin, under a strict policy and unhelpful styles.
 
 import assert from "node:assert/strict";
-import { once } from "node:events";
+import { writeFileSync } from "node:fs";
 import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
+import { join } from "node:path";
 import { after, before, test } from "node:test";
 import type { Page } from "playwright-core";
 import { assertAccessible, usePages, verdictOf } from "../harness/browser.ts";
-import { type Server, Site } from "../harness/lineage.ts";
+import { newFolder, readProject, type Server, Site } from "../harness/lineage.ts";
+import { addressedTo } from "../harness/manual.ts";
+import { listen } from "../harness/net.ts";
+import { serveFolder } from "../harness/static.ts";
 
 const open = usePages();
 let site: Site, server: Server, origin: string, customer: string, support: string, row: string, body: string;
@@ -41,8 +44,7 @@ const heard = async (page: Page, count: number) => (await page.waitForFunction((
 const score = async (value: number) => (await server.post("/api/agent/deals/exec/score_deal", support, { params: { deal: "deal_42", score: value } })).json;
 
 before(async () => {
-  await once(host.listen(0, "127.0.0.1"), "listening");
-  origin = `http://127.0.0.1:${(host.address() as AddressInfo).port}`;
+  origin = await listen(host);
   site = new Site().tell("deals");
   [customer, support] = [site.token("deals", "customer", "user_x"), site.token("deals", "support", "sam")];
   server = await site.serve("--allow-origin", origin);
@@ -91,8 +93,10 @@ test("it follows its attributes, and its stream ends when it is removed", async 
   const page = await embed([row]);
   await heard(page, 1);
   const streaming = page.waitForResponse(/stream\?entity=Task/);
+  await page.evaluate("window.setAside = 0; addEventListener('lineage-checking', () => setAside++)");
   await page.locator("lineage-view").evaluate((element) => [["entity", "Task"], ["row", "task_1"]].forEach(([name, value]) => element.setAttribute(name, value)));
   await page.getByRole("heading", { name: "Task task_1" }).waitFor();
+  assert.equal(await page.evaluate("setAside"), 1);
   const request = (await streaming).request();
   const ended = page.waitForEvent("requestfailed", (failed) => failed === request);
   assert.equal(await page.locator("lineage-view").evaluate((element) => (element.remove(), element.shadowRoot.textContent)), "");
@@ -129,6 +133,8 @@ test("a wrong address, token, key or origin is told in the box", async () => {
     [`server="${origin}" ${row}`, "unchecked", /did not answer as a Lineage server/],
     [`token="${"0".repeat(64)}" ${row}`, "unchecked", /token is not known/],
     [`log-key="${new Site().key()}" ${row}`, "failed", /not signed by the key/],
+    [`log-key="" ${row}`, "unchecked", /the given key cannot be read/],
+    [`receipt='{"record": ""}' ${row}`, "unchecked", /the receipt cannot be read/],
     ['domain="deals"', "unchecked", /give either/],
     [row, "unchecked", /--allow-origin http:\/\/localhost/, { at: origin.replace("127.0.0.1", "localhost") }],
   ];
@@ -138,4 +144,16 @@ test("a wrong address, token, key or origin is told in the box", async () => {
     assert.match(await page.locator(".widget").innerText(), words);
     await page.close();
   }
+});
+
+test("the plain example shows a decision and a row of the demo", async (t) => {
+  const folder = newFolder();
+  const plain = await serveFolder(folder);
+  t.after(plain.stop);
+  const demo = await new Site().demo("--allow-origin", plain.url);
+  writeFileSync(join(folder, "index.html"), addressedTo(demo, readProject("examples/html/index.html")));
+  const page = await open();
+  await page.goto(plain.url);
+  await page.locator("[data-verdict=verified]").nth(1).waitFor();
+  await page.getByRole("heading", { name: "Deal deal_42" }).waitFor();
 });

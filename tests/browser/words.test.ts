@@ -1,13 +1,13 @@
 // The customer's page in German, and the copies that it offers. Needs pdftotext.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { setTimeout } from "node:timers/promises";
 import type { Page } from "playwright-core";
-import { assertAccessible, PHONE, usePages, verdictOf } from "../harness/browser.ts";
+import { assertAccessible, assertFits, PHONE, usePages, verdictOf } from "../harness/browser.ts";
 import { Site } from "../harness/lineage.ts";
+import { pdftotext } from "../harness/pdf.ts";
+import { until } from "../harness/wait.ts";
 
 const site = new Site().tell("invest");
 const server = await site.serve();
@@ -26,7 +26,7 @@ async function open(path: string, token: string, options = {}): Promise<Page> {
 async function download(page: Page, name: string): Promise<[string, string]> {
   const [file] = await Promise.all([page.waitForEvent("download"), page.getByRole("button", { name }).press("Enter")]);
   const [saved, path] = [file.suggestedFilename(), await file.path()];
-  return [saved, saved.endsWith(".pdf") ? execFileSync("pdftotext", [path, "-"], { encoding: "utf8" }) : readFileSync(path, "utf8")];
+  return [saved, saved.endsWith(".pdf") ? pdftotext(readFileSync(path)) : readFileSync(path, "utf8")];
 }
 
 test("a German browser gets the decision, its verdict and its PDF in German", async () => {
@@ -39,7 +39,7 @@ test("a German browser gets the decision, its verdict and its PDF in German", as
     assert.match(text, words);
   }
   assert.doesNotMatch(text, /\b(the|was not|withheld|Passed|Failed|Checks)\b/);
-  assert.ok(await page.evaluate<boolean>("document.documentElement.scrollWidth <= innerWidth"));
+  await assertFits(page);
   await assertAccessible(page);
   const [name, pdf] = await download(page, "PDF herunterladen");
   assert.equal(name, "invest-e11-gdpr-22.pdf");
@@ -67,7 +67,7 @@ test("offline and expired are said in German, with what to do", async () => {
   await page.getByText("Der Nachweis stimmt.").waitFor();
   const terms = { role: "investor", user: "anna", effectId: "e11", expiresIn: 1 };
   const { token } = (await server.post("/api/agent/invest/links", site.token("invest", "backend", "app"), terms)).json;
-  while ((await server.get("/api/document/invest/decisions", token)).status === 200) await setTimeout(200);
+  await until(async () => (await server.get("/api/document/invest/decisions", token)).status !== 200);
   await page.goto(`${server.url}/e/invest/e11#token=${token}`);
   await page.getByText("Dieser Link ist abgelaufen.").waitFor();
 });
@@ -89,8 +89,8 @@ test("each HTML document is accessible, and fits a phone and a printed page", as
     await page.goto("about:blank");
     await page.setContent((await server.get(`/api/document/invest/decisions?entity=Account&id=acc_anna&format=html&profile=${profile}`, anna)).text);
     await assertAccessible(page);
-    assert.ok(await page.evaluate<boolean>("document.documentElement.scrollWidth <= innerWidth"), profile);
-    const printed = execFileSync("pdftotext", [site.write("printed.pdf", await page.pdf()), "-"], { encoding: "utf8" });
+    await assertFits(page);
+    const printed = pdftotext(await page.pdf());
     assert.match(printed, /About this document/);
   }
 });

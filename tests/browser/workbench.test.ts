@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import type { Page } from "playwright-core";
-import { assertAccessible, PHONE, usePages, verdictOf } from "../harness/browser.ts";
+import { assertAccessible, assertFits, PHONE, usePages, verdictOf } from "../harness/browser.ts";
 import { needsVectors, Site } from "../harness/lineage.ts";
 import { object } from "../world/commits.ts";
 import { decoded, incidentCommits, Log } from "../world/setup.ts";
@@ -24,7 +24,7 @@ test("from the demo's Home, one click says why CI failed, and a form logs a cont
   await page.getByRole("heading", { name: "The chain" }).waitFor();
   assert.deepEqual([await verdictOf(page), await heading(page)], ["verified", "Why did CI fail?"]);
   assert.equal(await page.locator("[data-outside]").getAttribute("data-outside"), "UNVERIFIED");
-  assert.equal(await page.evaluate("document.documentElement.scrollWidth"), 360);
+  await assertFits(page);
 
   await page.getByText("Log a check of your own").click();
   await page.getByLabel("check it against").fill("the CI log");

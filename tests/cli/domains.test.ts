@@ -2,9 +2,10 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { type Json, readProject, Site } from "../harness/lineage.ts";
+import { type Json, Site } from "../harness/lineage.ts";
+import { blocksOf } from "../harness/manual.ts";
 
-const examples = [...readProject("docs/domains.md").matchAll(/```yaml\n(.*?)```/gs)].map(([, source]) => source);
+const examples = blocksOf("docs/domains.md", "yaml");
 
 test("each example passes domain check with no warning", () => {
   assert.equal(examples.length, 3);

@@ -4,6 +4,7 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { type Json, Site } from "../harness/lineage.ts";
+import { until } from "../harness/wait.ts";
 
 const folder = join(import.meta.dirname, process.argv[2]);
 mkdirSync(folder);
@@ -69,7 +70,7 @@ const evidence = await server.get("/api/document/deals/decisions?format=evidence
 
 const mirror = new Site(null);
 const mirroring = await mirror.start("mirror", server.url, "--data", mirror.data);
-while ((await mirroring.get("/v1/head")).text !== (await server.get("/v1/head")).text) await new Promise((done) => setTimeout(done, 200));
+await until(async () => (await mirroring.get("/v1/head")).text === (await server.get("/v1/head")).text);
 await mirroring.stop();
 await server.stop();
 

@@ -25,7 +25,7 @@ for (const release of readdirSync(import.meta.dirname).filter((name) => /^\d/.te
       for (const site of [thaw("store"), thaw("mirror")]) {
         site.ok("verify", site.data);
         const server = await site.serve();
-        const size = (await server.get("/tlog/checkpoint")).text.split("\n")[1];
+        const size = await server.size();
         const { bytes } = await server.get(`/tlog/tile/entries/000.p/${size}`);
         for (let at = 0; at < bytes.length; at += 2 + bytes.readUInt16BE(at)) kinds.add(bytes[at + 3]);
       }

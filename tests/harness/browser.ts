@@ -44,3 +44,8 @@ export async function assertAccessible(page: Page): Promise<void> {
     assert.deepEqual(found, [], `in the ${colorScheme} scheme of ${page.url()}`);
   }
 }
+
+/** Nothing scrolls sideways. */
+export async function assertFits(page: Page): Promise<void> {
+  assert.equal(await page.evaluate("document.documentElement.scrollWidth"), page.viewportSize()?.width, `the width of ${page.url()}`);
+}

@@ -5,7 +5,7 @@ import type { Json } from "./lineage.ts";
 
 const MAGIC = Buffer.from("lineage-bundle\n\x01", "latin1");
 
-export const Tag = { Head: 1, Proposer: 3, Param: 6, Row: 8, Put: 9, Read: 11, After: 12, Total: 17 } as const;
+export const Tag = { Proposer: 3, Param: 6, Row: 8, After: 12 } as const;
 
 /** Open, with `salt` and `value`; or closed, with `digest`. */
 export interface Part {

@@ -157,6 +157,11 @@ export class Server {
     return this.send(path, token, {});
   }
 
+  /** How many entries its log has. */
+  async size(): Promise<number> {
+    return Number((await this.get("/tlog/checkpoint")).text.split("\n")[1]);
+  }
+
   /** A string or bytes go as they are; anything else as JSON. */
   post(path: string, token: string | undefined, body: Json): Promise<Answer> {
     const sent = typeof body === "string" || body instanceof Uint8Array ? body : JSON.stringify(body);

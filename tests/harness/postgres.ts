@@ -5,14 +5,10 @@ import { randomBytes } from "node:crypto";
 import { chownSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { freePort } from "./net.ts";
 
 function output(program: string, args: string[], options: object = {}): string {
   return execFileSync(program, args, { encoding: "utf8", stdio: "pipe", ...options }).trim();
-}
-
-export function freePort(): number {
-  const script = "const s = net.createServer().listen(0, '127.0.0.1', () => { console.log(`${s.address().port}`); s.close(); })";
-  return Number(output(process.execPath, ["-e", script]));
 }
 
 export function psql(url: string, statement: string): string {

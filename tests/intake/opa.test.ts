@@ -1,22 +1,26 @@
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { createServer, request } from "node:http";
-import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { buffer, json } from "node:stream/consumers";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { assertCovers } from "../harness/covers.ts";
 import type { Json } from "../harness/lineage.ts";
-import { decisions, documented, opened, until } from "./support.ts";
+import { documented } from "../harness/manual.ts";
+import { listen } from "../harness/net.ts";
+import { until } from "../harness/wait.ts";
+import { decisions, opened } from "./support.ts";
 
 const POLICY = `package refunds
 reasons contains "The amount is over the limit." if input.amount > 100
 decision := {"allow": count(reasons) == 0, "reasons": reasons}
 `;
 
-test("a real OPA uploads its decisions, and a retried upload is stored once", async (t) => {
+const skip = spawnSync("opa", ["version"]).error !== undefined && "opa is not installed";
+
+test("a real OPA uploads its decisions, and a retried upload is stored once", { skip }, async (t) => {
   const { site, app } = opened("authz");
   const server = await site.serve();
   // It passes each upload on, but loses the first acknowledgement, so that OPA sends that chunk again.
@@ -26,9 +30,8 @@ test("a real OPA uploads its decisions, and a retried upload is stored once", as
     const body = new Uint8Array(await buffer(upload));
     answers.push((await server.send(upload.url ?? "", undefined, { method: "POST", headers, body })).json);
     reply.writeHead(answers.length === 1 ? 503 : 200).end();
-  }).listen(0, "127.0.0.1");
-  await once(relay, "listening");
-  const config = documented("decision_logs").replace("7644", String((relay.address() as AddressInfo).port));
+  });
+  const config = documented("docs/intake.md", "decision_logs").replace("http://127.0.0.1:7644", await listen(relay));
   const socketPath = join(site.folder, "opa.sock");
   const flags = ["--server", "--addr", `unix://${socketPath}`, "--skip-version-check", "-c", site.write("opa.yaml", config)];
   const env = { PATH: process.env.PATH, LINEAGE_TOKEN: app };

@@ -4,7 +4,8 @@ import { once } from "node:events";
 import { test } from "node:test";
 import { assertCovers } from "../harness/covers.ts";
 import { BINARY, type Json, type Run, type Site } from "../harness/lineage.ts";
-import { decisions, opened, state, until } from "./support.ts";
+import { until } from "../harness/wait.ts";
+import { decisions, opened, state } from "./support.ts";
 
 const BASE = ["intent='refund'", "status='noted'", "subject.entity='Order'", "subject.id=order_id"];
 const MAPS = [...BASE, "at=at", "subject.set.amount=amount + 0", "subject.set.note=note"];

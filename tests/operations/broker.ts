@@ -1,11 +1,7 @@
 // What the operations tests share: an account to write to, and checks that do not use the product's own code.
 
 import assert from "node:assert/strict";
-import { createHash } from "node:crypto";
-import { once } from "node:events";
-import { readFileSync } from "node:fs";
-import { connect, type Socket } from "node:net";
-import { setTimeout as sleep } from "node:timers/promises";
+import { sha256 } from "../harness/bundle.ts";
 import { type Answer, type Json, readProject, type Server, Site } from "../harness/lineage.ts";
 
 export const ORDER = "agent_execute_preapproved_order";
@@ -56,39 +52,9 @@ export function times<T>(count: number, work: (number: number) => Promise<T>): P
   return Promise.all(Array.from({ length: count }, (_, number) => work(number)));
 }
 
-export async function until(isDone: () => unknown): Promise<void> {
-  for (let tries = 0; !(await isDone()); tries++) {
-    assert.ok(tries < 6000, `never came true: ${isDone}`);
-    await sleep(10);
-  }
-}
-
-/** In MB, from Linux's /proc: `VmRSS` now, or `VmHWM` at its peak. */
-export function memory(server: Server, field: "VmRSS" | "VmHWM" | "RssAnon"): number {
-  return Number(new RegExp(`${field}:\\s*(\\d+)`).exec(readFileSync(`/proc/${server.child.pid}/status`, "utf8"))?.[1]) / 1024;
-}
-
-/** A connection on which a test writes HTTP by hand. */
-export class Wire {
-  received = "";
-  readonly socket: Socket;
-  readonly closed: Promise<unknown>;
-
-  constructor(server: { url: string }, first: string) {
-    this.socket = connect(Number(new URL(server.url).port), "127.0.0.1");
-    this.socket.on("data", (chunk) => (this.received += chunk));
-    this.closed = once(this.socket, "close").catch(() => {});
-    this.socket.write(first);
-  }
-}
-
-export function head(method: string, path: string, token: string, ...more: string[]): string {
-  return [`${method} ${path} HTTP/1.1`, "Host: test", `Authorization: Bearer ${token}`, ...more, "", ""].join("\r\n");
-}
-
 /** Every leaf of the log, and the RFC 6962 root of each of its prefixes, as a checkpoint writes it. */
 export async function wholeLog(server: Server): Promise<{ leaves: Buffer[]; roots: string[] }> {
-  const size = Number((await server.get("/tlog/checkpoint")).text.split("\n")[1]);
+  const size = await server.size();
   const leaves: Buffer[] = [];
   for (let tile = 0; tile * 256 < size; tile++) {
     const name = String(tile).padStart(tile < 1000 ? 3 : 6, "0").replace(/^(\d{3})(?=\d)/, "x$1/");
@@ -97,7 +63,7 @@ export async function wholeLog(server: Server): Promise<{ leaves: Buffer[]; root
     for (let at = 0; at < bytes.length; at += 2 + bytes.readUInt16BE(at)) leaves.push(bytes.subarray(at + 2, at + 2 + bytes.readUInt16BE(at)));
   }
   assert.equal(leaves.length, size);
-  const hash = (prefix: number, ...pieces: Buffer[]) => createHash("sha256").update(Buffer.concat([Buffer.of(prefix), ...pieces])).digest();
+  const hash = (prefix: number, ...pieces: Buffer[]) => sha256(Buffer.of(prefix), ...pieces);
   const subtrees: Buffer[] = [];
   const roots = leaves.map((leaf, index) => {
     let node = hash(0, leaf);

@@ -4,7 +4,8 @@ import assert from "node:assert/strict";
 import { randomInt } from "node:crypto";
 import { test } from "node:test";
 import type { Json } from "../harness/lineage.ts";
-import { assertKept, Broker, setting, times, until } from "./broker.ts";
+import { until } from "../harness/wait.ts";
+import { assertKept, Broker, setting, times } from "./broker.ts";
 
 test("kills lose nothing acknowledged, store no retry twice, and never fork the log", async (t) => {
   const [broker, kills] = [new Broker(1), setting("LINEAGE_KILLS", 8)];

@@ -3,7 +3,10 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { before, test } from "node:test";
-import { Broker, head, memory, times, until, Wire } from "./broker.ts";
+import { memory } from "../harness/memory.ts";
+import { head, Wire } from "../harness/net.ts";
+import { until } from "../harness/wait.ts";
+import { Broker, times } from "./broker.ts";
 
 const [MB, DEPOSIT, RECORD] = [1 << 20, "/api/agent/invest/exec/deposit", "/api/agent/invest/record"];
 const call = (params: string) => `{"intent":"call","status":"noted","subject":{"entity":"Account","id":"acc"},"params":{"x":${params}}}`;
@@ -39,8 +42,8 @@ test("bodies past a limit are refused, many at once, under a cap on memory", asy
   await long.closed;
   assert.match(long.received, /^HTTP\/1.1 431/);
   assert.equal((await broker.deposit(server)).status, 200);
-  t.diagnostic(`peak ${memory(server, "VmHWM").toFixed(0)} MB`);
-  assert.ok(memory(server, "VmHWM") < 200);
+  t.diagnostic(`peak ${memory(server.child.pid, "VmHWM").toFixed(0)} MB`);
+  assert.ok(memory(server.child.pid, "VmHWM") < 200);
 });
 
 test("what real users bring is under the limits", async () => {

@@ -3,7 +3,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import type { Answer } from "../harness/lineage.ts";
-import { Broker, exec, memory, ORDER, setting, times } from "./broker.ts";
+import { memory } from "../harness/memory.ts";
+import { Broker, exec, ORDER, setting, times } from "./broker.ts";
 
 test("a mixed load ends with no 5xx, bounded memory and a clean audit", async (t) => {
   const [broker, seconds] = [new Broker(1), setting("LINEAGE_LOAD_SECONDS", 5)];
@@ -18,7 +19,7 @@ test("a mixed load ends with no 5xx, bounded memory and a clean audit", async (t
     assert.equal(answer.status, status, answer.text + server.log);
     return answer.json;
   };
-  const sampler = setInterval(() => samples.push(memory(server, "RssAnon")), seconds * 10).unref();
+  const sampler = setInterval(() => samples.push(memory(server.child.pid, "RssAnon")), seconds * 10).unref();
   await times(8, async () => {
     do {
       const account = `acc${accounts++}`;
@@ -42,7 +43,7 @@ test("a mixed load ends with no 5xx, bounded memory and a clean audit", async (t
   });
   clearInterval(sampler);
   const quarter = (number: number) => Math.max(...samples.slice((samples.length * (number - 1)) / 4, (samples.length * number) / 4));
-  const peak = memory(server, "VmHWM");
+  const peak = memory(server.child.pid, "VmHWM");
   t.diagnostic(`${requests} requests in ${seconds} s; heap by quarter ${[1, 2, 3, 4].map((n) => quarter(n).toFixed(0))} MB; peak ${peak.toFixed(0)} MB`);
   assert.ok(peak < 200, `${peak} MB`);
   if (seconds >= 120) assert.ok(quarter(4) < quarter(2) * 1.1 + 10, "memory kept growing");

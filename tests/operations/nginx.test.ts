@@ -10,9 +10,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { test } from "node:test";
-import { readProject } from "../harness/lineage.ts";
-import { freePort } from "../harness/postgres.ts";
-import { Broker, until } from "./broker.ts";
+import { blocksOf } from "../harness/manual.ts";
+import { freePort } from "../harness/net.ts";
+import { until } from "../harness/wait.ts";
+import { Broker } from "./broker.ts";
 
 test("behind nginx: TLS, links, large bodies, live streams, and no token in its log", async (t) => {
   const [broker, port, folder] = [new Broker(1), freePort(), mkdtempSync(join(tmpdir(), "lineage-nginx-"))];
@@ -22,7 +23,7 @@ test("behind nginx: TLS, links, large bodies, live streams, and no token in its 
   chmodSync(folder, 0o755);
   const certificate = "req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256 -subj /CN=test -keyout key.pem -out cert.pem";
   execFileSync("openssl", [...certificate.split(" "), "-addext", "subjectAltName=IP:127.0.0.1"], { cwd: folder, stdio: "pipe" });
-  const printed = /```nginx\n([^`]*)```/.exec(readProject("docs/operations.md"))![1];
+  const [printed] = blocksOf("docs/operations.md", "nginx");
   const local = printed
     .replace("listen 443", `listen 127.0.0.1:${port}`)
     .replace("127.0.0.1:7644", new URL(server.url).host)

@@ -6,7 +6,8 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { type Json, Site } from "../harness/lineage.ts";
 import { newDatabase, Postgres, psql } from "../harness/postgres.ts";
-import { assertKept, Broker, times, until } from "./broker.ts";
+import { until } from "../harness/wait.ts";
+import { assertKept, Broker, times } from "./broker.ts";
 
 test("migrate keeps the root, the tokens and every answer, and closes the old copy", async () => {
   const [broker, database] = [new Broker(5, new Site(null)), newDatabase()];

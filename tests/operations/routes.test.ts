@@ -1,10 +1,11 @@
 // Every route of the OpenAPI description, as every kind of reader. A new route fails here until it says whom it serves.
 
 import assert from "node:assert/strict";
-import { createHash } from "node:crypto";
 import { before, test } from "node:test";
 import { type Json, readProject, type Server } from "../harness/lineage.ts";
-import { Broker, until } from "./broker.ts";
+import { until } from "../harness/wait.ts";
+import { hash } from "../world/commits.ts";
+import { Broker } from "./broker.ts";
 
 const INVALID = ["none", "unknown", "expired", "revoked"];
 const ROLES = ["anna", "ben", "agent", "operations", "backend", "auditor"];
@@ -29,7 +30,6 @@ interface Plan {
   finds?: string;
 }
 
-const hash = (text: string) => `sha256:${createHash("sha256").update(text).digest("hex")}`;
 const [OBJECT, ROW] = [hash("payload"), "?entity=Account&id=acc"];
 const anyone: Plan = { serves: "anyone" };
 const PLANS: Record<string, Plan> = {
@@ -78,7 +78,6 @@ const PLANS: Record<string, Plan> = {
 
 let server: Server;
 const tokens: Record<string, string | undefined> = { none: undefined, unknown: "0".repeat(64) };
-const size = async () => (await server.get("/tlog/checkpoint")).text.split("\n")[1];
 
 before(async () => {
   const { site, anna, auditor } = new Broker(1);
@@ -99,7 +98,7 @@ before(async () => {
   site.ok("token", "revoke", tokens.revoked!);
   server = await site.serve();
   tokens.link = (await server.post("/api/agent/invest/links", tokens.backend, { role: "investor", user: "anna" })).json.token;
-  const [any, entryIndex] = [hash("any"), Number(await size())];
+  const [any, entryIndex] = [hash("any"), Number(await server.size())];
   const commit = {
     invocationId: "rest:one",
     observedHead: (await server.get("/v1/head")).text,
@@ -139,11 +138,11 @@ for (const [route, { serves, finds = "" }] of Object.entries(PLANS)) {
   test(route, async () => {
     const served = [];
     for (const reader of [...INVALID, ...VALID]) {
-      const before = await size();
+      const before = await server.size();
       const { status, text } = await ask(route, reader);
       assert.ok([200, 401, 403, 404, 409].includes(status), `${reader}: ${status} ${text}`);
       if ([200, 409].includes(status) && text.includes(finds)) served.push(reader);
-      else assert.equal(await size(), before, `${reader} was refused, yet the log grew`);
+      else assert.equal(await server.size(), before, `${reader} was refused, yet the log grew`);
       for (const [mark, readers] of Object.entries(MARKS).filter(([mark]) => text.includes(mark))) {
         assert.ok(readers.includes(reader), `${reader} was shown ${mark}`);
         shown.add(`${mark} to ${reader}`);

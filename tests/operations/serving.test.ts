@@ -5,7 +5,9 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { before, test } from "node:test";
 import { type Server, Site } from "../harness/lineage.ts";
-import { Broker, exec, head, until, Wire } from "./broker.ts";
+import { head, Wire } from "../harness/net.ts";
+import { until } from "../harness/wait.ts";
+import { Broker, exec } from "./broker.ts";
 
 let broker: Broker, server: Server;
 before(async () => {

@@ -6,7 +6,8 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { sha256 } from "../harness/bundle.ts";
 import { ENGINE, type Json, Site } from "../harness/lineage.ts";
-import { assertKept, Broker, times, until } from "./broker.ts";
+import { until } from "../harness/wait.ts";
+import { assertKept, Broker, times } from "./broker.ts";
 
 const bytes = (text: string) => `x'${Buffer.from(text).toString("hex")}'`;
 
@@ -75,7 +76,7 @@ test("a store of a newer format is refused, and left as it was", () => {
   site.sql(`UPDATE meta SET value = ${bytes("2")} WHERE name = ${bytes("format")}`);
   const content = () => (ENGINE === "sqlite" ? readFileSync(join(site.data, "lineage.sqlite")) : site.sql("SELECT xmin, * FROM meta ORDER BY name"));
   const before = content();
-  for (const verb of [["serve"], ["rebuild"], ["token", "new", "--admin"], ["restore", "backup", "--accept-going-back"]]) {
+  for (const verb of [["serve", "--listen", "127.0.0.1:0"], ["rebuild"], ["token", "new", "--admin"], ["restore", "backup", "--accept-going-back"]]) {
     const { status, stderr } = site.run(...verb);
     assert.equal(status, 2);
     assert.match(stderr, /this store has format 2/);
@@ -181,5 +182,5 @@ test("whoever can write to the store, but lacks the key, gets no fork signed", a
   site.sql(`UPDATE meta SET value = ${bytes(note.with(2, root(leaves).toString("base64")).join("\n"))} WHERE name = ${bytes("checkpoint")}`);
   assert.equal((await server.get("/api/sealed/invest/range?size=3", auditor)).status, 500);
   assert.equal((await server.post("/api/agent/invest/exec/deposit", ben, { params: { account: "acc_ben", amount: 1 } })).status, 500);
-  assert.match(server.log, /the stored checkpoint/);
+  await until(() => server.log.includes("the stored checkpoint"));
 });

@@ -7,7 +7,9 @@ import { join } from "node:path";
 import { after, before, describe, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { usePages, verdictOf } from "../harness/browser.ts";
-import { type Json, newFolder, ROOT, type Server, Site } from "../harness/lineage.ts";
+import { readBundle, writeBundle } from "../harness/bundle.ts";
+import { type Json, newFolder, readProject, ROOT, type Server, Site } from "../harness/lineage.ts";
+import { mock } from "../harness/net.ts";
 import { type Host, serveFolder } from "../harness/static.ts";
 
 const open = usePages();
@@ -57,7 +59,21 @@ describe("the npm package", { skip }, () => {
     assert.deepEqual(await outcome(api.view({ ...deal, logKey: new Site().key() })), ["failed", null]);
     assert.deepEqual(await outcome(api.view({ ...deal, token: "0".repeat(64) })), ["unchecked", null]);
     assert.deepEqual(await outcome(api.whatIf({ ...deal, without: ["nothing"] })), ["unchecked", null]);
+    for (const receipt of [{}, { record: "" }, { receipt: { record: `sha256:${"0".repeat(64)}` } }]) {
+      assert.deepEqual(await outcome(api.view({ ...deal, receipt })), ["unchecked", null]);
+    }
+    assert.equal((await api.verify({ ...deal, receipt: null })).verdict, "verified");
     await assert.rejects(api.verify({ ...deal, logkey: "x" }), /unknown field `logkey`/);
+  });
+
+  test("a record of a later kind gives a reason, and no document", async () => {
+    const { key, domain, bundles } = JSON.parse(readProject("tests/vectors/unchecked-later-kind.json"));
+    const bundle = readBundle(Buffer.from(bundles[0], "base64"));
+    bundle.cover = { ...bundle.cover, key, role: "auditor", items: [] };
+    const later = await mock(async () => ({ status: 200, body: writeBundle(bundle) }));
+    const { verdict, reason, document, checkpoint } = await api.view({ server: later, domain, entity: "Jar", row: "a" });
+    assert.deepEqual([verdict, document, checkpoint], ["unchecked", null, bundle.checkpoint]);
+    assert.match(reason, /of a kind or version that this reader does not know/);
   });
 
   test("the client decides, records and links, with every digit kept", async () => {

@@ -3,8 +3,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { type Json, Site } from "../harness/lineage.ts";
+import { liar } from "../harness/net.ts";
 import { hash, object } from "./commits.ts";
-import { liar, Log, outline, run, why } from "./setup.ts";
+import { Log, outline, run, why } from "./setup.ts";
 
 const finding = (ref: string, result = "confirmed"): Json => ({ ref, source: "the git history", finding: "a036062 is there", result });
 

@@ -3,10 +3,11 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { test } from "node:test";
-import { setTimeout } from "node:timers/promises";
 import { type Json, needsVectors, type Run, Site } from "../harness/lineage.ts";
+import { liar, mock } from "../harness/net.ts";
+import { until } from "../harness/wait.ts";
 import { type Commit, object } from "./commits.ts";
-import { incidentCommits, liar, Log, mock, outline, run, vector, why } from "./setup.ts";
+import { incidentCommits, Log, outline, run, vector, why } from "./setup.ts";
 
 const copyOnce = (site: Site, url: string): Promise<Run> => run(["mirror", url, "--data", site.data, "--once"]);
 
@@ -18,7 +19,7 @@ test("a mirror follows, resumes after a stop, and serves walks under its own tre
   const follow = () => site.start("mirror", source.server.url, "--data", site.data, "--open-reads", "--interval", "20ms");
   const first = await follow();
   await source.commit(source.chain.incident("one", [], [call.refs.effect]));
-  while ((await first.get("/v1/log/1")).status !== 200) await setTimeout(20);
+  await until(async () => (await first.get("/v1/log/1")).status === 200);
   await first.stop("SIGKILL");
 
   source.site.tell("deals");

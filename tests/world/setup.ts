@@ -1,11 +1,9 @@
-// A served log that takes World commits, and a server in front of it that lies.
+// A served log that takes World commits.
 
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { BINARY, type Json, type Run, type Server, Site, VECTORS } from "../harness/lineage.ts";
 import { Chain, type Commit } from "./commits.ts";
@@ -66,25 +64,4 @@ export class Log {
     }
     return this;
   }
-}
-
-/** Gives what is sent in place of a reply's body, or nothing to pass it on. */
-export type Lie = (url: URL, body: Buffer) => Buffer | string | object | undefined;
-
-/** Serves `answer` on loopback until the tests end. */
-export async function mock(answer: (url: URL) => Promise<{ status: number; body: Buffer | string }>): Promise<string> {
-  const server = createServer(async (request, response) => {
-    const { status, body } = await answer(new URL(request.url ?? "", "http://mock"));
-    response.writeHead(status, { Connection: "close" }).end(body);
-  });
-  await once(server.listen(0, "127.0.0.1").unref(), "listening");
-  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-}
-
-export function liar(honest: Server, lie: Lie): Promise<string> {
-  return mock(async (url) => {
-    const { status, bytes } = await honest.get(url.pathname + url.search);
-    const body = (status === 200 ? lie(url, bytes) : undefined) ?? bytes;
-    return { status, body: typeof body === "string" || Buffer.isBuffer(body) ? body : JSON.stringify(body) };
-  });
 }

@@ -6,8 +6,9 @@ import { cpSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { test } from "node:test";
 import { BINARY, type Json, needsVectors, Site } from "../harness/lineage.ts";
+import { liar, type Lie } from "../harness/net.ts";
 import { hash, object, type Twist } from "./commits.ts";
-import { decoded, incidentCommits, liar, type Lie, Log, outline, run, vector, why } from "./setup.ts";
+import { decoded, incidentCommits, Log, outline, run, vector, why } from "./setup.ts";
 
 const CALL = "world entry record input plan effect request result output source checkpoint";
 

@@ -1,9 +1,9 @@
 // Reads what the app's pages show.
 
 import type { Page } from "playwright-core";
-import { verdictOf } from "../harness/browser.ts";
-import { type Bundle, readBundle, writeBundle } from "../harness/bundle.ts";
-import type { Json } from "../harness/lineage.ts";
+import { verdictOf } from "./browser.ts";
+import { type Bundle, readBundle, writeBundle } from "./bundle.ts";
+import type { Json } from "./lineage.ts";
 
 /** Opens an address afresh, and gives its verdict. */
 export async function visit(page: Page, url: string): Promise<string | null> {
