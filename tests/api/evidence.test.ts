@@ -1,12 +1,13 @@
 // Evidence files, `--since`, witnesses and the static export, through the CLI.
 
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { generateKeyPairSync, sign } from "node:crypto";
 import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { before, test } from "node:test";
 import { sha256 } from "../harness/bundle.ts";
-import { Site } from "../harness/lineage.ts";
+import { BINARY, Site } from "../harness/lineage.ts";
 import { serveFolder } from "../harness/static.ts";
 
 let site: Site, key: string;
@@ -111,6 +112,21 @@ test("a live log extends a file, and one rebuilt under the same key or another d
     fails(["verify", other.url, "--since", since], 3, /does not extend/);
     fails(["verify", stranger.url, "--since", since], 3, /not signed by the key/);
   }
+});
+
+test("the files that the operator writes from the folder verify", () => {
+  for (const [query, verdict] of [["--entity Deal --id 42", "verified"], ["--effect-id e7", "verified"], ["--sample 3", "unchecked"]]) {
+    const args = ["decisions", "--domain", "deals", "--format", "evidence", ...query.split(" ")];
+    const [section] = verified(site.write("own.evidence", execFileSync(BINARY, args, { env: site.env })), "--key", key);
+    assert.deepEqual([section.verdict, claim(section, "complete").standing], [verdict, "holds"]);
+    assert.match(section.title, /as shown to the operator/);
+  }
+});
+
+test("a file of another domain than the one named, and a report of a newer format, are refused", () => {
+  fails(["verify", files.row, "--domain", "invest"], 1, /of the domain deals, not of "invest"/);
+  const newer = site.write("newer.json", JSON.stringify([{ ...verified(files.row, "--domain", "deals")[0], version: 2 }]));
+  fails(["verify", files.row, "--since", newer], 1, /report has format 2/);
 });
 
 test("a whole domain's file is proved against an earlier one; a row's says that it cannot be", () => {

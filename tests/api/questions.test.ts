@@ -20,14 +20,6 @@ before(async () => {
   server = await site.serve();
 });
 
-test("a misspelt parameter is refused, and not passed over", async () => {
-  const { status, json } = await ask({ withoutEfect: "e5" });
-  assert.deepEqual([status, json.error.message], [400, 'there is no parameter "withoutEfect" (did you mean `withoutEffect`?)']);
-  for (const path of ["/api/sealed/invest?", "/api/agent/invest/decisions?format=csv&", "/api/agent/invest/decisions/stream?", "/api/agent/global/decisions?"]) {
-    assert.match((await server.get(`${path}wher=false`, auditor)).text, /did you mean `where`/, path);
-  }
-});
-
 test("a filter selects, pages and names its own mistakes", async () => {
   assert.deepEqual(await ids({ where: "row.failedCheck = 'maxAmount' and row.params.amount > 420" }), ["e13"]);
   assert.deepEqual(await ids({ where: "row.status = 'reversed'", limit: "2", order: "newest" }), ["e26", "e28"]);

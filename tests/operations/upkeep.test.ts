@@ -84,6 +84,19 @@ test("a store of a newer format is refused, and left as it was", () => {
   assert.deepEqual(content(), before);
 });
 
+test("a running server stops using a store that a newer release has taken over", async () => {
+  const site = new Site().tell("deals");
+  const [token, server] = [site.token("deals", "customer", "user_x"), await site.serve()];
+  const setFormat = (format: string) => site.sql(`UPDATE meta SET value = ${bytes(format)} WHERE name = ${bytes("format")}`);
+  const size = await server.size();
+  setFormat("2");
+  const { status, json } = await server.post("/api/agent/deals/exec/cancel_deal", token, { params: { deal: "deal_42" } });
+  assert.deepEqual([status, json.error.class], [503, "Unavailable"]);
+  assert.equal((await server.get("/readyz")).status, 503);
+  setFormat("1");
+  assert.equal(await server.size(), size);
+});
+
 test("verify catches each edit to a derived table, and rebuild mends it", async (t) => {
   const site = new Site().tell("deals", "invest");
   const answers = () => ["deals", "invest"].flatMap((domain) => ["state", "decisions"].map((verb) => site.ok(verb, "--domain", domain, "--json")));

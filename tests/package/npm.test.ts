@@ -63,6 +63,7 @@ describe("the npm package", { skip }, () => {
       assert.deepEqual(await outcome(api.view({ ...deal, receipt })), ["unchecked", null]);
     }
     assert.equal((await api.verify({ ...deal, receipt: null })).verdict, "verified");
+    await assert.rejects(api.view({ ...deal, without: ["e5"] }), /only `whatIf` takes/);
     await assert.rejects(api.verify({ ...deal, logkey: "x" }), /unknown field `logkey`/);
   });
 

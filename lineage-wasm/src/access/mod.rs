@@ -59,8 +59,9 @@ pub struct Sight<'a> {
     rows: RefCell<Map<RowKey, bool>>,
 }
 
-fn role_of<'a>(domain: &'a Domain, reader: &Reader) -> Option<&'a Role> {
-    static OPERATOR: LazyLock<Role> = LazyLock::new(|| Role { audits: true, ..Role::default() });
+pub fn role_of<'a>(domain: &'a Domain, reader: &Reader) -> Option<&'a Role> {
+    static OPERATOR: LazyLock<Role> =
+        LazyLock::new(|| Role { name: Name::new("operator"), audits: true, ..Role::default() });
     if *reader == Reader::operator() { Some(&OPERATOR) } else { domain.role(&reader.role) }
 }
 

@@ -2,7 +2,7 @@
 
 use super::Proved;
 use super::replayed::Replayed;
-use crate::access::Reader;
+use crate::access::{Reader, role_of};
 use crate::document::Shown;
 use crate::engine::fold_row;
 use crate::log::{Checkpoint, Digest, Kind};
@@ -92,8 +92,7 @@ impl Page {
                 Claims::unchecked(&format!("Entry {entry} is of a kind or version that this reader does not know."));
             return Ok(());
         }
-        let role = domain
-            .role(&shown.reader.role)
+        let role = role_of(domain, &shown.reader)
             .ok_or(Claim::Complete.fails(None, "the reader's role is not in the domain"))?;
         shown.items.iter().try_for_each(|record| check_owed(domain, role, shown.subject.as_ref(), record))?;
         self.claims.hold(Claim::Intact, format!("The bytes of {} match their hashes.", counted(shown.items.len())));

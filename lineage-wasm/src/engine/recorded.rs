@@ -110,14 +110,17 @@ impl Subject {
             return Err(format!("{} has no entity {name:?} ({suggestion})", version.name));
         }
         let mut set = self.set.clone();
-        if set.remove("id").is_some_and(|id| id.as_str().map_or(id.to_string(), str::to_owned) != self.row.id) {
+        let differs = |given: &Json, id: &Name| given.as_str().map_or(given.to_string(), str::to_owned) != *id;
+        if set.remove("id").is_some_and(|id| differs(&id, &self.row.id)) {
             return Err("`subject.set.id` differs from `subject.id`".into());
         }
         match (entity, &self.owner) {
             (Some(entity), Some(owner)) => {
                 let field =
                     entity.owners.first().ok_or(format!("`subject.owner` is given, but {name} declares no owner"))?;
-                set.entry(field.as_str()).or_insert(owner.as_str().into());
+                if differs(set.entry(field.as_str()).or_insert(owner.as_str().into()), owner) {
+                    return Err(format!("`subject.set.{field}` differs from `subject.owner`"));
+                }
             }
             _ if set.len() > MAX_FIELDS => return Err(format!("`subject.set` has more than {MAX_FIELDS} fields")),
             _ => {}

@@ -31,8 +31,13 @@ struct Request {
 }
 
 impl Request {
-    fn parse(text: &str) -> Result<Self, JsError> {
-        serde_json::from_str(text).map_err(|error| JsError::new(&format!("the options cannot be read: {error}")))
+    fn parse(text: &str, is_what_if: bool) -> Result<Self, JsError> {
+        let request: Self = serde_json::from_str(text)
+            .map_err(|error| JsError::new(&format!("the options cannot be read: {error}")))?;
+        if !is_what_if && (request.mode.is_some() || !request.without.is_empty()) {
+            return Err(JsError::new("only `whatIf` takes `without` and `mode`"));
+        }
+        Ok(request)
     }
 
     fn trust(&self) -> Result<Trust, Trouble> {
@@ -86,12 +91,12 @@ fn told(answer: Result<(Page, Option<Document>), Trouble>) -> String {
 
 #[wasm_bindgen]
 pub async fn verify(request: String) -> Result<String, JsError> {
-    Ok(told(Request::parse(&request)?.open().await.map(|(_, page)| (page, None))))
+    Ok(told(Request::parse(&request, false)?.open().await.map(|(_, page)| (page, None))))
 }
 
 #[wasm_bindgen]
 pub async fn view(request: String) -> Result<String, JsError> {
-    let request = Request::parse(&request)?;
+    let request = Request::parse(&request, false)?;
     Ok(told(request.open().await.map(|(_, page)| {
         let document = page.shown.document(request.options());
         (page, Some(document))
@@ -100,5 +105,5 @@ pub async fn view(request: String) -> Result<String, JsError> {
 
 #[wasm_bindgen(js_name = whatIf)]
 pub async fn what_if(request: String) -> Result<String, JsError> {
-    Ok(told(Request::parse(&request)?.what_if().await))
+    Ok(told(Request::parse(&request, true)?.what_if().await))
 }

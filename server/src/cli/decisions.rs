@@ -102,6 +102,9 @@ impl Reading {
     }
 
     fn print(&self, mut export: Export, remote: &Remote, query: &str) -> Result<()> {
+        if remote.json {
+            return Err(bad_request("--json cannot go with another --format, or with --profile"));
+        }
         let is_terminal = std::io::stdout().is_terminal();
         if is_terminal && !export.is_text() {
             return Err(bad_request(format!("this format cannot be shown here; add `> {}`", export.file_name())));

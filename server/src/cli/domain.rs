@@ -7,6 +7,7 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use clap::Subcommand;
 use lineage_core::domain::{Domain, DomainFile, MAX_FILE, Problem};
 use lineage_core::value::Name;
+use serde_json::json;
 
 use super::output::{say, say_json, warn};
 use super::place::{Data, Remote, open_file};
@@ -96,18 +97,21 @@ impl<'a> Source<'a> {
 impl Verb {
     pub fn run(self, remote: &Remote) -> Result<()> {
         match self {
-            Self::Init { name, .. } => init(&name),
+            Self::Init { name, .. } => init(&name, remote),
             Self::Check { file, .. } => {
                 let domain = Source::read(&file)?.parse()?.domain;
                 let (entities, roles, intents) = (domain.entities.len(), domain.roles.len(), domain.intents.len());
-                say(format!("{} is valid: {entities} entities, {roles} roles, {intents} intents.", domain.name))
+                remote.tell(
+                    &json!({"domain": domain.name, "entities": entities, "roles": roles, "intents": intents}),
+                    format!("{} is valid: {entities} entities, {roles} roles, {intents} intents.", domain.name),
+                )
             }
             Self::Add { file, by, reason, data } => add(&Source::read(&file)?, by, reason, &data, remote.json),
         }
     }
 }
 
-fn init(name: &str) -> Result<()> {
+fn init(name: &str, remote: &Remote) -> Result<()> {
     if !Domain::is_valid_name(name) {
         return Err(bad_request(format!(
             "{name:?} cannot name a domain: use a-z, 0-9, _ and -, starting with a letter"
@@ -116,7 +120,7 @@ fn init(name: &str) -> Result<()> {
     let path = format!("{name}.yaml");
     let mut file = std::fs::File::create_new(&path).map_err(|error| bad_request(error).at(&path))?;
     file.write_all(include_str!("starter.yaml").replace("NAME", &format!("\"{name}\"")).as_bytes())?;
-    say(format!("Wrote {path}. Edit it, then run: lineage domain add {path}"))
+    remote.tell(&json!({"file": path}), format!("Wrote {path}. Edit it, then run: lineage domain add {path}"))
 }
 
 fn add(source: &Source, by: Option<Name>, reason: Option<Name>, data: &Data, as_json: bool) -> Result<()> {
@@ -126,7 +130,7 @@ fn add(source: &Source, by: Option<Name>, reason: Option<Name>, data: &Data, as_
     let entry = entry.map_err(|problem| source.refusal(&file.locate(problem)))?;
     let breaches = if entry.is_some() { ledger.breaches(name)? } else { Vec::new() };
     if as_json {
-        return say_json(&serde_json::json!({"domain": name, "entryIndex": entry, "breaches": breaches}));
+        return say_json(&json!({"domain": name, "entryIndex": entry, "breaches": breaches}));
     }
     say(entry.map_or(format!("{name} is unchanged."), |entry| format!("Logged a version of {name} as entry {entry}.")))?;
     breaches.iter().try_for_each(|breach| {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::output::{say, say_json, warn};
+use super::output::warn;
 use super::place::{Data, Remote, open_file};
 use crate::error::{Error, Result, bad_request, internal, not_found};
 use crate::intake::table::{self, Format, Loader};
@@ -73,7 +73,7 @@ impl Input {
     }
 
     fn close(&self, remote: &Remote, tally: Tally, result: Result<()>) -> Result<()> {
-        if remote.json { say_json(&tally) } else { say(format!("{tally}.")) }?;
+        remote.tell(&tally, format!("{tally}."))?;
         result.map_err(|error| error.at(self.file.display()))
     }
 }

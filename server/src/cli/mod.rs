@@ -21,8 +21,8 @@ mod why;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
-use output::say;
+use clap::parser::ValueSource;
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use place::Data;
 
 use crate::error::{Result, bad_request};
@@ -82,27 +82,41 @@ enum Verb {
     V1(v1::Verb),
 }
 
+impl Cli {
+    /// To pass over one of these flags would be to work on another log than the one named, or with other rights.
+    fn check(&self, is_token_typed: bool) -> Result<()> {
+        use Verb::*;
+        let Self { remote, verb } = self;
+        let problem = match verb {
+            Demo(_) | Serve(_) | Mirror(_) if remote.addr.is_some() => "this verb serves on --listen; leave out --addr",
+            Verify(args) if remote.addr.as_ref().is_some_and(|addr| *addr != args.target) => {
+                "this verb checks the place named after it; leave out --addr"
+            }
+            Demo(_) | Serve(_) | Mirror(_) | Mcp(_) | Export(_) if remote.json => {
+                "this verb prints no JSON; leave out --json"
+            }
+            Mirror(_) | Verify(_) | Why(_) | V1(_) => return Ok(()),
+            Demo(_) | Serve(_) | Init(_) | Domain(_) | Token(_) | Key(_) | Upkeep(_) | Import(_) | Export(_)
+                if remote.addr.is_some() || is_token_typed =>
+            {
+                "this verb works on --data, even while a server runs; leave out --addr and --token"
+            }
+            _ if is_token_typed && remote.addr.is_none() => "--token needs --addr; on --data this verb has every right",
+            _ => return Ok(()),
+        };
+        Err(bad_request(problem))
+    }
+}
+
 fn dispatch(Cli { remote, verb }: Cli) -> Result<()> {
     match verb {
-        // To pass over `--addr` would be to answer for another log than the one named.
-        Verb::Init(_)
-        | Verb::Domain(_)
-        | Verb::Token(_)
-        | Verb::Key(_)
-        | Verb::Upkeep(_)
-        | Verb::Import(_)
-        | Verb::Export(_)
-            if remote.addr.is_some() =>
-        {
-            Err(bad_request("this verb works on --data, even while a server runs; leave out --addr"))
-        }
         Verb::Demo(args) => args.run(),
         Verb::Serve(args) => args.run(),
         Verb::Init(args) => args.run(&remote),
         Verb::Domain(verb) => verb.run(&remote),
         Verb::Token(verb) => verb.run(&remote),
-        Verb::Key(data) => say(data.open()?.verifier_key()),
-        Verb::Upkeep(verb) => verb.run(),
+        Verb::Key(data) => remote.tell_one("key", &data.open()?.verifier_key().to_string()),
+        Verb::Upkeep(verb) => verb.run(&remote),
         Verb::Import(verb) => verb.run(&remote),
         Verb::Mcp(args) => args.run(&remote),
         Verb::State(args) => args.run(&remote),
@@ -119,8 +133,11 @@ fn dispatch(Cli { remote, verb }: Cli) -> Result<()> {
 }
 
 pub fn run() -> ExitCode {
-    let result = match Cli::try_parse() {
-        Ok(cli) => dispatch(cli),
+    let parsed = Cli::command().try_get_matches().and_then(|matches| {
+        Ok((Cli::from_arg_matches(&matches)?, matches.value_source("token") == Some(ValueSource::CommandLine)))
+    });
+    let result = match parsed {
+        Ok((cli, is_token_typed)) => cli.check(is_token_typed).and_then(|()| dispatch(cli)),
         // Clap's own code for a usage error is 2, which here means a failed start-up.
         Err(error) => return ExitCode::from(u8::from(error.print().is_err() || error.use_stderr())),
     };

@@ -1,12 +1,15 @@
 //! Where a verb finds its log: a data folder, or a server.
 
+use std::fmt::Display;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use serde::Serialize;
 
 use super::client::Server;
+use super::output::{say, say_json};
 use crate::error::{Result, bad_request};
 use crate::http::MAX_BODY;
 use crate::ledger::{Ledger, Location};
@@ -73,6 +76,15 @@ impl Elsewhere {
 }
 
 impl Remote {
+    /// Prints one or the other, as `--json` says.
+    pub fn tell(&self, json: &impl Serialize, words: impl Display) -> Result<()> {
+        if self.json { say_json(json) } else { say(words) }
+    }
+
+    pub fn tell_one(&self, name: &str, value: &str) -> Result<()> {
+        self.tell(&serde_json::json!({name: value}), value)
+    }
+
     /// The server named by `--addr`, or the default one.
     pub fn server(&self) -> Server {
         Server::new(self.addr.as_deref().unwrap_or(DEFAULT_ADDRESS), self.token.clone())

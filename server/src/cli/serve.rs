@@ -21,7 +21,7 @@ pub struct Listening {
     #[arg(long, default_value = "127.0.0.1:7644", value_name = "ADDR")]
     listen: String,
     /// Where links point, if that is not the address served on
-    #[arg(long, value_name = "URL")]
+    #[arg(long, value_name = "URL", value_parser = public_url)]
     public_url: Option<String>,
     /// An origin whose pages may call this server; repeatable
     #[arg(long, value_name = "ORIGIN")]
@@ -78,6 +78,11 @@ pub struct Demo {
     listening: Listening,
 }
 
+fn public_url(text: &str) -> Result<String, &'static str> {
+    let is_url = (text.starts_with("https://") || text.starts_with("http://")) && !text.contains(['?', '#']);
+    is_url.then(|| text.trim_end_matches('/').into()).ok_or("write an address such as https://decisions.example.com")
+}
+
 impl Serve {
     pub fn run(self) -> Result<()> {
         let ledger = self.data.open()?;
@@ -104,8 +109,10 @@ impl Listening {
         let listener = TcpListener::bind(&self.listen).map_err(cannot_listen)?;
         let address = format!("http://{}", listener.local_addr()?);
         let origins = self.allow_origin.iter().map(|origin| {
-            let parsed = origin.trim_end_matches('/').parse().ok().filter(|_| origin.contains("://"));
-            parsed.ok_or_else(|| {
+            // A browser sends an origin in lower case, with no path.
+            let bare = origin.trim_end_matches('/').to_ascii_lowercase();
+            let is_origin = bare.split_once("://").is_some_and(|(_, host)| !host.contains(['/', '*', '?', '#', ',']));
+            bare.parse().ok().filter(|_| is_origin).ok_or_else(|| {
                 Class::Startup
                     .because(format!("--allow-origin {origin:?} is not an origin such as https://shop.example"))
             })
@@ -118,7 +125,7 @@ impl Listening {
         let settings = Settings {
             limits,
             logs_requests: self.request_log == Switch::On,
-            public_url: self.public_url.as_deref().unwrap_or(&address).trim_end_matches('/').to_owned(),
+            public_url: self.public_url.unwrap_or(address.clone()),
             allowed_origins: origins.collect::<Result<_>>()?,
             open_reads: self.open_reads,
             what_ifs_per_minute: (self.rate_limit == Switch::On).then_some(self.what_if_rate),

@@ -73,13 +73,20 @@ fn describe(terms: &Terms) -> String {
     format!("{}  {}{holder}, {state}", id_of(terms), if terms.link { "link for " } else { "" })
 }
 
+/// Named field by field, so that the stored terms can change without a script's noticing.
+fn listed(terms: &Terms) -> serde_json::Value {
+    let Terms { admin, domains, role, user, link, created, expires, revoked, .. } = terms;
+    serde_json::json!({"id": id_of(terms), "admin": admin, "domains": domains, "role": role, "user": user,
+        "link": link, "created": created, "expires": expires, "revoked": revoked})
+}
+
 impl Verb {
     pub fn run(self, remote: &Remote) -> Result<()> {
         match self {
             Self::New { domain, role, user, admin, expires_in, data } => {
                 let (role, user) = (role.unwrap_or_default(), user.unwrap_or_default());
                 let terms = Terms { admin, domains: domain, role, user, expires: expires_in, ..Terms::default() };
-                say(data.open()?.write_alone(|batch| auth::issue(batch, terms))?)
+                remote.tell_one("token", &data.open()?.write_alone(|batch| auth::issue(batch, terms))?)
             }
             Self::List(data) => {
                 let mut all = data.open()?.read(Terms::all)?;
@@ -87,11 +94,7 @@ impl Verb {
                 if !remote.json {
                     return all.iter().try_for_each(|terms| say(describe(terms)));
                 }
-                say_json(
-                    &all.iter()
-                        .map(|terms| serde_json::json!({"id": id_of(terms), "terms": terms}))
-                        .collect::<Vec<_>>(),
-                )
+                say_json(&all.iter().map(listed).collect::<Vec<_>>())
             }
             Self::Revoke { id, links, data } => data.open()?.write_alone(|batch| {
                 let all = Terms::all(batch)?;

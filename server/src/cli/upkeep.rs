@@ -5,10 +5,9 @@ use std::path::PathBuf;
 use clap::Subcommand;
 use lineage_core::log::Checkpoint;
 
-use super::output::say;
-use super::place::Data;
+use super::place::{Data, Remote};
 use crate::error::{Result, bad_request};
-use crate::ledger::{self, Ledger, Location};
+use crate::ledger::{self, Ledger};
 
 #[derive(Subcommand)]
 pub enum Verb {
@@ -35,10 +34,6 @@ pub enum Verb {
     Rebuild(Data),
 }
 
-fn describe(checkpoint: &Checkpoint) -> String {
-    format!("{} entries of {}, with root {}", checkpoint.size, checkpoint.origin, checkpoint.root)
-}
-
 fn cost(backup: &Checkpoint, current: Option<&Checkpoint>) -> String {
     let lost = match current {
         Some(current) => format!("The log here has {}", current.size),
@@ -55,32 +50,33 @@ fn cost(backup: &Checkpoint, current: Option<&Checkpoint>) -> String {
 }
 
 impl Verb {
-    pub fn run(self) -> Result<()> {
+    pub fn run(self, remote: &Remote) -> Result<()> {
+        let tell = |before: &str, Checkpoint { size, origin, root, .. }: Checkpoint, after: &str| {
+            let words = format!("{before} {size} entries of {origin}, with root {root}{after}");
+            remote.tell(&serde_json::json!({"origin": origin, "size": size, "root": root}), words)
+        };
         match self {
             Self::Backup { folder, data } => {
                 let location = data.location();
                 let copied = Ledger::open_existing(&location)?.back_up(&folder, location.holds_key());
                 let checkpoint = copied.map_err(|error| error.at(folder.display()))?;
-                let key = if location.holds_key() { "and the signing key" } else { "but not the signing key" };
-                say(format!("{} holds {}, {key}", folder.display(), describe(&checkpoint)))
+                let key = if location.holds_key() { ", and the signing key" } else { ", but not the signing key" };
+                tell(&format!("{} holds", folder.display()), checkpoint, key)
             }
             Self::Restore { folder, accept_going_back, data } => {
                 let checkpoint = ledger::restore(&folder, &data.location(), |backup, current| {
                     if accept_going_back { Ok(()) } else { Err(bad_request(cost(backup, current))) }
                 })?;
-                say(format!("Restored {}. Repeat each erasure and revocation made since", describe(&checkpoint)))
+                tell("Restored", checkpoint, ". Repeat each erasure and revocation made since")
             }
             Self::Migrate(data) => {
                 let mut location = data.location();
                 let url =
                     location.database.take().ok_or_else(|| bad_request("name the database with --database URL"))?;
                 let checkpoint = Ledger::open_existing(&location)?.migrate(&url)?;
-                let Location { folder, .. } = location;
-                say(format!("Moved {}. The copy in {} takes no more writes", describe(&checkpoint), folder.display()))
+                tell("Moved", checkpoint, &format!(". The copy in {} takes no more writes", location.folder.display()))
             }
-            Self::Rebuild(data) => {
-                say(format!("Rebuilt from {}", describe(&Ledger::open_existing(&data.location())?.rebuild()?)))
-            }
+            Self::Rebuild(data) => tell("Rebuilt from", Ledger::open_existing(&data.location())?.rebuild()?, ""),
         }
     }
 }

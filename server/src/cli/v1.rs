@@ -111,12 +111,12 @@ pub fn interval(text: &str) -> Result<Duration, String> {
     duration.map(jiff::SignedDuration::unsigned_abs).ok_or_else(|| "write a time such as 1s or 500ms".into())
 }
 
-fn print_reply(server: &impl Transport, path: &str, body: Option<String>) -> Result<()> {
+fn reply(server: &impl Transport, path: &str, body: Option<String>) -> Result<String> {
     match block_on(server.expect(path, body)) {
         Err(Trouble::Refused { status, class, message }) => {
             Err(bad_request(format!("{path} returned HTTP {status} {class}: {message}")))
         }
-        reply => say(String::from_utf8_lossy(&reply?).trim()),
+        reply => Ok(String::from_utf8_lossy(&reply?).trim().into()),
     }
 }
 
@@ -129,7 +129,7 @@ impl Verb {
         let kept = |name: &str| escape(name).replace("%2F", "/").replace("%3A", ":");
         let path = match self {
             Self::Health => "/v1/health".into(),
-            Self::Head => "/v1/head".into(),
+            Self::Head => return remote.tell_one("head", &reply(&remote.server(), "/v1/head", None)?),
             Self::World(Get::Get { name }) => format!("/v1/worlds/{}", kept(&name)),
             Self::Registry(Get::Get { name }) => format!("/v1/registry/{}", kept(&name)),
             Self::Log(Log::Get { index }) => format!("/v1/log/{}", kept(&index)),
@@ -145,7 +145,7 @@ impl Verb {
             Self::Log(Log::Tail(tail)) => return tail.run(remote),
             Self::Commit(commit) => return commit.run(remote),
         };
-        print_reply(&remote.server(), path.trim_end_matches('?'), None)
+        say(reply(&remote.server(), path.trim_end_matches('?'), None)?)
     }
 }
 
@@ -158,11 +158,8 @@ impl Commit {
             Some(session) if Path::new(&session).is_file() => Some(text(session.as_ref())?),
             session => session.or(remote.token.clone()),
         };
-        print_reply(
-            &Remote { token, addr: remote.addr.clone(), json: false }.server(),
-            "/v1/commit",
-            Some(text(&self.file)?),
-        )
+        let server = Remote { token, addr: remote.addr.clone(), json: false }.server();
+        say(reply(&server, "/v1/commit", Some(text(&self.file)?))?)
     }
 }
 

@@ -17,7 +17,7 @@ use crate::read::Direct;
 #[derive(clap::Args)]
 pub struct Args {
     /// A server's or an export's URL, an evidence file, an export's folder, or a data folder
-    target: String,
+    pub target: String,
     /// The log's verifier key. Without it, the target's own is taken on trust
     #[arg(long)]
     key: Option<VerifierKey>,

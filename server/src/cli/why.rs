@@ -118,6 +118,6 @@ impl Confirm {
             let record = self.data.open()?.write_alone(|batch| confirm(batch, &Caller::Operator, &finding))?;
             json!({"entryIndex": record.index, "record": record.digest})
         };
-        if remote.json { say_json(&reply) } else { say(format!("Logged as entry {}.", reply["entryIndex"])) }
+        remote.tell(&reply, format!("Logged as entry {}.", reply["entryIndex"]))
     }
 }

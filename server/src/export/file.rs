@@ -93,7 +93,7 @@ impl Export {
     }
 
     pub fn file_name(&self) -> String {
-        let ending = self.query.get("format").unwrap_or("html");
+        let ending = self.query.get("format").unwrap_or("html").to_ascii_lowercase();
         format!("{}-{}.{ending}", self.domain, self.profile.map_or("decisions", Profile::name))
     }
 

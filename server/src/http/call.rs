@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use axum::body::Bytes;
-use axum::extract::{FromRequest, FromRequestParts, Request};
+use axum::extract::{FromRequest, FromRequestParts, MatchedPath, Request};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
@@ -11,10 +11,10 @@ use lineage_core::document::Options;
 use lineage_core::words::Words;
 use serde::de::DeserializeOwned;
 
-use super::App;
 use super::limits::spend;
-use crate::auth::{Caller, Terms};
-use crate::error::{Class, Error, Result, bad_request, internal};
+use super::{App, parameters};
+use crate::auth::{Caller, Terms, no_token};
+use crate::error::{Class, Error, Result, bad_request, forbidden, internal};
 use crate::ledger::Snapshot;
 use crate::read::{Query, View};
 
@@ -46,6 +46,10 @@ impl FromRequestParts<Arc<App>> for Call {
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self> {
         let query = Query::parse(parts.uri.query().unwrap_or_default())?;
+        let route = parts.extensions.get::<MatchedPath>().map_or("", MatchedPath::as_str);
+        if route.contains("{domain}") || route == "/v1/confirmations" {
+            parameters::check(route, &query.pairs)?;
+        }
         let text = |name| parts.headers.get(name).map(|value| value.to_str().unwrap_or_default());
         let token = token_of(&parts.headers, parts.uri.query());
         let language = Words::new(query.get("lang").or(text(header::ACCEPT_LANGUAGE)).unwrap_or_default()).language();
@@ -68,6 +72,16 @@ impl Call {
             );
         }
         Ok(Caller::Token(terms.into()))
+    }
+
+    /// The caller of a write, which is made in nobody else's name. Found before the write lock is taken.
+    pub fn sender(&self) -> Result<Caller> {
+        let (caller, guise) = (self.app.ledger.read(|snapshot| self.caller(snapshot))?, &self.query.guise);
+        let terms = caller.terms().ok_or_else(no_token)?;
+        if guise.role.iter().any(|role| *role != terms.role) || guise.viewer.iter().any(|user| *user != terms.user) {
+            return Err(forbidden("a token writes as its own role and user; leave out `as` and `viewer`"));
+        }
+        Ok(caller)
     }
 
     pub fn options(&self) -> Options<'_> {
@@ -125,7 +139,7 @@ impl<S: Send + Sync> FromRequest<S> for Body {
 
 impl Body {
     pub fn json<T: DeserializeOwned>(&self) -> Result<T> {
-        crate::intake::read_json(&self.0)
+        crate::intake::read_object(&self.0)
     }
 }
 

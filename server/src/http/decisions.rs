@@ -13,6 +13,8 @@ use crate::error::{Result, bad_request};
 use crate::export::Export;
 use crate::read::{self, View, WorldPage};
 
+pub const NEXT: HeaderName = HeaderName::from_static("lineage-next");
+
 pub fn routes() -> Routes {
     Routes::new().routes(routes!(document_decisions)).routes(routes!(agent_decisions)).routes(routes!(world))
 }
@@ -56,7 +58,7 @@ async fn world(call: Call, Path(domain): Path<String>) -> Result<Response> {
             more.extend(next.map(|after| format!("entity={}&after={}", escape(&entity), escape(&after))));
             state.insert(entity.into(), rows.into());
         }
-        let next = (!more.is_empty()).then(|| [(HeaderName::from_static("lineage-next"), more.join(", "))]);
+        let next = (!more.is_empty()).then(|| [(NEXT, more.join(", "))]);
         Ok((next, Json(state)).into_response())
     })
     .await

@@ -9,6 +9,7 @@ mod listen;
 mod opa;
 mod openapi;
 mod operations;
+mod parameters;
 mod people;
 mod replies;
 mod sealed;
@@ -74,6 +75,7 @@ pub fn router(ledger: Ledger, settings: Settings) -> axum::Router {
         .allow_origin(settings.allowed_origins.clone())
         .allow_methods([Method::GET, Method::POST])
         .allow_headers([header::AUTHORIZATION, header::CONTENT_TYPE, header::HeaderName::from_static("last-event-id")])
+        .expose_headers([decisions::NEXT, header::RETRY_AFTER])
         .max_age(std::time::Duration::from_secs(3600));
     let what_ifs = settings.what_ifs_per_minute.map(|rate| DefaultKeyedRateLimiter::keyed(Quota::per_minute(rate)));
     let (gate, metrics) = (limits::Gate::new(settings.limits), operations::Metrics::default());

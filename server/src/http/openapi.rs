@@ -2,6 +2,8 @@
 
 use serde_json::{Value as Json, json};
 
+use super::parameters;
+
 pub const PATH: &str = "/api/openapi.json";
 
 /// The starts of the paths that anyone may read.
@@ -32,25 +34,6 @@ const ERRORS: [(&str, &str); 10] = [
     ("500", "The store failed"),
     ("503", "The store cannot be read, or a write may or may not have been stored"),
 ];
-
-const GUISE: &str = "as viewer";
-const SELECTION: &str = "entity id effectId attempts where sample seed size after limit order";
-
-/// The query parameters of the routes that read through a [`crate::read::Query`], in groups.
-fn query_names(path: &str) -> &'static [&'static str] {
-    match path.split_once("{domain}").unwrap_or_default() {
-        (_, "/decisions") => &[GUISE, SELECTION, "withoutEffect mode format profile lang"],
-        (_, "/decisions/stream") => &[GUISE, "entity id effectId where after lang"],
-        (_, "/world") => &[GUISE, "entity limit"],
-        ("/api/sealed/", "") => &[GUISE, SELECTION, "since rules"],
-        ("/api/sealed/", "/range") => &["from size since rules"],
-        ("/api/sealed/", "/needs") => &["size since rules"],
-        ("/api/sealed/", "/reviews") => &[GUISE, "after limit since rules"],
-        (_, "/reviews") => &[GUISE, "after limit lang"],
-        (_, "/exec/{intent}" | "/record" | "/reverse" | "/appeal" | "/review") => &["lang"],
-        _ => &[],
-    }
-}
 
 fn query_parameter(name: &str) -> Json {
     let (text, count) = (json!({"type": "string"}), json!({"type": "integer", "minimum": 0}));
@@ -87,9 +70,9 @@ fn complete_operation(path: &str, method: &str, operation: &mut Json) {
     let segments = path.split('/').filter_map(|segment| segment.strip_prefix('{')?.strip_suffix('}'));
     let in_path =
         segments.map(|name| json!({"name": name, "in": "path", "required": true, "schema": {"type": "string"}}));
-    let in_query = query_names(path).iter().flat_map(|names| names.split(' ')).map(query_parameter);
+    let in_query = parameters::of(path).map(query_parameter);
     let last_id = json!({"name": "after", "in": "query", "description": "The last id of the page before", "schema": {"type": "string"}});
-    for parameter in in_path.chain(in_query).chain(path.ends_with("/world").then_some(last_id)) {
+    for parameter in in_path.chain(path.ends_with("/world").then_some(last_id)).chain(in_query) {
         if parameters.iter().all(|known| known["name"] != parameter["name"]) {
             parameters.push(parameter);
         }

@@ -27,7 +27,7 @@ pub fn routes() -> Routes {
 }
 
 impl Call {
-    /// Found before the body is read, and before the write lock is taken.
+    /// Unlike [`Self::sender`], it may be the demo's visitor, who appeals and reviews as the role in `as`.
     fn known_caller(&self) -> Result<Caller> {
         let caller = self.app.ledger.read(|snapshot| self.caller(snapshot))?;
         if matches!(caller, Caller::Anonymous) { Err(no_token()) } else { Ok(caller) }
@@ -54,7 +54,7 @@ impl Call {
 #[utoipa::path(post, path = "/api/agent/{domain}/links", request_body = LinkBody, responses((status = 200, body = Link)))]
 async fn links(call: Call, Path(domain): Path<String>, body: Body) -> Result<Json<Link>> {
     call.run(move |call| {
-        let (caller, body, url) = (call.known_caller()?, body.json()?, &call.app.settings.public_url);
+        let (caller, body, url) = (call.sender()?, body.json()?, &call.app.settings.public_url);
         call.app.ledger.write_alone(|batch| links::link(batch, &caller, &domain, url, body)).map(Json)
     })
     .await
@@ -120,7 +120,7 @@ async fn sealed_reviews(call: Call, Path(domain): Path<String>) -> Result<Vec<u8
 #[utoipa::path(post, path = "/api/agent/{domain}/erase", request_body = EraseBody, responses((status = 200, body = Object)))]
 async fn erase(call: Call, Path(domain): Path<String>, body: Body) -> Result<Json<Value>> {
     call.run(move |call| {
-        let (ledger, caller) = (&call.app.ledger, call.known_caller()?);
+        let (ledger, caller) = (&call.app.ledger, call.sender()?);
         let (report, record) = people::erase(ledger, &caller, &domain, None, body.json()?)?;
         let mut answer = json!(report);
         if let Some(record) = record {

@@ -10,7 +10,6 @@ use utoipa_axum::routes;
 use super::Routes;
 use super::call::{Body, Call};
 use super::v1::{Lenient, index, limit, reference};
-use crate::auth::no_token;
 use crate::error::{Result, bad_request};
 use crate::intake;
 use crate::read::Shelf;
@@ -78,10 +77,9 @@ async fn confirmations(Lenient(call): Lenient) -> Result<Json<Items<SealedFindin
 
 /// Logs a check made outside the log: `{ref, source, finding, result: confirmed|contradicted}`.
 #[utoipa::path(post, path = "/v1/confirmations", request_body = Object, responses((status = 200, body = Object)))]
-async fn confirm(Lenient(call): Lenient, body: Body) -> Result<Json<Value>> {
+async fn confirm(call: Call, body: Body) -> Result<Json<Value>> {
     call.run(move |call| {
-        let caller = call.app.ledger.read(|snapshot| call.caller(snapshot))?;
-        caller.terms().ok_or_else(no_token)?;
+        let caller = call.sender()?;
         let finding: Finding = body.json()?;
         let record = call.app.ledger.write(move |batch| intake::confirm(batch, &caller, &finding))?;
         Ok(Json(json!({"entryIndex": record.index, "record": record.digest})))

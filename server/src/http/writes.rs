@@ -16,7 +16,7 @@ use utoipa_axum::routes;
 use super::Routes;
 use super::call::{Body, Call};
 use crate::error::{Class, Result, internal};
-use crate::intake::{self, ExecBody, RecordBody, ReverseBody, read_json};
+use crate::intake::{self, ExecBody, RecordBody, ReverseBody, read_json, read_object};
 use crate::ledger::Snapshot;
 use crate::read::View;
 
@@ -74,8 +74,7 @@ async fn exec(
     body: Body,
 ) -> Result<(StatusCode, Json<Answer>)> {
     call.run(move |call| {
-        let (ledger, caller) = (&call.app.ledger, call.app.ledger.read(|snapshot| call.caller(snapshot))?);
-        caller.terms().ok_or_else(crate::auth::no_token)?;
+        let (ledger, caller) = (&call.app.ledger, call.sender()?);
         let body: ExecBody = body.json()?;
         let (appended, reader) = ledger.write(move |batch| intake::exec(batch, &caller, &domain, &intent, body))?;
         ledger.read(|snapshot| call.verdict(snapshot, &reader, &appended.record))
@@ -87,14 +86,14 @@ async fn exec(
 #[utoipa::path(post, path = "/api/agent/{domain}/record", request_body = RecordBody, responses((status = 200, body = Object)))]
 async fn record(call: Call, Path(domain): Path<String>, body: Body) -> Result<Json<Value>> {
     call.run(move |call| {
-        let ledger = &call.app.ledger;
-        let reader = ledger.read(|snapshot| intake::recorder(snapshot, &call.caller(snapshot)?, &domain))?;
+        let (ledger, caller) = (&call.app.ledger, call.sender()?);
+        let reader = ledger.read(|snapshot| intake::recorder(snapshot, &caller, &domain))?;
         let is_array = body.0.trim_ascii_start().starts_with(b"[");
-        let items: Vec<Box<RawValue>> = if is_array { body.json()? } else { vec![body.json()?] };
+        let items: Vec<Box<RawValue>> = if is_array { read_json(&body.0)? } else { vec![body.json()?] };
         if items.len() > MAX_RECORDS {
             return Err(Class::PayloadTooLarge.because(format!("one request holds at most {MAX_RECORDS} decisions")));
         }
-        let (bodies, recorder): (Vec<Result<RecordBody>>, _) = (items.iter().map(|item| read_json(item.get().as_bytes())).collect(), reader.clone());
+        let (bodies, recorder): (Vec<Result<RecordBody>>, _) = (items.iter().map(|item| read_object(item.get().as_bytes())).collect(), reader.clone());
         let results = ledger.write(move |batch| intake::record_all(batch, &recorder, &domain, bodies))?;
         ledger.read(|snapshot| {
             let mut answers = results.into_iter().map(|result| call.answer(snapshot, &reader, &result?.record));
@@ -114,8 +113,7 @@ async fn record(call: Call, Path(domain): Path<String>, body: Body) -> Result<Js
 ))]
 async fn reverse(call: Call, Path(domain): Path<String>, body: Body) -> Result<Response> {
     call.run(move |call| {
-        let (ledger, caller) = (&call.app.ledger, call.app.ledger.read(|snapshot| call.caller(snapshot))?);
-        caller.terms().ok_or_else(crate::auth::no_token)?;
+        let (ledger, caller) = (&call.app.ledger, call.sender()?);
         let body: ReverseBody = body.json()?;
         let is_dry_run = body.dry_run;
         let (undo, reader) = ledger.read(|snapshot| intake::undo(snapshot, &caller, &domain, body))?;

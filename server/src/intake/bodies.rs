@@ -42,6 +42,15 @@ pub fn read_json<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     source.end().map(|()| value).map_err(bad_request)
 }
 
+/// Serde would also fill a struct from an array, by position.
+pub fn read_object<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    if bytes.trim_ascii_start().starts_with(b"[") {
+        Err(bad_request("expected an object, not an array"))
+    } else {
+        read_json(bytes)
+    }
+}
+
 /// A body that an importer built. It passes through text, where numbers keep every digit.
 pub fn read_value<T: DeserializeOwned>(body: &Json) -> Result<T> {
     read_json(body.to_string().as_bytes()).map_err(|error| {
@@ -202,6 +211,7 @@ impl RecordBody {
                 .reasons
                 .into_iter()
                 .flatten()
+                .filter(|reason| reason.name.is_some() || reason.text.is_some())
                 .map(|reason| (reason.name.map(Name::from), reason.text.map(Name::from)))
                 .collect(),
             source: source.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect(),

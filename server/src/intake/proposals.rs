@@ -31,6 +31,15 @@ pub struct ProposalLine {
 impl ProposalLine {
     pub fn take(self, batch: &mut Batch, domain: &str) -> Result<Appended> {
         let (effect_id, user, role, at) = (Some(self.id.0), Some(self.user.0), Some(self.role), self.at);
+        let is_mixed = match self.reverse {
+            Some(_) => self.parent.is_some() || !self.params.is_null(),
+            None => self.reason.is_some() || self.invariant.is_some(),
+        };
+        if is_mixed {
+            return Err(bad_request(
+                "`params` and `parent` go with `intent`; `reason` and `invariant` go with `reverse`",
+            ));
+        }
         let sender = Sender { effect_id, user, role, at, parent: name(self.parent), ..Sender::default() };
         match (self.intent, name(self.reverse)) {
             (Some(intent), None) => batch.propose(domain, &sender, &intent, &self.params),

@@ -53,6 +53,7 @@ pub(super) fn stored_checkpoint(db: &Db) -> Result<Checkpoint> {
 
 impl<'a> Snapshot<'a> {
     pub(super) fn open(ledger: &'a Ledger, db: &'a Db) -> Result<Self> {
+        db.check_format()?;
         let checkpoint = stored_checkpoint(db)?;
         Ok(Self {
             db,

@@ -5,7 +5,7 @@ use lineage_core::document::{Item, Options};
 use super::select::Selection;
 use super::{Query, View, decisions};
 use crate::auth::Caller;
-use crate::error::{Result, bad_request};
+use crate::error::Result;
 use crate::ledger::Snapshot;
 use crate::store::Order;
 
@@ -25,9 +25,6 @@ pub fn news(
     after: Option<u64>,
     options: Options,
 ) -> Result<News> {
-    if let Some(name) = ["withoutEffect", "sample", "size"].into_iter().find(|name| query.get(name).is_some()) {
-        return Err(bad_request(format!("a stream cannot take `{name}`")));
-    }
     let last = snapshot.checkpoint.size.saturating_sub(1);
     let after = after.unwrap_or(last);
     let query = Query { after: Some(after), order: Order::Oldest, ..query.clone() };

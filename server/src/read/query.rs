@@ -2,7 +2,6 @@
 
 use std::str::FromStr;
 
-use lineage_core::rules::suggest;
 use lineage_core::value::{Name, RowKey};
 use lineage_core::whatif::Mode;
 
@@ -13,9 +12,8 @@ use crate::store::Order;
 const DEFAULT_LIMIT: usize = 100;
 pub const MAX_LIMIT: usize = 500;
 const MAX_LEFT_OUT: usize = 100;
-/// With those of the documents and the sealed routes.
-const KNOWN: &str = "entity id effectId as viewer attempts withoutEffect mode order where sample seed size after limit \
-    format profile lang access_token since rules";
+/// An empty one is a script's slip, and to read it as absent would give more than was asked for.
+const NEVER_EMPTY: [&str; 5] = ["entity", "id", "effectId", "withoutEffect", "as"];
 
 #[derive(Clone, Debug)]
 pub struct Query {
@@ -44,6 +42,9 @@ impl Query {
     }
 
     pub fn from_pairs(pairs: Vec<(String, String)>) -> Result<Self> {
+        if let Some((name, _)) = pairs.iter().find(|(name, value)| value.is_empty() && NEVER_EMPTY.contains(&&**name)) {
+            return Err(bad_request(format!("`{name}` is empty; give it a value, or leave it out")));
+        }
         let (row, effect_id, guise, without, filter, sample, size, after) = Default::default();
         let (attempts, mode, limit, order) = (false, Mode::Refold, DEFAULT_LIMIT, Order::Oldest);
         let mut query =
@@ -55,8 +56,10 @@ impl Query {
         query.row = entity.zip(id).map(|(entity, id)| RowKey { entity, id });
         query.without =
             query.pairs.iter().filter(|(key, _)| key == "withoutEffect").map(|(_, value)| value.into()).collect();
-        query.attempts =
-            query.pairs.iter().any(|(key, value)| key == "attempts" && !["false", "0"].contains(&value.as_str()));
+        let is_named = query.pairs.iter().any(|(key, _)| key == "attempts");
+        query.attempts = query
+            .choice("attempts", &[("true", true), ("false", false), ("1", true), ("0", false)])?
+            .unwrap_or(is_named);
         query.mode = query.choice("mode", &[("refold", Mode::Refold), ("replay", Mode::Replay)])?.unwrap_or(mode);
         query.order = query.choice("order", &[("oldest", Order::Oldest), ("newest", Order::Newest)])?.unwrap_or(order);
         query.filter = query.get("where").map(str::to_owned);
@@ -70,11 +73,6 @@ impl Query {
     /// Refuses what makes no sense as a question about decisions.
     pub fn check(&self) -> Result<()> {
         self.number::<u64>("after")?;
-        // Passing over a misspelt filter would answer another question.
-        if let Some((name, _)) = self.pairs.iter().find(|(name, _)| KNOWN.split(' ').all(|known| known != name)) {
-            let (name, advice) = (name.chars().take(80).collect::<String>(), suggest(name, KNOWN.split(' ')));
-            return Err(bad_request(format!("there is no parameter {name:?} ({})", advice.unwrap_or_default())));
-        }
         let problem: String = match &self.sample {
             _ if self.row.is_none() && self.get("entity").or(self.get("id")).is_some() => {
                 "`entity` and `id` go together".into()
@@ -84,6 +82,8 @@ impl Query {
             }
             _ if self.without.len() > MAX_LEFT_OUT => format!("at most {MAX_LEFT_OUT} decisions can be left out"),
             Some((count, _)) if !(1..=MAX_LIMIT).contains(count) => format!("`sample` must be from 1 to {MAX_LIMIT}"),
+            Some(_) if self.get("after").is_some() => "a sample has no pages; leave out `after`".into(),
+            None if self.get("seed").is_some() => "`seed` needs `sample`".into(),
             _ => return Ok(()),
         };
         Err(bad_request(problem))
@@ -110,7 +110,13 @@ impl Query {
             ))
         };
         self.get(name)
-            .map(|given| choices.iter().find(|(word, _)| *word == given).map(|(_, choice)| *choice).ok_or_else(refuse))
+            .map(|given| {
+                choices
+                    .iter()
+                    .find(|(word, _)| word.eq_ignore_ascii_case(given))
+                    .map(|(_, choice)| *choice)
+                    .ok_or_else(refuse)
+            })
             .transpose()
     }
 }

@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::{Inspection, Section};
+use crate::access::Reader;
 use crate::audit::{Audit, Page, Trouble, Trust};
 use crate::log::{Checkpoint, merkle};
 use crate::record::bundle::Bundle;
@@ -69,8 +70,7 @@ impl<'a> Opened<'a> {
     }
 
     fn section(self, progress: impl FnMut(u64, u64)) -> Result<Section, Trouble> {
-        let (Manifest { domain, scope, query, size, .. }, cover) =
-            (self.file.manifest.clone(), self.first.cover.clone());
+        let Manifest { domain, scope, query, size, .. } = self.file.manifest.clone();
         let size = size.min(self.checkpoint.size);
         let mut section = if scope == Scope::Domain {
             self.audit(progress)?
@@ -81,7 +81,10 @@ impl<'a> Opened<'a> {
                 (_, [only]) if scope == Scope::Decision => format!("The decision {}", only.effect_id()),
                 _ => "Decisions".into(),
             };
-            let reader = format!("{} {}", cover.role, cover.user);
+            let reader = match shown.reader == Reader::operator() {
+                true => "the operator".into(),
+                false => format!("{} {}", shown.reader.role, shown.reader.user),
+            };
             let title = format!("{what} in {domain}, as shown to {}", reader.trim());
             Section { title, claims, detail: json!({"records": shown.items.len()}) }
         };
@@ -111,6 +114,10 @@ impl Inspection {
     /// `progress` is told how many entries of how many the audit of a whole domain has done.
     pub fn evidence(&self, file: &[u8], progress: impl FnMut(u64, u64)) -> Result<Section, Trouble> {
         let checked = Opened::new(file, self.trust.clone()).and_then(|opened| {
+            let domain = &opened.file.manifest.domain;
+            if let Some(other) = self.domains.iter().find(|wanted| domain != *wanted) {
+                return Err(Trouble::Unusable(format!("this file is of the domain {domain}, not of {other:?}")));
+            }
             let (key, checkpoint) = (opened.file.key.clone(), opened.checkpoint.clone());
             let mut section = opened.section(progress)?.of_log(&key, &checkpoint);
             if !self.trust.key_given && section.is_finished() {

@@ -51,6 +51,12 @@ impl Inspection {
                 // An editor or a shell may have changed its line ends.
                 let text = String::from_utf8_lossy(file).trim_start_matches('\u{feff}').replace("\r\n", "\n");
                 let report: Json = serde_json::from_str(&text).unwrap_or_default();
+                if let Some(newer) = report[0]["version"].as_u64().filter(|version| *version > section::REPORT_VERSION)
+                {
+                    return Err(Trouble::Unusable(format!(
+                        "this report has format {newer}, which is newer than this reader"
+                    )));
+                }
                 format!("{}\n", report[0]["checkpoint"].as_str().unwrap_or(&text).trim())
             }
             Err(error) => return Err(error.into()),

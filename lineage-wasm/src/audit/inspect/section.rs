@@ -7,7 +7,7 @@ use crate::audit::Report;
 use crate::log::{Checkpoint, VerifierKey};
 use crate::verify::{Claim, Claims, Fault, Finding, Standing, Verdict};
 
-const REPORT_VERSION: u32 = 1;
+pub(super) const REPORT_VERSION: u64 = 1;
 
 /// One heading: the tree, a domain, or an evidence file.
 #[derive(Clone, Debug, Serialize, Deserialize)]

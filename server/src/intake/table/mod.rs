@@ -77,6 +77,9 @@ impl Options {
         domain: &'a Domain,
     ) -> Result<impl Iterator<Item = (usize, Result<Option<Json>>)> + use<'a, R>, String> {
         let Self { map, filter, decide, delimiter, encoding, keep_totals, mut spelling } = self;
+        if matches!(format, Format::JsonLines) && (delimiter.is_some() || keep_totals) {
+            return Err("--delimiter and --keep-totals are for `import csv`".into());
+        }
         let mut mapping = Mapping::new(map, filter, decide)?;
         let (text, columns) = (text::decoded(bytes, encoding), mapping.columns());
         if columns.is_empty() {
