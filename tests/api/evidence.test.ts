@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { generateKeyPairSync, sign } from "node:crypto";
-import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { before, test } from "node:test";
 import { sha256 } from "../harness/bundle.ts";
@@ -144,6 +144,7 @@ test("a given witness must have cosigned, and others are passed over", () => {
     assert.match(claim(first, "notRewritten").reason, /known\.example cosigned the first \d+ entries/);
     fails(["verify", target, "--since", since, "--witness", unknown.key], 3, /cosignature by unknown\.example/);
     fails(["verify", target, "--witness", known.key], 3, /cosignature by known\.example/);
+    fails(["verify", target, "--witness", key], 1, /a log's key, not a witness's/);
   }
 });
 
@@ -171,4 +172,26 @@ test("an export verifies from a plain web host, and not once a file of it is swa
   const tile = join(site.folder, "full/tlog/tile/0/000");
   writeFileSync(tile, readFileSync(tile).reverse());
   fails(["verify", "full"], 3, /does not match the leaves/);
+});
+
+test("an export whose file is only a selection fails, and one whose file is cut off or gone names it", () => {
+  site.ok("export", "part", "--domain", "deals", "--role", "auditor");
+  assert.match(site.ok("verify", "part"), /Verdict: verified$/);
+  assert.equal(claim(verified("part", "--since", files.early)[1], "notRewritten").standing, "holds");
+  fails(["verify", "part", "--domain", "invest"], 1, /holds no records of the domain "invest"/);
+  const file = join(site.folder, "part/deals.evidence");
+  for (const query of ["--effect-id e7", "--entity Deal --id 42", "--size 20"]) {
+    writeFileSync(file, execFileSync(BINARY, ["decisions", "--domain", "deals", "--format", "evidence", ...query.split(" ")], { env: site.env }));
+    fails(["verify", "part"], 3, /only a selection/);
+  }
+  writeFileSync(file, readFileSync(file).subarray(0, 900));
+  fails(["verify", "part"], 1, /deals\.evidence: .*cut off/);
+  rmSync(file);
+  fails(["verify", "part"], 1, /the export lacks deals\.evidence/);
+});
+
+test("an address that is not a log's says what to give", async () => {
+  const server = await site.serve();
+  fails(["verify", `${server.url}/audit`], 1, /without a page's path/);
+  fails(["verify", server.url.replace("http://", "")], 1, /an address starts with/);
 });

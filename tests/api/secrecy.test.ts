@@ -73,7 +73,8 @@ test("no mark reaches a patient", async () => {
     assert.match(read, /my own summary/);
     return new Set(read.match(/MARK_[a-z]+/g));
   };
-  const unseen = paths.filter((path) => /effectId=e[134]$/.test(path));
+  // The patient does see e4, a refusal that would have added a row of theirs.
+  const unseen = paths.filter((path) => /effectId=e[13]$/.test(path));
   assert.deepEqual(await marks(patient, [...unseen, "/api/sealed/clinic/range"]), new Set());
   assert.deepEqual(await marks(auditor, unseen, "&as=patient&viewer=pat"), new Set());
   const all = await marks(auditor, []);

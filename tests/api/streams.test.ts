@@ -93,4 +93,5 @@ test("a stream that cannot start is refused with a status", async () => {
   assert.equal(await status("?entity=Task&id=theirs", customer), 404);
   for (const query of ["?sample=3", "?after=x", "?where=row.nothing"]) assert.equal(await status(query, customer), 400);
   assert.equal(await status("", customer, { "Last-Event-ID": "e7" }), 400);
+  assert.equal(await status("", customer, { "Last-Event-ID": String(await server.size()) }), 400, "past the log's end, as after a restore");
 });

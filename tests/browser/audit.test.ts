@@ -23,13 +23,13 @@ async function audit(page: Page, address?: string, token = ""): Promise<void> {
   await page.getByRole("button", { name: "Audit the log" }).click();
 }
 
-async function drop(page: Page, bytes: Uint8Array): Promise<void> {
+async function drop(page: Page, bytes: Uint8Array, target = page.locator("form")): Promise<void> {
   const dataTransfer = await page.evaluateHandle((content) => {
     const data = new DataTransfer();
     data.items.add(new File([new Uint8Array(content)], "deal.evidence"));
     return data;
   }, [...bytes]);
-  await page.locator("form").dispatchEvent("drop", { dataTransfer });
+  await target.dispatchEvent("drop", { dataTransfer });
 }
 
 before(async () => {
@@ -80,6 +80,18 @@ test("the app alone opens a server's log and a link to a row", async () => {
   await audit(page, `${server.url}/d/deals/Deal/42#token=${customer}&key=${site.key()}`);
   await page.locator("[data-effect=e7]").waitFor();
   assert.equal(await verdictOf(page), "verified");
+});
+
+test("an earlier file dropped on its field is compared with the log, and is never passed over for a link to a row", async () => {
+  const other = await new Site().tell("deals").serve();
+  const page = await visit(`${host.url}/app/`);
+  await page.getByText("Compare with what was seen before").click();
+  await drop(page, (await other.get("/tlog/checkpoint")).bytes, page.getByLabel("An earlier evidence file"));
+  assert.match(await page.getByLabel("An earlier evidence file").inputValue(), /deal\.evidence$/);
+  await audit(page, server.url, auditor);
+  await page.locator("[data-verdict=failed]", { hasText: "not the log that was seen before" }).waitFor();
+  await audit(page, `${server.url}/d/deals/Deal/42#token=${customer}`);
+  await page.locator("[data-verdict=unchecked]", { hasText: "give the log's own address" }).waitFor();
 });
 
 test("with the server stopped, an export verifies under a path, and one with no role claims only its tree", async () => {

@@ -27,7 +27,7 @@ pub struct Page {
     unknown: Vec<u64>,
 }
 
-fn counted(count: usize) -> String {
+pub(super) fn counted(count: usize) -> String {
     if count == 1 { "1 record".into() } else { format!("{count} records") }
 }
 
@@ -95,7 +95,7 @@ impl Page {
         let role = role_of(domain, &shown.reader)
             .ok_or(Claim::Complete.fails(None, "the reader's role is not in the domain"))?;
         shown.items.iter().try_for_each(|record| check_owed(domain, role, shown.subject.as_ref(), record))?;
-        self.claims.hold(Claim::Intact, format!("The bytes of {} match their hashes.", counted(shown.items.len())));
+        self.claims.hold(Claim::Intact, format!("The bytes of {} match the hashes.", counted(shown.items.len())));
         self.claims.hold(Claim::Complete, format!("The role {} was sent every part that it is owed.", role.name));
         let (mut row, mut replayed) = (None, Replayed::default());
         if let Some(key) = &shown.subject {

@@ -41,8 +41,8 @@ impl<T: Transport> Client<T> {
             claims.hold(
                 Claim::Intact,
                 format!(
-                    "The bytes of the {} records that the role {} sees match their hashes.",
-                    records.len(),
+                    "The bytes of the {} that the role {} sees match the hashes.",
+                    super::page::counted(records.len()),
                     first.shown.reader.role
                 ),
             );

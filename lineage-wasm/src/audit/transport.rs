@@ -26,7 +26,7 @@ pub trait Transport {
 pub enum Trouble {
     #[error("the server could not be reached: {0}")]
     Unreachable(String),
-    #[error("{message} (HTTP {status} {class})")]
+    #[error("{message} (HTTP {status}{}{class})", if class.is_empty() { "" } else { " " })]
     Refused { status: u16, class: String, message: String },
     /// An answer that this reader cannot use, or work past its limits.
     #[error("{0}")]

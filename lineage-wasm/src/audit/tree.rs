@@ -78,7 +78,7 @@ pub async fn check_tree(transport: &impl Transport, trust: &Trust) -> Result<Tre
     }
     let mut claims = Claims::of_checkpoint(checkpoint.size, extends, trust.key_given);
     for claim in [Claim::Intact, Claim::NoGaps, Claim::Complete, Claim::Replayed] {
-        claims.leave(claim, "This needs a domain's records, and so a token.");
+        claims.leave(claim, "This needs a domain's records: a token, or an export that names a role.");
     }
     Ok(TreeReport { checkpoint, claims, domains })
 }

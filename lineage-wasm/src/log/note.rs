@@ -37,6 +37,11 @@ impl VerifierKey {
         &self.name
     }
 
+    /// Whether it is a witness's, whose signatures bear a time.
+    pub fn cosigns(&self) -> bool {
+        self.algorithm == COSIGNATURE
+    }
+
     fn id(&self) -> [u8; 4] {
         let [a, b, c, d, ..] =
             Digest::of_all(&[self.name.as_bytes(), &[b'\n', self.algorithm], self.public.as_bytes()]).0;
@@ -49,7 +54,7 @@ impl VerifierKey {
 
     fn accepts(&self, text: &str, signature: &[u8]) -> bool {
         let (message, signature) = match signature.split_first_chunk() {
-            Some((time, rest)) if self.algorithm == COSIGNATURE => {
+            Some((time, rest)) if self.cosigns() => {
                 (format!("cosignature/v1\ntime {}\n{text}", u64::from_be_bytes(*time)), rest)
             }
             _ => (text.to_owned(), signature),

@@ -67,7 +67,11 @@ impl Args {
             }
             site.log(snapshot, &domains, &Guise { role: self.role.clone(), viewer: self.user.clone() })?;
             let parts = self.role.as_ref().map_or("no part of any record".into(), |role| {
-                format!("all that {role} sees of {}. Anyone who reaches these files can read it", domains.join(", "))
+                let user = self.user.as_deref().unwrap_or("with no --user");
+                format!(
+                    "all that {role} {user} sees of {}. Anyone who reaches these files can read it",
+                    domains.join(", ")
+                )
             });
             Ok(format!("Exported the tree of {} entries, and {parts}.", snapshot.checkpoint.size))
         })

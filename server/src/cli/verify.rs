@@ -10,7 +10,7 @@ use lineage_core::verify::Standing;
 use super::client::Server;
 use super::output::{say, say_json};
 use super::place::{Elsewhere, Remote};
-use crate::error::{Class, Error, Result, bad_request};
+use crate::error::{Class, Error, Result, bad_request, not_found};
 use crate::ledger::{Ledger, Location};
 use crate::read::Direct;
 
@@ -43,7 +43,12 @@ struct Folder<'a>(&'a Path);
 
 impl Transport for Folder<'_> {
     async fn send(&self, path: &str, _: Option<String>) -> Result<Reply, String> {
-        Ok(Reply { status: 200, body: read(&self.0.join(&path[1..])).map_err(|error| error.message)? })
+        let file = self.0.join(&path[1..]);
+        if !file.exists() {
+            let error = not_found(format!("the export lacks {}", file.display()));
+            return Ok(Reply { status: 404, body: error.envelope().to_string().into() });
+        }
+        Ok(Reply { status: 200, body: read(&file).map_err(|error| error.message)? })
     }
 }
 
@@ -82,7 +87,8 @@ impl Args {
             bar.set_position(done);
         };
         let sections = if self.target.contains("://") {
-            pollster::block_on(inspection.log(Server::new(&self.target, remote.token.clone()), progress))?
+            let server = Server::new(self.target.trim_end_matches("/index.html"), remote.token.clone());
+            pollster::block_on(inspection.log(server, progress))?
         } else if path.join("tlog").is_dir() {
             pollster::block_on(inspection.log(Folder(path), progress))?
         } else if let Some(ledger) = open_folder(self.elsewhere.beside(path))? {
@@ -91,6 +97,10 @@ impl Args {
             return if self.log_only { audited } else { check_derived(&ledger, audited, remote.json) };
         } else if path.is_dir() {
             return Err(bad_request(format!("{} is neither a data folder nor an export", self.target)));
+        } else if !path.exists() {
+            return Err(
+                bad_request("no such file or folder; an address starts with https:// or http://").at(&self.target)
+            );
         } else {
             vec![inspection.evidence(&read(path)?, progress).map_err(|trouble| Error::from(trouble).at(&self.target))?]
         };
@@ -117,6 +127,9 @@ fn report(sections: &[Section], as_json: bool) -> Result<()> {
         for name in detail["domainsNotRead"].as_array().into_iter().flatten() {
             say(format!("  The records of the domain {name} were not read."))?;
         }
+    }
+    if !as_json {
+        say(format!("Verdict: {}", Section::verdict(sections).name()))?;
     }
     if let Some(fault) = Section::fault(sections) {
         return Err(Class::Integrity.because(fault));

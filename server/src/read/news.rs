@@ -5,7 +5,7 @@ use lineage_core::document::{Item, Options};
 use super::select::Selection;
 use super::{Query, View, decisions};
 use crate::auth::Caller;
-use crate::error::Result;
+use crate::error::{Result, bad_request};
 use crate::ledger::Snapshot;
 use crate::store::Order;
 
@@ -27,6 +27,10 @@ pub fn news(
 ) -> Result<News> {
     let last = snapshot.checkpoint.size.saturating_sub(1);
     let after = after.unwrap_or(last);
+    // As after a restore. To wait for that entry would skip all before it.
+    if after > last {
+        return Err(bad_request(format!("this log ends at entry {last}, so a stream cannot resume after {after}")));
+    }
     let query = Query { after: Some(after), order: Order::Oldest, ..query.clone() };
     let document = if query.effect_id.is_some() && domain != "global" {
         let view = View::open(snapshot, caller, domain, &query.guise)?;
@@ -41,5 +45,5 @@ pub fn news(
         decisions(snapshot, caller, domain, &query, options)?
     };
     let items = document.lineage.into_iter().filter(|item| item.entry_index > after).collect();
-    Ok(News { items, reached: document.next.unwrap_or(last).max(after), has_more: document.next.is_some() })
+    Ok(News { items, reached: document.next.unwrap_or(last), has_more: document.next.is_some() })
 }

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Audit;
 use crate::audit::Trouble;
+use crate::audit::page::counted;
 use crate::value::Name;
 use crate::verify::{Claim, Claims, Verdict};
 
@@ -81,7 +82,7 @@ impl Audit {
     fn claims(&self) -> Claims {
         let Counts { records, recorded, replayed, not_checked, guided, .. } = self.history.counts;
         let mut claims = Claims::of_checkpoint(self.checkpoint.size, self.extends, self.key_given);
-        claims.hold(Claim::Intact, format!("The bytes of all {records} records match their hashes."));
+        claims.hold(Claim::Intact, format!("The bytes of {} match the hashes.", counted(records as usize)));
         claims.hold(
             Claim::NoGaps,
             "Every entry whose leaf names this domain was sent, and every link was computed again.",

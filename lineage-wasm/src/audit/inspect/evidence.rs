@@ -113,6 +113,7 @@ fn consistency(file: &Evidence, earlier: u64, size: u64) -> Result<Vec<crate::lo
 impl Inspection {
     /// `progress` is told how many entries of how many the audit of a whole domain has done.
     pub fn evidence(&self, file: &[u8], progress: impl FnMut(u64, u64)) -> Result<Section, Trouble> {
+        self.check_witness_keys()?;
         let checked = Opened::new(file, self.trust.clone()).and_then(|opened| {
             let domain = &opened.file.manifest.domain;
             if let Some(other) = self.domains.iter().find(|wanted| domain != *wanted) {
@@ -154,8 +155,9 @@ impl Inspection {
         {
             return Err(Claim::Logged.fails(None, "its evidence file is of another checkpoint or domain").into());
         }
-        let mut section = opened.section(progress)?;
-        section.claims.leave(Claim::NotRewritten, "This is a claim about the whole log, and is made there.");
-        Ok(section)
+        if !opened.file.manifest.query.is_empty() || opened.file.manifest.size < tree.size {
+            return Err(Claim::NoGaps.fails(None, "its evidence file holds only a selection of the domain").into());
+        }
+        opened.section(progress)
     }
 }

@@ -72,8 +72,11 @@ impl Inspection {
         transport: impl Transport + Clone,
         mut progress: impl FnMut(u64, u64),
     ) -> Result<Vec<Section>, Trouble> {
-        let front = serde_json::from_slice::<Front>(&transport.expect("/api/session", None).await?);
-        let front = front.map_err(|_| Trouble::Unusable("the answer is not from a Lineage server".into()))?;
+        self.check_witness_keys()?;
+        let foreign = || Trouble::Unusable("no Lineage log is at this address; give it without a page's path".into());
+        let front = transport.expect("/api/session", None).await;
+        let front = front.map_err(|trouble| if trouble.is_not_found() { foreign() } else { trouble })?;
+        let front: Front = serde_json::from_slice(&front).map_err(|_| foreign())?;
         if let Some(newer) = front.export.filter(|version| *version > EXPORT_VERSION) {
             return Err(Trouble::Unusable(format!("this export has format {newer}, which is newer than this reader")));
         }
@@ -87,7 +90,10 @@ impl Inspection {
         self.witness(checkpoint, &mut tree.claims);
         let mut readable: Vec<_> = front.domains.into_iter().map(|domain| domain.name).collect();
         if let Some(missing) = self.domains.iter().find(|wanted| !readable.contains(wanted)) {
-            return Err(Trouble::Unusable(format!("this reader has no domain {missing:?}; give a token for it")));
+            return Err(Trouble::Unusable(match front.export {
+                None => format!("this reader has no domain {missing:?}; give a token for it"),
+                Some(_) => format!("this export holds no records of the domain {missing:?}"),
+            }));
         }
         readable.retain(|name| self.domains.is_empty() || self.domains.contains(name));
         let unread: Vec<_> = tree.domains.iter().filter(|name| !readable.iter().any(|read| read == *name)).collect();
@@ -101,21 +107,34 @@ impl Inspection {
             let checked = match front.export {
                 None => check_domain(Client::new(transport.clone(), &domain, tied.clone()), &mut progress).await,
                 Some(_) => {
-                    let file = transport.expect(&format!("/{}.evidence", escape(&domain)), None).await?;
-                    self.exported(&file, &domain, checkpoint, &mut progress)
+                    let path = format!("/{}.evidence", escape(&domain));
+                    let file = transport.expect(&path, None).await;
+                    let checked = file.and_then(|file| self.exported(&file, &domain, checkpoint, &mut progress));
+                    checked.map_err(|trouble| match trouble {
+                        _ if trouble.is_not_found() => Trouble::Unusable(format!("the export lacks {}", &path[1..])),
+                        Trouble::Unusable(why) => Trouble::Unusable(format!("{}: {why}", &path[1..])),
+                        other => other,
+                    })
                 }
             };
             let mut section = match checked {
                 Err(Trouble::Fault(fault)) => Section::failed(format!("The domain {domain}"), fault),
                 checked => checked?,
             };
-            if section.claims.holds(Claim::NotRewritten) {
+            if section.claims.holds(if front.export.is_some() { Claim::Logged } else { Claim::NotRewritten }) {
                 section.claims.adopt(not_rewritten.clone());
             }
             section.detail["domain"] = domain.into();
             sections.push(section);
         }
         Ok(sections)
+    }
+
+    /// The log's own key, given by mistake, would otherwise pass for a witness's.
+    fn check_witness_keys(&self) -> Result<(), Trouble> {
+        self.witnesses.iter().find(|key| !key.cosigns()).map_or(Ok(()), |key| {
+            Err(Trouble::Unusable(format!("the key of {} is a log's key, not a witness's", key.name())))
+        })
     }
 
     /// Adds the witnesses to claims that have tied `checkpoint` to the earlier one. Other cosignatures are passed over.

@@ -28,8 +28,13 @@ struct Run {
 }
 
 pub fn view(asked: Asked, language: String, again: impl Fn() + Copy + Send + Sync + 'static) -> AnyView {
+    let has_witnesses = !asked.witnesses.trim().is_empty();
     let (access, file) = match asked.target {
         Err(trouble) => return unchecked(&trouble, None),
+        Ok(Target::Page { .. }) if asked.earlier.is_some() || has_witnesses => {
+            let why = "an earlier file and witnesses are compared with a whole log, so give the log's own address";
+            return unchecked(&Trouble::Unusable(why.into()), None);
+        }
         Ok(Target::Page { access, domain, subject, receipt }) => {
             return Viewer { access, domain, subject: Ok(subject), receipt, language }.view(None, |_| {});
         }
@@ -61,7 +66,9 @@ pub fn view(asked: Asked, language: String, again: impl Fn() + Copy + Send + Syn
             if uses_memory && fault.is_none() {
                 run.remember(&sections);
             }
-            let way_out = fault.map(|fault| forgetting(&run.access.server, &fault.into(), again));
+            // Forgetting would not mend a missing cosignature.
+            let way_out =
+                fault.filter(|_| !has_witnesses).map(|fault| forgetting(&run.access.server, &fault.into(), again));
             view! { {summary(&sections, run.trust.key_given)}<div class="remedy">{way_out}</div>{found(&sections)}{run.records(&sections)} }
                 .into_any()
         }
@@ -88,7 +95,9 @@ fn unchecked(trouble: &Trouble, server: Option<&str>) -> AnyView {
     let rest = match (trouble, server) {
         (Trouble::Unreachable(_), Some(server)) if !server.is_empty() => {
             let own = window().location().origin().unwrap_or_default();
-            format!("{server} could not be reached. If it is running, its operator can add --allow-origin {own}")
+            format!(
+                "{server} could not be reached. If it is running, it must allow this page's origin: for Lineage, with --allow-origin {own}"
+            )
         }
         _ => format!("The reason: {trouble}."),
     };
@@ -99,7 +108,8 @@ fn summary(sections: &[Section], key_given: bool) -> AnyView {
     let records =
         |section: &Section| section.detail["counts"]["records"].as_u64().or(section.detail["records"].as_u64());
     let key = if key_given { "Key given." } else { "No key was given, so whose log this is was not checked." };
-    let checked = match sections.iter().filter_map(records).sum::<u64>() {
+    let count = sections.iter().filter_map(records).reduce(|sum, more| sum + more);
+    let checked = match count.unwrap_or_default() {
         0 => format!("Checked in this browser. {key}"),
         count => format!("{} checked in this browser. {key}", counted(count as usize, "record")),
     };
@@ -110,6 +120,7 @@ fn summary(sections: &[Section], key_given: bool) -> AnyView {
         None if !sections.iter().all(Section::is_finished) => {
             ("Not checked to the end.", "The reason is below.".into())
         }
+        None if count == Some(0) => ("There are no records to check.", "None was shown to this reader.".into()),
         None if sections.iter().any(|section| section.claims.holds(Claim::Intact)) => {
             ("Each record checks out.", format!("{checked} Which records make up a list is the server's word."))
         }

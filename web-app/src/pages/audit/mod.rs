@@ -5,7 +5,8 @@ mod target;
 
 use leptos::prelude::*;
 use target::{Asked, Target};
-use web_sys::{DragEvent, File, FileList, HtmlInputElement, SubmitEvent};
+use wasm_bindgen::JsCast;
+use web_sys::{DragEvent, Element, File, FileList, HtmlInputElement, SubmitEvent};
 
 use super::context::reactive;
 use crate::platform::{Access, browser};
@@ -59,9 +60,16 @@ fn form(own: Access, language: String, has_log: bool, starts: bool) -> AnyView {
         ask(None);
     };
     let dropping = window_event_listener(leptos::ev::drop, move |event: DragEvent| {
-        if let Some(file) = first(event.data_transfer().and_then(|data| data.files())) {
-            event.prevent_default();
-            ask(Some(file));
+        let files = event.data_transfer().and_then(|data| data.files());
+        let Some(file) = first(files.clone()) else { return };
+        event.prevent_default();
+        let field = event_target::<Element>(&event).closest(".earlier").ok().flatten();
+        match field.and_then(|field| field.last_element_child()) {
+            Some(input) => {
+                input.unchecked_ref::<HtmlInputElement>().set_files(files.as_ref());
+                earlier.set_value(Some(file));
+            }
+            None => ask(Some(file)),
         }
     });
     let dragging = window_event_listener(leptos::ev::dragover, |event| event.prevent_default());
@@ -91,7 +99,7 @@ fn form(own: Access, language: String, has_log: bool, starts: bool) -> AnyView {
                 {field("A token, if you are not signed in there", "64 hex digits", "password", token)}
                 <details class="disclosure">
                     <summary>"Compare with what was seen before"</summary>
-                    <label class="field">
+                    <label class="field earlier">
                         <span>"An earlier evidence file, report or checkpoint"</span>
                         <input type="file" on:change=on_earlier />
                     </label>
