@@ -180,7 +180,7 @@ test("an export whose file is only a selection fails, and one whose file is cut 
   assert.equal(claim(verified("part", "--since", files.early)[1], "notRewritten").standing, "holds");
   fails(["verify", "part", "--domain", "invest"], 1, /holds no records of the domain "invest"/);
   const file = join(site.folder, "part/deals.evidence");
-  for (const query of ["--effect-id e7", "--entity Deal --id 42", "--size 20"]) {
+  for (const query of ["--effect-id e7", "--entity Deal --id 42", "--as customer --viewer user_x --size 20"]) {
     writeFileSync(file, execFileSync(BINARY, ["decisions", "--domain", "deals", "--format", "evidence", ...query.split(" ")], { env: site.env }));
     fails(["verify", "part"], 3, /only a selection/);
   }
