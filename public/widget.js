@@ -54,8 +54,13 @@
     return { mount: wasm.mount, styles: sheet(wasm.styles()) };
   }
 
+  /** Each is also a property, as `lang` already is. */
+  const ATTRIBUTES = ['server', 'domain', 'entity', 'row', 'effect', 'token', 'log-key', 'receipt', 'as', 'viewer'];
+  /** @param {string} name */
+  const propertyOf = (name) => name.replace('-k', 'K');
+
   class LineageView extends HTMLElement {
-    static observedAttributes = ['server', 'domain', 'entity', 'row', 'effect', 'token', 'log-key', 'receipt', 'as', 'viewer', 'lang'];
+    static observedAttributes = [...ATTRIBUTES, 'lang'];
 
     #root = this.attachShadow({ mode: 'open' });
     #frame = Object.assign(document.createElement('div'), { className: 'widget' });
@@ -63,6 +68,8 @@
     #mounted;
     /** @type {Verdict} */
     #verdict = 'checking';
+    /** Whether the last event was a verdict. */
+    #hasTold = false;
     /** Counts changes, so that work for an earlier one is dropped. */
     #turn = 0;
 
@@ -77,6 +84,12 @@
     }
 
     connectedCallback() {
+      // A property set before this script ran hides its accessor.
+      for (const name of ATTRIBUTES.map(propertyOf).filter((property) => Object.hasOwn(this, property))) {
+        const value = Reflect.get(this, name);
+        Reflect.deleteProperty(this, name);
+        Reflect.set(this, name, value);
+      }
       this.#draw();
     }
 
@@ -110,6 +123,7 @@
       setTimeout(() => {
         if (turn !== this.#turn) return;
         this.#verdict = detail.verdict;
+        this.#hasTold = true;
         for (const name of expired ? ['lineage-verdict', 'lineage-expired'] : ['lineage-verdict']) {
           this.dispatchEvent(new CustomEvent(name, { detail, bubbles: true, composed: true }));
         }
@@ -117,10 +131,10 @@
     }
 
     async #draw() {
-      const hadVerdict = this.#verdict !== 'checking';
       const turn = this.#clear();
       this.#say('checking', 'Loading the checker…');
-      if (hadVerdict) queueMicrotask(() => this.dispatchEvent(new Event('lineage-checking', { bubbles: true, composed: true })));
+      if (this.#hasTold) queueMicrotask(() => this.dispatchEvent(new Event('lineage-checking', { bubbles: true, composed: true })));
+      this.#hasTold = false;
       try {
         const { mount, styles } = await (checker ??= loadChecker());
         if (turn !== this.#turn) return;
@@ -131,11 +145,25 @@
       } catch (error) {
         if (turn !== this.#turn) return;
         checker = undefined;
-        const needs = `The server needs --allow-origin ${location.origin}, and this page must allow its scripts and WebAssembly.`;
-        this.#say('unchecked', `Not checked. The checker did not load. ${needs}`);
+        const needs = home ? `The server needs --allow-origin ${location.origin}` : 'The file widget_bg.wasm must be served';
+        this.#say('unchecked', `Not checked. The checker did not load. ${needs}, and this page must allow its scripts and WebAssembly.`);
         this.#tell(turn, { verdict: 'unchecked', claims: [], size: null, reason: String(error) });
       }
     }
+  }
+
+  for (const name of ATTRIBUTES) {
+    Object.defineProperty(LineageView.prototype, propertyOf(name), {
+      /** @this {HTMLElement} */
+      get() {
+        return this.getAttribute(name);
+      },
+      /** @this {HTMLElement} @param {unknown} value */
+      set(value) {
+        if (value === null || value === undefined) this.removeAttribute(name);
+        else this.setAttribute(name, typeof value === 'object' ? JSON.stringify(value) : String(value));
+      },
+    });
   }
 
   customElements.define('lineage-view', LineageView);

@@ -95,7 +95,7 @@ export class Lineage {
   }
 
   /** A token that can only read and appeal, to hand to a page. */
-  link(request: LinkRequest): Promise<{ token: string; url: string }> {
+  link(request: LinkRequest): Promise<{ token: string; url: string; expiresAt: string }> {
     return this.#send("links", request);
   }
 

@@ -12,7 +12,9 @@ export interface VerdictDetail {
   reason: string | null;
 }
 
-export interface LineageViewElement extends HTMLElement {
+type Named = "server" | "domain" | "entity" | "row" | "effect" | "token" | "logKey" | "receipt" | "as" | "viewer";
+
+export interface LineageViewElement extends HTMLElement, Record<Named, string | null> {
   readonly verdict: Verdict | "checking";
 }
 

@@ -27,5 +27,5 @@ export function DecisionLineageView(props: DecisionLineageViewProps): ReactEleme
     ref.current?.addEventListener("lineage-expired", () => onExpired?.(), options);
     return () => listening.abort();
   }, [onChecking, onVerdict, onExpired]);
-  return createElement("lineage-view", { ...attributes, ref, class: className, "log-key": logKey, receipt: receiptText(receipt) });
+  return createElement("lineage-view", { "log-key": logKey, ...attributes, ref, class: className, receipt: receiptText(receipt) });
 }

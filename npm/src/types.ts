@@ -44,6 +44,8 @@ export interface Decision {
   conditions: Check[];
   failedCheck: string | null;
   changes: { entity: string; id: Value; field: Value; before: Value; after: Value }[];
+  /** The rows whose lineage it joins, as far as the reader sees them. */
+  rows: { entity: string; id: string }[];
   explanation: string[];
   recourse?: { changes: { param: string; value: Value }[]; unresolved: string[] };
   entryIndex: number;
@@ -53,7 +55,7 @@ export interface Decision {
 
 export interface Counterfactual {
   mode: Mode;
-  /** The row in that world; null if it would not exist. */
+  /** The row in that world; null if it would not exist, or if the subject is a decision. */
   state: Fields | null;
   flipped: { effectId: string; from: Status; to: Status; failedCheck: string | null }[];
   masked: boolean;

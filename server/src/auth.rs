@@ -151,6 +151,9 @@ impl Caller {
         if !audits && (role != own.role || user != own.user) {
             return Err(forbidden("only an auditor may read as another role or user"));
         }
+        if guise.role.is_none() && user != own.user {
+            return Err(bad_request("`viewer` needs `as`: an auditor's role sees everything, whoever its user"));
+        }
         if domain.role(&role).is_none() && !(matches!(self, Self::Operator) && guise.role.is_none()) {
             return Err(forbidden(format!("{} has no role {role:?}", book.name)));
         }

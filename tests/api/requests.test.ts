@@ -51,6 +51,7 @@ test("a query that is ambiguous, or would give more than it asks for, is refused
     "entity=&id=": /`entity` is empty/,
     "effectId=e7&as=": /`as` is empty/,
     "effectId=e7&effectId=e5": /given twice/,
+    "viewer=user_x": /`viewer` needs `as`/,
     "attempts=no": /one of: true, false/,
     "seed=7": /needs `sample`/,
     "sample=3&after=9": /no pages/,
@@ -68,6 +69,13 @@ test("`attempts` reads as Python writes it", async () => {
 
 test("an array is not taken for a body's fields", async () => {
   refused(await server.post(`${A}/reverse`, support, ["e5", "no", null, null, false]), /not an array/);
+});
+
+test("a key that the JSON parser keeps for itself is refused, however it is spelt", async () => {
+  for (const key of ["$serde_json::private::Number", "\\u0024serde_json::private::RawValu\\u0065"]) {
+    const body = `{"params": {"taskId": "t9", "title": "Paint", "budget": { "${key}": "12"}}}`;
+    refused(await server.send(`${A}/exec/publish_task`, customer, { method: "POST", body }), /is reserved/);
+  }
 });
 
 test("a record whose two owners differ is refused", async () => {

@@ -94,6 +94,23 @@ test("an earlier file dropped on its field is compared with the log, and is neve
   await page.locator("[data-verdict=unchecked]", { hasText: "give the log's own address" }).waitFor();
 });
 
+test("nothing in a pasted address is passed over", async () => {
+  const page = await visit(`${server.url}/audit#token=${auditor}&key=${site.key()}`);
+  const receipt = `sha256:${"ab".repeat(32)}`;
+  for (const [rest, hasText] of [
+    [`/e/deals/e7#key=${new Site().tell("deals").key()}`, "another key"],
+    [`/#receipt=${receipt}`, "`receipt`"],
+    ["/?as=customer", "`as`"],
+    ["/d/deals/Deal/42?view=customer", "`view`"],
+    ["/d/deals/Deal/42?as=customer&viewer=nobody", "Nothing to show"],
+  ]) {
+    await audit(page, server.url + rest);
+    await page.locator("[data-verdict=unchecked]", { hasText }).waitFor();
+  }
+  await page.goto(`${server.url}/workbench?q=deals/e7#receipt=${receipt}`);
+  await page.getByText("does not check the link's receipt").waitFor();
+});
+
 test("with the server stopped, an export verifies under a path, and one with no role claims only its tree", async () => {
   await server.stop("SIGKILL");
   assert.equal(await verdictOf(await visit(`${host.url}/full/`)), "verified");

@@ -152,3 +152,35 @@ test("in the demo, a visitor is warned of a review that would fail, and empties 
   await page.getByText("Nothing is waiting").waitFor();
   await assertSound(page, "empty");
 });
+
+test("a row's page leads from a recorded refusal to its appeal, and gives the review's outcome", async () => {
+  const site = new Site();
+  const app = site.ok("init", "shop", "--env").match(/LINEAGE_TOKEN=(\w+)/)?.[1];
+  const [server, page, shop] = [await site.serve(), await newPage(PHONE), "/api/agent/shop"];
+  const subject = { entity: "Order", id: "1001", owner: "kim" };
+  const { effectId } = (await server.post(`${shop}/record`, app, { intent: "refund", status: "rejected", subject })).json;
+  await page.goto((await server.post(`${shop}/links`, app, { role: "owner", user: "kim", entity: "Order", id: "1001" })).json.url);
+  await page.getByText("There are no fields to show.").waitFor();
+  await press(page, "link", "Why, and what can be done");
+  await page.waitForURL(`**/e/shop/${effectId}`);
+  await server.post(`${shop}/appeal`, site.token("shop", "owner", "kim"), { effectId, statement: "It came late." });
+  const review = await server.post(`${shop}/review`, site.token("shop", "reviewer", "rae"), { effectId, outcome: "confirm", reason: "Fair point" });
+  assert.equal(review.status, 200, review.text);
+  await page.goBack();
+  await page.locator(".timeline").getByText("found for the request").waitFor();
+  await assertSound(page, "row");
+});
+
+test("a page that Back revives takes up a sign-out made since", async () => {
+  const { server, customer } = await start();
+  const page = await newPage();
+  await page.goto(`${server.url}/d/deals/Deal/42#token=${customer}`);
+  assert.equal(await verdictOf(page), "verified");
+  // The headless shell keeps no page for Back, so the test does what the browser and the other page would.
+  await page.evaluate(() => {
+    sessionStorage.setItem("lineage.given.v1", "{}");
+    dispatchEvent(new PageTransitionEvent("pageshow", { persisted: true }));
+  });
+  await page.getByText("This needs a valid token.").waitFor();
+  assert.equal(await page.locator("[data-effect]").count(), 0);
+});

@@ -135,6 +135,9 @@ test("a wrong address, token, key or origin is told in the box", async () => {
     [`log-key="${new Site().key()}" ${row}`, "failed", /not signed by the key/],
     [`log-key="" ${row}`, "unchecked", /the given key cannot be read/],
     [`receipt='{"record": ""}' ${row}`, "unchecked", /the receipt cannot be read/],
+    [`receipt="" ${row}`, "unchecked", /the receipt cannot be read/],
+    [`as="" ${row}`, "unchecked", /`as` is empty/],
+    [`logKey="x" ${row}`, "unchecked", /attribute is `log-key`/],
     ['domain="deals"', "unchecked", /give either/],
     [row, "unchecked", /--allow-origin http:\/\/localhost/, { at: origin.replace("127.0.0.1", "localhost") }],
   ];
@@ -144,6 +147,19 @@ test("a wrong address, token, key or origin is told in the box", async () => {
     assert.match(await page.locator(".widget").innerText(), words);
     await page.close();
   }
+});
+
+test("a property checks again, and a move does not swallow the event", async () => {
+  const page = await embed([row]);
+  await heard(page, 1);
+  await page.locator("lineage-view").evaluate((element, key) => {
+    addEventListener("lineage-checking", () => heard.push("checking"));
+    document.body.prepend(element);
+    element.logKey = key;
+  }, new Site().key());
+  assert.deepEqual((await heard(page, 3)).slice(1), ["checking", "lineage-verdict failed"]);
+  assert.equal(await page.getByRole("button", { name: "Forget the earlier log" }).count(), 0, "the given key is at fault");
+  await page.close();
 });
 
 test("the plain example shows a decision and a row of the demo", async (t) => {

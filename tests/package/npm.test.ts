@@ -59,10 +59,14 @@ describe("the npm package", { skip }, () => {
     assert.deepEqual(await outcome(api.view({ ...deal, logKey: new Site().key() })), ["failed", null]);
     assert.deepEqual(await outcome(api.view({ ...deal, token: "0".repeat(64) })), ["unchecked", null]);
     assert.deepEqual(await outcome(api.whatIf({ ...deal, without: ["nothing"] })), ["unchecked", null]);
-    for (const receipt of [{}, { record: "" }, { receipt: { record: `sha256:${"0".repeat(64)}` } }]) {
+    for (const receipt of ["", {}, { record: "" }, { receipt: { record: `sha256:${"0".repeat(64)}` } }]) {
       assert.deepEqual(await outcome(api.view({ ...deal, receipt })), ["unchecked", null]);
     }
     assert.equal((await api.verify({ ...deal, receipt: null })).verdict, "verified");
+    const { checkpoint } = await api.verify(deal);
+    assert.equal((await api.verify({ ...deal, since: checkpoint.trim() })).verdict, "verified");
+    assert.deepEqual(await outcome(api.view({ ...deal, since: "" })), ["unchecked", null]);
+    await assert.rejects(api.whatIf(deal), /needs a decision/);
     await assert.rejects(api.view({ ...deal, without: ["e5"] }), /only `whatIf` takes/);
     await assert.rejects(api.verify({ ...deal, logkey: "x" }), /unknown field `logkey`/);
   });

@@ -29,12 +29,13 @@ impl Subject {
     }
 }
 
-/// The record that a receipt names, from its digest or from the receipt's JSON. An empty text names none.
-pub fn receipt_of(text: &str) -> Result<Option<Digest>, Trouble> {
+/// The record that a receipt names, from its digest or from the receipt's JSON.
+/// An empty one is a template's slip, which must not pass for leaving it out.
+pub fn receipt_of(text: Option<&str>) -> Result<Option<Digest>, Trouble> {
+    let Some(text) = text else { return Ok(None) };
     let json: serde_json::Value = serde_json::from_str(text).unwrap_or_default();
-    let digest = Some(text.trim()).filter(|text| !text.is_empty()).map(|text| json["record"].as_str().unwrap_or(text));
     let unreadable = |error| Trouble::Unusable(format!("the receipt cannot be read: {error}"));
-    digest.map(|digest| digest.parse().map_err(unreadable)).transpose()
+    json["record"].as_str().unwrap_or(text.trim()).parse().map(Some).map_err(unreadable)
 }
 
 impl<T: Transport> Client<T> {

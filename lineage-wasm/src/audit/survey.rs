@@ -48,7 +48,9 @@ impl<T: Transport> Client<T> {
             );
             claims.hold(
                 Claim::NoGaps,
-                format!("The links of {opened} rows are unbroken. Which rows a role sees is the server's word."),
+                format!(
+                    "The links of each row ({opened} in all) are unbroken. Which rows a role sees is the server's word."
+                ),
             );
         }
         replayed.claim(&mut claims);

@@ -6,6 +6,7 @@ use wasm_bindgen::prelude::*;
 
 use crate::audit::{Client, Fetch, Page, Subject, Trouble, Trust, receipt_of};
 use crate::document::{Document, Options};
+use crate::log::Checkpoint;
 use crate::value::Name;
 use crate::whatif::{Mode, Question};
 
@@ -21,7 +22,7 @@ struct Request {
     log_key: Option<String>,
     /// A checkpoint seen before, which the log must extend.
     since: Option<String>,
-    receipt: String,
+    receipt: Option<String>,
     #[serde(rename = "as")]
     role: Option<String>,
     viewer: Option<String>,
@@ -37,12 +38,20 @@ impl Request {
         if !is_what_if && (request.mode.is_some() || !request.without.is_empty()) {
             return Err(JsError::new("only `whatIf` takes `without` and `mode`"));
         }
+        if is_what_if && request.without.is_empty() {
+            return Err(JsError::new("`whatIf` needs a decision in `without`"));
+        }
+        if request.domain.is_empty() {
+            return Err(JsError::new("the options name no `domain`"));
+        }
         Ok(request)
     }
 
     fn trust(&self) -> Result<Trust, Trouble> {
         let key = self.log_key.as_deref().map(str::parse).transpose().map_err(Trouble::Unusable)?;
-        Ok(Trust { key_given: key.is_some(), key, checkpoint: self.since.clone() })
+        let checkpoint = self.since.as_deref().map(Checkpoint::parse_saved).transpose();
+        let checkpoint = checkpoint.map_err(|error| Trouble::Unusable(format!("`since` cannot be read: {error}")))?;
+        Ok(Trust { key_given: key.is_some(), key, checkpoint: checkpoint.map(|checkpoint| checkpoint.note) })
     }
 
     fn options(&self) -> Options<'_> {
@@ -56,7 +65,7 @@ impl Request {
         let guise = [("as", &self.role), ("viewer", &self.viewer)];
         client.reading_as = guise.into_iter().filter_map(|(name, value)| Some((name, value.clone()?))).collect();
         let subject = Subject::named(&self.entity, &self.row, &self.effect)?;
-        let mut page = client.open(&subject, receipt_of(&self.receipt)?).await?;
+        let mut page = client.open(&subject, receipt_of(self.receipt.as_deref())?).await?;
         while client.older(&mut page).await? {}
         Ok((client, page))
     }

@@ -14,6 +14,11 @@ pub struct Checkpoint {
 }
 
 impl Checkpoint {
+    /// As [`Self::parse`], after an editor or a shell may have changed its line ends.
+    pub fn parse_saved(text: &str) -> Result<Self, NoteError> {
+        Self::parse(&format!("{}\n", text.replace("\r\n", "\n").trim()))
+    }
+
     pub fn sign(key: &SigningKey, size: u64, root: Digest) -> Self {
         let origin = key.verifier().name().to_owned();
         let note = key.sign(&format!("{origin}\n{size}\n{}\n", BASE64.encode(root.0)));

@@ -26,8 +26,21 @@ fn count_values(bytes: &[u8]) -> usize {
     bytes.iter().filter(starts_value).count()
 }
 
-/// A parsed value takes many times its bytes in memory.
+/// serde_json reads an object with such a key as another value, and with no limit on its depth.
+fn reserved_key(bytes: &[u8]) -> Option<String> {
+    let starts = bytes.split(|byte| matches!(byte, b'{' | b',')).map(<[u8]>::trim_ascii_start);
+    let mut strings = starts.filter(|start| start.starts_with(b"\"$") || start.starts_with(b"\"\\u0024"));
+    strings.find_map(|start| {
+        let key = String::deserialize(&mut serde_json::Deserializer::from_slice(start)).ok()?;
+        ["Number", "RawValue"].contains(&key.strip_prefix("$serde_json::private::")?).then_some(key)
+    })
+}
+
+/// Refuses JSON that cannot be parsed faithfully, or in bounded memory.
 pub fn check_values(bytes: &[u8]) -> Result<()> {
+    if let Some(key) = reserved_key(bytes) {
+        return Err(bad_request(format!("the key {key:?} is reserved")));
+    }
     if bytes.len() > MAX_VALUES && count_values(bytes) > MAX_VALUES {
         return Err(Class::PayloadTooLarge.because(format!("the JSON holds more than {MAX_VALUES} values")));
     }

@@ -28,13 +28,14 @@ pub struct Mounted {
 #[wasm_bindgen]
 pub fn mount(element: HtmlElement, frame: HtmlElement, server: String, tell: js_sys::Function) -> Mounted {
     let given = |name| element.get_attribute(name).filter(|value| !value.trim().is_empty());
-    let [domain, entity, row, effect, receipt] =
-        ["domain", "entity", "row", "effect", "receipt"].map(|name| given(name).unwrap_or_default());
-    let [token, role, viewer] = ["token", "as", "viewer"].map(given);
-    // An empty key is a template's slip, which must not pass for leaving the key out.
-    let key = element.get_attribute("log-key");
+    let [domain, entity, row, effect] =
+        ["domain", "entity", "row", "effect"].map(|name| given(name).unwrap_or_default());
+    let [token, viewer] = ["token", "viewer"].map(given);
+    // An empty one of these is a template's slip, which must not pass for leaving it out.
+    let [key, receipt, role] = ["log-key", "receipt", "as"].map(|name| element.get_attribute(name));
     let subject = match domain.as_str() {
         "" => Err(Trouble::Unusable("the element has no `domain`".into())),
+        _ if element.has_attribute("logkey") => Err(Trouble::Unusable("the key's attribute is `log-key`".into())),
         _ => Subject::named(&entity, &row, &effect),
     };
     let access = Access { server, token, key, role, viewer, ..Access::default() };

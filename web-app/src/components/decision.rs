@@ -33,8 +33,8 @@ fn figures(setting: &Setting, item: &Item, others: &[Item]) -> AnyView {
 pub fn summary(setting: &Setting, item: &Item, subject: Option<&RowKey>, others: &[Item]) -> AnyView {
     const MAX_CHANGES: usize = 5;
     let told = &item.account;
-    // A request's badge says what its outcome would. A reversal's outcome also names its target.
-    let outcome = (item.kind == Kind::Reversal).then(|| told.outcome.clone());
+    // A request's badge says what its outcome would. That of a reversal or a review says more.
+    let outcome = matches!(item.kind, Kind::Reversal | Kind::Review).then(|| told.outcome.clone());
     let sentences =
         [Vec::from_iter(outcome), reasons_above_figures(item), told.recourse.clone(), told.notes.clone()].concat();
     let row_of = |change: &FieldChange| Some(RowKey::new(&change.entity, change.id.as_text()?));

@@ -5,13 +5,16 @@ use lineage_core::value::{Gap, Value};
 use serde_json::Value as Json;
 
 use super::{Setting, json};
+use crate::platform::words::text;
 
 /// `state` is `None` for a row that does not exist. The fields that differ in `other` are marked.
 pub fn state(setting: &Setting, entity: &str, state: Option<&Json>, other: Option<&Json>) -> AnyView {
     let Some(Json::Object(fields)) = state else {
-        return view! { <p class="muted" data-state="absent">"This row does not exist: it was removed, or never added."</p> }
-            .into_any();
+        return view! { <p class="muted" data-state="absent">{text("no-row")}</p> }.into_any();
     };
+    if fields.keys().all(|name| name == "id") {
+        return view! { <p class="muted" data-state="present">{text("no-fields")}</p> }.into_any();
+    }
     let unknown = Value::Gap(Gap::Unloaded).to_json();
     let rows = fields.iter().filter(|(name, _)| *name != "id").map(|(name, held)| {
         let field = setting.field(entity, name);

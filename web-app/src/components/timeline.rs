@@ -3,23 +3,24 @@
 use leptos::prelude::*;
 use lineage_core::document::{Cascade, Document, Item};
 use lineage_core::log::Kind;
+use lineage_core::record::Status;
 use lineage_core::value::{RowKey, Set};
 use lineage_core::verify::{Claims, Verdict};
 
 use super::{Setting, Tone, details, disclosure, icon, inferred_cascade, link, section, state, status, summary, time};
-use crate::platform::words::text;
+use crate::platform::words::{about, text};
 
 /// The current state beside the timeline. A state is shown only if the records that it is folded from check out.
 pub fn lineage(setting: &Setting, document: &Document, claims: &Claims) -> AnyView {
     let subject = document.subject.as_ref().filter(|_| claims.verdict() == Verdict::Verified);
     let current = subject.map(|row| {
-        let title = format!("State as of entry {}", document.size.saturating_sub(1));
+        let title = about("state", &document.size.saturating_sub(1).to_string());
         section(title, state(setting, &row.entity, document.current_state.as_ref(), None))
     });
     view! {
         <div class="lineage">
             <div class="current">{current}</div>
-            <section><h2>"History, newest first"</h2>{timeline(setting, document)}</section>
+            <section><h2>{text("history")}</h2>{timeline(setting, document)}</section>
         </div>
     }
     .into_any()
@@ -51,6 +52,10 @@ fn entry(setting: &Setting, item: &Item, subject: Option<&RowKey>, all: &[Item],
     });
     let rows = item.rows.iter().filter(|_| subject.is_none()).take(3);
     let rows = rows.map(|row| view! { <span>{link(setting.row_href(row), setting.row_label(row))}</span> });
+    let is_open =
+        subject.is_some() && item.kind.is_decision() && matches!(item.status, Status::Rejected | Status::Referred);
+    let onward = setting.decision_href(&item.effect_id).filter(|_| is_open);
+    let onward = onward.map(|href| view! { <p class="onward">{link(Some(href), text("onward"))}</p> });
     let (own_setting, own_item) = (setting.clone(), item.clone());
     view! {
         <li data-effect=item.effect_id.to_string() data-status=item.status.name()>
@@ -69,6 +74,7 @@ fn entry(setting: &Setting, item: &Item, subject: Option<&RowKey>, all: &[Item],
                     {what_if}
                 </p>
                 {summary(setting, item, subject, all)}
+                {onward}
                 {family}
                 {disclosure(text("details"), Box::new(move || details(&own_setting, &own_item)))}
             </div>

@@ -89,7 +89,7 @@ impl App {
     /// The record for which this page's link held a receipt.
     pub fn receipt(self) -> Result<Option<lineage_core::log::Digest>, Trouble> {
         let receipt = self.receipt.get_untracked().filter(|(path, _)| *path == self.address().path);
-        receipt_of(&receipt.unwrap_or_default().1)
+        receipt_of(receipt.as_ref().map(|(_, record)| record.as_str()))
     }
 
     /// Reads a domain as the current reader.
@@ -138,16 +138,20 @@ impl App {
         let remedy = match why {
             _ if why.may_pass() => button(words::text("try-again"), move || self.reload()),
             Trouble::Refused { status: 401, .. } if !why.is_expired() => super::shell::sign_in(self),
-            _ => forgetting("", why, move || self.reload()),
+            _ => forgetting(&self.access.get_untracked(), why, move || self.reload()),
         };
         view! { {trouble(why)}<div class="remedy">{remedy}</div> }.into_any()
     }
 }
 
-/// The way out, if `why` is that `server` holds another log than this browser remembers.
-pub fn forgetting(server: &str, why: &Trouble, again: impl Fn() + 'static) -> AnyView {
-    let is_other_log =
-        matches!(why, Trouble::Fault(Fault { claim: Claim::NotRewritten | Claim::Logged, entry: None, .. }));
+/// The way out, if `why` is that the server holds another log than this browser remembers.
+pub fn forgetting(Access { server, key, .. }: &Access, why: &Trouble, again: impl Fn() + 'static) -> AnyView {
+    let is_other_log = match why {
+        Trouble::Fault(Fault { claim: Claim::NotRewritten, entry: None, .. }) => true,
+        // A key that was given would fail it all the same.
+        Trouble::Fault(Fault { claim: Claim::Logged, entry: None, .. }) => key.is_none(),
+        _ => false,
+    };
     if !is_other_log || trust::recall(server).checkpoint.is_none() {
         return ().into_any();
     }

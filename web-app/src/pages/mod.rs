@@ -22,6 +22,8 @@ use leptos::prelude::*;
 use lineage_core::value::RowKey;
 pub use viewer::Viewer;
 
+use crate::components::{Tone, notice};
+
 /// The first segments of the paths that each bin draws. `boot.js` chooses the bin by them.
 const APP: &[&str] = &["", "d", "e"];
 const DESK: &[&str] = &["backtest", "audit", "reviews"];
@@ -65,7 +67,12 @@ fn routed(own: &'static [&str], route: fn(App, &[&str]) -> AnyView) -> AnyView {
     let page = move || {
         let segments = segments.get();
         app.track_reader();
-        untrack(|| route(app, &segments.iter().map(String::as_str).collect::<Vec<_>>()))
+        let segments: Vec<_> = segments.iter().map(String::as_str).collect();
+        untrack(|| {
+            let is_unused = !matches!(segments[..], ["d" | "e", ..]) && app.receipt() != Ok(None);
+            let words = "This page does not check the link's receipt. The page of its row or its decision does.";
+            view! { {is_unused.then(|| notice(Tone::Warn, words.into_any()))}{route(app, &segments)} }.into_any()
+        })
     };
     shell::shell(app, reactive(page))
 }

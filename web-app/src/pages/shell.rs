@@ -1,12 +1,11 @@
 //! What surrounds every page: the header, and signing in and out.
 
 use leptos::prelude::*;
-use lineage_core::audit::escape;
 
 use super::context::{App, reactive};
 use super::forms::{ask, button};
 use crate::platform::words::text;
-use crate::platform::{Given, Session, browser};
+use crate::platform::{Address, Given, Session, browser};
 
 pub fn shell(app: App, page: AnyView) -> AnyView {
     let session = move || app.session.get().and_then(Result::ok).unwrap_or_default();
@@ -48,8 +47,9 @@ pub fn sign_in(app: App) -> AnyView {
 /// A page's heading, under the way back to its domain. It also names the tab.
 pub fn heading(app: App, domain: &str, title: String) -> AnyView {
     browser::set_title(&title);
-    let role = app.address().get("as").map(|role| format!("&as={}", escape(&role))).unwrap_or_default();
-    let (home, domain) = (format!("/?domain={}{role}", escape(domain)), domain.to_owned());
+    let mut home = Address { path: "/".into(), ..app.address() };
+    home.query.retain(|(name, _)| ["as", "viewer", "lang"].contains(&name.as_str()));
+    let (home, domain) = (home.with("domain", [domain.into()]).href(), domain.to_owned());
     let above = reactive(move || {
         let session = app.session.get().and_then(Result::ok).unwrap_or_default();
         let title =

@@ -16,8 +16,7 @@ pub struct Viewer {
     pub access: Access,
     pub domain: String,
     pub subject: Result<Subject, Trouble>,
-    /// Empty for none.
-    pub receipt: String,
+    pub receipt: Option<String>,
     pub language: String,
 }
 
@@ -45,7 +44,7 @@ impl Viewer {
             attempts.track();
             let (viewer, asked) = (self.clone(), self.clone());
             let loading = load(async move {
-                let (subject, receipt) = (asked.subject?, receipt_of(&asked.receipt)?);
+                let (subject, receipt) = (asked.subject?, receipt_of(asked.receipt.as_deref())?);
                 asked.access.read(&asked.domain, async |client| client.open(&subject, receipt).await).await
             });
             reactive(move || {
@@ -96,7 +95,7 @@ impl Viewer {
             <div class="remedy">
                 {hint.map(|hint| view! { <p class="muted">{hint}</p> })}
                 {why.may_pass().then(|| button(words::text("try-again"), again))}
-                {forgetting(server, why, again)}
+                {forgetting(&self.access, why, again)}
             </div>
         }
         .into_any()

@@ -71,13 +71,14 @@ fn as_another(app: App, mut page: Page, role: String, user: Option<String>, draw
         return notice(Tone::Calm, format!("This domain has no role {role}.").into_any());
     }
     let nobody = format!("{} would not see this as {role}.", user.as_deref().unwrap_or("The users named here"));
-    // Those who acted in the role come first. With nobody named, a stranger's view is the role's.
+    // Those who acted in the role come first, and those who acted in another last.
+    // With nobody named, a stranger's view is the role's.
     let mut users = user.map_or_else(|| page.viewers(), |user| vec![user.into()]);
-    let acted = |user: &_| {
-        let mut own = page.shown.items.iter().filter(|record| record.envelope.role.as_deref() == Some(&role));
-        own.any(|record| record.text(lineage_core::record::Tag::Proposer) == Some(user))
-    };
-    users.sort_by_cached_key(|user| u64::from(!acted(user)));
+    users.sort_by_cached_key(|user| {
+        let own =
+            page.shown.items.iter().filter(|record| record.text(lineage_core::record::Tag::Proposer) == Some(user));
+        own.map(|record| if record.envelope.role.as_deref() == Some(&role) { 0u64 } else { 2 }).min().unwrap_or(1)
+    });
     users.truncate(lineage_core::audit::MAX_VIEWERS);
     users.resize(users.len().max(1), Default::default());
     let shown = app.read(&domain.name, async move |client| {

@@ -34,6 +34,8 @@ pub fn view(app: App, page: Arc<Page>, document: &Document) -> AnyView {
     let backtest = page
         .audits()
         .then(|| link(Some(format!("/backtest/{}", escape(&domain))), "What if the rules were different?"));
+    let own = (page.audits() && app.address().get("view").is_some())
+        .then(|| notice(Tone::Calm, "A what-if shows all that you see, and not the view that you chose.".into_any()));
     let choices = choices(app, &setting, document, without);
     let answer = reactive(move || {
         let mode = if mode.get().as_deref() == Some("refold") { Mode::Refold } else { Mode::Replay };
@@ -46,6 +48,7 @@ pub fn view(app: App, page: Arc<Page>, document: &Document) -> AnyView {
     });
     view! {
         <h2 class="question">{title}</h2>
+        {own}
         <div class="toolbar">{select("Method", modes, mode, move |mode| app.router.set("mode", mode))}{back}{backtest}</div>
         <div class="lineage">
             <div class="current">{choices}</div>

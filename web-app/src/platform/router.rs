@@ -69,9 +69,16 @@ pub struct Router {
 
 impl Router {
     pub fn start(own: &'static [&str]) -> Self {
-        let router = Self { address: RwSignal::default(), given: RwSignal::new(Given::stored()), own };
+        let router =
+            Self { address: RwSignal::default(), given: RwSignal::new(Given::stored().unwrap_or_default()), own };
         router.read();
         window_event_listener(leptos::ev::popstate, move |_| router.read());
+        // Back can revive this document after the reader has signed out in another.
+        window_event_listener_untyped("pageshow", move |_| {
+            if let Some(given) = Given::stored().filter(|given| *given != router.given.get_untracked()) {
+                router.given.set(given);
+            }
+        });
         window_event_listener(leptos::ev::click, move |event| {
             if let Some(link) = followed(&event).filter(|link| router.draws(&link.pathname())) {
                 event.prevent_default();

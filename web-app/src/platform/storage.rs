@@ -22,8 +22,8 @@ pub struct Given {
 }
 
 impl Given {
-    pub fn stored() -> Self {
-        tab().and_then(|tab| serde_json::from_str(&tab.get_item(NAME).ok()??).ok()).unwrap_or_default()
+    pub fn stored() -> Option<Self> {
+        serde_json::from_str(&tab()?.get_item(NAME).ok()??).ok()
     }
 
     pub fn store(&self) {

@@ -48,21 +48,21 @@ impl Inspection {
                 Bundle::from_bytes(evidence.bundles.first().copied().unwrap_or_default())?.checkpoint
             }
             Err(EvidenceError::Foreign | EvidenceError::CutOff(0)) => {
-                // An editor or a shell may have changed its line ends.
-                let text = String::from_utf8_lossy(file).trim_start_matches('\u{feff}').replace("\r\n", "\n");
-                let report: Json = serde_json::from_str(&text).unwrap_or_default();
+                let text = String::from_utf8_lossy(file);
+                let text = text.trim_start_matches('\u{feff}');
+                let report: Json = serde_json::from_str(text).unwrap_or_default();
                 if let Some(newer) = report[0]["version"].as_u64().filter(|version| *version > section::REPORT_VERSION)
                 {
                     return Err(Trouble::Unusable(format!(
                         "this report has format {newer}, which is newer than this reader"
                     )));
                 }
-                format!("{}\n", report[0]["checkpoint"].as_str().unwrap_or(&text).trim())
+                report[0]["checkpoint"].as_str().unwrap_or(text).to_owned()
             }
             Err(error) => return Err(error.into()),
         };
         let unusable = |_| Trouble::Unusable("this is not an evidence file, a saved report or a checkpoint".into());
-        self.trust.checkpoint = Some(Checkpoint::parse(&note).map_err(unusable)?.note);
+        self.trust.checkpoint = Some(Checkpoint::parse_saved(&note).map_err(unusable)?.note);
         Ok(())
     }
 

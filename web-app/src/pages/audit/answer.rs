@@ -67,8 +67,7 @@ pub fn view(asked: Asked, language: String, again: impl Fn() + Copy + Send + Syn
                 run.remember(&sections);
             }
             // Forgetting would not mend a missing cosignature.
-            let way_out =
-                fault.filter(|_| !has_witnesses).map(|fault| forgetting(&run.access.server, &fault.into(), again));
+            let way_out = fault.filter(|_| !has_witnesses).map(|fault| forgetting(&run.access, &fault.into(), again));
             view! { {summary(&sections, run.trust.key_given)}<div class="remedy">{way_out}</div>{found(&sections)}{run.records(&sections)} }
                 .into_any()
         }
@@ -126,7 +125,7 @@ fn summary(sections: &[Section], key_given: bool) -> AnyView {
         }
         None => (
             "The log's tree checks out.",
-            "No records were read: that takes a token, or an export that names a role.".into(),
+            "No records were read: that takes the token of a role in a domain, or an export that names a role.".into(),
         ),
     };
     verdict_line(verdict, lead, rest)

@@ -22,12 +22,22 @@ pub enum Target {
         access: Access,
         domain: String,
         subject: Subject,
-        receipt: String,
+        receipt: Option<String>,
     },
 }
 
 fn typed(text: &str) -> Option<String> {
     Some(text.trim().to_owned()).filter(|text| !text.is_empty())
+}
+
+/// What a field and the address may each give.
+fn either(what: &str, field: &str, linked: Option<String>) -> Result<Option<String>, Trouble> {
+    match (typed(field), linked) {
+        (Some(field), Some(linked)) if field != linked => {
+            Err(Trouble::Unusable(format!("the address holds another {what} than the one in the form")))
+        }
+        (field, linked) => Ok(field.or(linked)),
+    }
 }
 
 impl Target {
@@ -51,17 +61,23 @@ impl Target {
         let is_own = server == browser::home() && browser::export().is_none();
         let access = Access {
             server: if is_own { String::new() } else { server },
-            token: typed(token).or(given.token).or(own.token.clone().filter(|_| is_own)),
-            key: typed(key).or(given.key),
+            token: either("token", token, given.token)?.or(own.token.clone().filter(|_| is_own)),
+            key: either("key", key, given.key)?,
             role: query.get("as"),
+            viewer: query.get("viewer"),
             ..Access::default()
         };
+        let unused: &[&str] = if named.is_some() { &["view", "without"] } else { &["view", "as", "viewer"] };
+        let unused = unused.iter().find(|name| query.has(name));
+        if let Some(name) = unused.or((named.is_none() && given.receipt.is_some()).then_some(&"receipt")) {
+            return Err(Trouble::Unusable(format!("this page cannot use `{name}` with that address; leave it out")));
+        }
         let Some((domain, subject)) = named else { return Ok(Self::Log(access)) };
         if !is_own && browser::export().is_none() {
             return Err(Trouble::Unusable(
                 "another server's pages open only in a copy made by `lineage export`".into(),
             ));
         }
-        Ok(Self::Page { access, domain, subject, receipt: given.receipt.unwrap_or_default().1 })
+        Ok(Self::Page { access, domain, subject, receipt: given.receipt.map(|(_, record)| record) })
     }
 }

@@ -44,10 +44,18 @@ try-again = Erneut versuchen
 skip = Zum Inhalt springen
 sign-out = Abmelden
 
+## A row
+
+state = Stand bei Eintrag { $a }
+history = Verlauf, Neuestes zuerst
+no-fields = Es gibt keine Felder zu zeigen.
+no-row = Diesen Datensatz gibt es nicht: Er wurde entfernt oder nie angelegt.
+
 ## A decision
 
 decision = Entscheidung { $a }
 what-if = Was wäre ohne sie?
+onward = Warum, und was möglich ist
 used = Was verwendet wurde
 changed = Was sich geändert hat
 withheld = Was nicht offengelegt wird

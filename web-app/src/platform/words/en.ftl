@@ -44,10 +44,18 @@ try-again = Try again
 skip = Skip to the content
 sign-out = Sign out
 
+## A row
+
+state = State as of entry { $a }
+history = History, newest first
+no-fields = There are no fields to show.
+no-row = This row does not exist: it was removed, or never added.
+
 ## A decision
 
 decision = Decision { $a }
 what-if = What if not?
+onward = Why, and what can be done
 used = What was used
 changed = What changed
 withheld = What is withheld
