@@ -57,11 +57,12 @@ fn read(path: &Path) -> Result<Vec<u8>> {
 }
 
 /// A folder that holds a log, as a backup does, is checked itself, whatever database is named.
+/// A misspelt file's name must not pass for the database's folder.
 fn open_folder(mut location: Location) -> Result<Option<Ledger>> {
     if Ledger::lives_in(&location.folder)? {
         location.database = None;
     }
-    let is_log = Ledger::exists_in(&location.folder) || (location.database.is_some() && !location.folder.is_file());
+    let is_log = Ledger::exists_in(&location.folder) || (location.database.is_some() && location.folder.is_dir());
     is_log.then(|| Ledger::open_existing(&location)).transpose()
 }
 

@@ -51,7 +51,9 @@ pub fn require_open(book: &Book) -> Result<()> {
 
 /// The value, or else its text as far as that fits: a lone surrogate or sheer size must not keep an event unrecorded.
 pub fn kept(raw: &str) -> Json {
-    let parsed = Some(raw).filter(|raw| raw.len() <= MAX_TEXT / 2).and_then(|raw| serde_json::from_str(raw).ok());
+    let parsed = Some(raw)
+        .filter(|raw| raw.len() <= MAX_TEXT / 2 && super::check_values(raw.as_bytes()).is_ok())
+        .and_then(|raw| serde_json::from_str(raw).ok());
     parsed.unwrap_or_else(|| json!({"unparsed": &raw[..raw.floor_char_boundary(EXCERPT)], "bytes": raw.len()}))
 }
 
