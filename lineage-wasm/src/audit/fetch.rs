@@ -1,8 +1,10 @@
 //! The transport of browsers and Node.
 
 use gloo_net::http::{Method, RequestBuilder};
-use js_sys::{ArrayBuffer, Uint8Array};
+use js_sys::{Reflect, Uint8Array};
+use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
+use web_sys::{ReadableStreamDefaultReader, Response};
 
 use super::{Reply, Transport};
 
@@ -26,6 +28,25 @@ fn cut_off<E>(_: E) -> gloo_net::Error {
     gloo_net::Error::GlooError("the reply was cut off".into())
 }
 
+/// Chromium's `arrayBuffer()` keeps a copy until the next collection, and a long audit's copies reach 200 MB.
+async fn body_of(response: Response) -> Result<Vec<u8>, JsValue> {
+    let Some(stream) = response.body() else { return Ok(Vec::new()) };
+    let (reader, mut body) = (stream.get_reader().unchecked_into::<ReadableStreamDefaultReader>(), Vec::new());
+    loop {
+        let chunk = Reflect::get(&JsFuture::from(reader.read()).await?, &"value".into())?;
+        if chunk.is_undefined() {
+            return Ok(body);
+        }
+        let (chunk, start) = (chunk.unchecked_into::<Uint8Array>(), body.len());
+        body.resize(start + chunk.length() as usize, 0);
+        chunk.copy_to(&mut body[start..]);
+        // This frees it now, unless it shares its buffer. Older browsers lack the call.
+        if chunk.buffer().byte_length() == chunk.length() {
+            chunk.buffer().transfer_with_length(0).ok();
+        }
+    }
+}
+
 impl Transport for Fetch {
     async fn send(&self, path: &str, body: Option<String>) -> Result<Reply, String> {
         let builder = self.authorised(RequestBuilder::new(&format!("{}{path}", self.server)));
@@ -35,12 +56,8 @@ impl Transport for Fetch {
         };
         let reply = async {
             let response = request?.send().await?;
-            let (status, read) = (response.status(), web_sys::Response::from(response).array_buffer());
-            let buffer: ArrayBuffer = async { JsFuture::from(read?).await }.await.map_err(cut_off)?.into();
-            let body = Uint8Array::new(&buffer).to_vec();
-            // This frees it now. The collector would let a long audit's replies pile up. Older browsers lack the call.
-            buffer.transfer_with_length(0).ok();
-            Ok(Reply { status, body })
+            let status = response.status();
+            Ok(Reply { status, body: body_of(response.into()).await.map_err(cut_off)? })
         };
         reply.await.map_err(|error: gloo_net::Error| error.to_string())
     }
