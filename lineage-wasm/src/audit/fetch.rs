@@ -28,7 +28,7 @@ fn cut_off<E>(_: E) -> gloo_net::Error {
     gloo_net::Error::GlooError("the reply was cut off".into())
 }
 
-/// Chromium's `arrayBuffer()` keeps a copy until the next collection, and a long audit's copies reach 200 MB.
+/// What `arrayBuffer()` gives waits for the collector, which would take an audit of a million decisions past 512 MB.
 async fn body_of(response: Response) -> Result<Vec<u8>, JsValue> {
     let Some(stream) = response.body() else { return Ok(Vec::new()) };
     let (reader, mut body) = (stream.get_reader().unchecked_into::<ReadableStreamDefaultReader>(), Vec::new());
