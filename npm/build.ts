@@ -14,7 +14,7 @@ function run(program: string, args: string[], env: NodeJS.ProcessEnv = {}): void
 
 rmSync(dist, { recursive: true, force: true });
 const place = ["--target", "web", "--no-pack", "--out-dir", join(dist, "core"), "--out-name", "core"];
-run("wasm-pack", ["build", "lineage-wasm", ...place, ...process.argv.slice(2), "--", "--locked", "--features", "js"], {
+run("wasm-pack", ["build", "lineage-wasm", ...place, ...process.argv.slice(2), "--", "--locked"], {
   CARGO_TARGET_DIR: join(root, "target/web"),
 });
 // npm would obey it, and pack nothing of the folder.

@@ -12,8 +12,16 @@ use std::{env, fs};
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
 const TARGET: &str = "wasm32-unknown-unknown";
-const SOURCES: [&str; 6] =
-    ["web-app/src", "web-app/Cargo.toml", "lineage-wasm/src", "lineage-wasm/Cargo.toml", "Cargo.toml", "Cargo.lock"];
+const SOURCES: [&str; 8] = [
+    "web-app/src",
+    "web-app/Cargo.toml",
+    "lineage-wasm/proof",
+    "lineage-wasm/rules",
+    "lineage-wasm/explain",
+    "lineage-wasm/audit",
+    "Cargo.toml",
+    "Cargo.lock",
+];
 
 struct Build {
     root: PathBuf,

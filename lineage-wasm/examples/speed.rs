@@ -3,12 +3,12 @@
 
 use std::hint::black_box;
 
-use lineage_core::audit::{Audit, Trust};
-use lineage_core::engine::{MemoryState, fold};
-use lineage_core::log::{Checkpoint, Digest, Hashes};
-use lineage_core::record::bundle::Bundle;
-use lineage_core::rules::State;
-use lineage_core::verify::{Checked, Claim, Verdict, Verified, check_run, check_whole};
+use lineage_audit::{Audit, Trust};
+use lineage_proof::log::{Checkpoint, Digest, Hashes};
+use lineage_proof::record::bundle::Bundle;
+use lineage_proof::verify::{Checked, Claim, Verdict, Verified, check_run, check_whole};
+use lineage_rules::engine::{MemoryState, fold};
+use lineage_rules::language::State;
 use wasm_bindgen::prelude::*;
 
 fn admit(key: &str, first: &[u8]) -> Result<(Verified<Checkpoint>, Option<u64>), JsError> {

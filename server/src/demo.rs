@@ -2,13 +2,12 @@
 
 mod episode;
 
-use lineage_core::domain::DomainFile;
-use lineage_core::log::Kind;
-use lineage_core::value::Name;
-
-use crate::error::{Class, Result, internal};
-use crate::intake::{ProposalLine, Tally, import_proposals, read_json};
-use crate::ledger::Ledger;
+use lineage_intake::{ProposalLine, Tally, import_proposals, read_json};
+use lineage_ledger::Ledger;
+use lineage_ledger::error::{Class, Result, internal};
+use lineage_proof::log::Kind;
+use lineage_proof::value::Name;
+use lineage_rules::domain::DomainFile;
 
 const STORIES: [(&str, &str); 2] = [
     (include_str!("../../public/demo/deals.yaml"), include_str!("../../public/demo/deals.proposals.jsonl")),

@@ -1,20 +1,6 @@
 //! The `lineage` binary. Each module uses only those listed before it.
 
-mod error;
-
-mod store;
-
-mod ledger;
-
-mod auth;
-
-mod read;
-
 mod assets;
-
-mod export;
-
-mod intake;
 
 mod demo;
 

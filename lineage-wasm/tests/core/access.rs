@@ -1,9 +1,9 @@
 //! Parts of records that join several rows, of which a reader sees only some.
 
-use lineage_core::access::{Reader, Sight};
-use lineage_core::log::Kind;
-use lineage_core::record::{Status, Tag};
-use lineage_core::value::{Set, Value};
+use lineage_proof::log::Kind;
+use lineage_proof::record::{Status, Tag};
+use lineage_proof::value::{Set, Value};
+use lineage_rules::access::{Reader, Sight};
 use serde_json::json;
 
 use crate::book::Book;
@@ -20,7 +20,7 @@ fn an_owner_is_shown_only_with_their_row() {
         draft.push(Tag::Owner, slot, "", Value::text(owner));
     }
     let (record, reader) = (book.append(draft, Set::default(), Set::default()), Reader::new("clerk", "ann"));
-    let shown = record.masked(&Sight::new(&book.versions, &book, &reader));
+    let shown = Sight::new(&book.versions, &book, &reader).masked(&record);
     let owners: Vec<_> = shown.tagged(Tag::Owner).map(|part| part.value.clone()).collect();
     assert_eq!(owners, [Value::text("ann"), Value::WITHHELD]);
 }

@@ -1,11 +1,11 @@
 //! An operator who holds the key can sign anything. Each such lie is caught by the audit, and by a row's page.
 
-use lineage_core::audit::{Audit, Page, Report, Trust};
-use lineage_core::log::{Checkpoint, Entry, Kind, Leaf, SigningKey, genesis, merkle};
-use lineage_core::record::bundle::{Bundle, Cover, Item, Run};
-use lineage_core::record::{Closing, Draft, Status, Tag};
-use lineage_core::value::{Gap, RowKey, Time, Value};
-use lineage_core::verify::{Claim, Claims, Standing, Verdict, Verified};
+use lineage_audit::{Audit, Page, Report, Trust};
+use lineage_proof::log::{Checkpoint, Entry, Kind, Leaf, SigningKey, genesis, merkle};
+use lineage_proof::record::bundle::{Bundle, Cover, Item, Run};
+use lineage_proof::record::{Closing, Draft, Status, Tag};
+use lineage_proof::value::{Gap, RowKey, Time, Value};
+use lineage_proof::verify::{Claim, Claims, Standing, Verdict, Verified};
 
 use crate::scenarios::{read, story};
 
@@ -180,15 +180,15 @@ fn a_newer_record_is_not_checked_and_not_tampered() {
 
     let mut drafts = invest();
     drafts[0].envelope.v = 2;
-    let trouble = Trust::given(key().verifier()).prove(&sign(drafts), "invest", None).unwrap_err();
-    assert_eq!(trouble.claims().verdict(), Verdict::Unchecked, "{trouble}");
+    let error = Trust::given(key().verifier()).prove(&sign(drafts), "invest", None).unwrap_err();
+    assert_eq!(error.claims().verdict(), Verdict::Unchecked, "{error}");
 }
 
 #[test]
 fn a_false_review() {
     let mut book = story("deals");
     book.appeal("e29", ("customer", "user_x"), "I was away").unwrap();
-    book.review("e29", ("support", "sam"), lineage_core::review::Outcome::Confirm).unwrap();
+    book.review("e29", ("support", "sam"), lineage_rules::review::Outcome::Confirm).unwrap();
     let signed = |entry: usize, lie: &dyn Fn(&mut Draft)| {
         let mut drafts: Vec<_> = book.records.iter().map(|record| record.draft.clone()).collect();
         lie(&mut drafts[entry]);

@@ -3,23 +3,23 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use lineage_core::access::{Archive, Reader, Sight};
-use lineage_core::document::{Document, Options, Shown};
-use lineage_core::domain::{DomainFile, Version, Versions};
-use lineage_core::engine::*;
-use lineage_core::record::{Draft, Record};
-use lineage_core::rules::State;
-use lineage_core::rules::index::Lookup;
-use lineage_core::value::*;
-use lineage_core::verify::Verified;
-use lineage_core::whatif::{Held, Missing, ReversalRequest, Shelf};
+use lineage_explain::document::{Document, Options, Shown};
+use lineage_proof::record::{Draft, Record};
+use lineage_proof::value::*;
+use lineage_proof::verify::Verified;
+use lineage_rules::access::{Archive, Reader, Sight};
+use lineage_rules::domain::{DomainFile, Version, Versions};
+use lineage_rules::engine::*;
+use lineage_rules::language::State;
+use lineage_rules::language::index::Lookup;
+use lineage_rules::whatif::{Held, Missing, RecordIndex, ReversalRequest};
 use serde_json::Value as Json;
 
 pub struct Book {
     pub versions: Versions,
     pub state: MemoryState,
     pub records: Vec<Verified<Record>>,
-    shelf: Shelf,
+    shelf: RecordIndex,
     /// Seconds by which the domain's day starts before UTC's.
     offset: i64,
 }
@@ -44,7 +44,7 @@ impl Book {
             state: MemoryState::new(versions.indexes()),
             versions,
             records: vec![record],
-            shelf: Shelf::default(),
+            shelf: RecordIndex::default(),
             offset,
         }
     }
@@ -125,7 +125,7 @@ impl Book {
             Some(row) => record.links().any(|link| link.row == *row),
             None => record.kind().is_decision() && sight.sees(record),
         };
-        let items = self.records.iter().filter(joins).map(|record| record.masked(&sight)).collect();
+        let items = self.records.iter().filter(joins).map(|record| sight.masked(record)).collect();
         let current = subject.as_ref().and_then(|row| self.state.row(row)).map(|row| sight.masked_row(&row));
         let (versions, size) = (self.versions.clone(), self.records.len() as u64);
         let sees = subject.as_ref().is_none_or(|row| sight.sees_row(row));

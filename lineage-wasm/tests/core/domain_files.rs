@@ -1,8 +1,8 @@
 //! Domain files: what is refused, where, and with what advice.
 
-use lineage_core::domain::{DomainFile, Problem, Version};
-use lineage_core::value::Time;
-use lineage_core::verify::Verified;
+use lineage_proof::value::Time;
+use lineage_proof::verify::Verified;
+use lineage_rules::domain::{DomainFile, Problem, Version};
 
 const FILE: &str = "\
 domain: shop

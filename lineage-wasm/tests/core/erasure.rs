@@ -1,12 +1,12 @@
 //! What an erasure takes, and what it leaves.
 
-use lineage_core::engine::{Key, MemoryState, Reading, Side, fold};
-use lineage_core::erasure::{Erasure, Scope, Trail};
-use lineage_core::record::{Closing, Record, Tag};
-use lineage_core::review::{Outcome, Refusal};
-use lineage_core::rules::State;
-use lineage_core::value::{Name, RowKey, Set, Time, Value};
-use lineage_core::verify::Verified;
+use lineage_proof::record::{Closing, Record, Tag};
+use lineage_proof::value::{Name, RowKey, Set, Time, Value};
+use lineage_proof::verify::Verified;
+use lineage_rules::engine::{Key, MemoryState, Reading, Side, fold};
+use lineage_rules::erasure::{Erasure, Scope, Trail};
+use lineage_rules::language::State;
+use lineage_rules::review::{Outcome, Refusal};
 use serde_json::{Value as Json, json};
 
 use crate::book::{Book, auditor};

@@ -1,7 +1,7 @@
 //! The evidence file's own seal. What it holds is checked as any bundle is.
 
-use lineage_core::log::{Checkpoint, SigningKey};
-use lineage_core::record::evidence::{Evidence, EvidenceError, Manifest, Scope};
+use lineage_proof::log::{Checkpoint, SigningKey};
+use lineage_proof::record::evidence::{Evidence, EvidenceError, Manifest, Scope};
 
 fn key(seed: u8) -> SigningKey {
     SigningKey::new("log.example", &[seed; 32]).unwrap()

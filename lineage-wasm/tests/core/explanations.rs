@@ -1,10 +1,10 @@
 //! The sentences that explain a record.
 
-use lineage_core::access::Reader;
-use lineage_core::document::Options;
-use lineage_core::engine::{Recording, Subject};
-use lineage_core::record::Status;
-use lineage_core::value::{RowKey, Set};
+use lineage_explain::document::Options;
+use lineage_proof::record::Status;
+use lineage_proof::value::{RowKey, Set};
+use lineage_rules::access::Reader;
+use lineage_rules::engine::{Recording, Subject};
 use serde_json::{Value as Json, json};
 
 use crate::book::{Book, auditor};
@@ -222,7 +222,7 @@ fn an_appeal_its_review_and_the_waiver_are_explained() {
     };
     book.appeal("e29", ("customer", "user_x"), "I was ill").unwrap();
     assert_eq!(accounts(&book)[0].review, ["A person is due to review it by 28 February 2027."]);
-    book.review("e29", ("support", "sam"), lineage_core::review::Outcome::Confirm).unwrap();
+    book.review("e29", ("support", "sam"), lineage_rules::review::Outcome::Confirm).unwrap();
     let [refusal, appeal, review, again] = &accounts(&book)[..] else { panic!("expected four records") };
     assert_eq!(refusal.review[0], "A person reviewed it on 31 January 2027 and found for the request.");
     assert_eq!(refusal.review[2], "The request was then decided again, and confirmed.");

@@ -4,16 +4,16 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use lineage_core::audit::{Audit, Inspection, Page, Trust};
-use lineage_core::document::Options;
-use lineage_core::domain::{DomainFile, Version};
-use lineage_core::log::{Checkpoint, Kind};
-use lineage_core::record::bundle::{Bundle, Item};
-use lineage_core::record::evidence::{Evidence, Manifest, Scope};
-use lineage_core::record::{Draft, Sealed, Status};
-use lineage_core::rules::parse;
-use lineage_core::value::{RowKey, Time, Value};
-use lineage_core::verify::{Verified, open_checkpoint};
+use lineage_audit::{Audit, Inspection, Page, Trust};
+use lineage_explain::document::Options;
+use lineage_proof::log::{Checkpoint, Kind};
+use lineage_proof::record::bundle::{Bundle, Item};
+use lineage_proof::record::evidence::{Evidence, Manifest, Scope};
+use lineage_proof::record::{Draft, Sealed, Status};
+use lineage_proof::value::{RowKey, Time, Value};
+use lineage_proof::verify::{Verified, open_checkpoint};
+use lineage_rules::domain::{DomainFile, Version};
+use lineage_rules::language::parse;
 use serde_json::json;
 
 use crate::audits::{audit, invest, key, sign};
@@ -128,7 +128,7 @@ fn checkpoints() {
 fn sealed_records() {
     let whole = records(&sign(invest()));
     let closed =
-        whole.iter().map(|sealed| sealed.close(|at| (at % 3 == 1).then_some(lineage_core::record::Closing::Withheld)));
+        whole.iter().map(|sealed| sealed.close(|at| (at % 3 == 1).then_some(lineage_proof::record::Closing::Withheld)));
     let all: Vec<_> = closed.map(Result::unwrap).chain(whole.clone()).collect();
     fuzz(5_000, |dice| {
         let good = dice.pick(&all);

@@ -1,10 +1,10 @@
 //! Random histories, on which following dependencies must equal the plain full replay.
 
-use lineage_core::engine::{MemoryState, Reading, Recording, Subject, fold};
-use lineage_core::record::Status;
-use lineage_core::rules::State;
-use lineage_core::value::{Row, RowKey, Set};
-use lineage_core::whatif::{Counterfactual, Mode, Question};
+use lineage_proof::record::Status;
+use lineage_proof::value::{Row, RowKey, Set};
+use lineage_rules::engine::{MemoryState, Reading, Recording, Subject, fold};
+use lineage_rules::language::State;
+use lineage_rules::whatif::{Counterfactual, Mode, Question};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::json;
@@ -143,10 +143,10 @@ proptest! {
     #[test]
     fn leaving_nothing_out_changes_nothing(moves in moves()) {
         let book = history(&moves);
-        let rules = lineage_core::domain::Domain::from_definition(book.versions.newest().definition.clone()).unwrap();
+        let rules = lineage_rules::domain::Domain::from_definition(book.versions.newest().definition.clone()).unwrap();
         if book.versions.all().len() == 1 {
             // A back-test under the same rules decides every decision again, with no shortcut.
-            prop_assert!(lineage_core::whatif::Backtest::run(&book.versions, book.records.clone(), rules).flipped.is_empty());
+            prop_assert!(lineage_rules::whatif::Backtest::run(&book.versions, book.records.clone(), rules).flipped.is_empty());
         }
         let mut rebuilt = MemoryState::new(book.versions.indexes());
         book.records.iter().for_each(|record| fold(&mut rebuilt, record));

@@ -1,13 +1,13 @@
 //! Appeals, referrals and reviews, and how replay and reversal treat them.
 
-use lineage_core::access::Reader;
-use lineage_core::engine::{Origin, Tracked, decide};
-use lineage_core::record::{Record, Status};
-use lineage_core::review::{Case, Outcome, Refusal, due};
-use lineage_core::rules::State;
-use lineage_core::value::{RowKey, Set, Time};
-use lineage_core::verify::Verified;
-use lineage_core::whatif::{Mode, Question};
+use lineage_proof::record::{Record, Status};
+use lineage_proof::value::{RowKey, Set, Time};
+use lineage_proof::verify::Verified;
+use lineage_rules::access::Reader;
+use lineage_rules::engine::{Origin, Tracked, decide};
+use lineage_rules::language::State;
+use lineage_rules::review::{Case, Outcome, Refusal, due};
+use lineage_rules::whatif::{Mode, Question};
 use serde_json::{Value as Json, json};
 
 use crate::book::{Book, assert_covers, auditor};

@@ -2,10 +2,10 @@
 
 use std::cell::Cell;
 
-use lineage_core::domain::{Domain, DomainFile};
-use lineage_core::engine::{MemoryState, StateMut};
-use lineage_core::rules::{Inputs, Live, Rule, RuleError, Scope, evaluate};
-use lineage_core::value::{Gap, Life, Row, RowKey, Type, Value, number};
+use lineage_proof::value::{Gap, Life, Row, RowKey, Type, Value, number};
+use lineage_rules::domain::{Domain, DomainFile};
+use lineage_rules::engine::{MemoryState, StateMut};
+use lineage_rules::language::{Inputs, Live, Rule, RuleError, Scope, evaluate};
 use proptest::prelude::*;
 
 fn domain() -> Domain {

@@ -1,7 +1,7 @@
 //! A small domain with one intent, into which a test puts its own checks.
 
-use lineage_core::access::Reader;
-use lineage_core::document::{Item, Options};
+use lineage_explain::document::{Item, Options};
+use lineage_rules::access::Reader;
 use serde_json::{Value as Json, json};
 
 use crate::book::Book;

@@ -1,9 +1,9 @@
 //! Both stories, whole, against their expected answers.
 
-use lineage_core::access::Reader;
-use lineage_core::document::state_of;
-use lineage_core::value::RowKey;
-use lineage_core::whatif::{Mode, Question, refold, replay_shown};
+use lineage_explain::document::state_of;
+use lineage_proof::value::RowKey;
+use lineage_rules::access::Reader;
+use lineage_rules::whatif::{Mode, Question, refold, replay_shown};
 use serde_json::{Value as Json, json};
 
 use crate::book::{Book, assert_covers, auditor};

@@ -4,10 +4,10 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use base64::prelude::{BASE64_STANDARD as BASE64, Engine};
-use lineage_core::log::merkle::{self, Frontier};
-use lineage_core::log::tiles::{self, Tile, Tree, WIDTH};
-use lineage_core::log::{Checkpoint, Commit, Digest, Note, NoteError, VerifierKey, World};
-use lineage_core::verify::{check_extends, open_checkpoint};
+use lineage_proof::log::merkle::{self, Frontier};
+use lineage_proof::log::tiles::{self, Tile, Tree, WIDTH};
+use lineage_proof::log::{Checkpoint, Commit, Digest, Note, NoteError, VerifierKey, World};
+use lineage_proof::verify::{check_extends, open_checkpoint};
 use serde_json::Value as Json;
 
 fn vectors(folder: &str) -> Option<PathBuf> {

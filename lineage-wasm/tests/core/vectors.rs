@@ -1,12 +1,12 @@
 //! The core gives each of `tests/vectors` its stated result, as the TypeScript verifier does.
 
 use base64::prelude::*;
-use lineage_core::audit::{Audit, Trouble, Trust};
-use lineage_core::engine::{MemoryState, fold};
-use lineage_core::record::bundle::Bundle;
-use lineage_core::rules::State;
-use lineage_core::value::{Gap, Life, Value};
-use lineage_core::verify::{Checked, Claim, Claims, check_run};
+use lineage_audit::{Audit, CheckError, Trust};
+use lineage_proof::record::bundle::Bundle;
+use lineage_proof::value::{Gap, Life, Value};
+use lineage_proof::verify::{Checked, Claim, Claims, check_run};
+use lineage_rules::engine::{MemoryState, fold};
+use lineage_rules::language::State;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
@@ -20,7 +20,7 @@ struct Vector {
 }
 
 impl Vector {
-    fn bundles(&self) -> impl Iterator<Item = Result<Bundle, Trouble>> {
+    fn bundles(&self) -> impl Iterator<Item = Result<Bundle, CheckError>> {
         self.bundles.iter().map(|text| Ok(Bundle::from_bytes(&BASE64_STANDARD.decode(text).unwrap())?))
     }
 
@@ -28,7 +28,7 @@ impl Vector {
         Trust::given(self.key.parse().unwrap())
     }
 
-    fn audit(&self) -> Result<Claims, Trouble> {
+    fn audit(&self) -> Result<Claims, CheckError> {
         let mut audit = Audit::new(&self.domain, self.trust().admit(&self.bundles().next().unwrap()?)?, true);
         let stopped = self.bundles().try_for_each(|bundle| Ok(audit.take(&bundle?)?)).err();
         Ok(audit.finish(stopped).claims)
@@ -74,7 +74,7 @@ fn each_vector_has_its_stated_result() {
     let vectors = vectors();
     assert!(vectors.len() > 20);
     let differences = vectors.iter().filter_map(|(name, vector)| {
-        let claims = vector.audit().unwrap_or_else(|trouble| trouble.claims());
+        let claims = vector.audit().unwrap_or_else(|error| error.claims());
         let mut found = json!({"verdict": claims.verdict()});
         if let Some(fault) = claims.fault() {
             found["claim"] = if fault.claim == Claim::Complete { "nothingOwed".into() } else { json!(fault.claim) };

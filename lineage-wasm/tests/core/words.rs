@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use lineage_core::value::{Value, number};
-use lineage_core::words::{Messages, Words, capitalised, humanised, isolated};
+use lineage_explain::words::{Messages, Words, capitalised, humanised, isolated};
+use lineage_proof::value::{Value, number};
 
 use crate::scenarios::read;
 

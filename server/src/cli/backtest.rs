@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
-use lineage_core::audit::{Client, Trust, escape};
-use lineage_core::value::Name;
-use lineage_core::whatif::Backtest;
+use lineage_audit::{Client, Trust, escape};
+use lineage_ledger::error::{Result, bad_request, forbidden};
+use lineage_proof::value::Name;
+use lineage_rules::whatif::Backtest;
 
 use super::domain::Source;
 use super::output::{say, say_json};
 use super::place::{Data, Remote};
-use crate::error::{Result, bad_request, forbidden};
 
 /// How many decisions are named under each rule. `--json` has them all.
 const LISTED: usize = 20;

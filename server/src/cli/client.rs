@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use lineage_core::audit::{Reply, Transport};
-
-use crate::error::Result;
+use lineage_audit::{Reply, Transport};
+use lineage_ledger::error::Result;
+use ureq::tls::{RootCerts, TlsConfig};
 
 const MAX_REPLY: u64 = 1 << 30;
 
@@ -17,15 +17,24 @@ pub struct Server {
 
 impl Server {
     pub fn new(address: &str, token: Option<String>) -> Self {
-        let config =
-            ureq::Agent::config_builder().http_status_as_error(false).timeout_global(Some(Duration::from_secs(120)));
+        #[allow(
+            deprecated,
+            reason = "ring has no post-quantum key exchange, but a second TLS library doubles its build"
+        )]
+        let tls = TlsConfig::builder()
+            .unversioned_rustls_crypto_provider(rustls::crypto::ring::default_provider().into())
+            .root_certs(RootCerts::PlatformVerifier);
+        let config = ureq::Agent::config_builder()
+            .tls_config(tls.build())
+            .http_status_as_error(false)
+            .timeout_global(Some(Duration::from_secs(120)));
         let scheme = if address.contains("://") { "" } else { "http://" };
         Self { agent: config.build().into(), address: format!("{scheme}{}", address.trim_end_matches('/')), token }
     }
 
     /// The body of a successful reply.
     pub fn call(&self, path: &str, body: Option<String>) -> Result<Vec<u8>> {
-        Ok(pollster::block_on(self.expect(path, body))?)
+        Ok(pollster::block_on(self.request(path, body))?)
     }
 }
 

@@ -3,22 +3,22 @@
 use std::io::IsTerminal;
 
 use clap::Args;
-use lineage_core::audit::{escape, query};
-use lineage_core::document::Options;
+use lineage_audit::{escape, query};
+use lineage_documents::Export;
+use lineage_explain::document::Options;
+use lineage_intake::read_json;
+use lineage_ledger::auth::Caller;
+use lineage_ledger::error::{Result, bad_request};
+use lineage_ledger::read::{self, Query, View};
 use serde_json::Value as Json;
 
 use super::output::{emit, say_json};
 use super::place::{Data, Remote};
-use crate::auth::Caller;
-use crate::error::{Result, bad_request};
-use crate::export::Export;
-use crate::intake::read_json;
-use crate::read::{self, Query, View};
 
 const PAGE: usize = 500;
 
 #[derive(Args)]
-pub struct Reading {
+pub struct ReaderArgs {
     #[arg(long)]
     domain: String,
     /// Read as this role
@@ -34,13 +34,13 @@ pub struct Reading {
 #[derive(Args)]
 pub struct State {
     #[command(flatten)]
-    reading: Reading,
+    reading: ReaderArgs,
 }
 
 #[derive(Args)]
 pub struct Decisions {
     #[command(flatten)]
-    reading: Reading,
+    reading: ReaderArgs,
     #[arg(long, requires = "id")]
     entity: Option<String>,
     #[arg(long, requires = "entity")]
@@ -87,7 +87,7 @@ pub struct Decisions {
     lang: String,
 }
 
-impl Reading {
+impl ReaderArgs {
     fn query<'a>(&self, more: impl IntoIterator<Item = (&'a str, Option<String>)>) -> String {
         let pairs = [("as", self.role.clone()), ("viewer", self.viewer.clone())].into_iter().chain(more);
         query(pairs.filter_map(|(name, value)| Some((name, value?))))
@@ -189,8 +189,12 @@ impl State {
         let reading = self.reading;
         if remote.addr.is_none() {
             return reading.data.open()?.read(|snapshot| {
-                let view =
-                    View::open(snapshot, &Caller::Operator, &reading.domain, &Query::parse(&reading.query([]))?.guise)?;
+                let view = View::open(
+                    snapshot,
+                    &Caller::Operator,
+                    &reading.domain,
+                    &Query::parse(&reading.query([]))?.acting_as,
+                )?;
                 let entities = view.entities()?.into_iter().map(String::from).collect();
                 print_state(entities, |entity, after| Ok(view.rows(&entity.into(), after, PAGE)?.rows))
             });

@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use clap::Subcommand;
-use lineage_core::domain::{Domain, DomainFile, MAX_FILE, Problem};
-use lineage_core::value::Name;
+use lineage_ledger::check_zone;
+use lineage_ledger::error::{Error, Result, bad_request};
+use lineage_proof::value::Name;
+use lineage_rules::domain::{Domain, DomainFile, MAX_FILE, Problem};
 use serde_json::json;
 
 use super::output::{say, say_json, warn};
 use super::place::{Data, Remote, open_file};
-use crate::error::{Error, Result, bad_request};
-use crate::ledger::check_zone;
 
 #[derive(Subcommand)]
 pub enum Verb {

@@ -1,15 +1,15 @@
 //! `erase`, in the data folder or, with `--addr`, through a server.
 
 use clap::{ArgGroup, Args};
-use lineage_core::audit::escape;
-use lineage_core::value::Name;
+use lineage_audit::escape;
+use lineage_intake::{people, read_json};
+use lineage_ledger::auth::Caller;
+use lineage_ledger::error::Result;
+use lineage_ledger::read::ErasureReport;
+use lineage_proof::value::Name;
 
 use super::output::{say, say_json};
 use super::place::{Data, Remote};
-use crate::auth::Caller;
-use crate::error::Result;
-use crate::intake::{people, read_json};
-use crate::read::ErasureReport;
 
 #[derive(Args)]
 #[command(group = ArgGroup::new("scope").required(true))]

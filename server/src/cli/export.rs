@@ -2,16 +2,16 @@
 
 use std::path::PathBuf;
 
-use lineage_core::log::Digest;
-use lineage_core::value::Name;
+use lineage_documents::Site;
+use lineage_ledger::Ledger;
+use lineage_ledger::auth::ActingAs;
+use lineage_ledger::error::{Result, bad_request};
+use lineage_proof::log::Digest;
+use lineage_proof::value::Name;
 
 use super::output::say;
 use super::place::Data;
 use crate::assets::Asset;
-use crate::auth::Guise;
-use crate::error::{Result, bad_request};
-use crate::export::Site;
-use crate::ledger::Ledger;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -40,7 +40,8 @@ impl Args {
         if !self.app_only {
             say(self.log(&site)?)?;
         }
-        site.app(!self.app_only)?;
+        let files = Asset::all().iter().map(|asset| Ok((asset.path, asset.plain()?)));
+        site.app(files.collect::<Result<_>>()?, !self.app_only)?;
         say(format!("The app is in {}. Its code has these hashes:", self.folder.display()))?;
         let mut code = Asset::all().iter().filter(|asset| asset.path.ends_with(".wasm"));
         code.try_for_each(|asset| say(format!("  {}  {}", Digest::of(asset.plain()?), &asset.path[1..])))
@@ -65,7 +66,7 @@ impl Args {
                     )));
                 }
             }
-            site.log(snapshot, &domains, &Guise { role: self.role.clone(), viewer: self.user.clone() })?;
+            site.log(snapshot, &domains, &ActingAs { role: self.role.clone(), viewer: self.user.clone() })?;
             let parts = self.role.as_ref().map_or("no part of any record".into(), |role| {
                 let user = self.user.as_deref().unwrap_or("with no --user");
                 format!(

@@ -5,13 +5,13 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use lineage_intake::table::{self, Format, Loader};
+use lineage_intake::{Import, Tally, fold, import_proposals};
+use lineage_ledger::Ledger;
+use lineage_ledger::error::{Error, Result, bad_request, internal, not_found};
 
 use super::output::warn;
 use super::place::{Data, Remote, open_file};
-use crate::error::{Error, Result, bad_request, internal, not_found};
-use crate::intake::table::{self, Format, Loader};
-use crate::intake::{Import, Tally, fold, import_proposals};
-use crate::ledger::Ledger;
 
 /// How many wrong rows are named. The rest are only counted.
 const NAMED: usize = 20;

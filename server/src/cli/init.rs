@@ -1,9 +1,10 @@
 //! `init`.
 
+use lineage_intake::open_domain;
+use lineage_ledger::error::Result;
+
 use super::output::{say, say_json};
 use super::place::{Data, Remote};
-use crate::error::Result;
-use crate::intake::open_domain;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -3,13 +3,13 @@
 use std::ffi::OsString;
 use std::process::Command;
 
+use lineage_intake::mcp::{Calls, Recorder, Settings, into_ledger, proxy};
+use lineage_intake::read_json;
+use lineage_ledger::error::{Result, bad_request};
 use serde_json::Value as Json;
 
 use super::import::open_with;
 use super::place::{Data, Remote};
-use crate::error::{Result, bad_request};
-use crate::intake::mcp::{Calls, Recorder, Settings, into_ledger, proxy};
-use crate::intake::read_json;
 
 /// With any of these, a tool could write its own record.
 const SECRETS: [&str; 6] = [

@@ -5,15 +5,15 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use clap::Args;
+use lineage_intake::Mirror;
+use lineage_ledger::error::{Class, Result, internal};
+use lineage_ledger::{Ledger, Location};
 
 use super::client::Server;
 use super::output::{say, warn};
 use super::place::Remote;
 use super::serve::Listening;
 use super::v1::interval;
-use crate::error::{Class, Result, internal};
-use crate::intake::Mirror;
-use crate::ledger::{Ledger, Location};
 
 const GAP: &str =
     "the source's head is not among the entries that it lists; it may have skipped an index, which cannot be copied";
@@ -42,7 +42,7 @@ fn catch_up(mirror: &Mirror<Server>) -> Result<()> {
     if mirror.catch_up()? { Ok(()) } else { Err(Class::BadRequest.because(GAP)) }
 }
 
-/// Ends only when the source contradicts the copy. Other trouble is told once, and tried again.
+/// Ends only when the source contradicts the copy. Other error is told once, and tried again.
 fn follow(mut mirror: Mirror<Server>, mut compared: bool, interval: Duration) -> Result<()> {
     let mut told = None;
     loop {

@@ -23,9 +23,8 @@ use std::process::ExitCode;
 
 use clap::parser::ValueSource;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use lineage_ledger::error::{Result, bad_request};
 use place::Data;
-
-use crate::error::{Result, bad_request};
 
 /// A signed log of automated decisions that the reader's own browser checks.
 #[derive(Parser)]

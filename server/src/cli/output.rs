@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::io::{ErrorKind, Write};
 
-use crate::error::{Result, internal};
+use lineage_ledger::error::{Result, internal};
 
 /// Controls, and the marks that reorder text, become escapes that JSON also reads.
 pub fn harmless(text: &str) -> String {

@@ -6,13 +6,13 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use lineage_ledger::error::{Result, bad_request};
+use lineage_ledger::{Ledger, Location};
 use serde::Serialize;
 
 use super::client::Server;
 use super::output::{say, say_json};
-use crate::error::{Result, bad_request};
 use crate::http::MAX_BODY;
-use crate::ledger::{Ledger, Location};
 
 const DEFAULT_ADDRESS: &str = "http://127.0.0.1:7644";
 

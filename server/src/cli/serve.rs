@@ -6,14 +6,14 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
-use lineage_core::value::Name;
+use lineage_ledger::error::{Class, Result};
+use lineage_ledger::{Ledger, Location};
+use lineage_proof::value::Name;
 use tracing_appender::non_blocking::NonBlockingBuilder;
 
 use super::output::say;
 use super::place::Data;
-use crate::error::{Class, Result};
 use crate::http::{self, Limits, Settings};
-use crate::ledger::{Ledger, Location};
 
 #[derive(Args)]
 pub struct Listening {

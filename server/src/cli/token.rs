@@ -1,14 +1,14 @@
 //! `token new`, `list` and `revoke`.
 
 use clap::Subcommand;
-use lineage_core::log::Digest;
-use lineage_core::value::{Name, Time};
+use lineage_ledger::auth::{self, Terms};
+use lineage_ledger::error::{Result, bad_request, not_found};
+use lineage_ledger::{instant, now, timestamp};
+use lineage_proof::log::Digest;
+use lineage_proof::value::{Name, Time};
 
 use super::output::{say, say_json};
 use super::place::{Data, Remote};
-use crate::auth::{self, Terms};
-use crate::error::{Result, bad_request, not_found};
-use crate::ledger::{instant, now, timestamp};
 
 #[derive(Subcommand)]
 pub enum Verb {

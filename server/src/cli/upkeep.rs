@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use clap::Subcommand;
-use lineage_core::log::Checkpoint;
+use lineage_ledger::error::{Result, bad_request};
+use lineage_ledger::{self, Ledger};
+use lineage_proof::log::Checkpoint;
 
 use super::place::{Data, Remote};
-use crate::error::{Result, bad_request};
-use crate::ledger::{self, Ledger};
 
 #[derive(Subcommand)]
 pub enum Verb {
@@ -64,7 +64,7 @@ impl Verb {
                 tell(&format!("{} holds", folder.display()), checkpoint, key)
             }
             Self::Restore { folder, accept_going_back, data } => {
-                let checkpoint = ledger::restore(&folder, &data.location(), |backup, current| {
+                let checkpoint = lineage_ledger::restore(&folder, &data.location(), |backup, current| {
                     if accept_going_back { Ok(()) } else { Err(bad_request(cost(backup, current))) }
                 })?;
                 tell("Restored", checkpoint, ". Repeat each erasure and revocation made since")

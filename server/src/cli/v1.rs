@@ -4,14 +4,14 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{Args, Subcommand};
-use lineage_core::audit::{Transport, Trouble, escape, query};
-use lineage_core::log::go_json;
-use lineage_core::walk::Source;
+use lineage_audit::walk::Source;
+use lineage_audit::{CheckError, Transport, escape, query};
+use lineage_ledger::error::{Result, bad_request};
+use lineage_proof::log::go_json;
 use pollster::block_on;
 
 use super::output::say;
 use super::place::{Remote, read_file};
-use crate::error::{Result, bad_request};
 
 const TAIL: u64 = 20;
 
@@ -112,8 +112,8 @@ pub fn interval(text: &str) -> Result<Duration, String> {
 }
 
 fn reply(server: &impl Transport, path: &str, body: Option<String>) -> Result<String> {
-    match block_on(server.expect(path, body)) {
-        Err(Trouble::Refused { status, class, message }) => {
+    match block_on(server.request(path, body)) {
+        Err(CheckError::Refused { status, class, message }) => {
             Err(bad_request(format!("{path} returned HTTP {status} {class}: {message}")))
         }
         reply => Ok(String::from_utf8_lossy(&reply?).trim().into()),

@@ -3,16 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressFinish};
-use lineage_core::audit::{Inspection, Reply, Section, Transport, Trust};
-use lineage_core::log::VerifierKey;
-use lineage_core::verify::Standing;
+use lineage_audit::{Inspection, Reply, Section, Transport, Trust};
+use lineage_ledger::error::{Class, Error, Result, bad_request, not_found};
+use lineage_ledger::read::Direct;
+use lineage_ledger::{Ledger, Location};
+use lineage_proof::log::VerifierKey;
+use lineage_proof::verify::Standing;
 
 use super::client::Server;
 use super::output::{say, say_json};
 use super::place::{Elsewhere, Remote};
-use crate::error::{Class, Error, Result, bad_request, not_found};
-use crate::ledger::{Ledger, Location};
-use crate::read::Direct;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -80,7 +80,7 @@ impl Args {
         let trust = self.key.map(Trust::given).unwrap_or_default();
         let mut inspection = Inspection { trust, witnesses: self.witness, domains: self.domain };
         if let Some(path) = &self.since {
-            inspection.since(&read(path)?).map_err(|trouble| Error::from(trouble).at(path.display()))?;
+            inspection.since(&read(path)?).map_err(|error| Error::from(error).at(path.display()))?;
         }
         let (path, bar) = (Path::new(&self.target), ProgressBar::no_length().with_finish(ProgressFinish::AndClear));
         let progress = move |done, size| {
@@ -103,7 +103,7 @@ impl Args {
                 bad_request("no such file or folder; an address starts with https:// or http://").at(&self.target)
             );
         } else {
-            vec![inspection.evidence(&read(path)?, progress).map_err(|trouble| Error::from(trouble).at(&self.target))?]
+            vec![inspection.evidence(&read(path)?, progress).map_err(|error| Error::from(error).at(&self.target))?]
         };
         report(&sections, remote.json)
     }

@@ -3,16 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use lineage_core::audit::Trust;
-use lineage_core::log::{Digest, VerifierKey};
-use lineage_core::walk::{DEFAULT_LIMIT, Finding, Outcome, Target, Walk, Walker};
+use lineage_audit::Trust;
+use lineage_audit::walk::{DEFAULT_LIMIT, Outcome, OutsideCheck, Target, Walk, Walker};
+use lineage_intake::{confirm, read_json};
+use lineage_ledger::auth::Caller;
+use lineage_ledger::error::{Class, Result, bad_request};
+use lineage_proof::log::{Digest, VerifierKey};
 use serde_json::{Value as Json, json};
 
 use super::output::{say, say_json};
 use super::place::{Data, Remote, read_file};
-use crate::auth::Caller;
-use crate::error::{Class, Result, bad_request};
-use crate::intake::{confirm, read_json};
 
 #[derive(Args)]
 pub struct Why {
@@ -111,7 +111,7 @@ impl Confirm {
     pub fn run(self, remote: &Remote) -> Result<()> {
         let result = if self.result == Outcome::Confirmed.name() { Outcome::Confirmed } else { Outcome::Contradicted };
         let reference = self.reference.or(self.named).unwrap_or_default();
-        let finding = Finding { reference, source: self.source, finding: self.finding, result };
+        let finding = OutsideCheck { reference, source: self.source, finding: self.finding, result };
         let reply: Json = if remote.addr.is_some() {
             read_json(&remote.server().call("/v1/confirmations", Some(json!(finding).to_string()))?)?
         } else {

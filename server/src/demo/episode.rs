@@ -1,6 +1,6 @@
 //! The demo's opening: an invented agent episode in World's shapes, and the incident that followed.
 
-use lineage_core::log::{Commit, Digest, Entry, Header, Stored, World, go_json};
+use lineage_proof::log::{Commit, Digest, Entry, Header, Stored, World, go_json};
 use serde_json::{Value as Json, json};
 
 const WRITER: &str = "coordinator:mcp";

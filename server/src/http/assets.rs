@@ -3,9 +3,9 @@
 use axum::body::Body;
 use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
+use lineage_ledger::error::not_found;
 
 use crate::assets::Asset;
-use crate::error::not_found;
 
 /// The first segment of each page's path, as `web-app/src/pages/mod.rs` lists them.
 const PAGES: [&str; 7] = ["", "d", "e", "backtest", "workbench", "audit", "reviews"];

@@ -5,18 +5,17 @@ use std::sync::Arc;
 use axum::body::Bytes;
 use axum::extract::{FromRequest, FromRequestParts, MatchedPath, Request};
 use axum::http::request::Parts;
-use axum::http::{HeaderMap, StatusCode, header};
-use axum::response::{IntoResponse, Response};
-use lineage_core::document::Options;
-use lineage_core::words::Words;
+use axum::http::{HeaderMap, header};
+use lineage_explain::document::Options;
+use lineage_explain::words::Words;
+use lineage_ledger::Snapshot;
+use lineage_ledger::auth::{Caller, Terms, no_token};
+use lineage_ledger::error::{Class, Error, Result, bad_request, forbidden, internal};
+use lineage_ledger::read::{Query, View};
 use serde::de::DeserializeOwned;
 
 use super::limits::spend;
 use super::{App, parameters};
-use crate::auth::{Caller, Terms, no_token};
-use crate::error::{Class, Error, Result, bad_request, forbidden, internal};
-use crate::ledger::Snapshot;
-use crate::read::{Query, View};
 
 #[derive(Clone)]
 pub struct Call {
@@ -76,9 +75,11 @@ impl Call {
 
     /// The caller of a write, which is made in nobody else's name. Found before the write lock is taken.
     pub fn sender(&self) -> Result<Caller> {
-        let (caller, guise) = (self.app.ledger.read(|snapshot| self.caller(snapshot))?, &self.query.guise);
+        let (caller, acting_as) = (self.app.ledger.read(|snapshot| self.caller(snapshot))?, &self.query.acting_as);
         let terms = caller.terms().ok_or_else(no_token)?;
-        if guise.role.iter().any(|role| *role != terms.role) || guise.viewer.iter().any(|user| *user != terms.user) {
+        if acting_as.role.iter().any(|role| *role != terms.role)
+            || acting_as.viewer.iter().any(|user| *user != terms.user)
+        {
             return Err(forbidden("a token writes as its own role and user; leave out `as` and `viewer`"));
         }
         Ok(caller)
@@ -112,7 +113,7 @@ impl Call {
         work: impl FnOnce(&Self, &View) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         self.read(move |call, snapshot| {
-            work(call, &View::open(snapshot, &call.caller(snapshot)?, &domain, &call.query.guise)?)
+            work(call, &View::open(snapshot, &call.caller(snapshot)?, &domain, &call.query.acting_as)?)
         })
         .await
     }
@@ -139,21 +140,6 @@ impl<S: Send + Sync> FromRequest<S> for Body {
 
 impl Body {
     pub fn json<T: DeserializeOwned>(&self) -> Result<T> {
-        crate::intake::read_object(&self.0)
-    }
-}
-
-impl IntoResponse for Error {
-    fn into_response(self) -> Response {
-        if !self.is_refusal() {
-            tracing::error!(error = %self, "a request failed");
-        }
-        let status = StatusCode::from_u16(self.class.status()).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
-        let retry = if let Class::RateLimited(seconds) = self.class {
-            Some([(header::RETRY_AFTER, seconds.to_string())])
-        } else {
-            None
-        };
-        (status, retry, axum::Json(self.envelope())).into_response()
+        lineage_intake::read_object(&self.0)
     }
 }

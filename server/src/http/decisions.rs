@@ -4,14 +4,14 @@ use axum::Json;
 use axum::extract::Path;
 use axum::http::HeaderName;
 use axum::response::{IntoResponse, Response};
-use lineage_core::audit::escape;
+use lineage_audit::escape;
+use lineage_documents::Export;
+use lineage_ledger::error::{Result, bad_request};
+use lineage_ledger::read::{self, View, WorldPage};
 use utoipa_axum::routes;
 
 use super::Routes;
 use super::call::Call;
-use crate::error::{Result, bad_request};
-use crate::export::Export;
-use crate::read::{self, View, WorldPage};
 
 pub const NEXT: HeaderName = HeaderName::from_static("lineage-next");
 

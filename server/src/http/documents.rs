@@ -4,10 +4,10 @@ use axum::body::Body;
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
+use lineage_documents::{Export, POLICY};
+use lineage_ledger::error::{Error, Result};
 
 use super::call::Call;
-use crate::error::{Error, Result};
-use crate::export::{Export, POLICY};
 
 /// The caller is checked anew for each piece.
 async fn piece(call: Call, mut export: Export) -> Result<(Vec<u8>, Export)> {

@@ -13,11 +13,11 @@ use axum::response::Response;
 use futures_util::StreamExt;
 use governor::clock::Clock;
 use governor::{DefaultKeyedRateLimiter, Quota};
-use lineage_core::log::Digest;
+use lineage_ledger::error::{Class, Error, Result, bad_request, internal};
+use lineage_proof::log::Digest;
 use tokio::sync::{Semaphore, SemaphorePermit};
 
 use super::{App, MAX_BODY};
-use crate::error::{Class, Error, Result, bad_request, internal};
 
 /// One address may speak for many tokens: an office, or a proxy.
 const TOKENS_PER_ADDRESS: NonZeroU32 = NonZeroU32::new(10).unwrap();

@@ -14,12 +14,12 @@ use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::graceful::GracefulShutdown;
 use hyper_util::service::TowerToHyperService;
+use lineage_ledger::error::{Result, internal};
 use tokio::net::TcpListener;
 use tokio::sync::{Semaphore, watch};
 use tokio_io_timeout::TimeoutStream;
 
 use super::Limits;
-use crate::error::{Result, internal};
 
 /// Requests that work on the store at once. Each holds a thread and a database connection.
 const WORKERS: usize = 16;

@@ -29,14 +29,13 @@ use axum::middleware::{from_fn_with_state, map_response};
 use axum::routing::get;
 use governor::{DefaultKeyedRateLimiter, Quota};
 pub use limits::Limits;
-use lineage_core::log::Digest;
-use lineage_core::value::Name;
+use lineage_ledger::Ledger;
+use lineage_proof::log::Digest;
+use lineage_proof::value::Name;
 pub use listen::listen;
 use tower_http::compression::CompressionLayer;
 use tower_http::cors::CorsLayer;
 use utoipa_axum::router::OpenApiRouter;
-
-use crate::ledger::Ledger;
 
 pub const MAX_BODY: usize = 8 << 20;
 

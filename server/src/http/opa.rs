@@ -5,13 +5,13 @@ use std::sync::Arc;
 use axum::Json;
 use axum::extract::{FromRequestParts, Path, Query};
 use axum::http::request::Parts;
+use lineage_intake::opa::{self, Settings, Upload};
+use lineage_intake::recorder;
+use lineage_ledger::error::{Error, Result, bad_request};
 use utoipa_axum::routes;
 
 use super::call::{Body, Call};
 use super::{App, Routes};
-use crate::error::{Error, Result, bad_request};
-use crate::intake::opa::{self, Settings, Upload};
-use crate::intake::recorder;
 
 pub fn routes() -> Routes {
     Routes::new().routes(routes!(upload))

@@ -7,6 +7,8 @@ use axum::extract::{MatchedPath, Request, State};
 use axum::http::{Method, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
+use lineage_ledger::auth::no_token;
+use lineage_ledger::error::{Class, Result, forbidden, internal};
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
@@ -16,8 +18,6 @@ use utoipa_axum::routes;
 
 use super::call::Call;
 use super::{App, Routes};
-use crate::auth::no_token;
-use crate::error::{Class, Result, forbidden, internal};
 
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 

@@ -1,8 +1,7 @@
 //! The query parameters that each route of a domain takes. To pass over another would be to answer another question.
 
-use lineage_core::rules::suggest;
-
-use crate::error::{Result, bad_request};
+use lineage_ledger::error::{Result, bad_request};
+use lineage_rules::language::suggest;
 
 const GUISE: &str = "as viewer";
 const SELECTION: &str = "entity id effectId attempts where sample seed size after limit order";

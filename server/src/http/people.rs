@@ -3,21 +3,21 @@
 use axum::Json;
 use axum::extract::Path;
 use axum::http::StatusCode;
-use lineage_core::access::Reader;
-use lineage_core::document::Document;
-use lineage_core::record::{Record, Status, Tag};
-use lineage_core::verify::Verified;
+use lineage_explain::document::Document;
+use lineage_intake::links::{self, Link, LinkBody};
+use lineage_intake::people::{self, AppealBody, EraseBody, ReviewBody};
+use lineage_ledger::Snapshot;
+use lineage_ledger::auth::{Caller, no_token};
+use lineage_ledger::error::Result;
+use lineage_ledger::read::View;
+use lineage_proof::record::{Record, Status, Tag};
+use lineage_proof::verify::Verified;
+use lineage_rules::access::Reader;
 use serde_json::{Value, json};
 use utoipa_axum::routes;
 
 use super::Routes;
 use super::call::{Body, Call};
-use crate::auth::{Caller, no_token};
-use crate::error::Result;
-use crate::intake::links::{self, Link, LinkBody};
-use crate::intake::people::{self, AppealBody, EraseBody, ReviewBody};
-use crate::ledger::Snapshot;
-use crate::read::View;
 
 type Answer = (StatusCode, Json<Value>);
 
@@ -67,9 +67,9 @@ async fn links(call: Call, Path(domain): Path<String>, body: Body) -> Result<Jso
 ))]
 async fn appeal(call: Call, Path(domain): Path<String>, body: Body) -> Result<Json<Value>> {
     call.run(move |call| {
-        let (ledger, caller, body, guise) =
-            (&call.app.ledger, call.known_caller()?, body.json()?, call.query.guise.clone());
-        let (record, reader) = ledger.write(move |batch| people::appeal(batch, &caller, &domain, &guise, body))?;
+        let (ledger, caller, body, acting_as) =
+            (&call.app.ledger, call.known_caller()?, body.json()?, call.query.acting_as.clone());
+        let (record, reader) = ledger.write(move |batch| people::appeal(batch, &caller, &domain, &acting_as, body))?;
         Ok(ledger.read(|snapshot| call.with_review(snapshot, reader, &record, &[]))?.1)
     })
     .await
@@ -85,7 +85,7 @@ async fn review(call: Call, Path(domain): Path<String>, body: Body) -> Result<An
         let (ledger, caller, body): (_, _, ReviewBody) = (&call.app.ledger, call.known_caller()?, body.json()?);
         let is_dry_run = body.dry_run;
         let (ruling, reader) =
-            ledger.read(|snapshot| people::ruling(snapshot, &caller, &domain, &call.query.guise, body))?;
+            ledger.read(|snapshot| people::ruling(snapshot, &caller, &domain, &call.query.acting_as, body))?;
         if !is_dry_run {
             let record = ledger.write(move |batch| batch.review(&domain, &ruling))?;
             return ledger.read(|snapshot| call.with_review(snapshot, reader, &record, &[]));

@@ -2,8 +2,7 @@
 
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-
-use crate::error::Class;
+use lineage_ledger::error::Class;
 
 /// A route that sets one of these keeps its own.
 const HEADERS: [(&str, &str); 4] = [

@@ -2,12 +2,12 @@
 
 use axum::Json;
 use axum::extract::Path;
+use lineage_ledger::error::Result;
+use lineage_ledger::read;
 use utoipa_axum::routes;
 
 use super::Routes;
 use super::call::{Body, Call};
-use crate::error::Result;
-use crate::read;
 
 pub fn routes() -> Routes {
     Routes::new().routes(routes!(session)).routes(routes!(records)).routes(routes!(range)).routes(routes!(needs))

@@ -9,13 +9,13 @@ use axum::http::HeaderMap;
 use axum::response::sse::{Event, Sse};
 use axum::response::{IntoResponse, Response};
 use futures_util::stream::{self, StreamExt};
+use lineage_ledger::error::{Result, bad_request, internal};
+use lineage_ledger::read::{self, News};
 use tokio::sync::{Semaphore, watch};
 use utoipa_axum::routes;
 
 use super::call::Call;
 use super::{App, Routes};
-use crate::error::{Result, bad_request, internal};
-use crate::read::{self, News};
 
 /// The store is asked, and not told, so that another process's writes are seen.
 const POLL: Duration = Duration::from_millis(100);

@@ -3,12 +3,12 @@
 use axum::extract::Path;
 use axum::http::header;
 use axum::response::IntoResponse;
+use lineage_ledger::error::Result;
+use lineage_ledger::read;
 use utoipa_axum::routes;
 
 use super::Routes;
 use super::call::Call;
-use crate::error::Result;
-use crate::read;
 
 pub fn routes() -> Routes {
     Routes::new().routes(routes!(checkpoint)).routes(routes!(tile))

@@ -7,18 +7,18 @@ use axum::http::request::Parts;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
-use lineage_core::audit::query;
-use lineage_core::log::{Commit, Digest, Entry, Kind, go_json};
+use lineage_audit::query;
+use lineage_ledger::HeadConflict;
+use lineage_ledger::auth::no_token;
+use lineage_ledger::error::{Error, Result, bad_request, forbidden, not_found};
+use lineage_ledger::read::{MAX_LIMIT, entries};
+use lineage_proof::log::{Commit, Digest, Entry, Kind, go_json};
 use serde::Serialize;
 use serde_json::{Value as Json, json};
 use utoipa_axum::routes;
 
 use super::call::{Body, Call};
 use super::{App, Routes};
-use crate::auth::no_token;
-use crate::error::{Error, Result, bad_request, forbidden, not_found};
-use crate::ledger::HeadConflict;
-use crate::read::{MAX_LIMIT, entries};
 
 pub fn routes() -> Routes {
     let empty = |message: &'static str| get(async move || reply::<()>(Err(bad_request(message))));
@@ -168,7 +168,7 @@ async fn commit(Lenient(call): Lenient, body: Result<Body>) -> Response {
             return Err(forbidden("a commit takes an admin token, from `lineage token new --admin`"));
         }
         let body = body?.0;
-        crate::intake::check_values(&body)?;
+        lineage_intake::check_values(&body)?;
         let commit = Commit::parse(&body).map_err(bad_request)?;
         call.app.ledger.write(move |batch| Ok((commit.observed_head, batch.commit(&commit, Kind::World)?)))
     });

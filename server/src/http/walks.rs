@@ -2,17 +2,16 @@
 
 use axum::Json;
 use axum::extract::Path;
-use lineage_core::walk::Finding;
-use lineage_core::walk::wire::{Behind, Found, Items, MAX_REFS, Match, SealedFinding};
+use lineage_audit::walk::OutsideCheck;
+use lineage_audit::walk::wire::{EntryContent, Found, Items, MAX_REFS, Match, SealedCheck};
+use lineage_ledger::error::{Result, bad_request};
+use lineage_ledger::read::LogView;
 use serde_json::{Value, json};
 use utoipa_axum::routes;
 
 use super::Routes;
 use super::call::{Body, Call};
 use super::v1::{Lenient, index, limit, reference};
-use crate::error::{Result, bad_request};
-use crate::intake;
-use crate::read::Shelf;
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -27,11 +26,11 @@ impl Call {
     /// Reads across domains as the caller.
     pub async fn shelf<T: Send + 'static>(
         self,
-        work: impl FnOnce(&Self, &Shelf) -> Result<T> + Send + 'static,
+        work: impl FnOnce(&Self, &LogView) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         self.read(|call, snapshot| {
-            let (guise, open_reads) = (&call.query.guise, call.app.settings.open_reads);
-            work(call, &Shelf { snapshot, caller: call.caller(snapshot)?, guise, open_reads })
+            let (acting_as, open_reads) = (&call.query.acting_as, call.app.settings.open_reads);
+            work(call, &LogView { snapshot, caller: call.caller(snapshot)?, acting_as, open_reads })
         })
         .await
     }
@@ -49,7 +48,7 @@ async fn find(Lenient(call): Lenient) -> Result<Json<Found>> {
 
 /// A World commit's manifest, or a decision's effect id, if the caller may read it.
 #[utoipa::path(get, path = "/api/walk/entries/{index}", params(("index" = u64, Path)), responses((status = 200, body = Object)))]
-async fn behind(Lenient(call): Lenient, Path(text): Path<String>) -> Result<Json<Behind>> {
+async fn behind(Lenient(call): Lenient, Path(text): Path<String>) -> Result<Json<EntryContent>> {
     call.shelf(move |_, shelf| shelf.behind(index("log index", &text)?)).await.map(Json)
 }
 
@@ -65,7 +64,7 @@ async fn referrers(Lenient(call): Lenient, Path(text): Path<String>) -> Result<J
 
 /// The sealed confirmations of some refs, which are separated by commas.
 #[utoipa::path(get, path = "/api/walk/confirmations", params(("refs" = String, Query), ("from" = Option<u64>, Query)), responses((status = 200, body = Object)))]
-async fn confirmations(Lenient(call): Lenient) -> Result<Json<Items<SealedFinding>>> {
+async fn confirmations(Lenient(call): Lenient) -> Result<Json<Items<SealedCheck>>> {
     let page = call.shelf(|call, shelf| {
         let refs = call.query.get("refs").unwrap_or_default().split(',').map(|text| reference("refs", text));
         let refs = Some(refs.collect::<Result<Vec<_>>>()?).filter(|refs| refs.len() <= MAX_REFS);
@@ -80,8 +79,8 @@ async fn confirmations(Lenient(call): Lenient) -> Result<Json<Items<SealedFindin
 async fn confirm(call: Call, body: Body) -> Result<Json<Value>> {
     call.run(move |call| {
         let caller = call.sender()?;
-        let finding: Finding = body.json()?;
-        let record = call.app.ledger.write(move |batch| intake::confirm(batch, &caller, &finding))?;
+        let finding: OutsideCheck = body.json()?;
+        let record = call.app.ledger.write(move |batch| lineage_intake::confirm(batch, &caller, &finding))?;
         Ok(Json(json!({"entryIndex": record.index, "record": record.digest})))
     })
     .await

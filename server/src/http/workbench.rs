@@ -3,7 +3,7 @@
 use axum::http::{HeaderMap, Method, StatusCode, Uri, header};
 use axum::response::Response;
 use axum::routing::get;
-use lineage_core::walk::Target;
+use lineage_audit::walk::Target;
 
 use super::v1::Lenient;
 use super::{Routes, assets};
@@ -28,7 +28,7 @@ async fn page(Lenient(call): Lenient, method: Method, uri: Uri, mut headers: Hea
             words.map(|words| shelf.search(&words)).transpose()?.is_some_and(|found| found.matches.is_empty());
         Ok(if is_absent { StatusCode::NOT_FOUND } else { StatusCode::OK })
     });
-    // The page reports any other trouble itself, when it asks.
+    // The page reports any other error itself, when it asks.
     let status = status.await.unwrap_or(StatusCode::OK);
     headers.remove(header::IF_NONE_MATCH);
     let mut response = assets::serve(method, uri, headers).await;

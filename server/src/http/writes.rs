@@ -4,10 +4,14 @@ use axum::Json;
 use axum::extract::Path;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
-use lineage_core::access::Reader;
-use lineage_core::document::Item;
-use lineage_core::record::{Record, Status};
-use lineage_core::verify::Verified;
+use lineage_explain::document::Item;
+use lineage_intake::{self, ExecBody, RecordBody, ReverseBody, read_json, read_object};
+use lineage_ledger::Snapshot;
+use lineage_ledger::error::{Class, Result, internal};
+use lineage_ledger::read::View;
+use lineage_proof::record::{Record, Status};
+use lineage_proof::verify::Verified;
+use lineage_rules::access::Reader;
 use serde::Serialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
@@ -15,10 +19,6 @@ use utoipa_axum::routes;
 
 use super::Routes;
 use super::call::{Body, Call};
-use crate::error::{Class, Result, internal};
-use crate::intake::{self, ExecBody, RecordBody, ReverseBody, read_json, read_object};
-use crate::ledger::Snapshot;
-use crate::read::View;
 
 /// The most decisions that one `record` request may hold.
 const MAX_RECORDS: usize = 1_000;
@@ -76,7 +76,8 @@ async fn exec(
     call.run(move |call| {
         let (ledger, caller) = (&call.app.ledger, call.sender()?);
         let body: ExecBody = body.json()?;
-        let (appended, reader) = ledger.write(move |batch| intake::exec(batch, &caller, &domain, &intent, body))?;
+        let (appended, reader) =
+            ledger.write(move |batch| lineage_intake::exec(batch, &caller, &domain, &intent, body))?;
         ledger.read(|snapshot| call.verdict(snapshot, &reader, &appended.record))
     })
     .await
@@ -87,14 +88,14 @@ async fn exec(
 async fn record(call: Call, Path(domain): Path<String>, body: Body) -> Result<Json<Value>> {
     call.run(move |call| {
         let (ledger, caller) = (&call.app.ledger, call.sender()?);
-        let reader = ledger.read(|snapshot| intake::recorder(snapshot, &caller, &domain))?;
+        let reader = ledger.read(|snapshot| lineage_intake::recorder(snapshot, &caller, &domain))?;
         let is_array = body.0.trim_ascii_start().starts_with(b"[");
         let items: Vec<Box<RawValue>> = if is_array { read_json(&body.0)? } else { vec![body.json()?] };
         if items.len() > MAX_RECORDS {
             return Err(Class::PayloadTooLarge.because(format!("one request holds at most {MAX_RECORDS} decisions")));
         }
         let (bodies, recorder): (Vec<Result<RecordBody>>, _) = (items.iter().map(|item| read_object(item.get().as_bytes())).collect(), reader.clone());
-        let results = ledger.write(move |batch| intake::record_all(batch, &recorder, &domain, bodies))?;
+        let results = ledger.write(move |batch| lineage_intake::record_all(batch, &recorder, &domain, bodies))?;
         ledger.read(|snapshot| {
             let mut answers = results.into_iter().map(|result| call.answer(snapshot, &reader, &result?.record));
             if is_array {
@@ -116,7 +117,7 @@ async fn reverse(call: Call, Path(domain): Path<String>, body: Body) -> Result<R
         let (ledger, caller) = (&call.app.ledger, call.sender()?);
         let body: ReverseBody = body.json()?;
         let is_dry_run = body.dry_run;
-        let (undo, reader) = ledger.read(|snapshot| intake::undo(snapshot, &caller, &domain, body))?;
+        let (undo, reader) = ledger.read(|snapshot| lineage_intake::undo(snapshot, &caller, &domain, body))?;
         if !is_dry_run {
             let appended = ledger.reverse(&domain, &undo)?;
             return Ok(ledger.read(|snapshot| call.verdict(snapshot, &reader, &appended.record))?.into_response());

@@ -3,7 +3,7 @@
 use std::any::Any;
 
 use leptos::prelude::*;
-use lineage_core::audit::{Page, Subject, Trouble};
+use lineage_audit::{CheckError, Page, Subject};
 use lineage_web::pages::Viewer;
 use lineage_web::platform::{Access, browser};
 use serde_json::json;
@@ -34,21 +34,21 @@ pub fn mount(element: HtmlElement, frame: HtmlElement, server: String, tell: js_
     // An empty one of these is a template's slip, which must not pass for leaving it out.
     let [key, receipt, role] = ["log-key", "receipt", "as"].map(|name| element.get_attribute(name));
     let subject = match domain.as_str() {
-        "" => Err(Trouble::Unusable("the element has no `domain`".into())),
-        _ if element.has_attribute("logkey") => Err(Trouble::Unusable("the key's attribute is `log-key`".into())),
+        "" => Err(CheckError::Unusable("the element has no `domain`".into())),
+        _ if element.has_attribute("logkey") => Err(CheckError::Unusable("the key's attribute is `log-key`".into())),
         _ => Subject::named(&entity, &row, &effect),
     };
     let access = Access { server, token, key, role, viewer, ..Access::default() };
     let viewer = Viewer { access, domain, subject, receipt, language: given("lang").unwrap_or_else(browser::language) };
-    let tell = move |answer: Option<Result<&Page, &Trouble>>| {
+    let tell = move |answer: Option<Result<&Page, &CheckError>>| {
         let Some(answer) = answer else { return };
-        let claims = answer.map_or_else(Trouble::claims, |page| page.claims.clone());
+        let claims = answer.map_or_else(CheckError::claims, |page| page.claims.clone());
         let told = json!({
             "verdict": claims.verdict().name(),
             "claims": claims.all(),
             "size": answer.ok().map(|page| page.shown.size),
             "reason": answer.err().map(ToString::to_string).or_else(|| claims.shortfall().map(|short| short.reason.clone())),
-            "expired": answer.is_err_and(Trouble::is_expired),
+            "expired": answer.is_err_and(CheckError::is_expired),
         });
         tell.call1(&JsValue::NULL, &told.to_string().into()).ok();
     };

@@ -1,7 +1,7 @@
 //! Cascades as trees.
 
 use leptos::prelude::*;
-use lineage_core::document::{Branch, Cascade, Item};
+use lineage_explain::document::{Branch, Cascade, Item};
 
 use super::{Setting, link};
 use crate::platform::words::{about, text};

@@ -1,7 +1,7 @@
 //! A decision's checks, each with its rule and the values that it read.
 
 use leptos::prelude::*;
-use lineage_core::document::{CheckView, Item};
+use lineage_explain::document::{CheckView, Item};
 
 use super::limit::{contributors, limit};
 use super::value::amount;
@@ -36,7 +36,7 @@ fn check(setting: &Setting, check: &CheckView) -> AnyView {
     };
     let values = check.values.iter().map(|read| {
         let label = match &read.label {
-            Some(label) => lineage_core::words::capitalised(label),
+            Some(label) => lineage_explain::words::capitalised(label),
             None if read.expression.contains('(') => spoken(read.expression.split('(').next().unwrap_or_default()),
             None => spoken(&read.expression.trim_start_matches("row.").replace('.', " ")),
         };

@@ -1,9 +1,9 @@
 //! One decision: its sentences first, then what it asked, checked and changed, and its proof.
 
 use leptos::prelude::*;
-use lineage_core::document::{FieldChange, Finding, Item, Proposer};
-use lineage_core::log::Kind;
-use lineage_core::value::{RowKey, Value};
+use lineage_explain::document::{CheckInWords, FieldChange, Item, Proposer};
+use lineage_proof::log::Kind;
+use lineage_proof::value::{RowKey, Value};
 
 use super::checks::{all_checks, checks};
 use super::limit::limit;
@@ -17,8 +17,9 @@ pub fn paragraphs(sentences: &[String]) -> AnyView {
 
 /// Where a limit's bar gives the numbers, the author's words are enough.
 fn reasons_above_figures(item: &Item) -> Vec<String> {
-    let is_drawn = |failed: &Finding| all_checks(item).any(|check| check.name == failed.name && check.limit.is_some());
-    let told = |failed: &Finding| if is_drawn(failed) { failed.reason.clone() } else { failed.in_full() };
+    let is_drawn =
+        |failed: &CheckInWords| all_checks(item).any(|check| check.name == failed.name && check.limit.is_some());
+    let told = |failed: &CheckInWords| if is_drawn(failed) { failed.reason.clone() } else { failed.in_full() };
     item.account.failed.iter().map(told).collect()
 }
 

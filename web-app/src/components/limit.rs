@@ -1,8 +1,8 @@
 //! A limit as a bar, filled by its contributors.
 
 use leptos::prelude::*;
-use lineage_core::document::{CheckView, Contributor, Contributors};
-use lineage_core::value::Decimal;
+use lineage_explain::document::{CheckView, Contributor, Contributors};
+use lineage_proof::value::Decimal;
 
 use super::value::amount;
 use super::{Setting, link};

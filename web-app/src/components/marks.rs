@@ -1,8 +1,8 @@
 //! The small pieces that every view is made of.
 
 use leptos::prelude::*;
-use lineage_core::log::Digest;
-use lineage_core::record::Status;
+use lineage_proof::log::Digest;
+use lineage_proof::record::Status;
 
 use super::Setting;
 use crate::platform::browser;

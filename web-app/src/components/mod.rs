@@ -20,4 +20,4 @@ pub use setting::{Links, Setting, counted, spoken};
 pub use state::state;
 pub use timeline::{lineage, timeline};
 pub use value::{json, time, value};
-pub use verdict::{checking, findings, trouble, verdict, verdict_line};
+pub use verdict::{checking, error, findings, verdict, verdict_line};

@@ -1,11 +1,11 @@
 //! What a component needs besides its document: the language, the domain's labels, and where links lead.
 
-use lineage_core::audit::escape;
-use lineage_core::document::{Item, Options};
-use lineage_core::domain::{Field, Versions};
-use lineage_core::log::Digest;
-use lineage_core::value::RowKey;
-use lineage_core::words::{Words, capitalised, humanised};
+use lineage_audit::escape;
+use lineage_explain::document::{Item, Options};
+use lineage_explain::words::{Words, capitalised, humanised};
+use lineage_proof::log::Digest;
+use lineage_proof::value::RowKey;
+use lineage_rules::domain::{Field, Versions};
 
 #[derive(Clone, Debug)]
 pub struct Setting {

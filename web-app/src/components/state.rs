@@ -1,7 +1,7 @@
 //! A row's fields.
 
 use leptos::prelude::*;
-use lineage_core::value::{Gap, Value};
+use lineage_proof::value::{Gap, Value};
 use serde_json::Value as Json;
 
 use super::{Setting, json};

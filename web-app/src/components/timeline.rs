@@ -1,11 +1,11 @@
 //! A lineage in time, refusals included.
 
 use leptos::prelude::*;
-use lineage_core::document::{Cascade, Document, Item};
-use lineage_core::log::Kind;
-use lineage_core::record::Status;
-use lineage_core::value::{RowKey, Set};
-use lineage_core::verify::{Claims, Verdict};
+use lineage_explain::document::{Cascade, Document, Item};
+use lineage_proof::log::Kind;
+use lineage_proof::record::Status;
+use lineage_proof::value::{RowKey, Set};
+use lineage_proof::verify::{Claims, Verdict};
 
 use super::{Setting, Tone, details, disclosure, icon, inferred_cascade, link, section, state, status, summary, time};
 use crate::platform::words::{about, text};

@@ -1,8 +1,8 @@
 //! One value, as its field declares it.
 
 use leptos::prelude::*;
-use lineage_core::domain::Field;
-use lineage_core::value::{Gap, RowKey, Time, Type, Value};
+use lineage_proof::value::{Gap, RowKey, Time, Type, Value};
+use lineage_rules::domain::Field;
 use serde_json::Value as Json;
 
 use super::{Icon, Setting, icon, link};

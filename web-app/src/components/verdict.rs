@@ -1,10 +1,10 @@
 //! The verdict: one quiet line that opens to the claims. Only a failure is loud.
 
 use leptos::prelude::*;
-use lineage_core::audit::Trouble;
-use lineage_core::document::Document;
-use lineage_core::log::Kind;
-use lineage_core::verify::{Claim, Claims, Finding, Standing, Verdict};
+use lineage_audit::CheckError;
+use lineage_explain::document::Document;
+use lineage_proof::log::Kind;
+use lineage_proof::verify::{Claim, Claims, Finding, Standing, Verdict};
 
 use super::checks::all_checks;
 use super::{Icon, Tone, icon};
@@ -37,7 +37,7 @@ pub fn verdict(claims: &Claims, document: &Document) -> AnyView {
     let key = if claims.has_given_key() { "key-given" } else { "key-first-seen" };
     let rest = |more: Option<&str>| more.into_iter().chain([key]).fold(checked, |rest, id| rest + " " + &text(id));
     match (claims.fault(), claims.verdict()) {
-        (Some(fault), _) => trouble(&fault.into()),
+        (Some(fault), _) => error(&fault.into()),
         (_, Verdict::Verified) => line(claims, "verified", rest(manner)),
         _ if holds(Claim::Intact) && holds(Claim::Logged) => line(claims, "each-verified", rest(Some("list-is-said"))),
         _ => line(claims, "unchecked", claims.get(Claim::Intact).reason.clone()),
@@ -45,17 +45,17 @@ pub fn verdict(claims: &Claims, document: &Document) -> AnyView {
 }
 
 /// Why there is no document, and what to do next.
-pub fn trouble(trouble: &Trouble) -> AnyView {
-    let (lead, rest) = match trouble {
-        Trouble::Fault(_) => ("failed", "failed-next"),
-        Trouble::Unreachable(_) => ("unchecked", "offline"),
-        _ if trouble.is_expired() => ("expired", "expired-next"),
-        Trouble::Refused { status: 401, .. } => ("unchecked", "needs-token"),
-        Trouble::Refused { status: 404, .. } => ("not-found", "not-found-next"),
+pub fn error(error: &CheckError) -> AnyView {
+    let (lead, rest) = match error {
+        CheckError::Fault(_) => ("failed", "failed-next"),
+        CheckError::Unreachable(_) => ("unchecked", "offline"),
+        _ if error.is_expired() => ("expired", "expired-next"),
+        CheckError::Refused { status: 401, .. } => ("unchecked", "needs-token"),
+        CheckError::Refused { status: 404, .. } => ("not-found", "not-found-next"),
         _ => ("unchecked", "other-trouble"),
     };
-    let rest = about(rest, &trouble.to_string());
-    line(&trouble.claims(), lead, rest)
+    let rest = about(rest, &error.to_string());
+    line(&error.claims(), lead, rest)
 }
 
 /// Its icon, and its role for a screen reader.

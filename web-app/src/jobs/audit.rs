@@ -1,7 +1,7 @@
 //! The audit of a log's address or of an evidence file.
 
 use js_sys::{Array, Uint8Array};
-use lineage_core::audit::{Inspection, Section, Trouble};
+use lineage_audit::{CheckError, Inspection, Section};
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
@@ -19,19 +19,20 @@ pub struct AuditOrder {
     pub witnesses: String,
 }
 
-pub async fn file_bytes(file: &web_sys::File) -> Result<Vec<u8>, Trouble> {
-    let unreadable = |_| Trouble::Unusable(format!("{} could not be read; is it a folder?", file.name()));
+pub async fn file_bytes(file: &web_sys::File) -> Result<Vec<u8>, CheckError> {
+    let unreadable = |_| CheckError::Unusable(format!("{} could not be read; is it a folder?", file.name()));
     Ok(Uint8Array::new(&JsFuture::from(file.array_buffer()).await.map_err(unreadable)?).to_vec())
 }
 
-pub(super) async fn run(order: AuditOrder, attachment: JsValue) -> Result<Vec<Section>, Trouble> {
+pub(super) async fn run(order: AuditOrder, attachment: JsValue) -> Result<Vec<Section>, CheckError> {
     let [evidence, earlier] = [0, 1].map(|at| attachment.unchecked_ref::<Array>().get(at).dyn_into().ok());
     let witnesses = order.witnesses.split_whitespace().map(str::parse).collect::<Result<_, String>>();
-    let witnesses = witnesses.map_err(|error| Trouble::Unusable(format!("a witness's key cannot be read: {error}")))?;
+    let witnesses =
+        witnesses.map_err(|error| CheckError::Unusable(format!("a witness's key cannot be read: {error}")))?;
     let mut inspection = Inspection { trust: order.trust.into(), witnesses, domains: Vec::new() };
     if let Some(file) = earlier {
         let read = inspection.since(&file_bytes(&file).await?);
-        read.map_err(|trouble| Trouble::Unusable(format!("{}: {trouble}", file.name())))?;
+        read.map_err(|error| CheckError::Unusable(format!("{}: {error}", file.name())))?;
     }
     let progress = |done, size| report(done, Some(size));
     match evidence {

@@ -1,9 +1,9 @@
 //! History decided again under an edited domain file.
 
-use lineage_core::audit::Trouble;
-use lineage_core::document::Shown;
-use lineage_core::domain::DomainFile;
-use lineage_core::whatif::Backtest;
+use lineage_audit::CheckError;
+use lineage_explain::document::Shown;
+use lineage_rules::domain::DomainFile;
+use lineage_rules::whatif::Backtest;
 use serde::{Deserialize, Serialize};
 
 use super::{Flips, Source};
@@ -27,7 +27,7 @@ pub(super) async fn run(
     source: &Source,
     file: &str,
     progress: impl FnMut(usize),
-) -> Result<Result<BacktestAnswer, String>, Trouble> {
+) -> Result<Result<BacktestAnswer, String>, CheckError> {
     let rules = match DomainFile::parse(file) {
         Ok(file) => file.domain,
         Err(problem) => return Ok(Err(problem.to_string())),
@@ -38,7 +38,7 @@ pub(super) async fn run(
     let mut client = source.client();
     let page = client.list(vec![("limit", "1".into())]).await?;
     if !page.audits() {
-        return Err(Trouble::Unusable("a back-test needs every record, which only an auditor sees".into()));
+        return Err(CheckError::Unusable("a back-test needs every record, which only an auditor sees".into()));
     }
     let records = client.everything(page.shown.size, progress).await?;
     let test = Backtest::run(&page.shown.versions, records, rules);

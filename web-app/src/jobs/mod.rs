@@ -6,10 +6,10 @@ mod what_if;
 
 pub use audit::{AuditOrder, file_bytes};
 pub use backtest::{BacktestAnswer, Tally};
-use lineage_core::audit::{Client, Trouble};
-use lineage_core::document::{Finding, Item, Options, Shown};
-use lineage_core::record::Status;
-use lineage_core::whatif::{Flip, Question, Undecided};
+use lineage_audit::{CheckError, Client};
+use lineage_explain::document::{CheckInWords, Item, Options, Shown};
+use lineage_proof::record::Status;
+use lineage_rules::whatif::{Flip, Question, Undecided};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use wasm_bindgen::JsValue;
@@ -51,7 +51,7 @@ impl Source {
 }
 
 impl Job {
-    pub async fn run(self, attachment: JsValue) -> Result<Box<RawValue>, Trouble> {
+    pub async fn run(self, attachment: JsValue) -> Result<Box<RawValue>, CheckError> {
         let progress = |held: usize| report(held as u64, None);
         match self {
             Self::WhatIf { source, question } => answer(&what_if::run(&source, &question, progress).await?),
@@ -96,7 +96,7 @@ impl Flips {
             to: flip.to,
             failed_check: flip.failed_check.as_ref().map(ToString::to_string),
             was_failing: flip.was_failing.as_ref().map(ToString::to_string),
-            sentences: item.account.failed.iter().map(Finding::in_full).collect(),
+            sentences: item.account.failed.iter().map(CheckInWords::in_full).collect(),
         });
         let undecided = undecided.iter().map(|left| (left.effect_id.to_string(), left.checks.join(", "))).collect();
         (Self { count: flipped.len(), told: told.collect(), undecided }, items)

@@ -1,9 +1,9 @@
 //! A row's two worlds.
 
-use lineage_core::audit::{Client, Page, Trouble};
-use lineage_core::document::{Branch, Cascade, Options};
-use lineage_core::value::{RowKey, Value};
-use lineage_core::whatif::{self, Counterfactual, Question};
+use lineage_audit::{CheckError, Client, Page};
+use lineage_explain::document::{Branch, Cascade, Options};
+use lineage_proof::value::{RowKey, Value};
+use lineage_rules::whatif::{self, Counterfactual, Question};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
@@ -24,7 +24,7 @@ pub(super) async fn run(
     source: &Source,
     question: &Question,
     progress: impl FnMut(usize),
-) -> Result<WhatIfAnswer, Trouble> {
+) -> Result<WhatIfAnswer, CheckError> {
     let mut client = source.client();
     let mut page = client.row(subject(question)?, None).await?;
     client.confirm_left_out(&mut page, question).await?;
@@ -40,13 +40,17 @@ pub(super) async fn run(
 }
 
 /// A page runs this itself: for a row that it holds whole there is no request, and the replay stays out of its Wasm.
-pub async fn refold(client: &mut Client<Wire>, page: &mut Page, question: &Question) -> Result<WhatIfAnswer, Trouble> {
+pub async fn refold(
+    client: &mut Client<Wire>,
+    page: &mut Page,
+    question: &Question,
+) -> Result<WhatIfAnswer, CheckError> {
     client.confirm_left_out(page, question).await?;
     Ok(worlds(page, &whatif::refold(subject(question)?, &page.shown.items, &question.without)))
 }
 
-fn subject(question: &Question) -> Result<&RowKey, Trouble> {
-    question.subject.as_ref().ok_or(Trouble::Unusable("a what-if needs a row".into()))
+fn subject(question: &Question) -> Result<&RowKey, CheckError> {
+    question.subject.as_ref().ok_or(CheckError::Unusable("a what-if needs a row".into()))
 }
 
 fn worlds(page: &Page, answer: &Counterfactual) -> WhatIfAnswer {

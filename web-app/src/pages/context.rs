@@ -1,18 +1,18 @@
 //! What every page shares: the address, the reader, and one way to load and to fail.
 
 use leptos::prelude::*;
-use lineage_core::audit::{Client, Page, Subject, Trouble, receipt_of};
-use lineage_core::verify::{Claim, Fault};
+use lineage_audit::{CheckError, Client, Page, Subject, receipt_of};
+use lineage_proof::verify::{Claim, Fault};
 
 use super::forms::button;
-use crate::components::{Links, Setting, checking, trouble};
+use crate::components::{Links, Setting, checking, error};
 use crate::platform::{Access, Address, Given, Router, Session, Wire, browser, live, trust, words};
 
 /// `None` while it is on its way.
-pub type Loading<T> = RwSignal<Option<Result<T, Trouble>>>;
+pub type Loading<T> = RwSignal<Option<Result<T, CheckError>>>;
 
 /// An answer that arrives after its view has gone is dropped.
-pub fn load<T: Send + Sync + 'static>(answer: impl Future<Output = Result<T, Trouble>> + 'static) -> Loading<T> {
+pub fn load<T: Send + Sync + 'static>(answer: impl Future<Output = Result<T, CheckError>> + 'static) -> Loading<T> {
     let loading = RwSignal::new(None);
     wasm_bindgen_futures::spawn_local(async move { drop(loading.try_set(Some(answer.await))) });
     loading
@@ -87,7 +87,7 @@ impl App {
     }
 
     /// The record for which this page's link held a receipt.
-    pub fn receipt(self) -> Result<Option<lineage_core::log::Digest>, Trouble> {
+    pub fn receipt(self) -> Result<Option<lineage_proof::log::Digest>, CheckError> {
         let receipt = self.receipt.get_untracked().filter(|(path, _)| *path == self.address().path);
         receipt_of(receipt.as_ref().map(|(_, record)| record.as_str()))
     }
@@ -96,7 +96,7 @@ impl App {
     pub fn read<T: Send + Sync + 'static>(
         self,
         domain: &str,
-        work: impl AsyncFnOnce(&mut Client<Wire>) -> Result<T, Trouble> + 'static,
+        work: impl AsyncFnOnce(&mut Client<Wire>) -> Result<T, CheckError> + 'static,
     ) -> Loading<T> {
         let (access, domain) = (self.access.get_untracked(), domain.to_owned());
         load(async move { access.read(&domain, work).await })
@@ -114,13 +114,13 @@ impl App {
     pub fn setting(self, page: &Page) -> Setting {
         let (versions, mut kept) = (page.shown.versions.clone(), self.address().query);
         kept.retain(|(name, _)| ["as", "viewer", "view", "user", "lang"].contains(&name.as_str()));
-        let query = lineage_core::audit::query(kept.iter().map(|(name, value)| (name.as_str(), value.clone())));
+        let query = lineage_audit::query(kept.iter().map(|(name, value)| (name.as_str(), value.clone())));
         let links =
             Links { base: String::new(), domain: versions.newest().name.to_string(), query, workbench: page.audits() };
         Setting { language: self.language.get_untracked(), versions, links: Some(links) }
     }
 
-    /// `checking`, then `draw` or the trouble. `draw` runs once for each answer, whatever signals it reads.
+    /// `checking`, then `draw` or the error. `draw` runs once for each answer, whatever signals it reads.
     pub fn checked<T: Clone + Send + Sync + 'static>(
         self,
         loading: Loading<T>,
@@ -129,27 +129,27 @@ impl App {
         reactive(move || match loading.get() {
             None => checking(),
             Some(Ok(answer)) => untrack(|| draw(answer)),
-            Some(Err(trouble)) => self.stopped(&trouble),
+            Some(Err(error)) => self.stopped(&error),
         })
     }
 
-    /// The trouble, with what can be done about it here.
-    pub fn stopped(self, why: &Trouble) -> AnyView {
+    /// The error, with what can be done about it here.
+    pub fn stopped(self, why: &CheckError) -> AnyView {
         let remedy = match why {
             _ if why.may_pass() => button(words::text("try-again"), move || self.reload()),
-            Trouble::Refused { status: 401, .. } if !why.is_expired() => super::shell::sign_in(self),
+            CheckError::Refused { status: 401, .. } if !why.is_expired() => super::shell::sign_in(self),
             _ => forgetting(&self.access.get_untracked(), why, move || self.reload()),
         };
-        view! { {trouble(why)}<div class="remedy">{remedy}</div> }.into_any()
+        view! { {error(why)}<div class="remedy">{remedy}</div> }.into_any()
     }
 }
 
 /// The way out, if `why` is that the server holds another log than this browser remembers.
-pub fn forgetting(Access { server, key, .. }: &Access, why: &Trouble, again: impl Fn() + 'static) -> AnyView {
+pub fn forgetting(Access { server, key, .. }: &Access, why: &CheckError, again: impl Fn() + 'static) -> AnyView {
     let is_other_log = match why {
-        Trouble::Fault(Fault { claim: Claim::NotRewritten, entry: None, .. }) => true,
+        CheckError::Fault(Fault { claim: Claim::NotRewritten, entry: None, .. }) => true,
         // A key that was given would fail it all the same.
-        Trouble::Fault(Fault { claim: Claim::Logged, entry: None, .. }) => key.is_none(),
+        CheckError::Fault(Fault { claim: Claim::Logged, entry: None, .. }) => key.is_none(),
         _ => false,
     };
     if !is_other_log || trust::recall(server).checkpoint.is_none() {

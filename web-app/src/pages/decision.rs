@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use lineage_core::audit::{Page, Subject};
-use lineage_core::document::{Cascade, Fact, Item, Options, Shown};
-use lineage_core::log::Kind;
-use lineage_core::record::Status;
-use lineage_core::words::capitalised;
+use lineage_audit::{Page, Subject};
+use lineage_explain::document::{Cascade, Fact, Item, Options, Shown};
+use lineage_explain::words::capitalised;
+use lineage_proof::log::Kind;
+use lineage_proof::record::Status;
 
 use super::context::{App, Loading, reactive};
 use super::shell::heading;
@@ -117,8 +117,8 @@ fn descendants(app: App, page: &Page, item: &Item) -> AnyView {
                 .map(|_| view! { <p class="muted">{format!("Only the next {LATER} decisions were searched.")}</p> });
             view! { {inferred_cascade(&setting, &family, &items)}{reach} }.into_any()
         }
-        Some(Err(trouble)) => {
-            view! { <p class="muted">{format!("What followed from it is not shown: {trouble}.")}</p> }.into_any()
+        Some(Err(error)) => {
+            view! { <p class="muted">{format!("What followed from it is not shown: {error}.")}</p> }.into_any()
         }
         None => ().into_any(),
     })

@@ -1,10 +1,10 @@
 //! Copies to keep. They are fetched here, since a plain link could not carry the token.
 
 use leptos::prelude::*;
-use lineage_core::access::Reader;
-use lineage_core::audit::{Transport, escape, query};
-use lineage_core::document::{Item, Shown};
-use lineage_core::report::Profile;
+use lineage_audit::{Transport, escape, query};
+use lineage_explain::document::{Item, Shown};
+use lineage_explain::report::Profile;
+use lineage_rules::access::Reader;
 
 use super::context::App;
 use super::forms::button;
@@ -62,11 +62,11 @@ fn offered(
             let (wire, path, name) = (wire.clone(), path.clone(), name.clone());
             state.set(text("copy-making"));
             wasm_bindgen_futures::spawn_local(async move {
-                state.try_set(match wire.expect(&path, None).await {
+                state.try_set(match wire.get(&path).await {
                     Ok(bytes) if browser::save(&name, &bytes).is_some() => about("copy-saved", &name),
                     Ok(_) => text("copy-unsaved"),
-                    Err(trouble) if trouble.is_expired() => format!("{} {}", text("expired"), text("expired-next")),
-                    Err(trouble) => about("copy-failed", &trouble.to_string()),
+                    Err(error) if error.is_expired() => format!("{} {}", text("expired"), text("expired-next")),
+                    Err(error) => about("copy-failed", &error.to_string()),
                 });
             });
         })

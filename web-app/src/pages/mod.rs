@@ -19,7 +19,7 @@ mod workbench;
 
 use context::{App, reactive};
 use leptos::prelude::*;
-use lineage_core::value::RowKey;
+use lineage_proof::value::RowKey;
 pub use viewer::Viewer;
 
 use crate::components::{Tone, notice};

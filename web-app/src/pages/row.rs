@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use lineage_core::audit::Page;
-use lineage_core::document::{Options, Shown};
-use lineage_core::value::RowKey;
-use lineage_core::verify::Verdict;
+use lineage_audit::Page;
+use lineage_explain::document::{Options, Shown};
+use lineage_proof::value::RowKey;
+use lineage_proof::verify::Verdict;
 
 use super::context::{App, Loading, reactive};
 use super::forms::button;

@@ -1,21 +1,21 @@
 //! One row or decision of any server, checked and kept live, with no router. The widget and the Audit page draw it.
 
 use leptos::prelude::*;
-use lineage_core::audit::{Page, Subject, Trouble, receipt_of};
-use lineage_core::verify::Verdict;
+use lineage_audit::{CheckError, Page, Subject, receipt_of};
+use lineage_proof::verify::Verdict;
 use web_sys::Element;
 
 use super::context::{Loading, forgetting, load, reactive};
 use super::decision::decision;
 use super::forms::button;
-use crate::components::{Setting, checking, lineage, trouble, verdict};
+use crate::components::{Setting, checking, error, lineage, verdict};
 use crate::platform::{Access, live, words};
 
 #[derive(Clone, Debug)]
 pub struct Viewer {
     pub access: Access,
     pub domain: String,
-    pub subject: Result<Subject, Trouble>,
+    pub subject: Result<Subject, CheckError>,
     pub receipt: Option<String>,
     pub language: String,
 }
@@ -38,7 +38,7 @@ pub(super) fn drawn(page: &Page, is_decision: bool, language: &str) -> [AnyView;
 
 impl Viewer {
     /// `tell` hears of each answer that is drawn, and `None` while one is awaited.
-    pub fn view(self, root: Option<Element>, tell: impl Fn(Option<Result<&Page, &Trouble>>) + 'static) -> AnyView {
+    pub fn view(self, root: Option<Element>, tell: impl Fn(Option<Result<&Page, &CheckError>>) + 'static) -> AnyView {
         let (attempts, local) = (RwSignal::new(()), StoredValue::new_local((root, tell)));
         reactive(move || {
             attempts.track();
@@ -75,23 +75,23 @@ impl Viewer {
         view! { {title}{line}{body}<div class="more">{older}</div> }.into_any()
     }
 
-    fn stopped(&self, why: &Trouble, again: impl Fn() + Copy + 'static) -> AnyView {
+    fn stopped(&self, why: &CheckError, again: impl Fn() + Copy + 'static) -> AnyView {
         let (server, own) = (&self.access.server, window().location().origin().unwrap_or_default());
         let hint = match why {
-            Trouble::Unreachable(_) => Some(format!(
+            CheckError::Unreachable(_) => Some(format!(
                 "If {server} is the right address and is running, it may not allow this site. Its operator can add \
                 --allow-origin {own}"
             )),
-            Trouble::Refused { class, .. } if class.is_empty() => {
+            CheckError::Refused { class, .. } if class.is_empty() => {
                 Some(format!("{server} did not answer as a Lineage server does."))
             }
-            Trouble::Refused { status: 401, message, .. } if !why.is_expired() => {
+            CheckError::Refused { status: 401, message, .. } if !why.is_expired() => {
                 Some(format!("The server says: {message}."))
             }
             _ => None,
         };
         view! {
-            {trouble(why)}
+            {error(why)}
             <div class="remedy">
                 {hint.map(|hint| view! { <p class="muted">{hint}</p> })}
                 {why.may_pass().then(|| button(words::text("try-again"), again))}

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use lineage_core::access::Reader;
-use lineage_core::audit::{Page, Trouble};
-use lineage_core::document::Shown;
+use lineage_audit::{CheckError, Page};
+use lineage_explain::document::Shown;
+use lineage_rules::access::Reader;
 
 use super::context::{App, Loading, reactive};
 use super::forms::select;
@@ -19,9 +19,9 @@ pub fn prepare(app: App, loading: Loading<Page>, page: &Page) -> Option<Loading<
     let domain = page.shown.versions.newest().name.clone();
     Some(app.read(&domain, async move |client| {
         let prepared = client.prepare_views(&mut page).await;
-        prepared.map(|()| page).inspect_err(|trouble| {
-            if matches!(trouble, Trouble::Fault(_)) {
-                loading.try_set(Some(Err(trouble.clone())));
+        prepared.map(|()| page).inspect_err(|error| {
+            if matches!(error, CheckError::Fault(_)) {
+                loading.try_set(Some(Err(error.clone())));
             }
         })
     }))
@@ -36,7 +36,7 @@ pub fn viewed(app: App, page: &Page, prepared: Option<Loading<Page>>, draw: Draw
         let (user, draw) = (user.get(), draw.clone());
         match prepared.get() {
             None => view! { <p class="muted">"Fetching what this view depends on…"</p> }.into_any(),
-            Some(Err(trouble)) => unavailable(&trouble),
+            Some(Err(error)) => unavailable(&error),
             Some(Ok(page)) => untrack(|| as_another(app, page, role, user, draw)),
         }
     });
@@ -61,8 +61,8 @@ pub fn viewed(app: App, page: &Page, prepared: Option<Loading<Page>>, draw: Draw
     .into_any()
 }
 
-fn unavailable(trouble: &Trouble) -> AnyView {
-    notice(Tone::Calm, format!("This view could not be computed: {trouble}.").into_any())
+fn unavailable(error: &CheckError) -> AnyView {
+    notice(Tone::Calm, format!("This view could not be computed: {error}.").into_any())
 }
 
 fn as_another(app: App, mut page: Page, role: String, user: Option<String>, draw: Draw) -> AnyView {
@@ -76,10 +76,10 @@ fn as_another(app: App, mut page: Page, role: String, user: Option<String>, draw
     let mut users = user.map_or_else(|| page.viewers(), |user| vec![user.into()]);
     users.sort_by_cached_key(|user| {
         let own =
-            page.shown.items.iter().filter(|record| record.text(lineage_core::record::Tag::Proposer) == Some(user));
+            page.shown.items.iter().filter(|record| record.text(lineage_proof::record::Tag::Proposer) == Some(user));
         own.map(|record| if record.envelope.role.as_deref() == Some(&role) { 0u64 } else { 2 }).min().unwrap_or(1)
     });
-    users.truncate(lineage_core::audit::MAX_VIEWERS);
+    users.truncate(lineage_audit::MAX_VIEWERS);
     users.resize(users.len().max(1), Default::default());
     let shown = app.read(&domain.name, async move |client| {
         for user in users {
@@ -92,7 +92,7 @@ fn as_another(app: App, mut page: Page, role: String, user: Option<String>, draw
     });
     reactive(move || match shown.get() {
         None => ().into_any(),
-        Some(Err(trouble)) => unavailable(&trouble),
+        Some(Err(error)) => unavailable(&error),
         Some(Ok(None)) => {
             view! { <p class="notice" data-tone="calm" data-view="unseen">{nobody.clone()}</p> }.into_any()
         }

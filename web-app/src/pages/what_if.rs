@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use lineage_core::audit::{Page, escape};
-use lineage_core::document::Document;
-use lineage_core::value::{Gap, Name, Value};
-use lineage_core::whatif::{Mode, Question};
+use lineage_audit::{Page, escape};
+use lineage_explain::document::Document;
+use lineage_proof::value::{Gap, Name, Value};
+use lineage_rules::whatif::{Mode, Question};
 
 use super::context::{App, reactive};
 use super::forms::select;
@@ -94,7 +94,7 @@ fn ask(app: App, page: &Page, question: Question) -> AnyView {
     reactive(move || match answer.get() {
         None => view! { <p class="muted">"Folding…"</p> }.into_any(),
         Some(Ok(answer)) => draw(answer),
-        Some(Err(trouble)) => work::unanswered(&trouble),
+        Some(Err(error)) => work::unanswered(&error),
     })
 }
 

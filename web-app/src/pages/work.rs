@@ -1,7 +1,7 @@
 //! Work in the worker, as a page shows it: progress with a way to cancel, and the flips that it found.
 
 use leptos::prelude::*;
-use lineage_core::audit::Trouble;
+use lineage_audit::CheckError;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::JsValue;
 
@@ -28,7 +28,7 @@ pub fn run<A: Clone + DeserializeOwned + Send + Sync + 'static>(
         reactive(move || match (is_running.get(), task.stage.get_untracked()) {
             (_, Stage::Running(_)) => running(progress, button("Cancel", move || task.cancel())),
             (_, Stage::Cancelled) => notice(Tone::Calm, view! { <p>"Cancelled."</p>{again()} }.into_any()),
-            (_, Stage::Done(Err(trouble))) => view! { {unanswered(&trouble)}{again()} }.into_any(),
+            (_, Stage::Done(Err(error))) => view! { {unanswered(&error)}{again()} }.into_any(),
             (_, Stage::Done(Ok(answer))) => untrack(|| draw(answer)),
         })
     })
@@ -44,13 +44,13 @@ fn running(progress: Memo<Option<Progress>>, cancel: AnyView) -> AnyView {
 }
 
 /// Why there is no answer. Only a fault in the records is loud.
-pub fn unanswered(trouble: &Trouble) -> AnyView {
-    let (tone, words) = match trouble {
-        Trouble::Fault(fault) => (Tone::Bad, format!("A record that this depends on does not check out. {fault}.")),
-        _ if trouble.is_not_found() => {
+pub fn unanswered(error: &CheckError) -> AnyView {
+    let (tone, words) = match error {
+        CheckError::Fault(fault) => (Tone::Bad, format!("A record that this depends on does not check out. {fault}.")),
+        _ if error.is_not_found() => {
             (Tone::Calm, "A decision named here does not exist, or is not yours to see.".into())
         }
-        _ => (Tone::Calm, format!("There is no answer: {trouble}.")),
+        _ => (Tone::Calm, format!("There is no answer: {error}.")),
     };
     view! { <p class="notice" data-tone=tone.name() role="alert">{words}</p> }.into_any()
 }

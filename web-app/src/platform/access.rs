@@ -1,6 +1,6 @@
 //! One reader's way to one server.
 
-use lineage_core::audit::{Client, Fetch, Reply, Transport, Trouble, Trust};
+use lineage_audit::{CheckError, Client, Fetch, Reply, Transport, Trust};
 use serde::{Deserialize, Serialize};
 
 use super::{tamper, trust};
@@ -43,10 +43,11 @@ impl Access {
     }
 
     /// What this browser remembers of the server. A given key replaces a remembered one.
-    pub fn trust(&self) -> Result<Trust, Trouble> {
+    pub fn trust(&self) -> Result<Trust, CheckError> {
         let known = trust::recall(&self.server);
         let Some(key) = &self.key else { return Ok(known) };
-        let key = key.parse().map_err(|error| Trouble::Unusable(format!("the given key cannot be read: {error}")))?;
+        let key =
+            key.parse().map_err(|error| CheckError::Unusable(format!("the given key cannot be read: {error}")))?;
         Ok(Trust { checkpoint: known.checkpoint, ..Trust::given(key) })
     }
 
@@ -66,8 +67,8 @@ impl Access {
     pub async fn read<A>(
         &self,
         domain: &str,
-        work: impl AsyncFnOnce(&mut Client<Wire>) -> Result<A, Trouble>,
-    ) -> Result<A, Trouble> {
+        work: impl AsyncFnOnce(&mut Client<Wire>) -> Result<A, CheckError>,
+    ) -> Result<A, CheckError> {
         let mut client = self.client(domain, self.trust()?);
         let answer = work(&mut client).await;
         trust::remember(&self.server, &client.trust);

@@ -2,8 +2,8 @@
 
 use js_sys::{Date, JSON};
 use leptos::prelude::{document, window};
-use lineage_core::value::Time;
-use lineage_core::words::Words;
+use lineage_explain::words::Words;
+use lineage_proof::value::Time;
 use wasm_bindgen::JsCast;
 
 /// The first of the reader's languages that we have words for, with its region.

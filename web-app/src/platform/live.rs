@@ -5,7 +5,7 @@ use std::cell::Cell;
 use gloo_net::http::RequestBuilder;
 use js_sys::{Promise, Reflect, Uint8Array};
 use leptos::prelude::*;
-use lineage_core::audit::{Page, Subject, Trouble, escape, query};
+use lineage_audit::{CheckError, Page, Subject, escape, query};
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{AbortController, AbortSignal, Element, ReadableStreamDefaultReader};
@@ -51,7 +51,7 @@ pub fn follow(
     access: Access,
     subject: Subject,
     page: Page,
-    shown: RwSignal<Option<Result<Page, Trouble>>>,
+    shown: RwSignal<Option<Result<Page, CheckError>>>,
     root: Option<Element>,
 ) {
     let Ok(controller) = AbortController::new() else { return };
@@ -76,7 +76,7 @@ pub fn follow(
                 return;
             }
             match access.read(&domain, async |client| client.reopen(&subject, &page).await).await {
-                Err(trouble) if trouble.may_pass() => {}
+                Err(error) if error.may_pass() => {}
                 Ok(now) if now.shown.size == page.shown.size => sleep(TURN_MS).await,
                 _ if gone.aborted() => {}
                 now => return keeping_open(root, || drop(shown.try_set(Some(now)))).await,

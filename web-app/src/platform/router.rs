@@ -1,7 +1,7 @@
 //! The address bar as a signal. Links to the app's own pages are followed without a reload.
 
 use leptos::prelude::*;
-use lineage_core::audit::query;
+use lineage_audit::query;
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Element, HtmlAnchorElement, MouseEvent};
 

@@ -1,6 +1,6 @@
 //! What the server says of the reader. It steers navigation and is never shown as checked.
 
-use lineage_core::audit::{Transport, Trouble};
+use lineage_audit::{CheckError, Transport};
 use serde::Deserialize;
 
 use super::Access;
@@ -21,7 +21,7 @@ pub struct SessionReader {
     pub domain: String,
     pub role: String,
     pub user: String,
-    pub within: Option<lineage_core::access::Confinement>,
+    pub within: Option<lineage_rules::access::Confinement>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
@@ -39,9 +39,10 @@ pub struct SessionRole {
 }
 
 impl Session {
-    pub async fn fetch(access: &Access) -> Result<Self, Trouble> {
-        let body = access.wire().expect("/api/session", None).await?;
-        serde_json::from_slice(&body).map_err(|_| Trouble::Unusable("the answer is not from a Lineage server".into()))
+    pub async fn fetch(access: &Access) -> Result<Self, CheckError> {
+        let body = access.wire().get("/api/session").await?;
+        serde_json::from_slice(&body)
+            .map_err(|_| CheckError::Unusable("the answer is not from a Lineage server".into()))
     }
 
     /// Whether this is the demo, read with no token.

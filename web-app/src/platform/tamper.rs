@@ -1,6 +1,6 @@
 //! The demo's tampering: one bit of one record, altered on its way into this tab.
 
-use lineage_core::record::bundle::{Bundle, Item};
+use lineage_proof::record::bundle::{Bundle, Item};
 
 /// `None` unless the bytes are a bundle that lists a record.
 pub fn altered(bytes: &[u8]) -> Option<Vec<u8>> {

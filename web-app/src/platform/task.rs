@@ -1,7 +1,7 @@
 //! The page's end of the worker. Each job has a worker of its own, so cancelling is ending it.
 
 use leptos::prelude::*;
-use lineage_core::audit::Trouble;
+use lineage_audit::CheckError;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
@@ -14,7 +14,7 @@ use super::worker::{Message, Progress, unreadable};
 pub enum Stage<A> {
     Running(Progress),
     Cancelled,
-    Done(Result<A, Trouble>),
+    Done(Result<A, CheckError>),
 }
 
 struct Running {
@@ -47,7 +47,8 @@ impl<A> Copy for Task<A> {}
 impl<A: DeserializeOwned + Send + Sync> Task<A> {
     pub fn start(job: &impl Serialize, attachment: JsValue) -> Self {
         let stage = RwSignal::new(Stage::Running(Progress::default()));
-        let stopped = || Stage::Done(Err(Trouble::Unusable("the worker stopped; reload the page to try again".into())));
+        let stopped =
+            || Stage::Done(Err(CheckError::Unusable("the worker stopped; reload the page to try again".into())));
         let (options, job) = (WorkerOptions::new(), JsValue::from(serde_json::to_string(job).unwrap_or_default()));
         options.set_type(WorkerType::Module);
         let running =

@@ -1,6 +1,6 @@
 //! Each server's key and last checkpoint, kept between visits.
 
-use lineage_core::audit::Trust;
+use lineage_audit::Trust;
 use serde::{Deserialize, Serialize};
 
 use super::storage::local;
@@ -42,7 +42,7 @@ pub fn recall(server: &str) -> Trust {
 /// A slower request or another tab never moves the checkpoint back.
 pub fn remember(server: &str, trust: &Trust) {
     let signed = trust.key.as_ref().zip(trust.checkpoint.as_ref());
-    if signed.is_some_and(|(key, note)| lineage_core::verify::open_checkpoint(note, key).is_ok())
+    if signed.is_some_and(|(key, note)| lineage_proof::verify::open_checkpoint(note, key).is_ok())
         && recall(server).size() <= trust.size()
         && let (Some(local), Ok(json)) = (local(), serde_json::to_string(&Kept::from(trust)))
     {

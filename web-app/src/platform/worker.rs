@@ -2,7 +2,7 @@
 //!
 //! Messages are JSON text, which keeps every digit of a number. A job may come with one attachment, such as a file.
 
-use lineage_core::audit::Trouble;
+use lineage_audit::CheckError;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -19,11 +19,11 @@ pub struct Progress {
 pub(super) enum Message {
     Ready,
     Progress(Progress),
-    Done(Result<Box<RawValue>, Trouble>),
+    Done(Result<Box<RawValue>, CheckError>),
 }
 
-pub(super) fn unreadable(error: serde_json::Error) -> Trouble {
-    Trouble::Unusable(format!("the page and its worker do not agree ({error}); reload the page"))
+pub(super) fn unreadable(error: serde_json::Error) -> CheckError {
+    CheckError::Unusable(format!("the page and its worker do not agree ({error}); reload the page"))
 }
 
 fn post(message: &Message) {
@@ -37,12 +37,12 @@ pub fn report(done: u64, total: Option<u64>) {
 }
 
 /// A job's answer, ready to send.
-pub fn answer(value: &impl Serialize) -> Result<Box<RawValue>, Trouble> {
+pub fn answer(value: &impl Serialize) -> Result<Box<RawValue>, CheckError> {
     serde_json::value::to_raw_value(value).map_err(unreadable)
 }
 
 /// Waits for the job, and runs it with its attachment.
-pub fn serve<J: DeserializeOwned + 'static, F: Future<Output = Result<Box<RawValue>, Trouble>> + 'static>(
+pub fn serve<J: DeserializeOwned + 'static, F: Future<Output = Result<Box<RawValue>, CheckError>> + 'static>(
     run: fn(J, JsValue) -> F,
 ) {
     let on_job = Closure::once_into_js(move |event: MessageEvent| {

@@ -1,8 +1,8 @@
 //! An audit as it runs, and what it found.
 
 use leptos::prelude::*;
-use lineage_core::audit::{Inspection, Section, Trouble, Trust};
-use lineage_core::verify::{Claim, Verdict};
+use lineage_audit::{CheckError, Inspection, Section, Trust};
+use lineage_proof::verify::{Claim, Verdict};
 use web_sys::File;
 
 use super::target::{Asked, Target};
@@ -30,10 +30,10 @@ struct Run {
 pub fn view(asked: Asked, language: String, again: impl Fn() + Copy + Send + Sync + 'static) -> AnyView {
     let has_witnesses = !asked.witnesses.trim().is_empty();
     let (access, file) = match asked.target {
-        Err(trouble) => return unchecked(&trouble, None),
+        Err(error) => return unchecked(&error, None),
         Ok(Target::Page { .. }) if asked.earlier.is_some() || has_witnesses => {
             let why = "an earlier file and witnesses are compared with a whole log, so give the log's own address";
-            return unchecked(&Trouble::Unusable(why.into()), None);
+            return unchecked(&CheckError::Unusable(why.into()), None);
         }
         Ok(Target::Page { access, domain, subject, receipt }) => {
             return Viewer { access, domain, subject: Ok(subject), receipt, language }.view(None, |_| {});
@@ -42,7 +42,7 @@ pub fn view(asked: Asked, language: String, again: impl Fn() + Copy + Send + Syn
         Ok(Target::File(file, key)) => (Access { key, ..Access::default() }, Some(file)),
     };
     let trust = match access.trust() {
-        Err(trouble) => return unchecked(&trouble, None),
+        Err(error) => return unchecked(&error, None),
         // What is remembered of a server says nothing about a file.
         Ok(_) if file.is_some() && access.key.is_none() => Trust::default(),
         Ok(trust) if file.is_some() => Trust { checkpoint: None, ..trust },
@@ -60,7 +60,7 @@ pub fn view(asked: Asked, language: String, again: impl Fn() + Copy + Send + Syn
         (_, Stage::Cancelled) => {
             verdict_line(Verdict::Unchecked, "Cancelled.", "Nothing is claimed of this log.".into())
         }
-        (_, Stage::Done(Err(trouble))) => unchecked(&trouble, Some(&run.access.server)),
+        (_, Stage::Done(Err(error))) => unchecked(&error, Some(&run.access.server)),
         (_, Stage::Done(Ok(sections))) => {
             let fault = Section::fault(&sections).filter(|_| uses_memory);
             if uses_memory && fault.is_none() {
@@ -90,15 +90,15 @@ fn running(at: Memo<Option<Progress>>, cancel: AnyView) -> AnyView {
     .into_any()
 }
 
-fn unchecked(trouble: &Trouble, server: Option<&str>) -> AnyView {
-    let rest = match (trouble, server) {
-        (Trouble::Unreachable(_), Some(server)) if !server.is_empty() => {
+fn unchecked(error: &CheckError, server: Option<&str>) -> AnyView {
+    let rest = match (error, server) {
+        (CheckError::Unreachable(_), Some(server)) if !server.is_empty() => {
             let own = window().location().origin().unwrap_or_default();
             format!(
                 "{server} could not be reached. If it is running, it must allow this page's origin: for Lineage, with --allow-origin {own}"
             )
         }
-        _ => format!("The reason: {trouble}."),
+        _ => format!("The reason: {error}."),
     };
     verdict_line(Verdict::Unchecked, "Not checked.", rest)
 }

@@ -1,13 +1,13 @@
 //! What the form names: a file, a log, or one page of a log.
 
-use lineage_core::audit::{Subject, Trouble};
+use lineage_audit::{CheckError, Subject};
 use web_sys::{File, Url};
 
 use crate::platform::{Access, Address, Given, browser};
 
 #[derive(Clone)]
 pub struct Asked {
-    pub target: Result<Target, Trouble>,
+    pub target: Result<Target, CheckError>,
     pub witnesses: String,
     pub earlier: Option<File>,
 }
@@ -31,22 +31,22 @@ fn typed(text: &str) -> Option<String> {
 }
 
 /// What a field and the address may each give.
-fn either(what: &str, field: &str, linked: Option<String>) -> Result<Option<String>, Trouble> {
+fn either(what: &str, field: &str, linked: Option<String>) -> Result<Option<String>, CheckError> {
     match (typed(field), linked) {
         (Some(field), Some(linked)) if field != linked => {
-            Err(Trouble::Unusable(format!("the address holds another {what} than the one in the form")))
+            Err(CheckError::Unusable(format!("the address holds another {what} than the one in the form")))
         }
         (field, linked) => Ok(field.or(linked)),
     }
 }
 
 impl Target {
-    pub fn of(file: Option<File>, address: &str, key: &str, token: &str, own: &Access) -> Result<Self, Trouble> {
+    pub fn of(file: Option<File>, address: &str, key: &str, token: &str, own: &Access) -> Result<Self, CheckError> {
         if let Some(file) = file {
             return Ok(Self::File(file, typed(key)));
         }
         let url = Url::new(address.trim()).ok().filter(|url| url.protocol().starts_with("http"));
-        let url = url.ok_or(Trouble::Unusable("the address must start with https:// or http://".into()))?;
+        let url = url.ok_or(CheckError::Unusable("the address must start with https:// or http://".into()))?;
         let given = Given::default().with_fragment("", &url.hash()).unwrap_or_default();
         let (path, query) = (url.pathname(), url.search_params());
         let segments = Address { path: path.clone(), query: Vec::new() }.segments();
@@ -70,11 +70,11 @@ impl Target {
         let unused: &[&str] = if named.is_some() { &["view", "without"] } else { &["view", "as", "viewer"] };
         let unused = unused.iter().find(|name| query.has(name));
         if let Some(name) = unused.or((named.is_none() && given.receipt.is_some()).then_some(&"receipt")) {
-            return Err(Trouble::Unusable(format!("this page cannot use `{name}` with that address; leave it out")));
+            return Err(CheckError::Unusable(format!("this page cannot use `{name}` with that address; leave it out")));
         }
         let Some((domain, subject)) = named else { return Ok(Self::Log(access)) };
         if !is_own && browser::export().is_none() {
-            return Err(Trouble::Unusable(
+            return Err(CheckError::Unusable(
                 "another server's pages open only in a copy made by `lineage export`".into(),
             ));
         }

@@ -1,6 +1,6 @@
 //! A domain file on its way into the editor: from the log, or from a disk.
 
-use lineage_core::domain::MAX_FILE;
+use lineage_rules::domain::MAX_FILE;
 use serde_json::Value as Json;
 
 /// The log holds JSON, and people edit YAML.

@@ -3,7 +3,7 @@
 mod file;
 
 use leptos::prelude::*;
-use lineage_core::audit::Page;
+use lineage_audit::Page;
 
 use super::context::{App, reactive};
 use super::forms::button;

@@ -1,9 +1,9 @@
 //! Outcomes over time, and the commonest reasons for refusal, both counted from the checked records.
 
 use leptos::prelude::*;
-use lineage_core::document::Item;
-use lineage_core::record::Status;
-use lineage_core::value::Name;
+use lineage_explain::document::Item;
+use lineage_proof::record::Status;
+use lineage_proof::value::Name;
 
 use crate::components::{Setting, Tone, counted, link, section, spoken, status};
 use crate::pages::context::App;

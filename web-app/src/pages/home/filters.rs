@@ -1,7 +1,7 @@
 //! The list's filters. They live in the address, and become the `where` of its request.
 
 use leptos::prelude::*;
-use lineage_core::audit::escape;
+use lineage_audit::escape;
 
 use crate::components::{Setting, link, spoken};
 use crate::pages::context::{App, reactive};

@@ -5,8 +5,8 @@ mod filters;
 mod search;
 
 use leptos::prelude::*;
-use lineage_core::audit::{Page, Trouble, escape};
-use lineage_core::document::{Document, Options};
+use lineage_audit::{CheckError, Page, escape};
+use lineage_explain::document::{Document, Options};
 
 use super::context::{App, reactive};
 use super::forms::select;
@@ -30,8 +30,8 @@ pub fn page(app: App) -> AnyView {
         }
         .into_any(),
         Some(Ok(_)) => signed_out(app),
-        Some(Err(Trouble::Refused { status: 401, .. })) if app.access.get_untracked().token.is_none() => signed_out(app),
-        Some(Err(trouble)) => view! { <h1>"Decisions"</h1>{app.stopped(&trouble)} }.into_any(),
+        Some(Err(CheckError::Refused { status: 401, .. })) if app.access.get_untracked().token.is_none() => signed_out(app),
+        Some(Err(error)) => view! { <h1>"Decisions"</h1>{app.stopped(&error)} }.into_any(),
     }
     })
 }
@@ -51,8 +51,8 @@ fn staff(app: App, session: Session) -> AnyView {
     if let Some(within) = session.reader.as_ref().and_then(|reader| Some((&reader.domain, reader.within.as_ref()?))) {
         let links = crate::components::Links { domain: within.0.clone(), ..Default::default() };
         let href = match within.1 {
-            lineage_core::access::Confinement::Row(row) => links.row(row),
-            lineage_core::access::Confinement::Decision(effect_id) => links.decision(effect_id),
+            lineage_rules::access::Confinement::Row(row) => links.row(row),
+            lineage_rules::access::Confinement::Decision(effect_id) => links.decision(effect_id),
         };
         return view! { <h1>"Your link"</h1><p>"It reaches one record. "{link(Some(href), "Open it")}"."</p> }
             .into_any();

@@ -1,8 +1,8 @@
 //! One box for a row, an effect id, a hash, a name or a pasted receipt.
 
 use leptos::prelude::*;
-use lineage_core::audit::{Client, Trouble, escape};
-use lineage_core::value::RowKey;
+use lineage_audit::{CheckError, Client, escape};
+use lineage_proof::value::RowKey;
 
 use crate::components::Links;
 use crate::pages::context::App;
@@ -28,7 +28,7 @@ pub fn search(app: App, domain: String) -> AnyView {
                 (_, Ok(None)) => note.set(format!(
                     "No row or decision that you may see is called “{typed}”. Name a row as its kind and its id."
                 )),
-                (_, Err(trouble)) => note.set(format!("The search stopped: {trouble}.")),
+                (_, Err(error)) => note.set(format!("The search stopped: {error}.")),
             }
         });
     };
@@ -42,14 +42,14 @@ pub fn search(app: App, domain: String) -> AnyView {
 }
 
 /// Whether the server has an answer to `pairs` for this reader.
-async fn exists(client: &mut Client<Wire>, pairs: Vec<(&str, String)>) -> Result<bool, Trouble> {
+async fn exists(client: &mut Client<Wire>, pairs: Vec<(&str, String)>) -> Result<bool, CheckError> {
     match client.fetch("", [pairs, vec![("limit", "1".into())]].concat(), None).await {
-        Err(trouble) if trouble.is_not_found() => Ok(false),
+        Err(error) if error.is_not_found() => Ok(false),
         other => other.map(|_| true),
     }
 }
 
-async fn find(client: &mut Client<Wire>, links: &Links, typed: &str) -> Result<Option<String>, Trouble> {
+async fn find(client: &mut Client<Wire>, links: &Links, typed: &str) -> Result<Option<String>, CheckError> {
     let workbench = format!("/workbench?q={}", escape(typed));
     if typed.starts_with(['{', '"']) || typed.starts_with("sha256:") {
         return Ok(Some(workbench));

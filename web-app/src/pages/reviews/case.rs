@@ -2,10 +2,10 @@
 
 use leptos::html::Section;
 use leptos::prelude::*;
-use lineage_core::audit::{Page, escape};
-use lineage_core::document::{Item, ReviewState, ReviewView};
-use lineage_core::record::{Status, Tag};
-use lineage_core::review::Case;
+use lineage_audit::{Page, escape};
+use lineage_explain::document::{Item, ReviewState, ReviewView};
+use lineage_proof::record::{Status, Tag};
+use lineage_rules::review::Case;
 
 use super::super::context::{App, reactive};
 use super::form::{Target, take_just_sent};

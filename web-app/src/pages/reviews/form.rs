@@ -4,9 +4,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use leptos::html::Textarea;
 use leptos::prelude::*;
-use lineage_core::audit::{Reply, Transport, Trouble, escape, query};
-use lineage_core::review::MAX_STATEMENT;
-use lineage_core::words::Words;
+use lineage_audit::{CheckError, Reply, Transport, escape, query};
+use lineage_explain::words::Words;
+use lineage_rules::review::MAX_STATEMENT;
 use serde_json::{Value as Json, json};
 
 use super::super::context::{App, load, reactive};
@@ -30,17 +30,17 @@ pub struct Target {
 
 impl Target {
     /// A 409 that holds a review was logged, or would be, and so is an answer.
-    async fn post(self, route: &str, mut body: Json) -> Result<Json, Trouble> {
+    async fn post(self, route: &str, mut body: Json) -> Result<Json, CheckError> {
         let access = self.app.access.get_untracked();
         let pairs = access.reading_as().into_iter().chain([("lang", self.words.language().into())]);
         let path = format!("/api/agent/{}/{route}?{}", escape(&self.domain), query(pairs));
         body["effectId"] = self.effect_id.into();
-        let reply: Reply = access.wire().send(&path, Some(body.to_string())).await.map_err(Trouble::Unreachable)?;
+        let reply: Reply = access.wire().send(&path, Some(body.to_string())).await.map_err(CheckError::Unreachable)?;
         let answer: Json = serde_json::from_slice(&reply.body).unwrap_or_default();
         if answer["review"].is_object() {
             return Ok(answer);
         }
-        reply.success().and(Err(Trouble::Unusable("the answer is not from a Lineage server".into())))
+        reply.success().and(Err(CheckError::Unusable("the answer is not from a Lineage server".into())))
     }
 
     /// Pins the new record, so that the page, drawn again, fails if the server leaves it out.
@@ -51,12 +51,12 @@ impl Target {
         router.give(Given { receipt, ..router.given.get_untracked() });
     }
 
-    fn failure(&self, trouble: &Trouble) -> String {
-        match trouble {
-            Trouble::Unreachable(_) => self.words.text("not-sent"),
-            _ if trouble.is_expired() => self.words.text("expired"),
-            Trouble::Refused { message, .. } => self.words.say("refused", &[("why", message)]),
-            _ => self.words.say("refused", &[("why", &trouble.to_string())]),
+    fn failure(&self, error: &CheckError) -> String {
+        match error {
+            CheckError::Unreachable(_) => self.words.text("not-sent"),
+            _ if error.is_expired() => self.words.text("expired"),
+            CheckError::Refused { message, .. } => self.words.say("refused", &[("why", message)]),
+            _ => self.words.say("refused", &[("why", &error.to_string())]),
         }
     }
 
@@ -82,7 +82,7 @@ impl Target {
                     match target.clone().post(route, body).await {
                         Ok(answer) if !busy.is_disposed() => target.show(&answer),
                         Ok(_) => {}
-                        Err(trouble) => drop((problem.try_set(target.failure(&trouble)), busy.try_set(false))),
+                        Err(error) => drop((problem.try_set(target.failure(&error)), busy.try_set(false))),
                     }
                 });
             };
@@ -130,7 +130,7 @@ impl Target {
                         (Tone::Warn, self.words.say("would-fail", &[("why", &reasons.join(" "))]))
                     }
                 },
-                Some(Err(trouble)) => (Tone::Calm, self.words.say("no-forecast", &[("why", &trouble.to_string())])),
+                Some(Err(error)) => (Tone::Calm, self.words.say("no-forecast", &[("why", &error.to_string())])),
                 None => return ().into_any(),
             };
             view! { <div class="step forecast">{notice(tone, said.into_any())}</div> }.into_any()

@@ -6,9 +6,9 @@ mod queue;
 
 pub use case::{card, summary};
 use leptos::prelude::*;
-use lineage_core::document::{Item, ReviewState, ReviewView};
-use lineage_core::value::Value;
-use lineage_core::words::{Messages, Words};
+use lineage_explain::document::{Item, ReviewState, ReviewView};
+use lineage_explain::words::{Messages, Words};
+use lineage_proof::value::Value;
 pub use queue::page;
 
 use crate::components::{Icon, Setting, Tone, time, value};

@@ -1,9 +1,9 @@
 //! The Reviews page: open appeals and referrals, soonest due first.
 
 use leptos::prelude::*;
-use lineage_core::audit::{Page, Trouble, escape};
-use lineage_core::document::{Item, Options};
-use lineage_core::words::Words;
+use lineage_audit::{CheckError, Page, escape};
+use lineage_explain::document::{Item, Options};
+use lineage_explain::words::Words;
 
 use super::super::context::{App, reactive};
 use super::super::forms::select;
@@ -21,7 +21,7 @@ pub fn page(app: App) -> AnyView {
     let body = reactive(move || match (app.session.get(), chosen.get(), after.get()) {
         (None, ..) => view! { <p class="muted">{words.text("loading")}</p> }.into_any(),
         (Some(Ok(session)), chosen, after) => untrack(|| of_domain(app, words, &session, chosen, after)),
-        (Some(Err(trouble)), ..) => app.stopped(&trouble),
+        (Some(Err(error)), ..) => app.stopped(&error),
     });
     view! { <div class="narrow" lang=words.language()><h1>{words.text("reviews")}</h1>{body}</div> }.into_any()
 }
@@ -38,7 +38,7 @@ fn of_domain(app: App, words: Words, session: &Session, chosen: Option<String>, 
     });
     let pairs = [("limit", LISTED.to_string())].into_iter().chain(after.map(|after| ("after", after))).collect();
     let loading = app.read(&domain, async move |client| match client.fetch("/reviews", pairs, None).await {
-        Err(Trouble::Refused { status: 403, .. }) => Ok(None),
+        Err(CheckError::Refused { status: 403, .. }) => Ok(None),
         proved => Ok(Some(Page::of(proved?, None, client.trust.key_given)?)),
     });
     let is_visitor = session.is_visitor();

@@ -1,8 +1,8 @@
 //! A walk's links, each with its check.
 
 use leptos::prelude::*;
-use lineage_core::walk::{Link, Walk};
-use lineage_core::words::capitalised;
+use lineage_audit::walk::{Link, Walk};
+use lineage_explain::words::capitalised;
 
 use super::payload::payload;
 use crate::components::{Icon, Tone, disclosure, hash, icon};

@@ -1,8 +1,8 @@
 //! The graph of references around one node. Each side grows outward, and any node can become the centre.
 
 use leptos::prelude::*;
-use lineage_core::walk::wire::Items;
-use lineage_core::walk::{Edge, Node, Walk};
+use lineage_audit::walk::wire::Items;
+use lineage_audit::walk::{Edge, Node, Walk};
 
 use super::payload::payload;
 use super::{fetched, href, source};

@@ -7,9 +7,9 @@ mod payload;
 mod recent;
 
 use leptos::prelude::*;
-use lineage_core::audit::Trouble;
-use lineage_core::verify::Verdict;
-use lineage_core::walk::{DEFAULT_LIMIT, Source, Target, Walk, Walker};
+use lineage_audit::CheckError;
+use lineage_audit::walk::{DEFAULT_LIMIT, Source, Target, Walk, Walker};
+use lineage_proof::verify::Verdict;
 
 use super::context::{App, load, reactive};
 use super::forms::ask;
@@ -77,7 +77,7 @@ fn walk(app: App, target: Target) -> AnyView {
     reactive(move || match loading.get() {
         None => view! { <h1>"Workbench"</h1>{checking()} }.into_any(),
         Some(Ok(walk)) => untrack(|| walked(app, &walk, limit)),
-        Some(Err(trouble)) => view! { <h1>"Workbench"</h1>{app.stopped(&trouble)} }.into_any(),
+        Some(Err(error)) => view! { <h1>"Workbench"</h1>{app.stopped(&error)} }.into_any(),
     })
 }
 
@@ -100,7 +100,7 @@ fn walked(app: App, walk: &Walk, limit: usize) -> AnyView {
     let title = walk.answer.as_ref().map_or(format!("Entry {}", walk.entry), |answer| answer.headline.clone());
     browser::set_title(&title);
     let decision = walk.decision.as_ref().map(|(domain, effect_id)| {
-        let path = format!("/e/{}/{}", lineage_core::audit::escape(domain), lineage_core::audit::escape(effect_id));
+        let path = format!("/e/{}/{}", lineage_audit::escape(domain), lineage_audit::escape(effect_id));
         view! { <p><a href=Address { path, ..blank(app) }.href()>"Open the decision, with its checks and changes"</a></p> }
     });
     let answer = walk.answer.as_ref().map(|answer| {
@@ -128,16 +128,16 @@ fn walked(app: App, walk: &Walk, limit: usize) -> AnyView {
 
 /// A part of the page that is fetched on its own.
 fn fetched<T: Clone + Send + Sync + 'static>(
-    answer: impl Future<Output = Result<T, Trouble>> + 'static,
+    answer: impl Future<Output = Result<T, CheckError>> + 'static,
     draw: impl Fn(T) -> AnyView + Send + Sync + 'static,
 ) -> AnyView {
     let loading = load(answer);
     reactive(move || match loading.get() {
         None => view! { <p class="muted" role="status">"Loading…"</p> }.into_any(),
         Some(Ok(answer)) => untrack(|| draw(answer)),
-        Some(Err(trouble)) => {
-            let tone = if matches!(trouble, Trouble::Fault(_)) { Tone::Bad } else { Tone::Calm };
-            notice(tone, format!("This is not shown: {trouble}.").into_any())
+        Some(Err(error)) => {
+            let tone = if matches!(error, CheckError::Fault(_)) { Tone::Bad } else { Tone::Calm };
+            notice(tone, format!("This is not shown: {error}.").into_any())
         }
     })
 }

@@ -1,9 +1,9 @@
 //! Whether anyone has checked the answer outside the log, and the form for saying that you have.
 
 use leptos::prelude::*;
-use lineage_core::audit::Transport;
-use lineage_core::log::Digest;
-use lineage_core::walk::{Finding, Outcome, Outside, Walk};
+use lineage_audit::Transport;
+use lineage_audit::walk::{Outcome, Outside, OutsideCheck, Walk};
+use lineage_proof::log::Digest;
 
 use crate::components::{Icon, Tone, disclosure};
 use crate::pages::context::App;
@@ -56,14 +56,14 @@ fn form(app: App, reference: Digest) -> AnyView {
         event.prevent_default();
         let [source, finding, token] = [source, finding, token].map(|typed| typed.get_untracked().trim().to_owned());
         let body =
-            serde_json::json!(Finding { reference, source, finding, result: result.get_untracked() }).to_string();
+            serde_json::json!(OutsideCheck { reference, source, finding, result: result.get_untracked() }).to_string();
         let wire = Access { token: access.token.clone().or(Some(token)), ..access.clone() }.wire();
         sending.set(true);
         wasm_bindgen_futures::spawn_local(async move {
-            match wire.expect("/v1/confirmations", Some(body)).await {
+            match wire.request("/v1/confirmations", Some(body)).await {
                 Ok(_) => app.reload(),
-                Err(trouble) => {
-                    drop((problem.try_set(format!("That did not go through: {trouble}.")), sending.try_set(false)))
+                Err(error) => {
+                    drop((problem.try_set(format!("That did not go through: {error}.")), sending.try_set(false)))
                 }
             }
         });

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use lineage_core::log::Digest;
-use lineage_core::walk::Payload;
+use lineage_audit::walk::Payload;
+use lineage_proof::log::Digest;
 
 use super::{fetched, source};
 use crate::pages::context::App;

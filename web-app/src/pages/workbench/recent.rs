@@ -1,7 +1,7 @@
 //! The workbench with nothing asked: the log's entries, newest first, each a place to start.
 
 use leptos::prelude::*;
-use lineage_core::log::Entry;
+use lineage_proof::log::Entry;
 
 use super::{blank, href, source};
 use crate::pages::context::{App, load, reactive};
@@ -30,7 +30,7 @@ pub fn recent(app: App) -> AnyView {
             view! { <ol class="entries">{lines.into_iter().map(|one| line(app, one)).collect_view()}</ol>{older} }
                 .into_any()
         }
-        Some(Err(trouble)) => app.stopped(&trouble),
+        Some(Err(error)) => app.stopped(&error),
     });
     view! {
         <h1>"Workbench"</h1>

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use lineage_core::words::{Messages, Words};
+use lineage_explain::words::{Messages, Words};
 
 static PAGES: Messages = Messages { en: include_str!("en.ftl"), de: include_str!("de.ftl") };
 

@@ -1,0 +1,165 @@
+//! Fetches bundles and proves them, each checkpoint against the one before.
+
+use std::sync::Arc;
+
+use lineage_proof::log::{Checkpoint, Kind, VerifierKey};
+use lineage_proof::record::bundle::{Bundle, Cover};
+use lineage_proof::record::{Record, in_log_order};
+use lineage_proof::value::{Name, Set};
+use lineage_proof::verify::{Checked, Claim, Verified, check_extends, check_run, open_checkpoint};
+use lineage_rules::domain::{Version, Versions};
+
+use super::{CheckError, Transport, escape, query};
+
+/// What a reader knows of a log before asking. Keep it between visits.
+#[derive(Clone, Debug, Default)]
+pub struct Trust {
+    /// With none, the server's own is adopted.
+    pub key: Option<VerifierKey>,
+    /// Whether the key came from somewhere other than this server.
+    pub key_given: bool,
+    /// The last checkpoint seen.
+    pub checkpoint: Option<String>,
+}
+
+/// A bundle whose records are intact and logged.
+#[derive(Clone, Debug)]
+pub struct Proved {
+    pub cover: Cover,
+    pub checkpoint: Verified<Checkpoint>,
+    /// The size of the earlier checkpoint that this one was proved to extend.
+    pub extends: Option<u64>,
+    pub versions: Versions,
+    /// The records that the cover lists, in log order.
+    pub items: Vec<Verified<Record>>,
+    pub related: Vec<Verified<Record>>,
+    /// The entries of a kind or version that this reader does not know.
+    pub unknown: Vec<u64>,
+}
+
+impl Proved {
+    /// The items, for work whose answer would be wrong without one of them.
+    pub fn all_items(self) -> Result<Vec<Verified<Record>>, CheckError> {
+        self.unknown.first().map_or(Ok(self.items), |entry| Err(CheckError::unknown(*entry)))
+    }
+}
+
+impl Trust {
+    pub fn given(key: VerifierKey) -> Self {
+        Self { key: Some(key), key_given: true, checkpoint: None }
+    }
+
+    /// The size from which the next checkpoint must be proved.
+    pub fn size(&self) -> Option<u64> {
+        Checkpoint::parse(self.checkpoint.as_ref()?).ok().map(|checkpoint| checkpoint.size)
+    }
+
+    /// Checks a bundle's checkpoint, and remembers it. Also gives the size that it extends.
+    pub fn admit(&mut self, bundle: &Bundle) -> Result<(Verified<Checkpoint>, Option<u64>), CheckError> {
+        let key = self.key.clone().map_or_else(|| bundle.cover.key.parse().map_err(CheckError::Unusable), Ok)?;
+        let checkpoint =
+            open_checkpoint(&bundle.checkpoint, &key).map_err(|error| Claim::Logged.fails(None, error.to_string()))?;
+        let earlier = self.checkpoint.as_ref().map(|note| open_checkpoint(note, &key)).transpose();
+        let earlier = earlier.map_err(|error| {
+            Claim::NotRewritten.fails(None, format!("this is not the log that was seen before: {error}"))
+        })?;
+        earlier.iter().try_for_each(|earlier| check_extends(earlier, &checkpoint, &bundle.consistency))?;
+        (self.key, self.checkpoint) = (Some(key), Some(checkpoint.note.clone()));
+        Ok((checkpoint, earlier.map(|earlier| earlier.size).filter(|size| *size > 0)))
+    }
+
+    /// Checks every record of a bundle of one domain. `versions` are those already held.
+    pub fn prove(&mut self, bundle: &Bundle, domain: &str, versions: Option<Versions>) -> Result<Proved, CheckError> {
+        let (checkpoint, extends) = self.admit(bundle)?;
+        let (mut records, mut erased, mut unknown) = (Vec::new(), Vec::new(), Vec::new());
+        for run in &bundle.runs {
+            for checked in check_run(run, &checkpoint)? {
+                match checked {
+                    Checked::Record(record, _) if record.envelope.domain != domain => {
+                        return Err(Claim::Logged
+                            .fails(record.index, format!("it is not of the domain {domain}"))
+                            .into());
+                    }
+                    Checked::Record(record, positions) => {
+                        erased.extend(positions.into_iter().map(|position| (record.index, position)));
+                        records.push(record);
+                    }
+                    Checked::Unknown(index) => unknown.push(index),
+                    Checked::Leaf(..) => {}
+                }
+            }
+        }
+        in_log_order(&mut records);
+        // What seems to be missing may be in a record that this reader cannot read.
+        let missing = |entry: Option<u64>, reason: &str| match unknown.first() {
+            Some(unknown) => CheckError::unknown(*unknown),
+            None => Claim::Complete.fails(entry, reason).into(),
+        };
+        let named: Set<_> =
+            records.iter().filter(|record| record.kind() == Kind::Erasure).flat_map(|record| record.erases()).collect();
+        if let Some((entry, _)) = erased.into_iter().find(|part| !named.contains(part)) {
+            return Err(missing(Some(entry), "a part is missing, and no logged erasure names it"));
+        }
+        let (definitions, records): (Vec<_>, Vec<_>) =
+            records.into_iter().partition(|record| record.kind() == Kind::Domain);
+        let mut all: Vec<_> = versions.iter().flat_map(|versions| versions.all()).cloned().collect();
+        for record in
+            definitions.iter().filter(|record| versions.as_ref().is_none_or(|held| held.newest().index < record.index))
+        {
+            let unreadable = |problem| {
+                CheckError::Unusable(format!("the domain version in entry {} cannot be read: {problem}", record.index))
+            };
+            all.push(Arc::new(Version::of(record).map_err(unreadable)?));
+        }
+        let versions =
+            Versions::from_ascending(all).ok_or_else(|| missing(None, "no version of the domain was sent"))?;
+        if let Some(record) =
+            records.iter().find(|record| record.envelope.rules.is_some() && versions.of(record).is_none())
+        {
+            return Err(missing(Some(record.index), "the domain version that it names was not sent"));
+        }
+        let listed: Set<_> = bundle.cover.items.iter().collect();
+        let (items, related) = records.into_iter().partition(|record| listed.contains(&record.index));
+        Ok(Proved { cover: bundle.cover.clone(), checkpoint, extends, versions, items, related, unknown })
+    }
+}
+
+/// One reader's dealings with one domain of one log.
+pub struct Client<T> {
+    pub transport: T,
+    pub domain: Name,
+    pub trust: Trust,
+    /// Sent with every request: `as` and `viewer`.
+    pub reading_as: Vec<(&'static str, String)>,
+    versions: Option<Versions>,
+}
+
+impl<T: Transport> Client<T> {
+    pub fn new(transport: T, domain: impl AsRef<str>, trust: Trust) -> Self {
+        Self { transport, domain: Name::new(domain), trust, reading_as: Vec::new(), versions: None }
+    }
+
+    /// The path of a route under `/api/sealed/{domain}`.
+    pub fn path(&self, route: &str, pairs: Vec<(&str, String)>) -> String {
+        format!(
+            "/api/sealed/{}{route}?{}",
+            escape(&self.domain),
+            query(pairs.into_iter().chain(self.reading_as.clone()))
+        )
+    }
+
+    /// Fetches and proves one bundle.
+    pub async fn fetch(
+        &mut self,
+        route: &str,
+        mut pairs: Vec<(&str, String)>,
+        body: Option<String>,
+    ) -> Result<Proved, CheckError> {
+        pairs.extend(self.trust.size().map(|size| ("since", size.to_string())));
+        pairs.extend(self.versions.as_ref().map(|versions| ("rules", versions.newest().index.to_string())));
+        let bundle = Bundle::from_bytes(&self.transport.request(&self.path(route, pairs), body).await?)?;
+        let proved = self.trust.prove(&bundle, &self.domain, self.versions.clone())?;
+        self.versions = Some(proved.versions.clone());
+        Ok(proved)
+    }
+}

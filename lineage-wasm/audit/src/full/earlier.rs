@@ -1,0 +1,29 @@
+//! The checks that need earlier records themselves, and not only the state that they left.
+
+use lineage_proof::log::Kind;
+use lineage_proof::record::{Record, Tag};
+use lineage_rules::review::is_same_proposal;
+use lineage_rules::whatif::{Held, Missing, Reversal, ReversalRequest};
+
+pub(super) enum Earlier {
+    /// A logged reversal, decided again. `None` if it names no decision.
+    Reversed(Option<Box<Reversal>>),
+    /// A review's decision, beside the one that was reviewed.
+    Reviewed { is_same: bool },
+}
+
+impl Earlier {
+    pub fn matters_to(record: &Record) -> bool {
+        record.kind() == Kind::Reversal || (record.kind() == Kind::Decision && record.text(Tag::Target).is_some())
+    }
+
+    pub fn of(held: &Held, record: &Record) -> Result<Self, Missing> {
+        if record.kind() == Kind::Decision {
+            let original = held.with_archive(|archive| archive.decision(record.text(Tag::Target)?))?;
+            let is_same = original.is_some_and(|original| is_same_proposal(&held.versions, &original, record));
+            return Ok(Self::Reviewed { is_same });
+        }
+        let asked = ReversalRequest::of(record).zip(held.versions.of(record));
+        asked.map(|(request, version)| held.reverse(version, &request).map(Box::new)).transpose().map(Self::Reversed)
+    }
+}

@@ -1,0 +1,198 @@
+//! Folds a domain's records in order, and checks each against the state before it.
+
+use lineage_proof::log::Kind;
+use lineage_proof::record::{Draft, Part, Record, Tag};
+use lineage_proof::value::{Gap, Name, Set};
+use lineage_proof::verify::{Claim, Fault, Verified};
+use lineage_rules::domain::{Version, Versions};
+use lineage_rules::engine::{Key, MemoryState, Proposal, Tracked, decide, fold};
+use lineage_rules::language::State;
+use lineage_rules::review::Outcome;
+use lineage_rules::whatif::RecordIndex;
+
+use super::compare::{Agreement, compare};
+use super::earlier::Earlier;
+use super::report::{Counts, Skipped};
+use crate::replayed::check_reads;
+
+/// Reversals and reviews rest on earlier records. This many are kept for them; later ones fetch what they need.
+const SHELVED: usize = 10_000;
+const LISTED: usize = 100;
+/// No zone's day is longer than this many seconds.
+const LONGEST_DAY: i64 = 26 * 3600;
+
+pub(super) struct History {
+    pub versions: Option<Versions>,
+    pub state: MemoryState,
+    pub counts: Counts,
+    /// The first few that could not be replayed.
+    pub skipped: Vec<Skipped>,
+    /// The records that came too late for the shelf.
+    pub deferred: Vec<Verified<Record>>,
+    shelf: Option<RecordIndex>,
+    has_erasures: bool,
+    /// The decision that the last record, a review, confirmed, and its reviewer.
+    confirmed: Option<(Name, Name)>,
+}
+
+impl Default for History {
+    fn default() -> Self {
+        let (versions, state, counts, skipped, deferred, confirmed) = Default::default();
+        Self {
+            versions,
+            state,
+            counts,
+            skipped,
+            deferred,
+            shelf: Some(RecordIndex::default()),
+            has_erasures: false,
+            confirmed,
+        }
+    }
+}
+
+impl History {
+    /// `erased` holds the positions of the parts that were served as erased.
+    pub fn take(&mut self, record: &Verified<Record>, erased: &[u64]) -> Result<(), Fault> {
+        self.counts.records += 1;
+        // A value that was sealed as erased escapes the replay. That is honest only as a copy of one that really was.
+        let is_sealed_as_erased =
+            |(position, part): &(u64, &Part)| part.value.holds(Gap::Erased) && !erased.contains(position);
+        let may_copy = |tag: Tag| self.has_erasures && tag != Tag::Param && (tag.is_erasable() || tag == Tag::Seen);
+        if (0..).zip(&record.parts).filter(is_sealed_as_erased).any(|(_, part)| !may_copy(part.label.tag)) {
+            return Err(
+                Claim::Replayed.fails(record.index, "it states that a value was erased, but no erasure destroyed it")
+            );
+        }
+        self.has_erasures |= record.kind() == Kind::Erasure;
+        let versions = self.versions.take().filter(|versions| {
+            record.envelope.rules == Some(versions.newest().digest) || record.kind() == Kind::Confirmation
+        });
+        let versions = versions
+            .ok_or_else(|| Claim::Replayed.fails(record.index, "it used a domain version that was not the newest"))?;
+        let checked = self.check(&versions, record);
+        self.versions = Some(versions);
+        checked
+    }
+
+    pub fn add_version(&mut self, version: Version) {
+        self.counts.records += 1;
+        let versions = match &self.versions {
+            Some(versions) => versions.with(version),
+            None => Versions::new(version),
+        };
+        self.state.reindex(versions.indexes());
+        if let Some(shelf) = &mut self.shelf {
+            self.state.rows().for_each(|row| shelf.place(&row, &versions));
+        }
+        self.versions = Some(versions);
+    }
+
+    fn check(&mut self, versions: &Versions, record: &Verified<Record>) -> Result<(), Fault> {
+        for link in record.links() {
+            let row = self.state.row(&link.row);
+            if link.previous != row.as_ref().map(|row| row.last) {
+                return Err(Claim::NoGaps
+                    .fails(record.index, format!("its link to the previous record of {} is false", link.row)));
+            }
+            if record.kind() != Kind::Decision {
+                check_reads(
+                    record,
+                    &row.map_or_else(|| lineage_proof::value::Row::ghost(link.row), |row| (*row).clone()),
+                )?;
+            }
+        }
+        if record.stands() && self.state.stands(&record.effect_id()) {
+            return Err(Claim::Replayed.fails(record.index, "a decision that stands already has its id"));
+        }
+        let (mut reads, mut shaken) = (Set::default(), Set::default());
+        match record.kind() {
+            Kind::Decision => reads = self.replay(versions, record)?,
+            Kind::Recorded => self.counts.recorded += 1,
+            Kind::Reversal => reads.extend(record.text(Tag::Target).cloned().map(Key::Effect)),
+            _ if record.parts.iter().any(|part| {
+                matches!(part.label.tag, Tag::Put | Tag::After | Tag::OpenAfter | Tag::Remove | Tag::Owner)
+            }) =>
+            {
+                return Err(Claim::Replayed.fails(record.index, "it changes a row, which a record of its kind cannot"));
+            }
+            _ => {}
+        }
+        match self.shelf.as_ref() {
+            _ if !Earlier::matters_to(record) => {}
+            Some(shelf) => shaken = self.settle(record, shelf.settle(versions, |held| Earlier::of(held, record)))?,
+            None => self.deferred.push(record.clone()),
+        }
+        let is_confirming = record.kind() == Kind::Review && Outcome::of(record) == Some(Outcome::Confirm);
+        let role = record.envelope.role.as_ref().and_then(|role| versions.newest().role(role));
+        if record.kind() == Kind::Review && !role.is_some_and(|role| role.reviews) {
+            return Err(Claim::Replayed.fails(record.index, "its role may not review"));
+        }
+        let confirmed = record.text(Tag::Target).cloned().zip(record.text(Tag::Proposer).cloned());
+        self.confirmed = confirmed.filter(|_| is_confirming);
+        fold(&mut self.state, record);
+        self.shelf.take_if(|shelf| shelf.count() == SHELVED);
+        if let Some(shelf) = &mut self.shelf {
+            shelf.add(record, reads, shaken);
+            record.links().filter_map(|link| self.state.row(&link.row)).for_each(|row| shelf.place(&row, versions));
+        }
+        Ok(())
+    }
+
+    /// Gives what deciding it read, while that is kept.
+    fn replay(&mut self, versions: &Versions, record: &Record) -> Result<Set<Key>, Fault> {
+        let fails = |reason| Claim::Replayed.fails(record.index, reason);
+        let (_, intent, plan) =
+            versions.plan_of(record).ok_or_else(|| fails("its domain version has no such intent"))?;
+        let proposal = Proposal::of(record, intent, plan);
+        if !(0..LONGEST_DAY).contains(&(proposal.origin.at.seconds() - proposal.today.seconds())) {
+            return Err(fails("the day that it was decided under does not hold its time"));
+        }
+        if let Some(waiver) = &proposal.waiver {
+            let confirmed = self.confirmed.as_ref().filter(|(target, _)| *target == waiver.target);
+            let (_, reviewer) = confirmed.ok_or_else(|| fails("it waives checks, but no review confirmed it"))?;
+            if proposal.origin.user.as_ref() == Some(reviewer) {
+                return Err(fails("its own proposer reviewed it"));
+            }
+        }
+        let tracked = Tracked::new(&self.state, versions.indexes());
+        let state: &dyn State = if self.shelf.is_some() { &tracked } else { &self.state };
+        let (own, judgement) = decide(versions.newest(), intent, state, &proposal);
+        let reads = tracked.into_reads();
+        self.counts.decided += 1;
+        self.tally(record, &own, judgement.gaps.iter().any(|(_, gap)| *gap == Gap::Erased)).map(|()| reads)
+    }
+
+    /// Gives what a reversal's replay made differ.
+    pub fn settle(&mut self, record: &Record, earlier: Earlier) -> Result<Set<Key>, Fault> {
+        let fails = |reason| Err(Claim::Replayed.fails(record.index, reason));
+        match earlier {
+            Earlier::Reviewed { is_same: true } => Ok(Set::default()),
+            Earlier::Reviewed { is_same: false } => fails("it is not the proposal that was reviewed"),
+            Earlier::Reversed(None) => fails("it names no decision to reverse"),
+            Earlier::Reversed(Some(own)) => {
+                self.counts.reversals += 1;
+                let needs_erased = own.draft.get(Tag::Head).item(1).as_text().is_some_and(|failed| failed == "erased");
+                self.tally(record, &own.draft, needs_erased).map(|()| own.shaken)
+            }
+        }
+    }
+
+    fn tally(&mut self, record: &Record, own: &Draft, needs_erased: bool) -> Result<(), Fault> {
+        match compare(record, own, needs_erased) {
+            Agreement::Same => self.counts.replayed += 1,
+            Agreement::Erased => {
+                self.skip(record.index, "It rests on values that were erased. Its logged changes were adopted.")
+            }
+            Agreement::Differs(reason) => return Err(Claim::Replayed.fails(record.index, reason)),
+        }
+        Ok(())
+    }
+
+    pub fn skip(&mut self, entry: u64, reason: &str) {
+        self.counts.not_checked += 1;
+        if self.skipped.len() < LISTED {
+            self.skipped.push(Skipped { entry, reason: reason.into() });
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! What an audit found.
+
+use lineage_proof::value::Name;
+use lineage_proof::verify::{Claim, Claims, Verdict};
+use serde::{Deserialize, Serialize};
+
+use super::Audit;
+use crate::CheckError;
+use crate::page::counted;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Report {
+    pub domain: Name,
+    pub verdict: Verdict,
+    pub claims: Claims,
+    /// The signed note, which a later audit can be proved against.
+    pub checkpoint: String,
+    pub origin: String,
+    pub size: u64,
+    pub key_given: bool,
+    pub counts: Counts,
+    /// The first 100 that were not replayed.
+    pub skipped: Vec<Skipped>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Counts {
+    /// Of the domain, of every kind.
+    pub records: u64,
+    pub decided: u64,
+    pub reversals: u64,
+    /// Decided elsewhere, so not replayed.
+    pub recorded: u64,
+    /// Decisions and reversals that came out as logged.
+    pub replayed: u64,
+    pub not_checked: u64,
+    /// Reversals for which the server said which earlier records matter.
+    pub guided: u64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Skipped {
+    pub entry: u64,
+    pub reason: String,
+}
+
+impl Report {
+    pub(super) fn of(mut audit: Audit, ended: Result<(), CheckError>) -> Self {
+        for record in std::mem::take(&mut audit.history.deferred) {
+            audit
+                .history
+                .skip(record.index, "A reversal or a review this late in a log is checked only with a server to ask.");
+        }
+        let claims = match (ended, audit.unknown) {
+            (Err(error), _) => error.claims(),
+            (Ok(()), Some(entry)) => Claims::unchecked(&format!(
+                "Entry {entry} or one after it is of a kind or version that this reader does not know."
+            )),
+            (Ok(()), None) if audit.history.counts.records == 0 => {
+                Claims::unchecked("The log holds no record of this domain.")
+            }
+            (Ok(()), None) => audit.claims(),
+        };
+        let Audit { domain, checkpoint, key_given, history, .. } = audit;
+        Self {
+            domain,
+            verdict: claims.verdict(),
+            claims,
+            checkpoint: checkpoint.note.clone(),
+            origin: checkpoint.origin.clone(),
+            size: checkpoint.size,
+            key_given,
+            counts: history.counts,
+            skipped: history.skipped,
+        }
+    }
+}
+
+impl Audit {
+    fn claims(&self) -> Claims {
+        let Counts { records, recorded, replayed, not_checked, guided, .. } = self.history.counts;
+        let mut claims = Claims::of_checkpoint(self.checkpoint.size, self.extends, self.key_given);
+        claims.hold(Claim::Intact, format!("The bytes of {} match the hashes.", counted(records as usize)));
+        claims.hold(
+            Claim::NoGaps,
+            "Every entry whose leaf names this domain was sent, and every link was computed again.",
+        );
+        claims.hold(Claim::Complete, "Every part was sent, or is named by a logged erasure.");
+        let notes = [
+            (
+                replayed,
+                "decided again on this reader's own state came out as logged, each under the version then newest.",
+            ),
+            (guided, "of them are reversals for which the server said which earlier records to replay."),
+            (not_checked, "could not be decided again."),
+            (recorded, "recorded from another system cannot be replayed."),
+        ];
+        let notes: Vec<_> =
+            notes.iter().filter(|(count, _)| *count > 0).map(|(count, note)| format!("{count} {note}")).collect();
+        match (replayed, notes.join(" ")) {
+            (0, notes) if notes.is_empty() => claims.leave(Claim::Replayed, "Nothing was decided by rules."),
+            (0, notes) => claims.leave(Claim::Replayed, notes),
+            (_, notes) => claims.hold(Claim::Replayed, notes),
+        }
+        claims
+    }
+}

@@ -1,0 +1,87 @@
+//! An audit against a server.
+
+use std::future::poll_fn;
+use std::pin::pin;
+use std::task::Poll;
+
+use lineage_proof::log::Kind;
+use lineage_proof::log::tiles::{self, Tile};
+use lineage_proof::record::bundle::Bundle;
+use lineage_proof::verify::{Claim, Fault, leaf_hashes};
+use lineage_rules::whatif::Held;
+
+use super::earlier::Earlier;
+use super::{Audit, Report};
+use crate::{CheckError, Client, Transport};
+
+impl<T: Transport> Client<T> {
+    /// Audits the domain as of the server's newest checkpoint. `progress` is told how many entries of how many are done.
+    /// An error means that the audit could not begin; what stops it later is in its report.
+    pub async fn audit(&mut self, mut progress: impl FnMut(u64, u64)) -> Result<Report, CheckError> {
+        let since = self.trust.size().map(|size| ("since", size.to_string()));
+        let mut bundle = self.range(since.into_iter().collect()).await?;
+        let mut audit = Audit::new(&self.domain, self.trust.admit(&bundle)?, self.trust.key_given);
+        let work = async {
+            loop {
+                let (size, sent) = (audit.checkpoint.size, bundle.runs.iter().map(|run| run.items.len() as u64));
+                let from = audit.progress().0 + sent.sum::<u64>();
+                let is_last = from >= size || bundle.runs.is_empty();
+                let mut next = pin!(self.range(vec![("from", from.to_string()), ("size", size.to_string())]));
+                // One poll sends the request, so that the server works while this bundle is checked.
+                let early =
+                    poll_fn(|cx| Poll::Ready(if is_last { Poll::Pending } else { next.as_mut().poll(cx) })).await;
+                if let Err(fault) = audit.take(&bundle) {
+                    return Err(self.pinpoint(fault, &bundle, size).await.into());
+                }
+                progress(from, size);
+                bundle = match early {
+                    _ if is_last => return Ok(()),
+                    Poll::Ready(next) => next?,
+                    Poll::Pending => next.await?,
+                };
+            }
+        };
+        let stopped = match work.await {
+            Ok(()) => self.deferred(&mut audit).await.err(),
+            Err(error) => Some(error),
+        };
+        Ok(audit.finish(stopped))
+    }
+
+    async fn range(&self, pairs: Vec<(&str, String)>) -> Result<Bundle, CheckError> {
+        Ok(Bundle::from_bytes(&self.transport.get(&self.path("/range", pairs)).await?)?)
+    }
+
+    /// A run fails as a whole. The public tile, which needs no trust for this, tells which of its entries differs first.
+    async fn pinpoint(&self, fault: Fault, bundle: &Bundle, size: u64) -> Fault {
+        let find = async {
+            let run = bundle.runs.iter().find(|run| fault.claim == Claim::Logged && Some(run.start) == fault.entry)?;
+            let tile = Tile::in_tree(Some(0), run.start / tiles::WIDTH, size)?;
+            let public = tiles::hashes(&self.transport.get(&format!("/tlog/tile/{tile}")).await.ok()?)?;
+            Some(run.start + leaf_hashes(run).iter().zip(public).position(|(own, public)| *own != public)? as u64)
+        };
+        find.await.map_or(fault.clone(), |entry| {
+            Claim::Logged.fails(entry, "what was sent is not what the checkpoint covers")
+        })
+    }
+
+    async fn deferred(&mut self, audit: &mut Audit) -> Result<(), CheckError> {
+        let Some(versions) = audit.history.versions.clone() else { return Ok(()) };
+        for record in std::mem::take(&mut audit.history.deferred) {
+            match self
+                .settle(&mut Held::new(versions.clone()), record.index, |_| {}, |held| Earlier::of(held, &record))
+                .await
+            {
+                Ok(earlier) => {
+                    audit.history.settle(&record, earlier)?;
+                    audit.history.counts.guided += u64::from(record.kind() == Kind::Reversal);
+                }
+                Err(fault @ CheckError::Fault(_)) => return Err(fault),
+                Err(error) => {
+                    audit.history.skip(record.index, &format!("The records before it could not be fetched: {error}."))
+                }
+            }
+        }
+        Ok(())
+    }
+}

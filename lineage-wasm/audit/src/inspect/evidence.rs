@@ -1,0 +1,163 @@
+//! Checking an evidence file, with no server to ask.
+
+use lineage_proof::log::{Checkpoint, merkle};
+use lineage_proof::record::bundle::Bundle;
+use lineage_proof::record::evidence::{Evidence, EvidenceError, Manifest, Scope};
+use lineage_proof::verify::{Claim, leaf_hashes, open_checkpoint};
+use lineage_rules::access::Reader;
+use serde_json::json;
+
+use super::{Inspection, Section};
+use crate::{Audit, CheckError, Page, Trust};
+
+impl From<EvidenceError> for CheckError {
+    fn from(error: EvidenceError) -> Self {
+        match error {
+            EvidenceError::Altered(_) => Claim::Intact.fails(None, error.to_string()).into(),
+            _ => Self::Unusable(error.to_string()),
+        }
+    }
+}
+
+/// A file's first bundle, and the trust that it is to be proved under.
+struct Opened<'a> {
+    file: Evidence<'a>,
+    first: Bundle,
+    checkpoint: Checkpoint,
+    trust: Trust,
+}
+
+impl<'a> Opened<'a> {
+    fn new(bytes: &'a [u8], mut trust: Trust) -> Result<Self, CheckError> {
+        let file = Evidence::read(bytes)?;
+        if *trust.key.get_or_insert(file.key.clone()) != file.key {
+            return Err(Claim::Logged.fails(None, format!("the file is signed by another key: {}", file.key)).into());
+        }
+        let mut first = Bundle::from_bytes(file.bundles.first().copied().unwrap_or_default())?;
+        let checkpoint = open_checkpoint(&first.checkpoint, &file.key);
+        let checkpoint = Checkpoint::clone(&*checkpoint.map_err(|error| Claim::Logged.fails(None, error.to_string()))?);
+        // One of another log is left for `admit` to fail.
+        let earlier = trust.checkpoint.as_ref().and_then(|note| open_checkpoint(note, &file.key).ok());
+        if let Some(earlier) = earlier.filter(|earlier| earlier.size != checkpoint.size && earlier.size > 0) {
+            first.consistency = consistency(&file, earlier.size, checkpoint.size)?;
+        }
+        Ok(Self { file, first, checkpoint, trust })
+    }
+
+    fn page(mut self) -> Result<Page, CheckError> {
+        let Manifest { domain, scope, size, .. } = &self.file.manifest;
+        let mut proved = self.trust.prove(&self.first, domain, None)?;
+        // A file has no further pages, so a row that starts late has lost records.
+        proved.cover.next = None;
+        let subject = proved.cover.subject.clone().filter(|_| *scope == Scope::Row);
+        let mut page = Page::of(proved, subject, self.trust.key_given)?;
+        page.shown.size = page.shown.size.min(*size);
+        if *scope == Scope::Decision && page.shown.items.len() == 1 && page.claims.holds(Claim::Intact) {
+            page.claims.hold(Claim::NoGaps, "The file is of one decision, so it has no link to break.");
+        }
+        Ok(page)
+    }
+
+    fn audit(mut self, mut progress: impl FnMut(u64, u64)) -> Result<Section, CheckError> {
+        let mut audit = Audit::new(&self.file.manifest.domain, self.trust.admit(&self.first)?, self.trust.key_given);
+        let taken = self.file.bundles.iter().try_for_each(|bundle| {
+            audit.take(&Bundle::from_bytes(bundle)?)?;
+            let (done, size) = audit.progress();
+            progress(done, size);
+            Ok(())
+        });
+        Ok(audit.finish(taken.err()).into())
+    }
+
+    fn section(self, progress: impl FnMut(u64, u64)) -> Result<Section, CheckError> {
+        let Manifest { domain, scope, query, size, .. } = self.file.manifest.clone();
+        let size = size.min(self.checkpoint.size);
+        let mut section = if scope == Scope::Domain {
+            self.audit(progress)?
+        } else {
+            let Page { shown, claims, .. } = self.page()?;
+            let what = match (&shown.subject, &shown.items[..]) {
+                (Some(row), _) => row.to_string(),
+                (_, [only]) if scope == Scope::Decision => format!("The decision {}", only.effect_id()),
+                _ => "Decisions".into(),
+            };
+            let reader = match shown.reader == Reader::operator() {
+                true => "the operator".into(),
+                false => format!("{} {}", shown.reader.role, shown.reader.user),
+            };
+            let title = format!("{what} in {domain}, as shown to {}", reader.trim());
+            Section { title, claims, detail: json!({"records": shown.items.len()}) }
+        };
+        section.title += &format!(", as of entry {}", size.saturating_sub(1));
+        (section.detail["domain"], section.detail["scope"]) = (json!(domain), json!(scope));
+        section.detail["query"] = query.into();
+        Ok(section)
+    }
+}
+
+/// A whole domain's file holds every leaf, so the proof from an earlier size can be worked out from it.
+fn consistency(file: &Evidence, earlier: u64, size: u64) -> Result<Vec<lineage_proof::log::Digest>, CheckError> {
+    if file.manifest.scope != Scope::Domain || earlier > size {
+        return Err(CheckError::Unusable(format!(
+            "this file, of {size} entries, holds no proof from a checkpoint of {earlier}; check each against the live log"
+        )));
+    }
+    let mut leaves = Vec::new();
+    for bundle in &file.bundles {
+        leaves.extend(Bundle::from_bytes(bundle)?.runs.iter().flat_map(leaf_hashes));
+    }
+    let root = |span: std::ops::Range<u64>| Some(merkle::root(leaves.get(span.start as usize..span.end as usize)?));
+    Ok(merkle::consistency_path(earlier, size).into_iter().filter_map(root).collect())
+}
+
+impl Inspection {
+    /// `progress` is told how many entries of how many the audit of a whole domain has done.
+    pub fn evidence(&self, file: &[u8], progress: impl FnMut(u64, u64)) -> Result<Section, CheckError> {
+        self.check_witness_keys()?;
+        let checked = Opened::new(file, self.trust.clone()).and_then(|opened| {
+            let domain = &opened.file.manifest.domain;
+            if let Some(other) = self.domains.iter().find(|wanted| domain != *wanted) {
+                return Err(CheckError::Unusable(format!("this file is of the domain {domain}, not of {other:?}")));
+            }
+            let (key, checkpoint) = (opened.file.key.clone(), opened.checkpoint.clone());
+            let mut section = opened.section(progress)?.of_log(&key, &checkpoint);
+            if !self.trust.key_given && section.is_finished() {
+                let own = "the key that the file itself names. Give the log's key to know whose file it is";
+                let reason =
+                    format!("Each is proved into the checkpoint of {} entries, signed by {own}.", checkpoint.size);
+                section.claims.hold(Claim::Logged, reason);
+            }
+            self.witness(&checkpoint, &mut section.claims);
+            Ok(section)
+        });
+        match checked {
+            Err(CheckError::Fault(fault)) => Ok(Section::failed("The evidence file".into(), fault)),
+            checked => checked,
+        }
+    }
+
+    /// The records of a file that is not of a whole domain, to be shown.
+    pub fn evidence_page(&self, file: &[u8]) -> Result<Page, CheckError> {
+        Opened::new(file, self.trust.clone())?.page()
+    }
+
+    /// An export's file must be of the export's own tree, which has been proved against any earlier checkpoint.
+    pub(super) fn exported(
+        &self,
+        file: &[u8],
+        domain: &str,
+        tree: &Checkpoint,
+        progress: impl FnMut(u64, u64),
+    ) -> Result<Section, CheckError> {
+        let opened = Opened::new(file, Trust { checkpoint: None, ..self.trust.clone() })?;
+        if (opened.checkpoint.size, opened.checkpoint.root, &*opened.file.manifest.domain)
+            != (tree.size, tree.root, domain)
+        {
+            return Err(Claim::Logged.fails(None, "its evidence file is of another checkpoint or domain").into());
+        }
+        if !opened.file.manifest.query.is_empty() || opened.file.manifest.size < tree.size {
+            return Err(Claim::NoGaps.fails(None, "its evidence file holds only a selection of the domain").into());
+        }
+        opened.section(progress)
+    }
+}

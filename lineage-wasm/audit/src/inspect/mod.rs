@@ -1,0 +1,175 @@
+//! All that can be checked of a server, a static export or an evidence file. `verify` and the Audit page both run it.
+
+mod evidence;
+mod section;
+
+use lineage_proof::log::{Checkpoint, Note, VerifierKey};
+use lineage_proof::record::bundle::Bundle;
+use lineage_proof::record::evidence::{Evidence, EvidenceError};
+use lineage_proof::verify::{Claim, Claims, Fault};
+pub use section::Section;
+use serde::Deserialize;
+use serde_json::{Value as Json, json};
+
+use super::{CheckError, Client, Transport, Trust, check_tree, escape};
+
+/// The layout of a static export, as its `api/session` file states it.
+pub const EXPORT_VERSION: u32 = 1;
+
+#[derive(Clone, Debug, Default)]
+pub struct Inspection {
+    pub trust: Trust,
+    /// Each must have cosigned the log's checkpoint or the earlier one.
+    pub witnesses: Vec<VerifierKey>,
+    /// With none, every domain that the reader has.
+    pub domains: Vec<String>,
+}
+
+/// What a log says of itself.
+#[derive(Deserialize)]
+struct LogInfo {
+    key: String,
+    domains: Vec<Named>,
+    /// In a static export, each domain is an evidence file.
+    export: Option<u32>,
+}
+
+#[derive(Deserialize)]
+struct Named {
+    name: String,
+}
+
+impl Inspection {
+    /// Takes the checkpoint that the log must extend from an evidence file, a saved report or a signed note.
+    pub fn since(&mut self, file: &[u8]) -> Result<(), CheckError> {
+        let note = match Evidence::read(file) {
+            Ok(evidence) => {
+                self.trust.key.get_or_insert(evidence.key);
+                Bundle::from_bytes(evidence.bundles.first().copied().unwrap_or_default())?.checkpoint
+            }
+            Err(EvidenceError::Foreign | EvidenceError::CutOff(0)) => {
+                let text = String::from_utf8_lossy(file);
+                let text = text.trim_start_matches('\u{feff}');
+                let report: Json = serde_json::from_str(text).unwrap_or_default();
+                if let Some(newer) = report[0]["version"].as_u64().filter(|version| *version > section::REPORT_VERSION)
+                {
+                    return Err(CheckError::Unusable(format!(
+                        "this report has format {newer}, which is newer than this reader"
+                    )));
+                }
+                report[0]["checkpoint"].as_str().unwrap_or(text).to_owned()
+            }
+            Err(error) => return Err(error.into()),
+        };
+        let unusable = |_| CheckError::Unusable("this is not an evidence file, a saved report or a checkpoint".into());
+        self.trust.checkpoint = Some(Checkpoint::parse_saved(&note).map_err(unusable)?.note);
+        Ok(())
+    }
+
+    /// The tree, then each domain. `progress` is told how many entries of how many a domain's audit has done.
+    pub async fn log(
+        mut self,
+        transport: impl Transport + Clone,
+        mut progress: impl FnMut(u64, u64),
+    ) -> Result<Vec<Section>, CheckError> {
+        self.check_witness_keys()?;
+        let foreign =
+            || CheckError::Unusable("no Lineage log is at this address; give it without a page's path".into());
+        let info = transport.get("/api/session").await;
+        let info = info.map_err(|error| if error.is_not_found() { foreign() } else { error })?;
+        let info: LogInfo = serde_json::from_slice(&info).map_err(|_| foreign())?;
+        if let Some(newer) = info.export.filter(|version| *version > EXPORT_VERSION) {
+            return Err(CheckError::Unusable(format!(
+                "this export has format {newer}, which is newer than this reader"
+            )));
+        }
+        let key = self.trust.key.clone().map_or_else(|| info.key.parse().map_err(CheckError::Unusable), Ok)?;
+        self.trust.key = Some(key.clone());
+        let mut tree = match check_tree(&transport, &self.trust).await {
+            Err(CheckError::Fault(fault)) => return Ok(vec![Section::failed("The log".into(), fault)]),
+            tree => tree?,
+        };
+        let checkpoint = &tree.checkpoint;
+        self.witness(checkpoint, &mut tree.claims);
+        let mut readable: Vec<_> = info.domains.into_iter().map(|domain| domain.name).collect();
+        if let Some(missing) = self.domains.iter().find(|wanted| !readable.contains(wanted)) {
+            return Err(CheckError::Unusable(match info.export {
+                None => format!("this reader has no domain {missing:?}; give a token for it"),
+                Some(_) => format!("this export holds no records of the domain {missing:?}"),
+            }));
+        }
+        readable.retain(|name| self.domains.is_empty() || self.domains.contains(name));
+        let unread: Vec<_> = tree.domains.iter().filter(|name| !readable.iter().any(|read| read == *name)).collect();
+        let title = format!("The log {}, {} entries", checkpoint.origin, checkpoint.size);
+        // Each domain is proved against the tree's checkpoint, so that it cannot come from a fork.
+        let tied = Trust { checkpoint: Some(checkpoint.note.clone()), ..self.trust.clone() };
+        let not_rewritten = tree.claims.get(Claim::NotRewritten).clone();
+        let section = Section { title, claims: tree.claims, detail: json!({"domainsNotRead": unread}) };
+        let mut sections = vec![section.of_log(&key, checkpoint)];
+        for domain in readable {
+            let checked = match info.export {
+                None => check_domain(Client::new(transport.clone(), &domain, tied.clone()), &mut progress).await,
+                Some(_) => {
+                    let path = format!("/{}.evidence", escape(&domain));
+                    let file = transport.get(&path).await;
+                    let checked = file.and_then(|file| self.exported(&file, &domain, checkpoint, &mut progress));
+                    checked.map_err(|error| match error {
+                        _ if error.is_not_found() => CheckError::Unusable(format!("the export lacks {}", &path[1..])),
+                        CheckError::Unusable(why) => CheckError::Unusable(format!("{}: {why}", &path[1..])),
+                        other => other,
+                    })
+                }
+            };
+            let mut section = match checked {
+                Err(CheckError::Fault(fault)) => Section::failed(format!("The domain {domain}"), fault),
+                checked => checked?,
+            };
+            if section.claims.holds(if info.export.is_some() { Claim::Logged } else { Claim::NotRewritten }) {
+                section.claims.adopt(not_rewritten.clone());
+            }
+            section.detail["domain"] = domain.into();
+            sections.push(section);
+        }
+        Ok(sections)
+    }
+
+    /// The log's own key, given by mistake, would otherwise pass for a witness's.
+    fn check_witness_keys(&self) -> Result<(), CheckError> {
+        self.witnesses.iter().find(|key| !key.cosigns()).map_or(Ok(()), |key| {
+            Err(CheckError::Unusable(format!("the key of {} is a log's key, not a witness's", key.name())))
+        })
+    }
+
+    /// Adds the witnesses to claims that have tied `checkpoint` to the earlier one. Other cosignatures are passed over.
+    fn witness(&self, checkpoint: &Checkpoint, claims: &mut Claims) {
+        let earlier = self.trust.checkpoint.as_ref().and_then(|note| Checkpoint::parse(note).ok());
+        let cosigned = |key: &VerifierKey| {
+            let mut all = [Some(checkpoint), earlier.as_ref()].into_iter().flatten();
+            let signed = all.find(|seen| Note::parse(&seen.note).is_ok_and(|note| note.verify(key).is_ok()));
+            let unsigned = || {
+                Claim::NotRewritten.fails(None, format!("no checkpoint bears a valid cosignature by {}", key.name()))
+            };
+            Ok(format!(" {} cosigned the first {} entries.", key.name(), signed.ok_or_else(unsigned)?.size))
+        };
+        match self.witnesses.iter().map(cosigned).collect::<Result<String, Fault>>() {
+            Ok(words) if words.is_empty() || !claims.holds(Claim::Logged) => {}
+            Ok(words) => claims.hold(Claim::NotRewritten, claims.get(Claim::NotRewritten).reason.clone() + &words),
+            Err(fault) => claims.fail(fault),
+        }
+    }
+}
+
+/// The full audit for an auditor, and for anyone else all that they see.
+async fn check_domain(
+    mut client: Client<impl Transport>,
+    progress: impl FnMut(u64, u64),
+) -> Result<Section, CheckError> {
+    match client.audit(progress).await {
+        Err(CheckError::Refused { status: 403, .. }) => Ok(Section {
+            title: format!("The domain {}", client.domain),
+            claims: client.survey().await?,
+            detail: json!({}),
+        }),
+        report => Ok(report?.into()),
+    }
+}

@@ -1,0 +1,37 @@
+//! Plan, fetch, check: what a reader does to trust nothing that a server says.
+
+mod client;
+mod fallen;
+#[cfg(feature = "fetch")]
+mod fetch;
+mod full;
+mod inspect;
+mod page;
+mod pages;
+mod replayed;
+mod settle;
+mod subject;
+mod survey;
+mod transport;
+mod tree;
+mod views;
+pub mod walk;
+mod what_if;
+
+pub use client::{Client, Proved, Trust};
+#[cfg(feature = "fetch")]
+pub use fetch::Fetch;
+pub use full::{Audit, Counts, Report, Skipped};
+pub use inspect::{EXPORT_VERSION, Inspection, Section};
+pub use page::Page;
+pub use pages::spellings;
+pub use settle::MAX_HELD;
+pub use subject::{Subject, receipt_of};
+pub use transport::{CheckError, Reply, Transport, escape, query};
+pub use tree::{TreeReport, check_tree};
+pub use views::MAX_VIEWERS;
+
+/// Smaller than the default, and quicker with an audit's many small values.
+#[cfg(target_arch = "wasm32")]
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();

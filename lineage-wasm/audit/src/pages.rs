@@ -1,0 +1,99 @@
+//! Fetching the three kinds of page.
+
+use lineage_proof::log::Digest;
+use lineage_proof::value::RowKey;
+use lineage_proof::verify::Claim;
+
+use super::{CheckError, Client, Page, Proved, Transport};
+
+/// A long row shows its newest records first.
+const FIRST: usize = 100;
+const LATER: usize = 500;
+
+fn row_query(row: &RowKey, limit: usize) -> Vec<(&'static str, String)> {
+    vec![
+        ("entity", row.entity.to_string()),
+        ("id", row.id.to_string()),
+        ("order", "newest".into()),
+        ("limit", limit.to_string()),
+    ]
+}
+
+/// The row that an id names: `42` is `42`, else `deal_42`.
+pub fn spellings(row: &RowKey) -> [RowKey; 2] {
+    [row.clone(), RowKey::new(&row.entity, format!("{}_{}", row.entity.to_ascii_lowercase(), row.id))]
+}
+
+impl<T: Transport> Client<T> {
+    fn page(&self, proved: Proved, subject: Option<RowKey>) -> Result<Page, CheckError> {
+        Ok(Page::of(proved, subject, self.trust.key_given)?)
+    }
+
+    /// The newest records of a row. With `receipt`, as many more as it takes to find that record.
+    pub async fn row(&mut self, row: &RowKey, receipt: Option<Digest>) -> Result<Page, CheckError> {
+        let proved = self.fetch("", row_query(row, FIRST), None).await?;
+        let subject = spellings(row).into_iter().find(|spelling| Some(spelling) == proved.cover.subject.as_ref());
+        let mut page = self.page(proved, Some(subject.unwrap_or(row.clone())))?;
+        if let Some(receipt) = receipt {
+            while page.shown.items.iter().all(|item| item.digest != receipt) && self.older(&mut page).await? {}
+            page.check_receipt(receipt)?;
+        }
+        Ok(page)
+    }
+
+    /// Loads the next older records of a row's page. False if there were none left.
+    pub async fn older(&mut self, page: &mut Page) -> Result<bool, CheckError> {
+        let (Some(earlier), Some(row)) = (page.earlier, &page.shown.subject) else { return Ok(false) };
+        let pairs = [row_query(row, LATER), vec![("after", (earlier + 1).to_string())]].concat();
+        page.extend(self.fetch("", pairs, None).await?)?;
+        if page.earlier == Some(earlier) {
+            return Err(Claim::NoGaps.fails(earlier, "it was asked for, but not sent").into());
+        }
+        Ok(true)
+    }
+
+    /// One decision. It is checked within the lineage of a row that it joins, if the reader can open one.
+    pub async fn decision(&mut self, effect_id: &str) -> Result<Page, CheckError> {
+        let proved = self.fetch("", vec![("effectId", effect_id.into())], None).await?;
+        let is_unknown = !proved.unknown.is_empty();
+        let mut page = self.page(proved, None)?;
+        let record = match &page.shown.items[..] {
+            _ if is_unknown => return Ok(page),
+            [record] if record.effect_id() == effect_id => record.clone(),
+            _ => {
+                return Err(Claim::Logged.fails(None, format!("what was sent is not the decision {effect_id}")).into());
+            }
+        };
+        let Some(link) = record.links().next() else {
+            page.claims
+                .hold(Claim::NoGaps, "It is one record, in no lineage that you can open, so it has no link to break.");
+            return Ok(page);
+        };
+        let pairs = [row_query(&link.row, FIRST), vec![("after", (record.index + 1).to_string())]].concat();
+        let within = match self.fetch("", pairs, None).await {
+            Err(error) if page.confined && error.is_not_found() => {
+                page.claims.hold(Claim::NoGaps, "Your link reaches this one record, so it has no link to break.");
+                return Ok(page);
+            }
+            proved => self.page(proved?, Some(link.row))?,
+        };
+        let (rewritten, mut within) = (page.claims.get(Claim::NotRewritten).clone(), within);
+        within.check_receipt(record.digest)?;
+        if within.shown.reader != page.shown.reader {
+            return Err(Claim::Complete.fails(record.index, "it and its row were sent for different readers").into());
+        }
+        // The copy that is shown must be the one that the claims are about.
+        within.shown.items.retain(|item| item.digest == record.digest);
+        (page.shown.items, page.claims) = (within.shown.items, within.claims);
+        if rewritten.standing == lineage_proof::verify::Standing::NotChecked {
+            page.claims.leave(Claim::NotRewritten, rewritten.reason);
+        }
+        Ok(page)
+    }
+
+    /// Decisions of the whole domain. `pairs` are those of the `decisions` route.
+    pub async fn list(&mut self, pairs: Vec<(&str, String)>) -> Result<Page, CheckError> {
+        let proved = self.fetch("", pairs, None).await?;
+        self.page(proved, None)
+    }
+}

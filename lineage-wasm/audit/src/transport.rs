@@ -1,0 +1,98 @@
+//! How bytes reach a reader, and what can go wrong on the way.
+
+use lineage_proof::record::bundle::BundleError;
+use lineage_proof::verify::{Claim, Claims, Fault};
+use serde::{Deserialize, Serialize};
+
+pub struct Reply {
+    pub status: u16,
+    pub body: Vec<u8>,
+}
+
+/// One server, and the reader's token for it.
+pub trait Transport {
+    /// A GET of `path`, or with a JSON `body` a POST. An error means that there was no answer.
+    fn send(&self, path: &str, body: Option<String>) -> impl Future<Output = Result<Reply, String>>;
+
+    /// The body of a successful reply.
+    fn request(&self, path: &str, body: Option<String>) -> impl Future<Output = Result<Vec<u8>, CheckError>> {
+        async { self.send(path, body).await.map_err(CheckError::Unreachable)?.success() }
+    }
+
+    fn get(&self, path: &str) -> impl Future<Output = Result<Vec<u8>, CheckError>> {
+        self.request(path, None)
+    }
+}
+
+/// Only a `Fault` says that something is wrong with the log.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+pub enum CheckError {
+    #[error("the server could not be reached: {0}")]
+    Unreachable(String),
+    #[error("{message} (HTTP {status}{}{class})", if class.is_empty() { "" } else { " " })]
+    Refused { status: u16, class: String, message: String },
+    /// An answer that this reader cannot use, or work past its limits.
+    #[error("{0}")]
+    Unusable(String),
+    #[error(transparent)]
+    Fault(#[from] Fault),
+}
+
+impl Reply {
+    pub fn success(self) -> Result<Vec<u8>, CheckError> {
+        if (200..300).contains(&self.status) {
+            return Ok(self.body);
+        }
+        let body: serde_json::Value = serde_json::from_slice(&self.body).unwrap_or_default();
+        let field = |name: &str| body["error"][name].as_str().map(str::to_owned);
+        let message = field("message").unwrap_or_else(|| "the answer is not from a Lineage server".into());
+        Err(CheckError::Refused { status: self.status, class: field("class").unwrap_or_default(), message })
+    }
+}
+
+impl CheckError {
+    /// What can be claimed after it.
+    pub fn claims(&self) -> Claims {
+        match self {
+            Self::Fault(fault) => fault.clone().into(),
+            other => Claims::unchecked(&other.to_string()),
+        }
+    }
+
+    pub(super) fn unknown(entry: u64) -> Self {
+        Self::Unusable(format!("entry {entry} is of a kind or version that this reader does not know"))
+    }
+
+    /// Whether asking again could help.
+    pub fn may_pass(&self) -> bool {
+        matches!(self, Self::Unreachable(_) | Self::Refused { status: 429 | 500.., .. })
+    }
+
+    pub fn is_expired(&self) -> bool {
+        matches!(self, Self::Refused { class, .. } if class == "SessionExpired")
+    }
+
+    pub fn is_not_found(&self) -> bool {
+        matches!(self, Self::Refused { status: 404, .. })
+    }
+}
+
+impl From<BundleError> for CheckError {
+    fn from(error: BundleError) -> Self {
+        match error {
+            BundleError::Altered(_) => Claim::Intact.fails(None, error.to_string()).into(),
+            _ => Self::Unusable(error.to_string()),
+        }
+    }
+}
+
+/// Percent-encodes one component of a URL.
+pub fn escape(text: &str) -> String {
+    const KEPT: &percent_encoding::AsciiSet =
+        &percent_encoding::NON_ALPHANUMERIC.remove(b'_').remove(b'-').remove(b'.');
+    percent_encoding::utf8_percent_encode(text, KEPT).to_string()
+}
+
+pub fn query<'a>(pairs: impl IntoIterator<Item = (&'a str, String)>) -> String {
+    pairs.into_iter().map(|(name, value)| format!("{name}={}", escape(&value))).collect::<Vec<_>>().join("&")
+}

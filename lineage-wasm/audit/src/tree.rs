@@ -1,0 +1,84 @@
+//! What anyone can check, with no token: that the public leaves and tiles give the signed root.
+
+use futures_util::{StreamExt, future, stream};
+use lineage_proof::log::merkle::{self, Frontier};
+use lineage_proof::log::tiles::{self, HEIGHT, Tile};
+use lineage_proof::log::{Checkpoint, Digest, Leaf};
+use lineage_proof::value::{Map, Name};
+use lineage_proof::verify::{Claim, Claims, Verified, open_checkpoint};
+
+use super::{CheckError, Transport, Trust};
+
+/// Bundles under way at once, each with its tile of hashes. A browser opens six connections to a server.
+const AHEAD: usize = 4;
+
+pub struct TreeReport {
+    pub checkpoint: Verified<Checkpoint>,
+    /// Logged and Not rewritten. The rest need the records.
+    pub claims: Claims,
+    /// The domains that the leaves name, in order of appearance.
+    pub domains: Vec<Name>,
+}
+
+/// `trust` must hold a key.
+pub async fn check_tree(transport: &impl Transport, trust: &Trust) -> Result<TreeReport, CheckError> {
+    let key = trust.key.as_ref().ok_or_else(|| CheckError::Unusable("the log's key is not known".into()))?;
+    let note = String::from_utf8_lossy(&transport.get("/tlog/checkpoint").await?).into_owned();
+    let checkpoint = open_checkpoint(&note, key).map_err(|error| Claim::Logged.fails(None, error.to_string()))?;
+    let earlier = trust.checkpoint.as_ref().map(|note| open_checkpoint(note, key)).transpose();
+    let earlier = earlier.map_err(|error| {
+        Claim::NotRewritten.fails(None, format!("this is not the log that was seen before: {error}"))
+    })?;
+    let (mut frontier, mut domains, mut open) = (Frontier::default(), Vec::new(), Map::<u32, Vec<Digest>>::default());
+    let mut is_extended = earlier.as_ref().is_none_or(|earlier| earlier.size == 0);
+    let fetch = async |tile: Tile| transport.get(&format!("/tlog/tile/{tile}")).await;
+    let size = checkpoint.size;
+    let bundles = (0..).map_while(|number| Tile::in_tree(None, number, size));
+    let with_hashes =
+        async |tile: Tile| (tile, future::join(fetch(tile), fetch(Tile { level: Some(0), ..tile })).await);
+    let mut fetched = stream::iter(bundles).map(with_hashes).buffered(AHEAD);
+    while let Some((tile, (bytes, lowest))) = fetched.next().await {
+        let (bytes, mut lowest) = (bytes?, lowest?);
+        let leaves = tiles::read_bundle(&bytes).filter(|leaves| leaves.len() as u64 == tile.width);
+        for leaf in
+            leaves.ok_or_else(|| Claim::Logged.fails(frontier.size(), format!("the bundle {tile} cannot be read")))?
+        {
+            domains.extend(
+                Leaf::from_bytes(leaf)
+                    .map(|leaf| leaf.domain)
+                    .filter(|domain| !domain.is_empty() && !domains.contains(domain)),
+            );
+            for (level, hash) in (0..).zip(frontier.push(merkle::leaf_hash(leaf)).into_iter().step_by(HEIGHT as usize))
+            {
+                open.entry(level).or_default().push(hash);
+            }
+            is_extended |= earlier
+                .as_ref()
+                .is_some_and(|earlier| earlier.size == frontier.size() && earlier.root == frontier.root());
+        }
+        for (level, hashes) in &mut open {
+            let number = (frontier.size() >> (level * HEIGHT)).saturating_sub(1) / tiles::WIDTH;
+            let tile =
+                Tile::in_tree(Some(*level), number, checkpoint.size).filter(|tile| tile.width == hashes.len() as u64);
+            let Some(tile) = tile else { continue };
+            let public = if *level == 0 { std::mem::take(&mut lowest) } else { fetch(tile).await? };
+            if tiles::hashes(&public) != Some(std::mem::take(hashes)) {
+                return Err(Claim::Logged.fails(None, format!("the tile {tile} does not match the leaves")).into());
+            }
+        }
+    }
+    if frontier.root() != checkpoint.root {
+        return Err(Claim::Logged.fails(None, "the leaves do not give the signed root").into());
+    }
+    let extends = earlier.map(|earlier| earlier.size).filter(|size| *size > 0);
+    if let Some(size) = extends.filter(|_| !is_extended) {
+        return Err(Claim::NotRewritten
+            .fails(None, format!("the log does not extend the {size} entries that were seen before"))
+            .into());
+    }
+    let mut claims = Claims::of_checkpoint(checkpoint.size, extends, trust.key_given);
+    for claim in [Claim::Intact, Claim::NoGaps, Claim::Complete, Claim::Replayed] {
+        claims.leave(claim, "This needs a domain's records: a token, or an export that names a role.");
+    }
+    Ok(TreeReport { checkpoint, claims, domains })
+}

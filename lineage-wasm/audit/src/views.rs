@@ -1,0 +1,82 @@
+//! Another role's view, computed from an auditor's page.
+
+use lineage_explain::document::Shown;
+use lineage_proof::record::{Record, Tag};
+use lineage_proof::value::{Name, Set};
+use lineage_proof::verify::Verified;
+use lineage_rules::access::{Reader, Sight};
+use lineage_rules::whatif::{Held, Missing};
+
+use super::{CheckError, Client, Page, Transport};
+
+/// How many of a page's users have their views fetched ahead.
+pub const MAX_VIEWERS: usize = 12;
+
+impl Page {
+    pub fn audits(&self) -> bool {
+        !self.confined && self.shown.versions.newest().role(&self.shown.reader.role).is_some_and(|role| role.audits)
+    }
+
+    /// The users whom the records held name, its own first, as proposers or in the fields that say who sees a row.
+    pub fn viewers(&self) -> Vec<Name> {
+        let domain = self.shown.versions.newest();
+        let rules = domain.roles.iter().flat_map(|role| &role.sees).map(|sees| &sees.rows);
+        let hops =
+            rules.filter_map(|rows| rows.path_to_user().or(rows.path_through_link().map(|(_, hops)| hops))?.last());
+        let fields: Set<_> =
+            hops.map(|hop| &hop.field).chain(domain.entities.iter().flat_map(|entity| &entity.owners)).collect();
+        let parts = self.shown.items.iter().chain(self.held.records()).flat_map(|record| &record.parts);
+        let names = parts.filter(|part| {
+            matches!(part.label.tag, Tag::Proposer | Tag::Owner)
+                || (matches!(part.label.tag, Tag::After | Tag::Tried) && fields.contains(&part.label.name))
+        });
+        let mut seen = Set::default();
+        names.filter_map(|part| part.value.as_text()).filter(|user| seen.insert(*user)).cloned().collect()
+    }
+
+    /// The page as `reader` would be sent it; `None` if they would not see its subject. Only for an auditor.
+    fn view_as(&self, held: &Held, reader: &Reader) -> Result<Option<Shown>, Missing> {
+        held.with_archive(|archive| {
+            let (sight, shown) = (Sight::new(&held.versions, archive, reader), &self.shown);
+            let masked = |records: &[Verified<Record>]| {
+                records.iter().filter(|record| sight.sees(record)).map(|record| sight.masked(record)).collect()
+            };
+            let current = shown.current.as_ref().map(|row| sight.masked_row(row));
+            let view = Shown {
+                reader: reader.clone(),
+                items: masked(&shown.items),
+                related: masked(&shown.related),
+                current,
+                ..shown.clone()
+            };
+            shown.subject.as_ref().is_none_or(|row| sight.sees_row(row)).then_some(view)
+        })
+    }
+}
+
+impl<T: Transport> Client<T> {
+    /// An auditor's page as another reader would see it, through the server's own filter.
+    pub async fn view_as(&mut self, page: &mut Page, reader: &Reader) -> Result<Option<Shown>, CheckError> {
+        self.settle_page(page, |_| {}, |page, held| page.view_as(held, reader)).await
+    }
+
+    /// Fetches what every role's view of an auditor's page reads, so that switching needs no request.
+    pub async fn prepare_views(&mut self, page: &mut Page) -> Result<(), CheckError> {
+        // The first round fetches the rows that the page's own refers to, and those may name more users.
+        self.prepare_viewers(page).await?;
+        self.prepare_viewers(page).await
+    }
+
+    async fn prepare_viewers(&mut self, page: &mut Page) -> Result<(), CheckError> {
+        let (domain, users) = (page.shown.versions.newest().clone(), page.viewers());
+        let users = users.iter().map(Name::as_str).take(MAX_VIEWERS).chain([""]);
+        let readers: Vec<_> =
+            users.flat_map(|user| domain.roles.iter().map(move |role| Reader::new(&role.name, user))).collect();
+        let work = |page: &Page, held: &Held| {
+            let missing: Set<_> =
+                readers.iter().filter_map(|reader| page.view_as(held, reader).err()).flatten().collect();
+            if missing.is_empty() { Ok(()) } else { Err(missing.into_iter().collect()) }
+        };
+        self.settle_page(page, |_| {}, work).await
+    }
+}

@@ -1,0 +1,110 @@
+//! Walks one of our own records: its envelope, its parts as far as the reader is shown them, and its rules.
+
+use lineage_explain::document::Options;
+use lineage_proof::log::{Digest, Entry, Kind};
+use lineage_proof::record::Envelope;
+use lineage_proof::value::Name;
+use lineage_proof::verify::{Claim, Standing, Verdict};
+
+use super::follow::{MISMATCH, MISSING};
+use super::{Answer, Link, Source, Walk};
+use crate::{CheckError, Client, Transport, Trust};
+
+pub(super) fn describe(envelope: &Envelope) -> String {
+    let Envelope { domain, at, .. } = envelope;
+    let intent = envelope.intent.as_ref().map_or(envelope.kind.name(), Name::to_string);
+    let status = envelope.status.map_or("logged", |status| status.name());
+    let role = envelope.role.as_ref().map(|role| format!(", in the role {role}")).unwrap_or_default();
+    match envelope.kind {
+        Kind::Domain => format!("A version of the rules of {domain}, added at {at}."),
+        Kind::Confirmation => format!("A check made outside the log, noted at {at}{role}."),
+        Kind::Decision => format!("{intent} was {status} in {domain} at {at}{role}."),
+        Kind::Recorded => format!("{intent} was recorded as {status} in {domain} at {at}{role}."),
+        kind => format!("This {} was {status} in {domain} at {at}{role}.", kind.name()),
+    }
+}
+
+async fn envelope<T: Transport>(
+    source: &Source<T>,
+    name: &str,
+    hash: Digest,
+) -> Result<(Link, Option<Envelope>), CheckError> {
+    let Some(stored) = source.served(hash).await? else { return Ok((Link::open(name, hash, MISSING), None)) };
+    if Digest::of(&stored.payload) != hash {
+        return Ok((Link::fails(name, hash, MISMATCH), None));
+    }
+    let envelope = serde_json::from_slice::<Envelope>(&stored.payload).ok();
+    let link = match &envelope {
+        Some(envelope) => Link::holds(name, hash, describe(envelope)),
+        None => Link::open(name, hash, "Its bytes match their hash, but this reader does not know their form."),
+    };
+    Ok((Link { stored: true, ..link }, envelope))
+}
+
+/// Adds the links of a sealed record. With its `effect_id`, it is checked as its own page would check it.
+pub(super) async fn follow<T: Transport>(
+    source: &Source<T>,
+    trust: &Trust,
+    walk: &mut Walk,
+    entry: &Entry,
+    effect_id: Option<Name>,
+) -> Result<(), CheckError> {
+    let (link, record) = envelope(source, "record", entry.transition_ref).await?;
+    walk.answer = record.as_ref().map(|_| Answer { headline: link.detail.clone(), lines: Vec::new() });
+    walk.links.push(link);
+    let Some(record) = record else { return Ok(()) };
+    let parts = match effect_id {
+        Some(effect_id) => parts(source, trust, walk, &record, effect_id).await?,
+        None if record.kind.is_decision() => {
+            vec![Link::open(
+                "parts",
+                record.parts,
+                "Its values and reasons are sealed. They need a token that sees it.",
+            )]
+        }
+        None => Vec::new(),
+    };
+    walk.links.extend(parts.into_iter().map(|link| Link { depth: 1, ..link }));
+    match record.rules {
+        Some(rules) if rules != entry.header.transition_fn => {
+            walk.links.push(Link::fails("source", rules, "The record names other rules than its entry does."));
+        }
+        Some(rules) => walk.links.push(envelope(source, "source", rules).await?.0),
+        None => {}
+    }
+    Ok(())
+}
+
+async fn parts<T: Transport>(
+    source: &Source<T>,
+    trust: &Trust,
+    walk: &mut Walk,
+    record: &Envelope,
+    effect_id: Name,
+) -> Result<Vec<Link>, CheckError> {
+    let mut client = Client::new(source, &record.domain, trust.clone());
+    client.reading_as = source.reading_as.clone();
+    let page = match client.decision(&effect_id).await {
+        Ok(page) => page,
+        Err(CheckError::Fault(fault)) => return Ok(vec![Link::fails("parts", record.parts, fault.to_string())]),
+        Err(error @ CheckError::Unreachable(_)) => return Err(error),
+        Err(error) => return Ok(vec![Link::open("parts", record.parts, error.to_string())]),
+    };
+    if page.claims.verdict() != Verdict::Verified {
+        return Ok(vec![Link::open("parts", record.parts, &page.claims.get(Claim::Intact).reason)]);
+    }
+    let document = page.shown.document(Options { recourse: false, ..Options::default() });
+    let Some(item) = document.lineage.iter().find(|item| item.record == walk.subject) else {
+        return Ok(vec![Link::fails("parts", record.parts, format!("{effect_id} is not the decision in this entry."))]);
+    };
+    walk.answer.iter_mut().for_each(|answer| answer.lines.clone_from(&item.explanation));
+    let detail = format!("The decision {effect_id}. {}", page.claims.get(Claim::Complete).reason);
+    walk.decision = Some((record.domain.clone(), effect_id));
+    let replayed = page.claims.get(Claim::Replayed);
+    let replay = match replayed.standing {
+        Standing::Holds => Link::holds,
+        Standing::Fails => Link::fails,
+        Standing::NotChecked => Link::noted,
+    };
+    Ok(vec![Link::holds("parts", record.parts, detail), replay("replay", walk.subject, &replayed.reason)])
+}

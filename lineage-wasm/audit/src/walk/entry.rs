@@ -1,0 +1,107 @@
+//! An entry and its world: their hashes under each of World's conventions, and their place in the tree.
+
+use lineage_proof::log::{Digest, Entry, Kind, Leaf, Manifest, World, go_json};
+use serde_json::json;
+
+use super::Link;
+
+/// Convention B's hash of an entry.
+fn nested_hash(entry: &Entry) -> Digest {
+    Digest::of(go_json(&json!({"header": entry.header, "transitionRef": entry.transition_ref})))
+}
+
+/// Convention B's world.
+pub(super) fn capitalised(revision: i64, state_root: Digest, log_head: Digest) -> Digest {
+    Digest::of(go_json(&json!({"Revision": revision, "StateRoot": state_root, "LogHead": log_head})))
+}
+
+pub(super) fn is_recomputable(entry: &Entry) -> bool {
+    entry.entry_hash == entry.header.flat_hash(entry.transition_ref) || entry.entry_hash == nested_hash(entry)
+}
+
+/// A hash that its writer chose proves nothing, but contradicts nothing either, unless the writer claims to derive it.
+fn not_recomputed(name: &str, hash: Digest, entry: &Entry) -> Link {
+    match &entry.header.written_by {
+        writer if writer.starts_with("coordinator:") => Link::fails(
+            name,
+            hash,
+            format!("Its hash breaks the convention of {writer}, who is said to have written it."),
+        ),
+        _ => Link::noted(name, hash, "Its writer chose this hash, so it cannot be recomputed."),
+    }
+}
+
+pub(super) fn entry_link(entry: &Entry) -> Link {
+    let (header, hash) = (&entry.header, entry.entry_hash);
+    if !is_recomputable(entry) {
+        return not_recomputed("entry", hash, entry);
+    }
+    let (index, writer) = (header.entry_index, &header.written_by);
+    Link::holds("entry", hash, format!("Entry {index}, which names {writer} as its writer. Its hash recomputes."))
+}
+
+pub(super) fn world_link(world: &World, entry: &Entry) -> Link {
+    let World { reference, revision, state_root, log_head } = *world;
+    let derived =
+        [World::derived(revision, state_root, log_head).reference, capitalised(revision, state_root, log_head)];
+    if !derived.contains(&reference) {
+        not_recomputed("world", reference, entry)
+    } else if log_head != entry.entry_hash {
+        Link::fails("world", reference, "It names another entry as the head of its log.")
+    } else {
+        Link::holds(
+            "world",
+            reference,
+            format!("Revision {revision}, with this entry at its head. Its ref recomputes."),
+        )
+    }
+}
+
+/// What a proved leaf binds of the entry that was served.
+pub(super) enum Binding {
+    Sealed,
+    Commit(Kind, Box<Manifest>),
+    /// Its hash, and its fields too if that recomputes. The manifest was not sent.
+    HashOnly,
+    Unknown,
+}
+
+impl Binding {
+    /// An error says how the entry differs from the one that was logged.
+    pub fn of(leaf: &Leaf, index: u64, entry: &Entry, manifest: Option<&str>) -> Result<Self, &'static str> {
+        const DIFFERS: &str = "The entry that was served is not the one that was logged.";
+        let Some(kind) = leaf.known_kind() else { return Ok(Self::Unknown) };
+        if leaf.entry != entry.entry_hash || entry.header.entry_index != index {
+            return Err(DIFFERS);
+        }
+        if kind.is_sealed() {
+            let logged = Entry::of_record(index, entry.header.prev_entry_hash, leaf.record, entry.header.transition_fn);
+            return if logged == *entry { Ok(Self::Sealed) } else { Err(DIFFERS) };
+        }
+        let Some(manifest) = manifest else { return Ok(Self::HashOnly) };
+        if Digest::of(manifest) != leaf.record {
+            return Err("The list of the commit's objects is not the one that was logged.");
+        }
+        match serde_json::from_str::<Manifest>(manifest) {
+            Ok(manifest) if manifest.entry == *entry => Ok(Self::Commit(kind, manifest.into())),
+            Ok(_) => Err(DIFFERS),
+            Err(_) => Ok(Self::Unknown),
+        }
+    }
+
+    /// `proved` says into what, and under whose key.
+    pub fn link(&self, root: Digest, proved: &str) -> Link {
+        let holds = |bound: &str| Link::holds("checkpoint", root, format!("{proved} {bound}"));
+        let open = |reason: &str| Link::open("checkpoint", root, format!("{proved} {reason}"));
+        match self {
+            Self::Sealed => holds("Its leaf binds the entry and its record."),
+            Self::Commit(Kind::Mirrored, _) => holds(
+                "It was copied from a World daemon: its leaf binds the entry and the objects that it reaches, \
+                 unchanged since they were copied. The commit may have held others.",
+            ),
+            Self::Commit(..) => holds("Its leaf binds the entry's fields, its world, and each object with its name."),
+            Self::HashOnly => open("Only the entry's hash could be compared: you may not read this commit's objects."),
+            Self::Unknown => open("Its leaf is of a kind or version that this reader does not know."),
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! Provenance walks: from a result, an entry or a name to all that stands behind it, with every step checked.
+
+mod call;
+mod decision;
+mod entry;
+mod follow;
+mod graph;
+mod mirror;
+mod outside;
+mod payload;
+mod references;
+mod report;
+mod shapes;
+mod source;
+mod summary;
+mod target;
+mod tie;
+mod walker;
+pub mod wire;
+
+pub use graph::{Edge, Node};
+pub use mirror::{Step, next_commit};
+pub use outside::{Confirmation, Outcome, Outside, OutsideCheck};
+pub use payload::{Form, Payload};
+pub use references::{Reference, Via};
+pub use report::{Answer, Link, Walk};
+pub use source::Source;
+pub use target::{Receipt, Target, spellings};
+pub use walker::{DEFAULT_LIMIT, Walker};

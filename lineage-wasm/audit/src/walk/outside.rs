@@ -1,0 +1,184 @@
+//! Checks made outside the log. A record can be intact and still wrong.
+
+use base64::prelude::{BASE64_STANDARD as BASE64, Engine};
+use lineage_proof::log::{Digest, Kind};
+use lineage_proof::record::{Draft, Envelope, Sealed, Status, Tag};
+use lineage_proof::value::{Name, Time, Value};
+use serde::{Deserialize, Serialize};
+
+use super::tie::Log;
+use super::wire::{Items, MAX_REFS, SealedCheck};
+use super::{Link, Source, Walk};
+use crate::{CheckError, Transport};
+
+const MAX_WORDS: usize = 10_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Outcome {
+    Confirmed,
+    Contradicted,
+}
+
+impl Outcome {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Confirmed => "confirmed",
+            Self::Contradicted => "contradicted",
+        }
+    }
+}
+
+/// The body of `POST /v1/confirmations`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct OutsideCheck {
+    #[serde(rename = "ref")]
+    pub reference: Digest,
+    /// What it was checked against.
+    pub source: String,
+    pub finding: String,
+    pub result: Outcome,
+}
+
+impl OutsideCheck {
+    pub fn check(&self) -> Result<(), String> {
+        for (name, words) in [("source", &self.source), ("finding", &self.finding)] {
+            if words.trim().is_empty() || words.len() > MAX_WORDS {
+                return Err(format!("{name} must hold between 1 and {MAX_WORDS} bytes of text"));
+            }
+        }
+        Ok(())
+    }
+
+    /// Its record. The domain is that of the record that it concerns, or empty for a World object.
+    pub fn draft(&self, domain: Name, user: Name, role: Name, at: Time) -> Draft {
+        let envelope = Envelope::new(Kind::Confirmation, domain, None, at);
+        let mut draft = Draft::new(Envelope { role: Some(role), status: Some(Status::Noted), ..envelope });
+        let words = [&self.reference.to_string(), &self.source, &self.finding, self.result.name()];
+        draft.note(Tag::Proposer, user);
+        draft.note(Tag::Finding, Value::List(words.map(Value::text).into()));
+        draft
+    }
+
+    pub fn of(draft: &Draft) -> Option<Self> {
+        let words = |position| draft.get(Tag::Finding).item(position).as_text().map(Name::to_string);
+        let result = [Outcome::Confirmed, Outcome::Contradicted]
+            .into_iter()
+            .find(|one| words(3).as_deref() == Some(one.name()))?;
+        Some(Self { reference: words(0)?.parse().ok()?, source: words(1)?, finding: words(2)?, result })
+    }
+}
+
+/// A finding whose record was proved into the checkpoint.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Confirmation {
+    #[serde(flatten)]
+    pub finding: OutsideCheck,
+    pub entry: u64,
+    pub by: Name,
+    pub role: Name,
+    pub at: Time,
+    /// The link that it concerns.
+    pub about: String,
+}
+
+impl Confirmation {
+    pub fn sentence(&self) -> String {
+        let (Self { by, role, about, entry, .. }, OutsideCheck { source, finding, result, .. }) = (self, &self.finding);
+        let who = if by == role { format!("An {role}") } else { format!("{by} ({role})") };
+        format!("{who} checked the {about} against {source}, and {} it in entry {entry}: {finding}", result.name())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Outside {
+    Unverified,
+    Confirmed,
+    /// No later confirmation takes this away.
+    Contradicted,
+}
+
+impl Outside {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Unverified => "UNVERIFIED",
+            Self::Confirmed => "CONFIRMED",
+            Self::Contradicted => "CONTRADICTED",
+        }
+    }
+
+    pub fn sentence(self) -> &'static str {
+        match self {
+            Self::Unverified => {
+                "No check of this answer against an outside source was found. A record can be intact and still wrong."
+            }
+            Self::Confirmed => "Someone has logged a check of this answer against an outside source.",
+            Self::Contradicted => "Someone has logged a check against an outside source that contradicts this.",
+        }
+    }
+}
+
+/// The record, if it is the confirmation that the log holds in its entry.
+async fn prove<T: Transport>(log: &mut Log<'_, T>, sent: &SealedCheck) -> Result<Option<Draft>, CheckError> {
+    let sealed =
+        Sealed { envelope: sent.envelope.clone().into(), parts: BASE64.decode(&sent.parts).unwrap_or_default() };
+    let leaf = log.leaf(sent.entry).await?;
+    let is_logged = leaf.known_kind() == Some(Kind::Confirmation) && leaf.record == sealed.digest();
+    Ok(sealed.open().ok().filter(|_| is_logged))
+}
+
+/// Adds each finding about any link of the walk. Only one about the answer itself confirms the answer.
+pub(super) async fn gather<T: Transport>(
+    source: &Source<T>,
+    log: &mut Log<'_, T>,
+    walk: &mut Walk,
+) -> Result<(), CheckError> {
+    let mut refs: Vec<_> = walk.links.iter().map(|link| link.reference.to_string()).collect();
+    refs.sort_unstable();
+    refs.dedup();
+    for refs in refs.chunks(MAX_REFS) {
+        let mut from = 0;
+        loop {
+            let pairs = [("refs", refs.join(",")), ("from", from.to_string())];
+            let page: Items<SealedCheck> = source.json("/api/walk/confirmations", &pairs).await?;
+            let size = log.size();
+            for sent in page.items.iter().filter(|sent| sent.entry < size) {
+                note(walk, sent, prove(log, sent).await?);
+            }
+            match page.next.and_then(|next| next.parse().ok()).filter(|next| (from + 1..size).contains(next)) {
+                Some(next) => from = next,
+                None => break,
+            }
+        }
+    }
+    walk.confirmations.sort_by_key(|confirmation| confirmation.entry);
+    walk.confirmations.dedup_by_key(|confirmation| confirmation.entry);
+    let any = |result, whole: bool| {
+        let mut found = walk.confirmations.iter().filter(|one| one.finding.result == result);
+        found.any(|one| !whole || ["world", "entry", "record", "effect", "output"].contains(&one.about.as_str()))
+    };
+    walk.outside = match (any(Outcome::Contradicted, false), any(Outcome::Confirmed, true)) {
+        (true, _) => Outside::Contradicted,
+        (false, true) => Outside::Confirmed,
+        (false, false) => Outside::Unverified,
+    };
+    Ok(())
+}
+
+fn note(walk: &mut Walk, sent: &SealedCheck, draft: Option<Draft>) {
+    let (entry, record) = (sent.entry, Digest::of(&sent.envelope));
+    let Some(draft) = draft else {
+        let detail = format!("What was served is not the confirmation that was logged in entry {entry}.");
+        return walk.links.push(Link::fails("confirmation", record, detail));
+    };
+    let Some(finding) = OutsideCheck::of(&draft) else {
+        let detail = format!("The finding in entry {entry} is withheld or erased.");
+        return walk.links.push(Link::open("confirmation", record, detail));
+    };
+    let Some(link) = walk.links.iter().find(|link| link.reference == finding.reference) else { return };
+    let (by, role) = (draft.text(Tag::Proposer).cloned(), draft.envelope.role.clone().unwrap_or_default());
+    let (by, at, about) = (by.unwrap_or("Someone".into()), draft.envelope.at, link.name.clone());
+    walk.confirmations.push(Confirmation { finding, entry, by, role, at, about });
+}

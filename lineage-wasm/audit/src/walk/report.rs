@@ -1,0 +1,136 @@
+//! What a walk found. As JSON it holds the fields of World's `why --json`, and more.
+
+use lineage_proof::log::Digest;
+use lineage_proof::value::Name;
+use lineage_proof::verify::{Standing, Verdict};
+use serde::Serialize;
+
+use super::wire::Match;
+use super::{Confirmation, Outside};
+
+/// One step of a walk, with its check.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Link {
+    pub name: String,
+    /// Null when it was not checked.
+    pub ok: Option<bool>,
+    #[serde(rename = "ref")]
+    pub reference: Digest,
+    pub detail: String,
+    /// How many references lie between it and the entry.
+    pub depth: usize,
+    /// Whether its bytes were fetched, and match.
+    pub stored: bool,
+    /// It was not checked, as is usual in an honest log.
+    pub expected: bool,
+}
+
+impl Link {
+    pub(super) fn holds(name: &str, reference: Digest, detail: impl Into<String>) -> Self {
+        let (name, detail) = (name.into(), detail.into());
+        Self { name, ok: Some(true), reference, detail, depth: 0, stored: false, expected: false }
+    }
+
+    pub(super) fn fails(name: &str, reference: Digest, detail: impl Into<String>) -> Self {
+        Self { ok: Some(false), ..Self::holds(name, reference, detail) }
+    }
+
+    /// A check that should have been possible.
+    pub(super) fn open(name: &str, reference: Digest, detail: impl Into<String>) -> Self {
+        Self { ok: None, ..Self::holds(name, reference, detail) }
+    }
+
+    /// A check that an honest log does not allow.
+    pub(super) fn noted(name: &str, reference: Digest, detail: impl Into<String>) -> Self {
+        Self { expected: true, ..Self::open(name, reference, detail) }
+    }
+
+    pub fn standing(&self) -> Standing {
+        match self.ok {
+            Some(true) => Standing::Holds,
+            Some(false) => Standing::Fails,
+            None => Standing::NotChecked,
+        }
+    }
+}
+
+/// What the records say, in sentences.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Answer {
+    pub headline: String,
+    pub lines: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Walk {
+    pub entry: u64,
+    pub matched_by: &'static str,
+    /// Whether the entry is a tool call in the coordinator's shapes.
+    pub coordinator: bool,
+    pub links: Vec<Link>,
+    /// Nothing failed. That is less than a `verdict` of `verified`.
+    pub ok: bool,
+    pub verdict: Verdict,
+    /// The verdict in words.
+    pub note: String,
+    /// `None` if a check failed, or the record could not be read.
+    pub answer: Option<Answer>,
+    /// The link at which the walk started.
+    pub start: Option<Digest>,
+    /// The entry's record: the ref to name in a confirmation.
+    pub subject: Digest,
+    /// The domain and effect id, if the entry is a decision that the reader sees.
+    pub decision: Option<(Name, Name)>,
+    pub outside: Outside,
+    pub confirmations: Vec<Confirmation>,
+    /// References were left unfollowed at the limit.
+    pub truncated: bool,
+    /// Other entries that the target names. The server's word.
+    pub also: Vec<Match>,
+}
+
+impl Walk {
+    pub(super) fn new(entry: u64, subject: Digest) -> Self {
+        Self {
+            entry,
+            matched_by: "",
+            coordinator: false,
+            links: Vec::new(),
+            ok: false,
+            verdict: Verdict::Unchecked,
+            note: String::new(),
+            answer: None,
+            start: None,
+            subject,
+            decision: None,
+            outside: Outside::Unverified,
+            confirmations: Vec::new(),
+            truncated: false,
+            also: Vec::new(),
+        }
+    }
+
+    pub(super) fn reaches(&self, hash: Digest) -> bool {
+        self.links.iter().any(|link| link.reference == hash)
+    }
+
+    /// Gives the verdict, in a log of `size` entries.
+    pub(super) fn conclude(&mut self, size: u64) {
+        let count = |ok| self.links.iter().filter(|link| link.ok == ok).count();
+        let (held, left, last) = (count(Some(true)), count(None), size.saturating_sub(1));
+        let failed = self.links.iter().find(|link| link.ok == Some(false));
+        let is_whole = self.links.iter().all(|link| link.ok.is_some() || link.expected);
+        let left = if left == 0 { String::new() } else { format!(" {left} could not be checked; each says why.") };
+        let tally = format!("{held} of {} links checked, as of entry {last}.{left}", self.links.len());
+        (self.verdict, self.note) = match failed {
+            Some(link) => {
+                (Verdict::Failed, format!("A check failed at entry {}, {}: {}", self.entry, link.name, link.detail))
+            }
+            None if is_whole => (Verdict::Verified, format!("Record checks out. {tally}")),
+            None => (Verdict::Unchecked, format!("Only partly checked. {tally}")),
+        };
+        self.ok = failed.is_none();
+        self.answer.take_if(|_| !self.ok);
+    }
+}

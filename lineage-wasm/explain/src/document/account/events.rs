@@ -1,0 +1,149 @@
+//! Records that no rule decided here: those of other systems, reversals, appeals, reviews and erasures.
+
+use lineage_proof::record::{Record, Status, Tag};
+use lineage_proof::value::{Name, Value};
+use lineage_rules::domain::Domain;
+use lineage_rules::review::Outcome;
+
+use super::{Account, CheckInWords};
+use crate::document::{Cascade, Item, ReviewView};
+use crate::words::{Words, capitalised, humanised, isolated};
+
+fn finding(name: &str, reason: String) -> CheckInWords {
+    CheckInWords { name: name.into(), title: capitalised(&humanised(name)), reason, detail: None, remedy: None }
+}
+
+fn decision(effect_id: &Value, words: Words) -> String {
+    match effect_id.as_text() {
+        Some(id) => words.say("decision-named", &[("id", &isolated(id))]),
+        None => words.text("decision-unnamed"),
+    }
+}
+
+/// Someone's own words, whole.
+fn statement(id: &str, said: &Value, words: Words) -> Option<String> {
+    let text = match said {
+        Value::Null => return None,
+        Value::Text(text) => words.quoted(text),
+        other => format!("{}.", words.value(other, None)),
+    };
+    Some(words.say(id, &[("text", &text)]))
+}
+
+fn fallen<'a>(cascade: &'a [Cascade], words: Words) -> Vec<String> {
+    let (mut sentences, mut open): (_, Vec<&'a Cascade>) = (Vec::new(), cascade.iter().rev().collect());
+    while let Some(fallen) = open.pop() {
+        let check = fallen.failed_check.as_text().map_or("", Name::as_str);
+        let id = match check {
+            "parent" => "fell-parent",
+            "row_access" | "grant" => "fell-row",
+            _ => "fell-check",
+        };
+        sentences.push(words.say(id, &[("id", &isolated(&fallen.effect_id)), ("name", &humanised(check))]));
+        open.extend(fallen.cascade.iter().rev());
+    }
+    sentences
+}
+
+impl Account {
+    /// Only what the source gave.
+    pub(super) fn tell_recorded(&mut self, item: &Item, record: &Record, words: Words) {
+        let status = record.envelope.status.unwrap_or(Status::Noted);
+        let reasons = item.reasons.iter().filter_map(|reason| {
+            let name = reason.name.as_text().map_or("", Name::as_str);
+            let text = match &reason.text {
+                Value::Text(text) => isolated(text),
+                Value::Null if name.is_empty() => return None,
+                Value::Null => words.say("source-code", &[("name", &isolated(name))]),
+                gap => words.say("source-lacking", &[("text", &words.value(gap, None))]),
+            };
+            Some(finding(name, text))
+        });
+        match status {
+            Status::Rejected | Status::Referred => self.failed.extend(reasons),
+            _ => self.notes.extend(reasons.map(|finding| finding.reason)),
+        }
+        self.notes.extend((item.reasons.is_empty() && status != Status::Noted).then(|| words.text("source-silent")));
+        self.notes.push(words.text("source-recorded"));
+        let stated = |key: &str| item.source.get(key).and_then(|value| value.as_str());
+        for (key, id) in [("model", "source-model"), ("ruleVersion", "source-rules")] {
+            self.notes.extend(stated(key).map(|name| words.say(id, &[("name", &words.quoted(name))])));
+        }
+        let involvement = words.say("source-automated", &[("how", stated("automated").unwrap_or_default())]);
+        self.involvement.extend((status != Status::Noted || stated("automated").is_some()).then_some(involvement));
+    }
+
+    pub(super) fn tell_reversal(&mut self, item: &Item, domain: &Domain, words: Words) {
+        let target = decision(&item.concerns, words);
+        let id = if item.status == Status::Confirmed { "reversal-confirmed" } else { "reversal-rejected" };
+        self.outcome = capitalised(&words.say(id, &[("target", &target)]));
+        if let Some(check) = item.failed_check.as_deref() {
+            let id = match check {
+                "irreversible" if item.blocked_by == item.concerns && !item.concerns.is_hidden() => "irreversible",
+                "irreversible" => "reversal-blocked",
+                "not_standing" => "reversal-not-standing",
+                "erased" => "reversal-erased",
+                _ => "reversal-role",
+            };
+            let reason = words.say(id, &[("blocker", &decision(&item.blocked_by, words))]);
+            self.failed.push(finding(check, because(reason, item, words)));
+        }
+        self.notes.extend(statement("reason-given", &item.reason, words));
+        if let Some(name) = &item.invariant {
+            let invariant = domain.invariants.iter().find(|invariant| invariant.name == *name);
+            // Its holes have no values here: the invariant did not run on this record.
+            let reason = invariant.and_then(|invariant| match &invariant.reason.get(words.language())?[..] {
+                [lineage_rules::domain::Piece::Words(text)] => Some(text.clone()),
+                _ => None,
+            });
+            self.notes.push(words.say("reversal-invariant", &[("name", &humanised(name))]));
+            self.notes.extend(reason);
+        }
+        self.notes.extend(fallen(item.cascade.as_deref().unwrap_or_default(), words));
+    }
+
+    pub(super) fn tell_appeal(&mut self, item: &Item, words: Words) {
+        self.outcome = words.say("appeal", &[("target", &decision(&item.concerns, words))]);
+        self.notes.extend(statement("statement-given", &item.reason, words));
+    }
+
+    pub(super) fn tell_review(&mut self, item: &Item, words: Words) {
+        let target = decision(&item.concerns, words);
+        self.outcome = words.say("review", &[("target", &target), ("status", verdict(item.outcome))]);
+        self.notes.extend(statement("reason-given", &item.reason, words));
+    }
+
+    pub(super) fn tell_erasure(&mut self, item: &Item, record: &Record, words: Words) {
+        let is_listed = record.tagged(Tag::Erases).all(|part| !part.value.is_hidden());
+        let count = record.erases().count() as u64;
+        self.outcome = words.count("erasure", if is_listed { count } else { 0 }, &[]);
+        self.notes.extend(statement("reason-given", &item.reason, words));
+    }
+}
+
+/// Adds the author's reason why an intent cannot be undone.
+pub fn because(sentence: String, item: &Item, words: Words) -> String {
+    match item.irreversibility.as_ref().and_then(|irreversible| irreversible.reason.get(words.language())) {
+        Some(reason) => format!("{sentence} {reason}{}", if reason.ends_with(['.', '!', '?']) { "" } else { "." }),
+        None => sentence,
+    }
+}
+
+pub fn review(review: &ReviewView, words: Words) -> Vec<String> {
+    let Some(reviewed_at) = review.reviewed_at else {
+        let due = format!("{}T00:00:00Z", review.due).parse().map_or(review.due.clone(), |day| words.date(day));
+        return vec![words.say("review-open", &[("date", &due)])];
+    };
+    let values = [("date", &*words.date(reviewed_at)), ("status", verdict(review.outcome))];
+    let mut sentences = vec![words.say("review-settled", &values)];
+    sentences.extend(statement("reason-given", &review.reason, words));
+    if let Some(decision) = &review.decision {
+        sentences.push(words.say("review-decision", &[("status", decision.status.name())]));
+        sentences.extend(decision.account.failed.iter().map(|finding| finding.reason.clone()));
+    }
+    sentences
+}
+
+fn verdict(outcome: Option<Outcome>) -> &'static str {
+    outcome.map_or("", |outcome| if outcome == Outcome::Confirm { "confirmed" } else { "rejected" })
+}

@@ -1,0 +1,263 @@
+//! Any expression as words, with the values that the decision read.
+
+use lineage_proof::value::{Type, Value};
+use lineage_rules::engine::Facts;
+use lineage_rules::language::{Aggregate, Expr, Fold, Function, Node, Operator, Path, Root};
+
+use crate::document::Explainer;
+use crate::words::Words;
+
+/// Speaks of the rule of one step.
+#[derive(Clone, Copy)]
+pub struct Teller<'a> {
+    reading: &'a Explainer<'a>,
+    facts: Facts<'a>,
+    words: Words,
+    /// Inside an aggregate, the depth of its variable. No single value can be given there.
+    within: Option<usize>,
+    is_brief: bool,
+}
+
+impl<'a> Teller<'a> {
+    pub fn new(reading: &'a Explainer<'a>, step: usize, words: Words) -> Self {
+        Self { reading, facts: reading.facts(Some(step)), words, within: None, is_brief: false }
+    }
+
+    /// Beside the author's reason, an aggregate's filter is not spelt out.
+    pub fn brief(self, is_brief: bool) -> Self {
+        Self { is_brief, ..self }
+    }
+
+    /// What is so, given that `expr` came out as `truth`.
+    pub fn clause(self, expr: &Expr, truth: bool) -> String {
+        let say = |id: &str, a: &str, b: &str| self.words.say(id, &[("a", a), ("b", b), ("is", yes(truth))]);
+        match &expr.node {
+            Node::Not(inner) => self.clause(inner, !truth),
+            Node::Binary(joint @ (Operator::And | Operator::Or), ..) => self.joined(expr, *joint, truth),
+            Node::Binary(operator, left, right) if operator.is_comparison() => {
+                self.comparison(*operator, left, right, truth)
+            }
+            Node::Call(function @ (Function::StartsWith | Function::Contains), arguments) => {
+                let id = if *function == Function::Contains { "contains" } else { "starts-with" };
+                say(id, &self.valued(&arguments[0], None), &self.valued(&arguments[1], None))
+            }
+            Node::Call(Function::If, arguments) if let Some(taken) = self.truth(&arguments[0]) => {
+                let branch = &arguments[if taken { 1 } else { 2 }];
+                self.words.all_of(&[self.clause(&arguments[0], taken), self.clause(branch, truth)])
+            }
+            Node::Aggregate(aggregate) => say("exists", &self.brief(false).rows(aggregate), ""),
+            Node::Literal(_) => say("constant", "", ""),
+            Node::Path(path) => {
+                let owner = path.hops.last().map(|hop| self.words.entity(self.reading.domain, &hop.entity));
+                let label = self.reading.described_by(expr).map(|field| self.words.label(field));
+                say("marked", &owner.unwrap_or_else(|| self.words.text("request")), &label.unwrap_or_default())
+            }
+            _ => say("equal", &self.phrase(expr, None), &self.words.text("yes")),
+        }
+    }
+
+    fn truth(self, expr: &Expr) -> Option<bool> {
+        match self.facts.value(expr) {
+            Ok(Value::Bool(truth)) if self.within.is_none() => Some(truth),
+            _ => None,
+        }
+    }
+
+    /// Where one side is enough to settle it, only the sides that are known to have done so are given.
+    fn joined(self, expr: &Expr, joint: Operator, truth: bool) -> String {
+        let mut sides = sides_of(expr, joint);
+        let mut are_all_so = (joint == Operator::And) == truth;
+        if !are_all_so {
+            are_all_so = sides.iter().any(|side| self.truth(side) == Some(truth));
+            sides.retain(|side| self.truth(side) == are_all_so.then_some(truth));
+        }
+        let clause = |side: &&Expr| match side.node {
+            Node::Binary(Operator::And | Operator::Or, ..) if sides.len() > 1 => {
+                format!("[{}]", self.clause(side, truth))
+            }
+            _ => self.clause(side, truth),
+        };
+        let clauses: Vec<_> = sides.iter().map(clause).collect();
+        if are_all_so { self.words.all_of(&clauses) } else { self.words.any_of(&clauses) }
+    }
+
+    fn comparison(self, operator: Operator, left: &Expr, right: &Expr, truth: bool) -> String {
+        use Operator::*;
+        if matches!(left.node, Node::Literal(_)) && !matches!(right.node, Node::Literal(_)) && right.kind != Type::List
+        {
+            return self.comparison(operator.mirrored(), right, left, truth);
+        }
+        let (is_time, is_null) = (left.kind == Type::Time, right.kind == Type::Null);
+        let (id, is) = match operator {
+            Equal | NotEqual if is_null => ("set", truth == (operator == NotEqual)),
+            Equal | NotEqual => ("equal", truth == (operator == Equal)),
+            In | NotIn => ("among", truth == (operator == In)),
+            Less | AtLeast => (if is_time { "earlier" } else { "less" }, truth == (operator == Less)),
+            _ => (if is_time { "later" } else { "more" }, truth == (operator == Greater)),
+        };
+        let unit = self.unit(left).or(self.unit(right));
+        let other = self.valued(right, unit);
+        // The value would only repeat what the clause says.
+        let is_implied = (id == "set" && !is) || (id == "equal" && is && matches!(right.node, Node::Literal(_)));
+        let subject = if is_implied { self.phrase(left, unit) } else { self.valued(left, unit) };
+        self.words.say(id, &[("a", &subject), ("b", &other), ("is", yes(is))])
+    }
+
+    /// The unit that its value has.
+    fn unit(self, expr: &Expr) -> Option<&'a str> {
+        match &expr.node {
+            _ if expr.kind != Type::Number => None,
+            Node::Path(_) => self.reading.described_by(expr)?.unit.as_deref(),
+            Node::Aggregate(aggregate) if aggregate.fold == Fold::Count => None,
+            Node::Aggregate(aggregate) => self.unit(&aggregate.term),
+            Node::Binary(Operator::Multiply, left, right) => self.unit(left).xor(self.unit(right)),
+            Node::Binary(Operator::Divide, left, right) => self.unit(left).filter(|_| self.unit(right).is_none()),
+            _ => expr.children().into_iter().find_map(|child| self.unit(child)),
+        }
+    }
+
+    /// Its value alone. A bare number takes `unit`.
+    fn value(self, expr: &Expr, unit: Option<&str>) -> String {
+        let is_bare = expr.all().iter().all(|node| node.kind != Type::Number || node.path().is_none());
+        match self.facts.value(expr).into() {
+            Value::Number(seconds) if expr.kind == Type::Duration => self.words.duration(seconds),
+            value => self.words.mention(&value, self.unit(expr).or(unit.filter(|_| is_bare))),
+        }
+    }
+
+    /// The value for a hole in an author's text, where the author adds any quotes.
+    pub fn hole(self, expr: &Expr) -> String {
+        match self.facts.value(expr).into() {
+            Value::Number(_) => self.value(expr, None),
+            value if value.is_hidden() => format!("({})", self.words.value(&value, None)),
+            value => self.words.value(&value, None),
+        }
+    }
+
+    /// Its phrase, with its value if that says more.
+    fn valued(self, expr: &Expr, unit: Option<&str>) -> String {
+        let phrase = self.phrase(expr, unit);
+        let id = match &expr.node {
+            Node::Literal(_) | Node::List(_) => return phrase,
+            Node::Negate(inner) if matches!(inner.node, Node::Literal(_)) => return phrase,
+            _ if self.within.is_some() => return phrase,
+            Node::Binary(..) if expr.kind != Type::Time => "with-result",
+            _ => "with-value",
+        };
+        self.words.say(id, &[("a", &phrase), ("b", &self.value(expr, unit))])
+    }
+
+    /// What it is, as a noun.
+    pub fn phrase(self, expr: &Expr, unit: Option<&str>) -> String {
+        let (words, unit) = (self.words, self.unit(expr).or(unit));
+        let of = |id: &str, a: &str, b: &str| words.say(id, &[("a", a), ("b", b)]);
+        let each = |items: &[Expr]| items.iter().map(|item| self.valued(item, unit)).collect::<Vec<_>>();
+        match &expr.node {
+            Node::Literal(_) | Node::Name(_) => self.value(expr, unit),
+            Node::List(items) if items.is_empty() => self.value(expr, unit),
+            Node::List(items) => words.all_of(&each(items)),
+            Node::Path(path) => self.path(expr, path),
+            Node::MeId => words.text("me-id"),
+            Node::MeRole => words.text("me-role"),
+            Node::Now => words.text("now"),
+            Node::Today => words.text("today"),
+            Node::Negate(inner) if matches!(inner.node, Node::Literal(_)) => self.value(expr, unit),
+            Node::Negate(inner) => of("negated", &self.operand(inner, unit), ""),
+            Node::Call(Function::If, arguments) => {
+                let (test, values) = (self.stating().clause(&arguments[0], true), each(&arguments[1..]));
+                words.say("if", &[("test", &test), ("a", &values[0]), ("b", &values[1])])
+            }
+            Node::Call(Function::Coalesce, arguments) => of("coalesce", &words.all_of(&each(arguments)), ""),
+            _ if expr.kind == Type::Bool => of("whether", &self.stating().clause(expr, true), ""),
+            Node::Binary(operator, left, right) => self.arithmetic(*operator, left, right, unit),
+            Node::Call(Function::Round, arguments) => {
+                of("round", &self.operand(&arguments[0], unit), &self.valued(&arguments[1], None))
+            }
+            Node::Call(function, arguments) => of(function.spelling(), &words.all_of(&each(arguments)), ""),
+            Node::Aggregate(aggregate) => {
+                let term = self.inside(aggregate).term(&aggregate.term);
+                of(aggregate.fold.spelling(), &self.rows(aggregate), &term)
+            }
+            Node::Not(_) => String::new(),
+        }
+    }
+
+    fn arithmetic(self, operator: Operator, left: &Expr, right: &Expr, unit: Option<&str>) -> String {
+        let is_shift = left.kind == Type::Time && right.kind == Type::Duration;
+        let (id, unit) = match operator {
+            Operator::Add if is_shift => ("after", None),
+            Operator::Subtract if is_shift => ("before", None),
+            Operator::Subtract if left.kind == Type::Time => ("between", None),
+            Operator::Add => ("plus", unit),
+            Operator::Subtract => ("minus", unit),
+            Operator::Multiply => ("times", None),
+            _ => ("divided", None),
+        };
+        let first = match left.node {
+            Node::Now if is_shift => self.words.text("decision"),
+            _ => self.operand(left, unit),
+        };
+        self.words.say(id, &[("a", &first), ("b", &self.operand(right, unit))])
+    }
+
+    /// Brackets keep the grouping that words would lose.
+    fn operand(self, expr: &Expr, unit: Option<&str>) -> String {
+        match expr.node {
+            Node::Binary(..) => format!("[{}]", self.phrase(expr, unit)),
+            _ => self.valued(expr, unit),
+        }
+    }
+
+    fn path(self, expr: &Expr, path: &Path) -> String {
+        let entity = |name: &str| self.words.entity(self.reading.domain, name);
+        let label = self.reading.described_by(expr).map(|field| self.words.label(field));
+        let is_inner = matches!(path.root, Root::Variable(depth) if Some(depth) == self.within);
+        let (id, owner) = match (&path.hops[..], expr.kind.entity()) {
+            ([], Some(kind)) if !is_inner => ("this-row", entity(kind)),
+            ([], _) if label.is_none() => ("row-id", String::new()),
+            ([], _) => ("parameter", String::new()),
+            ([_], _) if is_inner => ("its-field", String::new()),
+            ([.., last], _) => ("field", entity(&last.entity)),
+        };
+        self.words.say(id, &[("owner", &owner), ("label", &label.unwrap_or_default())])
+    }
+
+    /// Speaks of a test in general, whichever way it came out.
+    fn stating(self) -> Self {
+        Self { within: self.within.or(Some(usize::MAX)), ..self }
+    }
+
+    fn inside(self, aggregate: &Aggregate) -> Self {
+        Self { within: Some(aggregate.depth), ..self }
+    }
+
+    fn term(self, term: &Expr) -> String {
+        match self.reading.described_by(term).filter(|_| term.path().is_some()) {
+            Some(field) => self.words.label(field),
+            None => format!("[{}]", self.phrase(term, None)),
+        }
+    }
+
+    /// The rows that an aggregate matches.
+    fn rows(self, aggregate: &Aggregate) -> String {
+        let entity = self.words.entity(self.reading.domain, &aggregate.entity);
+        match &aggregate.filter {
+            Some(_) if self.is_brief => self.words.say("rows-matching", &[("a", &entity)]),
+            Some(test) => {
+                self.words.say("rows-where", &[("a", &entity), ("b", &self.inside(aggregate).clause(test, true))])
+            }
+            None => self.words.say("rows", &[("a", &entity)]),
+        }
+    }
+}
+
+fn yes(truth: bool) -> &'static str {
+    if truth { "yes" } else { "no" }
+}
+
+fn sides_of(expr: &Expr, joint: Operator) -> Vec<&Expr> {
+    match &expr.node {
+        Node::Binary(own, left, right) if *own == joint => [sides_of(left, joint), sides_of(right, joint)].concat(),
+        _ => vec![expr],
+    }
+}

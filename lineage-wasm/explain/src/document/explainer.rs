@@ -1,0 +1,23 @@
+//! The handle through which a replayed decision is put into words.
+
+use lineage_proof::record::Draft;
+use lineage_rules::domain::Versions;
+use lineage_rules::engine::Reading;
+
+/// A decision that was judged again from the reader's parts. Its methods, beside the views that they build, describe it.
+pub(crate) struct Explainer<'a>(Reading<'a>);
+
+impl<'a> Explainer<'a> {
+    /// `None` unless it was decided here, under a version and an intent that `versions` hold.
+    pub fn of(versions: &'a Versions, draft: &Draft) -> Option<Self> {
+        Reading::of(versions, draft).map(Self)
+    }
+}
+
+impl<'a> std::ops::Deref for Explainer<'a> {
+    type Target = Reading<'a>;
+
+    fn deref(&self) -> &Reading<'a> {
+        &self.0
+    }
+}

@@ -1,0 +1,315 @@
+//! One record as a document shows it.
+
+use lineage_proof::log::{Digest, Kind};
+use lineage_proof::record::{Part, Record, Status, Tag};
+use lineage_proof::value::{Map, Name, Time, Value};
+use lineage_rules::domain::{Effect, Intent, Irreversible};
+use lineage_rules::review::Outcome;
+use lineage_rules::whatif::Recourse;
+use serde::Serialize;
+use serde_json::Value as Json;
+
+use super::{Account, Cascade, CheckView, FailedCondition, InvariantView, Options, Preapproval, ReviewView, Shown};
+use crate::document::Explainer;
+use crate::words::Words;
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Item {
+    pub effect_id: Name,
+    pub intent_id: Option<Name>,
+    pub status: Status,
+    /// `decided` here, or `recorded` from another system.
+    pub origin: &'static str,
+    pub kind: Kind,
+    pub title: Option<String>,
+    pub alpha: Option<&'static str>,
+    pub target: Option<String>,
+    pub at: Time,
+    pub logged_at: Time,
+    pub proposer: Option<Proposer>,
+    /// Who sent it in the proposer's name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub caller: Option<Proposer>,
+    #[serde(skip_serializing_if = "Value::is_null")]
+    pub parent: Value,
+    pub params: Json,
+    pub conditions: Vec<CheckView>,
+    pub failed_check: Option<Name>,
+    pub failed_condition: Option<FailedCondition>,
+    pub invariants_checked: Vec<InvariantView>,
+    pub preapproval: Option<Preapproval>,
+    /// Of its intent; for a refused reversal, of the decision that stopped it.
+    pub irreversibility: Option<Irreversible>,
+    pub changes: Vec<FieldChange>,
+    /// The rows whose lineage it joins, as far as the reader sees them.
+    pub rows: Vec<lineage_proof::value::RowKey>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cost: Option<CostView>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recourse: Option<Recourse>,
+    /// What a recorded decision's source gave.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub reasons: Vec<Reason>,
+    /// `automated`, `model` and `ruleVersion`, as a recorded decision's source gave them.
+    #[serde(flatten)]
+    pub source: serde_json::Map<String, Json>,
+    /// The decision that a reversal, an appeal or a review concerns.
+    #[serde(skip_serializing_if = "Value::is_null")]
+    pub concerns: Value,
+    /// The words of whoever reversed, appealed, reviewed or erased.
+    #[serde(skip_serializing_if = "Value::is_null")]
+    pub reason: Value,
+    /// The invariant that a reversal names as its cause.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub invariant: Option<Name>,
+    /// The irreversible decision that stopped a reversal.
+    #[serde(skip_serializing_if = "Value::is_null")]
+    pub blocked_by: Value,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cascade: Option<Vec<Cascade>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reversed_by: Option<Name>,
+    /// On a decision that was referred or appealed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub review: Option<ReviewView>,
+    /// What a review's own record settled on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub outcome: Option<Outcome>,
+    /// Plain sentences.
+    pub explanation: Vec<String>,
+    /// The same and more, arranged for a page.
+    pub account: Account,
+    pub domain: Name,
+    pub entry_index: u64,
+    pub record: Digest,
+    /// The record of the domain version in force.
+    pub rules: Option<Digest>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Proposer {
+    pub id: Value,
+    pub role: Value,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct FieldChange {
+    pub entity: Name,
+    pub id: Value,
+    /// Null for the removal of a row.
+    pub field: Value,
+    pub before: Value,
+    pub after: Value,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct CostView {
+    pub amount: Value,
+    pub unit: Value,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Reason {
+    pub name: Value,
+    pub text: Value,
+}
+
+pub(super) struct Context<'a> {
+    shown: &'a Shown,
+    options: Options<'a>,
+    /// For each decision that no longer stands, its reversal.
+    reversed_by: Map<Name, Name>,
+    cases: super::review::Cases<'a>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(shown: &'a Shown, options: Options<'a>) -> Self {
+        let undone =
+            shown.records().flat_map(|record| record.undone().map(|effect_id| (effect_id.clone(), record.effect_id())));
+        Self { shown, options, reversed_by: undone.collect(), cases: super::review::Cases::new(shown) }
+    }
+
+    pub fn item(&self, record: &Record) -> Item {
+        let (versions, language, envelope) = (&self.shown.versions, self.options.language, &record.envelope);
+        let (reading, effect_id) = (Explainer::of(versions, record), record.effect_id());
+        let declared = |name: &Name| versions.of(record).and_then(|version| version.intent(name));
+        let intent = envelope
+            .intent
+            .as_ref()
+            .filter(|_| matches!(record.kind(), Kind::Decision | Kind::Recorded))
+            .and_then(declared);
+        let blocker = record.get(Tag::Blocker).item(1).as_text().and_then(declared);
+        let reversed_by = self.reversed_by.get(&effect_id).cloned();
+        let (alpha, target) = self.effect_on_subject(record, reading.as_ref());
+        let person =
+            |id: &Value, role: Value| (!id.is_null() || !role.is_null()).then(|| Proposer { id: id.clone(), role });
+        let reasons = match record.get(Tag::Reasons) {
+            gap @ Value::Gap(_) => std::slice::from_ref(gap),
+            list => list.items(),
+        };
+        let mut item = Item {
+            explanation: Vec::new(),
+            account: Account::default(),
+            intent_id: envelope.intent.clone(),
+            status: if reversed_by.is_some() { Status::Reversed } else { envelope.status.unwrap_or(Status::Noted) },
+            origin: if record.kind() == Kind::Recorded { "recorded" } else { "decided" },
+            kind: record.kind(),
+            title: intent.and_then(|intent| intent.title.get(language)).cloned(),
+            alpha,
+            target,
+            at: envelope.at,
+            logged_at: envelope.logged,
+            proposer: person(record.get(Tag::Proposer), envelope.role.clone().into()),
+            caller: person(record.get(Tag::Caller).item(0), record.get(Tag::Caller).item(1).clone()),
+            parent: record.get(Tag::Parent).clone(),
+            params: params(record, intent, reading.as_ref()),
+            conditions: reading.as_ref().map(|reading| reading.conditions(language)).unwrap_or_default(),
+            failed_check: versions.failed_check(record),
+            failed_condition: reading.as_ref().and_then(Explainer::failed_condition),
+            invariants_checked: reading.as_ref().map(|reading| reading.invariants(language)).unwrap_or_default(),
+            preapproval: reading.as_ref().and_then(|reading| reading.preapproval(language)),
+            irreversibility: intent.or(blocker).and_then(|intent| intent.irreversible.clone()),
+            changes: changes(record),
+            rows: record.links().map(|link| link.row).collect::<std::collections::BTreeSet<_>>().into_iter().collect(),
+            cost: cost(record, reading.as_ref()),
+            recourse: reading.as_deref().filter(|_| self.options.recourse).and_then(Recourse::of),
+            reasons: reasons
+                .iter()
+                .map(|reason| Reason { name: reason.item(0).clone(), text: reason.item(1).clone() })
+                .collect(),
+            source: if let Json::Object(source) = record.get(Tag::Source).to_json() {
+                source
+            } else {
+                Default::default()
+            },
+            concerns: record.get(Tag::Target).clone(),
+            reason: record.get(Tag::Statement).clone(),
+            invariant: record.text(Tag::Cause).cloned(),
+            blocked_by: record.get(Tag::Blocker).item(0).clone(),
+            cascade: (record.kind() == Kind::Reversal).then(|| Cascade::of(record)),
+            reversed_by,
+            review: self.cases.view(record, |outcome| self.item(outcome)),
+            outcome: Outcome::of(record),
+            domain: envelope.domain.clone(),
+            entry_index: record.index,
+            record: record.digest,
+            rules: envelope.rules,
+            effect_id,
+        };
+        let domain = versions.of(record).unwrap_or(versions.newest());
+        item.account = Account::of(&item, record, reading.as_ref(), domain, Words::new(language));
+        item.explanation = item.account.sentences();
+        item
+    }
+
+    /// What it did, or would have done, to the subject. With no subject, to anything.
+    fn effect_on_subject(
+        &self,
+        record: &Record,
+        reading: Option<&Explainer>,
+    ) -> (Option<&'static str>, Option<String>) {
+        let identities = record.identities();
+        let row_in = |slot: usize| identities.get(&(slot as u32)).and_then(|identity| identity.row());
+        let concerns = |slot: usize| self.shown.subject.is_none() || row_in(slot) == self.shown.subject;
+        let effects: Vec<(&str, &Name, Option<&Name>)> = match reading {
+            Some(reading) => {
+                let effects = reading.intent.effects.iter().zip(&reading.plan.targets);
+                let own: Vec<_> = effects.clone().filter(|(_, slot)| concerns(**slot)).collect();
+                let described =
+                    if own.is_empty() { effects.collect() } else { own }.into_iter().map(|(effect, _)| match effect {
+                        Effect::Add { entity, .. } => ("add", entity, None),
+                        Effect::Replace { entity, field, .. } => ("replace", entity, Some(&field.name)),
+                        Effect::Remove { entity, .. } => ("remove", entity, None),
+                    });
+                described.collect()
+            }
+            None => {
+                let parts = record.parts.iter().filter(|part| concerns(part.label.slot as usize));
+                let described = parts.filter_map(|part| {
+                    let identity = identities.get(&part.label.slot)?;
+                    let is_new = identity.label.tag == Tag::Put
+                        && (identity.value.item(1).is_null() || record.kind() == Kind::Reversal);
+                    match part.label.tag {
+                        Tag::Put if is_new => Some(("add", &identity.label.name, None)),
+                        Tag::After | Tag::OpenAfter if !is_new => {
+                            Some(("replace", &identity.label.name, part.field().map(|(name, _)| name)))
+                        }
+                        Tag::Remove => Some(("remove", &identity.label.name, None)),
+                        _ => None,
+                    }
+                });
+                described.collect()
+            }
+        };
+        match &effects[..] {
+            [] => (None, None),
+            [(alpha, entity, field)] => {
+                (Some(*alpha), Some(field.map_or(entity.to_string(), |field| format!("{entity}.{field}"))))
+            }
+            [(_, entity, _), rest @ ..] => {
+                (Some("batch"), rest.iter().all(|other| other.1 == *entity).then(|| entity.to_string()))
+            }
+        }
+    }
+}
+
+fn params(record: &Record, intent: Option<&Intent>, reading: Option<&Explainer>) -> Json {
+    let Some(intent) = intent else {
+        return Some(record.get(Tag::Params).to_json()).filter(|json| !json.is_null()).unwrap_or(serde_json::json!({}));
+    };
+    let (mut rows, mut others) = (record.tagged(Tag::Seen), record.tagged(Tag::Param));
+    let given = intent.params.iter().enumerate().filter_map(|(position, param)| {
+        let value = match (reading, param.field.kind.entity()) {
+            (Some(reading), _) => &reading.sheet.inputs.params[position],
+            (None, Some(_)) => rows.next()?.value.item(0),
+            (None, None) => &others.next()?.value,
+        };
+        (!value.is_null()).then(|| (param.field.name.to_string(), value.to_json()))
+    });
+    Json::Object(given.collect())
+}
+
+/// A reversal lists only the rows that the reader sees. Any other record's rows follow from its intent.
+fn changes(record: &Record) -> Vec<FieldChange> {
+    let (identities, mut changes, mut open_before) = (record.identities(), Vec::new(), &Value::Null);
+    // Two slots may hold one row, which only a reader of its id can tell.
+    let place = |part: &Part| {
+        (
+            identities.get(&part.label.slot).and_then(|identity| identity.row()).ok_or(part.label.slot),
+            part.label.name.clone(),
+        )
+    };
+    let mut latest: Map<_, _> = record.tagged(Tag::Read).map(|read| (place(read), &read.value)).collect();
+    for part in &record.parts {
+        let (field, before, after) = match part.label.tag {
+            Tag::OpenRead => {
+                open_before = part.value.item(1);
+                continue;
+            }
+            Tag::OpenAfter => (part.value.item(0).clone(), open_before.clone(), part.value.item(1).clone()),
+            Tag::Remove => (Value::Null, Value::Null, Value::Null),
+            Tag::After => {
+                let unread = if part.value == Value::WITHHELD { Value::WITHHELD } else { Value::Null };
+                let before = latest.insert(place(part), &part.value).cloned().unwrap_or(unread);
+                (part.label.name.clone().into(), before, part.value.clone())
+            }
+            _ => continue,
+        };
+        let Some(identity) = identities.get(&part.label.slot) else { continue };
+        let (entity, id) = (identity.label.name.clone(), identity.value.item(0).clone());
+        if record.kind() != Kind::Reversal || !id.is_hidden() {
+            changes.push(FieldChange { entity, id, field, before, after });
+        }
+    }
+    changes
+}
+
+pub(super) fn cost(record: &Record, reading: Option<&Explainer>) -> Option<CostView> {
+    let Some(reading) = reading else {
+        let stated = record.tagged(Tag::Cost).next()?;
+        return Some(CostView { amount: stated.value.item(0).clone(), unit: stated.value.item(1).clone() });
+    };
+    let cost = reading.intent.cost.as_ref().filter(|_| reading.sheet.was_read(reading.plan))?;
+    Some(CostView { amount: reading.facts(None).value(&cost.amount.expr).into(), unit: cost.unit.clone().into() })
+}

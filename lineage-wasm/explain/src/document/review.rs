@@ -1,0 +1,101 @@
+//! Where a decision's review stands.
+
+use lineage_proof::log::{Digest, Kind};
+use lineage_proof::record::{Record, Tag};
+use lineage_proof::value::{Map, Name, Time, Value};
+use lineage_rules::review::{Case, Outcome};
+use serde::Serialize;
+
+use super::{Document, Item, Proposer, Shown};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ReviewState {
+    Open,
+    Settled,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ReviewView {
+    pub state: ReviewState,
+    /// The last day for an answer in the domain's zone, as `2026-06-05`.
+    pub due: String,
+    pub outcome: Option<Outcome>,
+    pub reason: Value,
+    /// Whether the rules sent it to a person, as opposed to an appeal.
+    pub referred: bool,
+    pub appeals: Vec<AppealView>,
+    /// The failed conditions that `confirm` waives.
+    pub waivable: Vec<Name>,
+    pub reviewer: Option<Proposer>,
+    pub reviewed_at: Option<Time>,
+    /// The decision that `confirm` logged. It may itself be a rejection.
+    pub decision: Option<Box<Item>>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct AppealView {
+    pub effect_id: Name,
+    pub at: Time,
+    pub appellant: Proposer,
+    pub statement: Value,
+    pub entry_index: u64,
+    pub record: Digest,
+}
+
+/// The records held, by the decision that they concern.
+pub(super) struct Cases<'a> {
+    shown: &'a Shown,
+    concerning: Map<&'a Name, Vec<&'a Record>>,
+}
+
+fn sender(record: &Record) -> Proposer {
+    Proposer { id: record.get(Tag::Proposer).clone(), role: record.envelope.role.clone().into() }
+}
+
+impl<'a> Cases<'a> {
+    pub fn new(shown: &'a Shown) -> Self {
+        let mut concerning = Map::<_, Vec<&Record>>::default();
+        for record in shown.records() {
+            record.text(Tag::Target).into_iter().for_each(|target| concerning.entry(target).or_default().push(record));
+        }
+        Self { shown, concerning }
+    }
+
+    pub fn view(&self, decision: &Record, item: impl Fn(&Record) -> Item) -> Option<ReviewView> {
+        let versions = &self.shown.versions;
+        let case = Case::new(decision, self.concerning.get(&decision.effect_id()).into_iter().flatten().copied());
+        let (opening, review) = (case.opening()?, case.review());
+        let appeals = case.appeals().map(|appeal| AppealView {
+            effect_id: appeal.effect_id(),
+            at: appeal.envelope.at,
+            appellant: sender(appeal),
+            statement: appeal.get(Tag::Statement).clone(),
+            entry_index: appeal.index,
+            record: appeal.digest,
+        });
+        Some(ReviewView {
+            state: if case.is_open() { ReviewState::Open } else { ReviewState::Settled },
+            due: case.due(versions)?.to_string(),
+            outcome: review.and_then(|review| Outcome::of(review)),
+            reason: review.map(|review| review.get(Tag::Statement).clone()).into(),
+            referred: opening.kind() != Kind::Appeal,
+            appeals: appeals.collect(),
+            waivable: case.waivable(versions),
+            reviewer: review.map(sender),
+            reviewed_at: review.map(|review| review.envelope.at),
+            decision: case.outcome().map(|outcome| item(outcome).into()),
+        })
+    }
+}
+
+impl Document {
+    /// As the reviewers' queue: only what is still open.
+    pub fn soonest_due_first(mut self) -> Self {
+        self.lineage.retain(|item| item.review.as_ref().is_some_and(|review| review.state == ReviewState::Open));
+        self.lineage.sort_by_cached_key(|item| item.review.as_ref().map(|review| review.due.clone()));
+        self
+    }
+}

@@ -1,0 +1,136 @@
+//! The document for an auditor of controls.
+
+use lineage_proof::log::Kind;
+use lineage_proof::record::{Record, Status, Tag};
+use lineage_proof::value::Name;
+use lineage_proof::verify::Verified;
+use serde_json::Value as Json;
+
+use super::{Block, Writer};
+use crate::document::{Item, sample_rank};
+use crate::words::isolated;
+
+const SAMPLE: usize = 25;
+
+/// The names in two definitions whose content differs, as `intents.withdraw`.
+fn differences(old: &Json, new: &Json) -> Vec<String> {
+    let differing = |old: &Json, new: &Json| {
+        let keys = [old, new].into_iter().filter_map(Json::as_object).flat_map(|map| map.keys());
+        keys.filter(|key| old[key] != new[key]).cloned().collect::<std::collections::BTreeSet<_>>()
+    };
+    let named = |key: String| match differing(&old[&key], &new[&key]) {
+        inner if inner.is_empty() => vec![key],
+        inner => inner.iter().map(|name| format!("{key}.{name}")).collect(),
+    };
+    differing(old, new).into_iter().flat_map(named).collect()
+}
+
+impl Writer<'_> {
+    pub(super) fn controls(&mut self, items: &[&Item], versions: &[Verified<Record>]) {
+        let words = self.words;
+        let tally =
+            [Status::Confirmed, Status::Rejected, Status::Referred, Status::Reversed, Status::Noted].map(|status| {
+                let alike: Vec<_> = items.iter().filter(|item| item.status == status).collect();
+                alike.first().map(|item| (item.account.status.clone(), words.number((alike.len() as u64).into())))
+            });
+        self.section("outcomes", Block::Pairs(tally.into_iter().flatten().collect()));
+        self.heading("overrides");
+        let overrides = items.iter().filter_map(|item| self.overriding(item)).collect();
+        self.table(&[("id", 2), ("time", 3), ("who", 3), ("what", 8)], overrides);
+        self.heading("rule-changes");
+        self.table(&[("entry", 2), ("time", 3), ("who", 3), ("what", 8)], self.rule_changes(versions));
+        self.heading("sample");
+        self.sample(items);
+        self.heading("approvals");
+        let approvals = items.iter().map(|item| {
+            let (id, account) = (isolated(&item.effect_id), &item.account);
+            let proposer = self.person(item.proposer.as_ref());
+            vec![id, words.time(item.at), account.title.clone(), account.status.clone(), proposer, self.approver(item)]
+        });
+        let columns = [("id", 3), ("time", 4), ("request", 5), ("outcome", 4), ("proposer", 4), ("approver", 5)];
+        self.table(&columns, approvals.collect());
+        self.note("controls-limits");
+    }
+
+    fn approver(&self, item: &Item) -> String {
+        let grant = item.preapproval.as_ref().map(|preapproval| &preapproval.grant).filter(|grant| !grant.is_null());
+        let first = match (item.kind, grant) {
+            (Kind::Recorded, _) => self.words.text("approver-source"),
+            (Kind::Decision, _) if !item.concerns.is_null() => {
+                self.words.say("approver-review", &[("id", &self.words.value(&item.concerns, None))])
+            }
+            (Kind::Decision, Some(grant)) => {
+                self.words.say("approver-grant", &[("id", &self.words.value(grant, None))])
+            }
+            (Kind::Decision, None) => self.words.text("approver-rules"),
+            _ => self.words.text("approver-none"),
+        };
+        match item.review.as_ref().and_then(|review| review.reviewer.as_ref()) {
+            Some(reviewer) => {
+                self.words.say("approver-then", &[("first", &first), ("who", &self.person(Some(reviewer)))])
+            }
+            None => first,
+        }
+    }
+
+    /// A reversal, or a review with what it waived.
+    fn overriding(&self, item: &Item) -> Option<Vec<String>> {
+        let (at, who, sentences) = match &item.review {
+            _ if item.kind == Kind::Reversal => {
+                let failed = item.account.failed.iter().map(|finding| &finding.reason);
+                (
+                    item.at,
+                    item.proposer.as_ref(),
+                    [&item.account.outcome].into_iter().chain(failed).chain(&item.account.notes).collect(),
+                )
+            }
+            Some(review) => {
+                let waivers = review.decision.iter().flat_map(|decision| &decision.account.notes);
+                (
+                    review.reviewed_at?,
+                    review.reviewer.as_ref(),
+                    item.account.review.iter().chain(waivers).collect::<Vec<_>>(),
+                )
+            }
+            None => return None,
+        };
+        let sentences = sentences.into_iter().cloned().collect::<Vec<_>>().join(" ");
+        Some(vec![isolated(&item.effect_id), self.words.time(at), self.person(who), sentences])
+    }
+
+    fn rule_changes(&self, versions: &[Verified<Record>]) -> Vec<Vec<String>> {
+        let (words, mut earlier) = (self.words, None::<(Name, Json)>);
+        let row = |record: &Verified<Record>| {
+            let logged = record.envelope.definition.as_ref().and_then(|raw| serde_json::from_str(raw.get()).ok());
+            let (domain, definition): (_, Json) = (&record.envelope.domain, logged.unwrap_or_default());
+            let what =
+                match earlier.take().filter(|(of, _)| of == domain).map(|(_, old)| differences(&old, &definition)) {
+                    None => words.say("rules-first", &[("domain", domain)]),
+                    Some(names) if names.is_empty() => words.text("rules-same"),
+                    Some(names) => words.say("rules-changed", &[("names", &names.join(", "))]),
+                };
+            earlier = Some((domain.clone(), definition));
+            let given =
+                |tag| Some(record.get(tag)).filter(|value| !value.is_null()).map(|value| words.value(value, None));
+            let reason = given(Tag::Statement).map(|reason| words.say("rules-reason", &[("reason", &reason)]));
+            let what = [what].into_iter().chain(reason).collect::<Vec<_>>().join(" ");
+            let who = given(Tag::Proposer).unwrap_or_else(|| words.text("unstated"));
+            vec![record.index.to_string(), words.time(record.envelope.at), who, what]
+        };
+        versions.iter().map(row).collect()
+    }
+
+    /// The draw that `sample` makes with no seed.
+    fn sample(&mut self, items: &[&Item]) {
+        let mut drawn = items.to_vec();
+        drawn.sort_by_cached_key(|item| sample_rank("", item.record));
+        drawn.truncate(SAMPLE);
+        drawn.sort_by_key(|item| item.entry_index);
+        let of = self.words.number((items.len() as u64).into());
+        self.blocks.push(Block::Paragraph(self.words.count("sample-how", drawn.len() as u64, &[("of", &of)])));
+        let rows = drawn
+            .iter()
+            .map(|item| vec![isolated(&item.effect_id), item.entry_index.to_string(), item.record.to_string()]);
+        self.table(&[("id", 2), ("entry", 2), ("digest", 14)], rows.collect());
+    }
+}

@@ -1,0 +1,147 @@
+//! The documents that take one decision after another.
+
+use lineage_proof::record::Status;
+use lineage_proof::value::RowKey;
+use lineage_rules::domain::Domain;
+use lineage_rules::whatif::Mode;
+use serde_json::Value as Json;
+
+use super::{Block, Writer};
+use crate::document::{CheckInWords, Document, Fact, Item, Proposer};
+use crate::words::{humanised, isolated};
+
+/// More reasons than this are seldom of help to an applicant (Regulation B, 12 CFR 1002.9).
+const PRINCIPAL_REASONS: usize = 4;
+
+fn pairs(facts: &[Fact]) -> Block {
+    let pair = |fact: &Fact| match &fact.note {
+        Some(note) => (fact.label.clone(), format!("{} ({note})", fact.value)),
+        None => (fact.label.clone(), fact.value.clone()),
+    };
+    Block::Pairs(facts.iter().map(pair).collect())
+}
+
+fn in_full(findings: &[CheckInWords]) -> Block {
+    Block::List(findings.iter().map(|finding| finding.sentences().cloned().collect::<Vec<_>>().join(" ")).collect())
+}
+
+fn paragraph<'a>(sentences: impl IntoIterator<Item = &'a String>) -> Block {
+    Block::Paragraph(sentences.into_iter().cloned().collect::<Vec<_>>().join(" "))
+}
+
+impl Writer<'_> {
+    pub(super) fn person(&self, person: Option<&Proposer>) -> String {
+        let known = person.into_iter().flat_map(|person| [&person.id, &person.role]).filter(|value| !value.is_null());
+        match &known.map(|value| self.words.value(value, None)).collect::<Vec<_>>()[..] {
+            [id, role] if person.is_some_and(|person| person.id.is_hidden()) => format!("{role} ({id})"),
+            [id, role] => format!("{id} ({role})"),
+            [] => self.words.text("unstated"),
+            one => one.concat(),
+        }
+    }
+
+    fn open(&mut self, item: &Item) {
+        let by = item.proposer.as_ref().map(|person| self.words.say("by", &[("who", &self.person(Some(person)))]));
+        let place = [("id", &*isolated(&item.effect_id)), ("entry", &item.entry_index.to_string())];
+        let facts = [self.words.time(item.at), self.words.say("place", &place)].into_iter().chain(by);
+        self.blocks.push(Block::Heading(format!("{}: {}", item.account.title, item.account.status)));
+        self.blocks.push(Block::Note(facts.collect::<Vec<_>>().join(" · ")));
+    }
+
+    fn close(&mut self, item: &Item) {
+        self.blocks.push(Block::Note(self.words.say("record", &[("digest", &item.record.to_string())])));
+    }
+
+    fn state(&mut self, id: &str, row: &RowKey, state: Option<&Json>) {
+        match state.zip(self.domains.first()) {
+            Some((state, domain)) => self.section(id, pairs(&Fact::of_state(state, domain, &row.entity, self.words))),
+            None => self.section(id, Block::Paragraph(self.words.text("no-row"))),
+        }
+    }
+
+    pub(super) fn lineage(&mut self, document: &Document, items: &[&Item]) {
+        document.subject.iter().for_each(|row| self.state("state", row, document.current_state.as_ref()));
+        if let Some(other) = &document.counterfactual {
+            let words = self.words;
+            let without = words.all_of(&other.without.iter().map(|id| isolated(id)).collect::<Vec<_>>());
+            let id = if other.mode == Mode::Replay { "what-if-replay" } else { "what-if-refold" };
+            self.heading("what-if");
+            self.blocks.push(Block::Paragraph(words.say(id, &[("without", &without)])));
+            self.blocks.extend(other.masked.then(|| Block::Paragraph(words.text("what-if-masked"))));
+            document.subject.iter().for_each(|row| self.state("state-otherwise", row, other.state.as_ref()));
+            let status =
+                |status: Status| words.using(&crate::words::EXPLANATIONS).say("status", &[("status", status.name())]);
+            let flips = other.flipped.iter().map(|flip| {
+                let check = flip.failed_check.iter().map(|name| format!(" ({})", humanised(name))).collect::<String>();
+                (isolated(&flip.effect_id), format!("{} → {}{check}", status(flip.from), status(flip.to)))
+            });
+            self.section("flipped", Block::Pairs(flips.collect()));
+            let undecided = other.undecided.iter().map(|one| isolated(&one.effect_id)).collect::<Vec<_>>();
+            self.section("undecided", Block::Paragraph(undecided.join(", ")));
+        }
+        for item in items {
+            self.open(item);
+            self.blocks.push(paragraph(&item.explanation));
+            self.section("used", pairs(&item.account.used));
+            self.section("changed", pairs(&item.account.changed));
+            self.close(item);
+        }
+    }
+
+    pub(super) fn access_reply(&mut self, items: &[&Item]) {
+        for item in items {
+            let account = &item.account;
+            self.open(item);
+            self.blocks
+                .push(paragraph([&account.outcome].into_iter().chain(&account.involvement).chain(&account.notes)));
+            self.section("logic-failed", in_full(&account.failed));
+            self.section("recourse", paragraph(&account.recourse));
+            self.section("logic-passed", in_full(&account.passed));
+            self.section("used", pairs(&account.used));
+            self.section("withheld", paragraph(&account.withheld));
+            let none = Block::Paragraph(self.words.text(if item.origin == "recorded" {
+                "no-change-stated"
+            } else {
+                "no-change"
+            }));
+            self.section("consequences", if account.changed.is_empty() { none } else { pairs(&account.changed) });
+            self.section("review", paragraph(&account.review));
+            self.close(item);
+        }
+        self.heading("contest");
+        self.blocks.push(Block::Paragraph(self.words.text("contest-how")));
+        self.domains.iter().for_each(|domain| self.controller(domain));
+        self.note("gdpr-22-limits");
+    }
+
+    pub(super) fn adverse_action(&mut self, items: &[&Item]) {
+        for item in items {
+            let account = &item.account;
+            self.open(item);
+            self.blocks.push(paragraph([&account.outcome].into_iter().chain(&account.notes)));
+            let (principal, others) = account.failed.split_at(account.failed.len().min(PRINCIPAL_REASONS));
+            self.section("principal-reasons", in_full(principal));
+            let others: Vec<_> = others.iter().map(|finding| self.words.quoted(&finding.title)).collect();
+            self.section("other-reasons", Block::Paragraph(others.join(", ")));
+            self.section("recourse", paragraph(&account.recourse));
+            self.section("review", paragraph(&account.review));
+            self.close(item);
+        }
+        self.heading("creditor");
+        self.domains.iter().for_each(|domain| self.controller(domain));
+        self.note("adverse-action-limits");
+    }
+
+    fn controller(&mut self, domain: &Domain) {
+        let Some(controller) = &domain.controller else {
+            return self.blocks.push(Block::Paragraph(self.words.text("no-controller")));
+        };
+        let given = [
+            ("name", Some(&controller.name)),
+            ("contact", controller.contact.as_ref()),
+            ("address", controller.address.as_ref()),
+        ];
+        let given = given.into_iter().filter_map(|(id, value)| Some((self.words.text(id), value?.clone())));
+        self.blocks.push(Block::Pairs(given.collect()));
+    }
+}

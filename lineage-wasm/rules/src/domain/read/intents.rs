@@ -1,0 +1,169 @@
+//! Reads intents: parameters, checks and effects.
+
+use std::sync::Arc;
+
+use lineage_proof::value::{Name, Type};
+
+use super::node::{Node, Read};
+use super::{Context, FIELD_KEYS, check_name, field};
+use crate::domain::{Check, Cost, Effect, Intent, Invariant, Irreversible, Param, Plan};
+use crate::language::{Root, Schema, Scope, suggest};
+
+const KEYS: [&str; 8] = ["title", "params", "subject", "shownTo", "conditions", "effects", "irreversible", "cost"];
+const RESERVED: [&str; 14] =
+    ["me", "now", "today", "row", "grant", "true", "false", "null", "and", "or", "not", "in", "for", "where"];
+
+impl Context<'_> {
+    pub(super) fn intents(&self, invariants: &[Arc<Invariant>]) -> Read<Vec<Intent>> {
+        self.root.get("intents").named()?.into_iter().map(|(name, node)| self.intent(name, &node, invariants)).collect()
+    }
+
+    fn intent(&self, name: Name, node: &Node, invariants: &[Arc<Invariant>]) -> Read<Intent> {
+        let params = self.params(node.only(&KEYS)?)?;
+        let typed = params.iter().map(|param| (param.field.name.clone(), param.field.kind.clone()));
+        let scope = Scope { params: typed.collect(), ..self.scope.clone() };
+        let mut taken: Vec<_> = invariants.iter().map(|invariant| &invariant.name).collect();
+        let conditions = self.checks(&node.get("conditions"), &scope, &taken)?;
+        taken.extend(conditions.iter().map(|check| &check.name));
+        let grants = self.grants(&name, &scope, &taken)?;
+        let cost = |node: &Node| {
+            let amount = node.only(&["amount", "unit"])?.need("amount")?.rule(&scope, &Type::Number)?;
+            Ok(Cost { amount, unit: node.get("unit").optional(Node::name)? })
+        };
+        let mut intent = Intent {
+            name,
+            title: node.get("title").text()?,
+            params,
+            conditions,
+            effects: node.get("effects").items()?.iter().map(|node| self.effect(node, &scope)).collect::<Read<_>>()?,
+            irreversible: node.get("irreversible").optional(irreversible)?,
+            cost: node.get("cost").optional(cost)?,
+            plan: Plan::default(),
+            preapproved: Vec::new(),
+        };
+        intent.plan = Plan::compile(&intent, None, invariants);
+        intent.preapproved =
+            grants.into_iter().map(|(role, grant)| (role, Plan::compile(&intent, Some(grant), invariants))).collect();
+        Ok(intent)
+    }
+
+    fn params(&self, intent: &Node) -> Read<Vec<Param>> {
+        let keys = [&FIELD_KEYS[..], &["optional", "shownTo", "adjustable", "places", "from"]].concat();
+        let (nodes, mut params) = (intent.get("params").named()?, Vec::new());
+        let names: Vec<_> = nodes.iter().map(|(name, _)| name.as_str()).collect();
+        let shown_to = intent.get("shownTo").some_of("role", &self.roles)?;
+        for (name, node) in &nodes {
+            if RESERVED.iter().any(|word| word.eq_ignore_ascii_case(name)) {
+                return Err(node
+                    .problem(format!("`{name}` has a meaning in rules"))
+                    .on_key()
+                    .advising("rename the parameter"));
+            }
+            let field = field(name.clone(), node, &keys, &self.domain.entity_names())?;
+            let adjustable = node.flag("adjustable")?;
+            if adjustable && !matches!(field.kind, Type::Number | Type::Bool | Type::Time | Type::Text) {
+                let problem = node.get("adjustable").problem(format!("a {} cannot be adjusted", field.kind));
+                return Err(problem.advising("only a number, a time, a bool or a text can"));
+            }
+            let places = node.get("places").optional(|node| {
+                let places = node.json.as_u64().filter(|places| *places <= 12);
+                places.ok_or_else(|| {
+                    node.problem("`places` is out of range").advising("write a whole number from 0 to 12")
+                })
+            })?;
+            params.push(Param {
+                optional: node.flag("optional")?,
+                subject: field.kind.entity().is_some(),
+                shown_to: node
+                    .get("shownTo")
+                    .optional(|node| node.some_of("role", &self.roles))?
+                    .unwrap_or(shown_to.clone()),
+                adjustable,
+                places: places.unwrap_or(2) as u32,
+                from: node.get("from").some_of("parameter", &names)?,
+                field,
+            });
+        }
+        let rows: Vec<_> = params.iter().filter(|param| param.subject).map(|param| param.field.name.as_str()).collect();
+        if let Some(subjects) = intent.get("subject").optional(|node| node.some_of("row parameter", &rows))? {
+            params.iter_mut().for_each(|param| param.subject = subjects.contains(&param.field.name));
+        }
+        Ok(params)
+    }
+
+    pub(super) fn checks(&self, list: &Node, scope: &Scope, taken: &[&Name]) -> Read<Vec<Arc<Check>>> {
+        let mut checks: Vec<Arc<Check>> = Vec::new();
+        for node in list.items()? {
+            node.only(&["name", "label", "check", "reason", "remedy", "otherwise", "waivable", "secret"])?;
+            let name = check_name(&node, checks.iter().map(|check| &check.name).chain(taken.iter().copied()))?;
+            let secret = node.flag("secret")?;
+            let withheld = secret && self.logged && node.get("check").is_absent();
+            let otherwise = node.get("otherwise").optional(|node| node.one_of("outcome", &["refer", "reject"]))?;
+            checks.push(Arc::new(Check {
+                name,
+                label: node.get("label").text()?,
+                rule: if withheld { None } else { Some(node.need("check")?.rule(scope, &Type::Bool)?) },
+                reason: node.get("reason").template(scope)?,
+                remedy: node.get("remedy").template(scope)?,
+                refers: otherwise.as_deref() == Some("refer"),
+                waivable: node.flag("waivable")?,
+                secret,
+                pointer: node.pointer,
+            }));
+        }
+        Ok(checks)
+    }
+
+    fn effect(&self, node: &Node, scope: &Scope) -> Read<Effect> {
+        node.only(&["add", "id", "set", "replace", "with", "remove"])?;
+        if !node.get("add").is_absent() {
+            return self.addition(node.only(&["add", "id", "set"])?, scope);
+        }
+        let replaces = !node.get("replace").is_absent();
+        if !replaces && node.get("remove").is_absent() {
+            return Err(node.problem("this effect does nothing").advising("start it with add, replace or remove"));
+        }
+        let target = if replaces {
+            node.only(&["replace", "with"])?.get("replace")
+        } else {
+            node.only(&["remove"])?.get("remove")
+        };
+        let named = target.rule(scope, &Type::Open)?;
+        let path =
+            named.expr.path().filter(|path| matches!(path.root, Root::Param(_)) && !named.source.ends_with(".id"));
+        let Some(mut row) = path.cloned() else {
+            return Err(target
+                .problem("this is not a row or a field of one")
+                .advising("start from a row parameter: deal.status"));
+        };
+        if !replaces {
+            let no_row = || target.problem("only a row can be removed").advising("name a row parameter");
+            return Ok(Effect::Remove { row, entity: named.expr.kind.entity().ok_or_else(no_row)?.clone() });
+        }
+        let last = row.hops.pop().and_then(|hop| Some((self.domain.field_of(&hop)?.clone(), hop.entity)));
+        let (field, entity) =
+            last.ok_or_else(|| target.problem("this names no field").advising("write parameter.field"))?;
+        let with = if node.json.get("with").is_some() { node.get("with") } else { node.need("with")? };
+        Ok(Effect::Replace { row, entity, with: with.rule(scope, &field.kind)?, field })
+    }
+
+    fn addition(&self, node: &Node, scope: &Scope) -> Read<Effect> {
+        let entity = self.entity_named(&node.get("add"))?;
+        let set = node.get("set").entries()?.into_iter().map(|(name, node)| {
+            let unknown = || node.problem(format!("{entity} has no field `{name}`")).on_key();
+            let field = self
+                .domain
+                .field(&entity, name)
+                .ok_or_else(|| unknown().suggesting(suggest(name, self.field_names(&entity))))?;
+            Ok((field.clone(), node.rule(scope, &field.kind)?))
+        });
+        let set = set.collect::<Read<_>>()?;
+        Ok(Effect::Add { id: node.get("id").optional(|node| node.rule(scope, &Type::Text))?, entity, set })
+    }
+}
+
+fn irreversible(node: &Node) -> Read<Irreversible> {
+    let optional = |key| node.get(key).optional(Node::string);
+    node.only(&["point", "at", "reason"])?;
+    Ok(Irreversible { point: optional("point")?, at: optional("at")?, reason: node.get("reason").text()? })
+}

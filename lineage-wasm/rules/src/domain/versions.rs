@@ -1,0 +1,119 @@
+//! Domain versions as records, and the versions of one domain that a log holds.
+
+use std::sync::Arc;
+
+use lineage_proof::log::{Digest, Kind};
+use lineage_proof::record::{Draft, Envelope, Record, Tag};
+use lineage_proof::value::{Name, Time, Value};
+use serde_json::Value as Json;
+
+use super::{Domain, Intent, Plan, Problem};
+use crate::language::index::Index;
+
+#[derive(Debug)]
+pub struct Version {
+    pub index: u64,
+    pub digest: Digest,
+    pub domain: Domain,
+}
+
+impl std::ops::Deref for Version {
+    type Target = Domain;
+
+    fn deref(&self) -> &Domain {
+        &self.domain
+    }
+}
+
+impl Domain {
+    /// The record that logs this version. Each secret rule moves from the envelope into a part.
+    pub fn draft(&self, at: Time, by: Option<Name>, reason: Option<Name>) -> Draft {
+        let mut draft = Draft::new(Envelope::new(Kind::Domain, self.name.clone(), None, at));
+        draft.note(Tag::Proposer, by);
+        draft.note(Tag::Statement, reason);
+        let mut definition = self.definition.clone();
+        let steps = self.intents.iter().flat_map(Intent::plans).flat_map(|plan| &plan.steps);
+        for check in steps.filter_map(|step| step.check()).filter(|check| check.secret) {
+            let pointer = format!("{}/check", check.pointer);
+            if let Some(rule) = definition.pointer_mut(&pointer).map(Json::take).filter(|rule| !rule.is_null()) {
+                draft.push(Tag::Rule, 0, &pointer, Value::text(rule.as_str().map_or(rule.to_string(), str::to_owned)));
+            }
+        }
+        draft.envelope.definition = serde_json::value::to_raw_value(&definition).ok();
+        draft
+    }
+}
+
+impl Version {
+    /// Reads a logged version, with those secret rules that the reader holds.
+    pub fn of(record: &Record) -> Result<Self, Problem> {
+        let logged = record.envelope.definition.as_ref().and_then(|raw| serde_json::from_str(raw.get()).ok());
+        let mut definition: Json = logged.ok_or_else(|| Problem::at("", "the record holds no definition"))?;
+        for part in record.tagged(Tag::Rule) {
+            if let (Some(place), Some(rule)) = (definition.pointer_mut(&part.label.name), part.value.as_text()) {
+                *place = rule.as_str().into();
+            }
+        }
+        Ok(Self { index: record.index, digest: record.digest, domain: Domain::read(definition, true)? })
+    }
+}
+
+/// At least one version, oldest first.
+#[derive(Clone, Debug)]
+pub struct Versions {
+    newest: Arc<Version>,
+    all: Vec<Arc<Version>>,
+    indexes: Arc<[Index]>,
+}
+
+impl Versions {
+    pub fn new(first: impl Into<Arc<Version>>) -> Self {
+        let newest: Arc<Version> = first.into();
+        Self { all: vec![newest.clone()], indexes: newest.indexes.clone().into(), newest }
+    }
+
+    /// `None` if there are none.
+    pub fn from_ascending(versions: impl IntoIterator<Item = Arc<Version>>) -> Option<Self> {
+        let mut versions = versions.into_iter();
+        let first = Self::new(versions.next()?);
+        Some(versions.fold(first, |held, next| held.with(next)))
+    }
+
+    pub fn with(&self, next: impl Into<Arc<Version>>) -> Self {
+        let newest: Arc<Version> = next.into();
+        let kept = self.indexes.iter().filter(|index| newest.may_index(index) && !newest.indexes.contains(index));
+        let indexes = kept.chain(&newest.indexes).cloned().collect();
+        Self { all: self.all.iter().chain([&newest]).cloned().collect(), indexes, newest }
+    }
+
+    /// It settles who sees what, and what is erasable.
+    pub fn newest(&self) -> &Arc<Version> {
+        &self.newest
+    }
+
+    pub fn all(&self) -> &[Arc<Version>] {
+        &self.all
+    }
+
+    /// Those of every version, since an old decision may be decided again.
+    pub fn indexes(&self) -> &Arc<[Index]> {
+        &self.indexes
+    }
+
+    /// The version that a record names.
+    pub fn of(&self, draft: &Draft) -> Option<&Arc<Version>> {
+        self.all.iter().rev().find(|version| Some(version.digest) == draft.envelope.rules)
+    }
+
+    /// The version that was newest when entry `index` was written.
+    pub fn at(&self, index: u64) -> Option<&Arc<Version>> {
+        self.all.iter().rev().find(|version| version.index < index)
+    }
+
+    /// How a record that was decided here was decided.
+    pub fn plan_of(&self, draft: &Draft) -> Option<(&Domain, &Intent, &Plan)> {
+        let domain = self.of(draft).filter(|_| draft.kind() == Kind::Decision)?;
+        let intent = domain.intent(draft.envelope.intent.as_ref()?)?;
+        Some((domain, intent, intent.plan_for(draft.envelope.role.as_ref()?)))
+    }
+}

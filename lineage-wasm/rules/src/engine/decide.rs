@@ -1,0 +1,117 @@
+//! Decides a proposal, and lays the decision out as parts.
+
+use lineage_proof::log::Kind;
+use lineage_proof::record::{Draft, Status, Tag};
+use lineage_proof::value::{RowKey, Value};
+
+use super::observe::observe;
+use super::{Change, Facts, Judgement, Mark, Proposal, Sheet, judge, link};
+use crate::domain::{Effect, Intent, Plan, Source, Version};
+use crate::language::{Live, State, evaluate};
+
+/// `intent` belongs to `version`.
+pub fn decide(version: &Version, intent: &Intent, state: &dyn State, proposal: &Proposal) -> (Draft, Judgement) {
+    let plan = intent.plan_for(proposal.origin.role.as_deref().unwrap_or_default());
+    let sheet = observe(version, intent, plan, state, proposal);
+    let judgement = judge(intent, Facts::new(plan, &sheet), true);
+    let status = judgement.status(plan);
+    let verdict = vec![Mark::spell(&judgement.marks).into(), Value::Time(proposal.today)];
+    let mut draft = proposal.origin.draft(Kind::Decision, version, status, verdict);
+    draft.envelope.intent = Some(intent.name.clone());
+    if let Some(waiver) = &proposal.waiver {
+        draft.note(Tag::Target, waiver.target.clone());
+        draft.note(Tag::Waiver, Value::List(waiver.checks.iter().cloned().map(Value::Text).collect()));
+    }
+    for (param, value) in
+        intent.params.iter().zip(&proposal.params).filter(|(param, _)| param.field.kind.entity().is_none())
+    {
+        draft.push(Tag::Param, 0, &param.field.name, value.clone());
+    }
+    let turned_away = plan.steps.iter().zip(&judgement.marks).any(|(step, mark)| step.stage <= 2 && mark.fails());
+    let layout = Layout { intent, plan, state, confirmed: status == Status::Confirmed, turned_away };
+    layout.identities(&mut draft, &sheet);
+    if layout.confirmed {
+        layout.readings(&mut draft, sheet);
+        layout.changes(&mut draft, &judgement);
+    } else if !turned_away {
+        layout.attempts(&mut draft, &sheet);
+        layout.readings(&mut draft, sheet);
+    }
+    (draft, judgement)
+}
+
+struct Layout<'a> {
+    intent: &'a Intent,
+    plan: &'a Plan,
+    state: &'a dyn State,
+    confirmed: bool,
+    /// It failed at stage 1 or 2, so it joins no lineage.
+    turned_away: bool,
+}
+
+impl Layout<'_> {
+    fn identities(&self, draft: &mut Draft, sheet: &Sheet) {
+        for (position, (slot, id)) in self.plan.slots.iter().zip(&sheet.ids).enumerate() {
+            let tag = match slot.source {
+                Source::Added(_) if self.confirmed => Tag::Put,
+                Source::Added(_) => continue,
+                _ if self.confirmed && self.plan.targets.contains(&position) => Tag::Row,
+                Source::Param(param) if self.intent.params[param].subject && !self.turned_away => Tag::Row,
+                Source::Param(_) => Tag::Seen,
+                _ if sheet.was_read(self.plan) => Tag::Seen,
+                _ => continue,
+            };
+            let value = match id.as_text() {
+                Some(id) if tag != Tag::Seen => {
+                    link(self.state, &RowKey { entity: slot.entity.clone(), id: id.clone() })
+                }
+                _ => Value::List(vec![id.clone()]),
+            };
+            draft.push(tag, position, &slot.entity, value);
+        }
+    }
+
+    fn readings(&self, draft: &mut Draft, sheet: Sheet) {
+        if !sheet.was_read(self.plan) {
+            return;
+        }
+        self.plan
+            .reads
+            .iter()
+            .zip(sheet.reads)
+            .for_each(|((slot, field), value)| draft.push(Tag::Read, *slot, field, value));
+        sheet.totals.into_iter().enumerate().for_each(|(position, total)| draft.push(Tag::Total, position, "", total));
+        sheet.secrets.into_iter().for_each(|(step, values)| draft.push(Tag::Secret, step, "", values));
+        if !self.confirmed {
+            draft.note(Tag::Obstacles, sheet.obstacles);
+        }
+    }
+
+    fn changes(&self, draft: &mut Draft, judgement: &Judgement) {
+        for write in &judgement.writes {
+            let slot = self.plan.targets[write.effect];
+            match &write.change {
+                Change::Add => {}
+                Change::Set(field, value) => draft.push(Tag::After, slot, field, value.clone()),
+                Change::Remove => draft.push(Tag::Remove, slot, "", Value::Null),
+            }
+        }
+    }
+
+    /// The rows that its `add`s would have made, computed on the state before it.
+    fn attempts(&self, draft: &mut Draft, sheet: &Sheet) {
+        let live = Live::new(self.state, &sheet.inputs);
+        for (effect, slot) in self.intent.effects.iter().zip(&self.plan.targets) {
+            let Effect::Add { entity, set, .. } = effect else { continue };
+            draft.push(Tag::Attempt, *slot, entity, Value::Null);
+            for (field, rule) in set {
+                draft.push(
+                    Tag::Tried,
+                    *slot,
+                    &field.name,
+                    evaluate(&rule.expr, &live, &[]).unwrap_or_default().stored_as(&field.kind),
+                );
+            }
+        }
+    }
+}

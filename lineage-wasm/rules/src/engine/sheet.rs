@@ -1,0 +1,118 @@
+//! All that a decision's rules could read, laid out by its plan.
+
+use lineage_proof::record::{Draft, Tag};
+use lineage_proof::value::{Gap, Name, Value};
+
+use super::Proposal;
+use crate::domain::{Intent, Plan};
+use crate::language::Inputs;
+
+/// What one step came to. The letters are stored, one per step of the plan.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub enum Mark {
+    Passed = b'p',
+    Failed = b'f',
+    /// It could not be evaluated, which fails it too.
+    Error = b'e',
+    /// It failed, and a review waived it.
+    Waived = b'w',
+    /// It did not run, or did not apply.
+    Skipped = b'-',
+}
+
+impl Mark {
+    pub fn of(passed: bool) -> Self {
+        if passed { Self::Passed } else { Self::Failed }
+    }
+
+    pub fn fails(self) -> bool {
+        matches!(self, Self::Failed | Self::Error)
+    }
+
+    fn from_letter(letter: u8) -> Self {
+        [Self::Passed, Self::Failed, Self::Error, Self::Waived]
+            .into_iter()
+            .find(|mark| *mark as u8 == letter)
+            .unwrap_or(Self::Skipped)
+    }
+
+    pub fn spell(marks: &[Self]) -> Name {
+        marks.iter().map(|mark| char::from(*mark as u8)).collect()
+    }
+}
+
+const UNLOADED: Value = Value::Gap(Gap::Unloaded);
+
+/// What a reader lacks is a gap here.
+#[derive(Clone, Debug)]
+pub struct Sheet {
+    pub inputs: Inputs,
+    pub effect_id: Name,
+    /// The marks as stated. Those of stages 1 to 3 and of the grant rest on state that is not sealed.
+    pub marks: Vec<Mark>,
+    /// By slot.
+    pub ids: Vec<Value>,
+    pub reads: Vec<Value>,
+    /// As `Total` parts hold them.
+    pub totals: Vec<Value>,
+    /// By step: the readings of a secret check.
+    pub secrets: Vec<(usize, Value)>,
+    /// As the `Obstacles` part holds it; null if there are none.
+    pub obstacles: Value,
+    pub waived: Vec<Name>,
+    /// The values written, as stated.
+    pub afters: Vec<Value>,
+}
+
+impl Sheet {
+    pub(super) fn blank(plan: &Plan, effect_id: Name, inputs: Inputs) -> Self {
+        Self {
+            inputs,
+            effect_id,
+            marks: vec![Mark::Skipped; plan.steps.len()],
+            ids: vec![UNLOADED; plan.slots.len()],
+            reads: vec![UNLOADED; plan.reads.len()],
+            totals: vec![UNLOADED; plan.totals.len()],
+            secrets: Vec::new(),
+            obstacles: Value::Null,
+            waived: Vec::new(),
+            afters: Vec::new(),
+        }
+    }
+
+    /// The sheet that a record seals.
+    pub fn of(draft: &Draft, intent: &Intent, plan: &Plan) -> Self {
+        let head = draft.get(Tag::Head);
+        let inputs = Inputs {
+            params: Proposal::params_of(draft, intent, plan),
+            user: draft.get(Tag::Proposer).clone(),
+            role: draft.envelope.role.clone().into(),
+            now: Value::Time(draft.envelope.at),
+            today: head.item(2).clone(),
+        };
+        let mut sheet = Self::blank(plan, draft.effect_id(), inputs);
+        let letters = head.item(1).as_text().map_or("", Name::as_str).bytes();
+        sheet.marks.iter_mut().zip(letters).for_each(|(mark, letter)| *mark = Mark::from_letter(letter));
+        for part in &draft.parts {
+            let (slot, value) = (part.label.slot as usize, part.value.clone());
+            let read = || plan.reads.iter().position(|(of, field)| *of == slot && *field == part.label.name);
+            match part.label.tag {
+                Tag::Row | Tag::Put | Tag::Seen if slot < sheet.ids.len() => sheet.ids[slot] = value.item(0).clone(),
+                Tag::Total if slot < sheet.totals.len() => sheet.totals[slot] = value,
+                Tag::Read => _ = read().map(|at| sheet.reads[at] = value),
+                Tag::Secret => sheet.secrets.push((slot, value)),
+                Tag::Obstacles => sheet.obstacles = value,
+                Tag::Waiver => sheet.waived = value.items().iter().filter_map(Value::as_text).cloned().collect(),
+                Tag::After => sheet.afters.push(value),
+                _ => {}
+            }
+        }
+        sheet
+    }
+
+    /// Whether stages 1 to 3 passed, so that the rules' readings were taken.
+    pub fn was_read(&self, plan: &Plan) -> bool {
+        plan.steps.iter().zip(&self.marks).all(|(step, mark)| step.stage > 3 || !mark.fails())
+    }
+}

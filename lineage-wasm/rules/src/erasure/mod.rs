@@ -1,0 +1,61 @@
+//! Which parts of which records an erasure destroys, and the record that names them.
+//!
+//! `scope` finds whose rows and decisions are meant. `trace` reads their records in log order, and follows each
+//! erasable value to wherever it was copied. Records are found by their postings, so the cost follows the answer.
+
+mod flow;
+mod scope;
+mod trace;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use lineage_proof::log::Kind;
+use lineage_proof::record::{Draft, Record, Status, Tag};
+use lineage_proof::value::{Name, RowKey, Value};
+use lineage_proof::verify::Verified;
+pub use scope::Scope;
+
+use crate::domain::{Version, Versions};
+use crate::engine::{Key, Origin, Side, link};
+use crate::language::State;
+
+/// A domain's state, and its records by their postings.
+pub trait Trail: State {
+    /// The records on one side of a key. A row's readers include its lineage.
+    fn posted(&self, side: Side, key: &Key) -> Vec<Verified<Record>>;
+
+    /// At least what the user proposed, and the records that gave them a row of an undeclared entity.
+    fn naming(&self, user: &Name) -> Vec<Verified<Record>>;
+
+    /// At least the refusals whose attempted row would have joined a group.
+    fn attempting(&self, group: &Key) -> Vec<Verified<Record>>;
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Erasure {
+    /// By entry: the record, and the positions of its parts that go.
+    pub parts: BTreeMap<u64, (Verified<Record>, BTreeSet<usize>)>,
+    /// The rows that it concerns. Each must be folded again from its chain.
+    pub rows: BTreeSet<RowKey>,
+}
+
+impl Erasure {
+    pub fn plan(versions: &Versions, trail: &dyn Trail, scope: &Scope) -> Self {
+        trace::follow(versions, trail, scope::Reach::of(versions.newest(), trail, scope))
+    }
+
+    /// It names positions only, so it tells nothing of what they held or whose they were.
+    pub fn draft(&self, version: &Version, state: &dyn State, origin: &Origin, reason: Name) -> Draft {
+        let mut draft = origin.draft(Kind::Erasure, version, Status::Noted, Vec::new());
+        draft.envelope.intent = Some("erase".into());
+        draft.note(Tag::Statement, reason);
+        for (slot, row) in self.rows.iter().enumerate() {
+            draft.push(Tag::Row, slot, &row.entity, link(state, row));
+        }
+        for (slot, (entry, (_, positions))) in self.parts.iter().enumerate() {
+            let positions = positions.iter().map(|position| Value::from(*position as u64)).collect();
+            draft.push(Tag::Erases, slot, "", Value::List(vec![(*entry).into(), Value::List(positions)]));
+        }
+        draft
+    }
+}

@@ -1,0 +1,22 @@
+//! Worlds that never were: leaving decisions out, reversing one, other parameters, other rules.
+
+mod answer;
+mod backtest;
+mod held;
+mod late;
+mod recourse;
+mod refold;
+mod replay;
+mod reversal;
+mod shelf;
+mod shown;
+
+pub use answer::{Counterfactual, Flip, Mode, Question, Undecided};
+pub use backtest::{Backtest, RuleTally};
+pub use held::{Held, Missing};
+pub use late::{Breach, breaches};
+pub use recourse::{Adjustment, Recourse};
+pub use refold::refold;
+pub use reversal::{Reversal, ReversalRequest};
+pub use shelf::RecordIndex;
+pub use shown::replay_shown;

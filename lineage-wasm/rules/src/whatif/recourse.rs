@@ -1,0 +1,274 @@
+//! Recourse: the nearest values of the adjustable parameters that would have done better.
+//!
+//! It runs the judge on the reader's own sheet. A comparison with a value that they lack has no result there, so no
+//! search can close in on it.
+
+use std::cmp::Ordering;
+
+use lineage_proof::record::Status;
+use lineage_proof::value::{Decimal, Name, Time, Value, number};
+use serde::Serialize;
+
+use crate::domain::{Param, Test};
+use crate::engine::{Facts, Judgement, Reading, Sheet, judge};
+use crate::language::{Expr, Node, Root};
+
+/// How many parameters may move together.
+const MAX_MOVED: usize = 3;
+/// How many values of one parameter are tried as the start of a joint move.
+const MAX_STARTS: usize = 4;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Recourse {
+    pub changes: Vec<Adjustment>,
+    /// The checks that would still fail.
+    pub unresolved: Vec<Name>,
+    /// The checks that this reader could not run with the changes. One that had failed is unresolved too.
+    pub not_rerun: Vec<Name>,
+    /// The parameters that an outside model would have to compute again.
+    pub needs_scoring: Vec<Name>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Adjustment {
+    pub param: Name,
+    pub value: Value,
+}
+
+impl Recourse {
+    /// `None` unless the decision was rejected.
+    pub fn of(reading: &Reading) -> Option<Self> {
+        (reading.plan.status(&reading.sheet.marks) == Status::Rejected).then(|| Search::new(reading).run())
+    }
+}
+
+/// Fewest failures, then fewest parameters moved, then nearest, then lowest.
+type Rank = (usize, usize, Decimal, Vec<i128>);
+
+struct Search<'a> {
+    reading: &'a Reading<'a>,
+    failures: Vec<Name>,
+    /// Step, and the two sides of a comparison in it.
+    comparisons: Vec<(usize, &'a Expr, &'a Expr)>,
+    best: Option<(Rank, Vec<Value>)>,
+}
+
+/// A number or a time as a count of its smallest steps.
+fn to_steps(value: &Value, places: u32) -> Option<i128> {
+    match value {
+        Value::Number(n) => number::multiply(*n, 10u64.pow(places).into()).ok().map(|scaled| scaled.floor().mantissa()),
+        Value::Time(time) => Some(time.seconds().into()),
+        _ => None,
+    }
+}
+
+fn from_steps(steps: i128, like: &Value, places: u32) -> Option<Value> {
+    match like {
+        Value::Time(_) => Time::from_nanos(steps.checked_mul(1_000_000_000)?).map(Value::Time),
+        _ => number::from_parts(steps, places).map(Value::Number),
+    }
+}
+
+impl<'a> Search<'a> {
+    fn new(reading: &'a Reading<'a>) -> Self {
+        let rules = (0..reading.plan.steps.len()).filter_map(|step| Some((step, reading.shown_rule(step)?)));
+        let comparisons = rules.flat_map(|(step, rule)| {
+            rule.expr.all().into_iter().filter_map(move |node| match &node.node {
+                Node::Binary(operator, left, right) if operator.is_comparison() => Some((step, &**left, &**right)),
+                _ => None,
+            })
+        });
+        Self {
+            reading,
+            failures: reading.plan.failures(&reading.sheet.marks),
+            comparisons: comparisons.collect(),
+            best: None,
+        }
+    }
+
+    fn original(&self) -> &'a [Value] {
+        &self.reading.sheet.inputs.params
+    }
+
+    fn with<T>(&self, params: &[Value], read: impl FnOnce(Facts, Judgement) -> T) -> T {
+        let (reading, mut sheet): (_, Sheet) = (self.reading, self.reading.sheet.clone());
+        sheet.inputs.params = params.to_vec();
+        let sealed = Facts { writes: &reading.judgement.writes, ..Facts::new(reading.plan, &reading.sheet) };
+        let facts = Facts { sealed_under: Some(&sealed), ..Facts::new(reading.plan, &sheet) };
+        read(facts, judge(reading.intent, facts, false))
+    }
+
+    /// How each comparison of every stage comes out. Between two values that agree on all, no verdict changes.
+    fn signature(&self, params: &[Value]) -> Vec<Option<Ordering>> {
+        self.with(params, |facts, judgement| {
+            let compare = |(step, left, right): &(usize, &Expr, &Expr)| {
+                let writes = if facts.plan.steps[*step].stage == 6 { &judgement.writes[..] } else { &[] };
+                let facts = Facts { step: Some(*step), writes, ..facts };
+                match (facts.value(left).ok()?, facts.value(right).ok()?) {
+                    (Value::Number(a), Value::Number(b)) => Some(a.cmp(&b)),
+                    (Value::Time(a), Value::Time(b)) => Some(a.cmp(&b)),
+                    _ => None,
+                }
+            };
+            self.comparisons.iter().map(compare).collect()
+        })
+    }
+
+    /// The values of one parameter next to where some comparison turns, nearest first.
+    fn candidates(&self, params: &[Value], position: usize, param: &Param) -> Vec<Value> {
+        let current = &params[position];
+        let Some(centre) = to_steps(current, param.places) else { return self.choices(current) };
+        let at = |steps: i128| {
+            let mut moved = params.to_vec();
+            moved[position] = from_steps(steps, current, param.places)?;
+            Some((steps, self.signature(&moved)))
+        };
+        let reach =
+            (0..24).map(|power| 1i128 << (2 * power)).flat_map(|distance| [centre - distance, centre + distance]);
+        let mut points: Vec<_> = reach.chain([centre, -1, 0, 1]).collect();
+        points.sort();
+        points.dedup();
+        let points: Vec<_> = points.into_iter().filter_map(at).collect();
+        let (mut spans, mut found): (Vec<_>, _) =
+            (points.windows(2).map(|pair| (pair[0].clone(), pair[1].clone())).collect(), Vec::new());
+        while let Some((low, high)) = spans.pop().filter(|_| found.len() < 64) {
+            if low.1 == high.1 {
+                continue;
+            }
+            match at(low.0.midpoint(high.0)).filter(|_| high.0 - low.0 > 1) {
+                Some(middle) => spans.extend([(low, middle.clone()), (middle, high)]),
+                None => found.extend([low.0, high.0]),
+            }
+        }
+        found.extend(self.listed().iter().filter_map(|value| to_steps(value, param.places)));
+        found.sort_by_key(|steps| ((steps - centre).abs(), *steps));
+        found.dedup();
+        found
+            .into_iter()
+            .filter_map(|steps| from_steps(steps, current, param.places))
+            .filter(|value| value != current)
+            .collect()
+    }
+
+    /// The values that the rules compare with, and the items of their lists.
+    fn listed(&self) -> Vec<Value> {
+        let sides = self
+            .comparisons
+            .iter()
+            .flat_map(|(step, left, right)| [left, right].map(|side| self.reading.facts(Some(*step)).value(side)));
+        let items = |value: Value| match value {
+            Value::List(items) => items,
+            Value::Text(_) => vec![value],
+            _ => Vec::new(),
+        };
+        sides.flatten().flat_map(items).collect()
+    }
+
+    fn choices(&self, current: &Value) -> Vec<Value> {
+        match current {
+            Value::Bool(flag) => vec![Value::Bool(!flag)],
+            Value::Text(_) => {
+                self.listed().into_iter().filter(|value| value.as_text().is_some() && value != current).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// How many checks still fail; `None` if a new one does.
+    fn consider(&mut self, params: &[Value]) -> Option<usize> {
+        let failing = self.with(params, |facts, judgement| facts.plan.failures(&judgement.marks));
+        if failing.iter().any(|name| !self.failures.contains(name)) {
+            return None;
+        }
+        let moved: Vec<_> = params
+            .iter()
+            .zip(self.original())
+            .zip(&self.reading.intent.params)
+            .filter(|((new, old), _)| new != old)
+            .collect();
+        let steps = |value, param: &Param| to_steps(value, param.places).unwrap_or(0);
+        let distance = moved.iter().map(|((new, old), param)| {
+            let span = number::from_parts((steps(new, param) - steps(old, param)).abs().max(1), 0)?;
+            span.checked_div(number::from_parts(steps(old, param).abs().max(1), 0)?)
+        });
+        let distance = distance.fold(Decimal::ZERO, |sum, one| sum.saturating_add(one.unwrap_or(Decimal::MAX)));
+        let rank =
+            (failing.len(), moved.len(), distance, moved.iter().map(|((new, _), param)| steps(new, param)).collect());
+        if failing.len() < self.failures.len() && self.best.as_ref().is_none_or(|(best, _)| rank < *best) {
+            self.best = Some((rank, params.to_vec()));
+        }
+        Some(failing.len())
+    }
+
+    fn run(mut self) -> Recourse {
+        let reading = self.reading;
+        let movable = reading
+            .intent
+            .params
+            .iter()
+            .enumerate()
+            .filter(|(at, param)| param.adjustable && !self.original()[*at].is_hidden());
+        let movable: Vec<_> = movable.filter(|_| reading.sheet.was_read(reading.plan)).collect();
+        let mut starts = vec![self.original().to_vec()];
+        for _ in 0..MAX_MOVED.min(movable.len()) {
+            let mut next = Vec::new();
+            for (start, (position, param)) in
+                starts.iter().flat_map(|start| movable.iter().map(move |one| (start, one)))
+            {
+                if start[*position] != self.original()[*position] {
+                    continue;
+                }
+                let tried = self.candidates(start, *position, param).into_iter().filter_map(|value| {
+                    let mut params = start.clone();
+                    params[*position] = value;
+                    Some((self.consider(&params)?, params))
+                });
+                let mut tried: Vec<_> = tried.collect();
+                // The farthest value that breaks nothing leaves the most room for the next parameter.
+                let farthest = tried.last().cloned();
+                tried.sort_by_cached_key(|(failing, _)| *failing as u64);
+                next.extend(tried.into_iter().take(MAX_STARTS - 1).chain(farthest).map(|(_, params)| params));
+            }
+            if self.best.as_ref().is_some_and(|(rank, _)| rank.0 == 0) {
+                break;
+            }
+            next.truncate(MAX_STARTS * MAX_STARTS);
+            starts = next;
+        }
+        self.best.as_ref().map_or_else(
+            || Recourse { unresolved: self.failures.clone(), ..Recourse::default() },
+            |(_, params)| self.report(params),
+        )
+    }
+
+    fn report(&self, params: &[Value]) -> Recourse {
+        let (intent, plan) = (self.reading.intent, self.reading.plan);
+        let moved: Vec<usize> = (0..params.len()).filter(|at| params[*at] != self.original()[*at]).collect();
+        let changes: Vec<_> = moved
+            .iter()
+            .map(|at| Adjustment { param: intent.params[*at].field.name.clone(), value: params[*at].clone() })
+            .collect();
+        let uses_moved =
+            |expr: &Expr| expr.paths().any(|path| matches!(path.root, Root::Param(at) if moved.contains(&at)));
+        let (unresolved, as_stated): (Vec<Name>, Vec<usize>) =
+            self.with(params, |_, judgement| (plan.failures(&judgement.marks), judgement.as_stated().collect()));
+        let in_doubt = |step: &usize| match &plan.steps[*step].test {
+            Test::Check(_) => self.reading.shown_rule(*step).is_none_or(|rule| uses_moved(&rule.expr)),
+            Test::Invariant(_) => true,
+            _ => false,
+        };
+        let mut not_rerun: Vec<_> =
+            as_stated.into_iter().filter(in_doubt).map(|step| plan.steps[step].name.clone()).collect();
+        not_rerun.extend(plan.grant.iter().filter(|grant| uses_moved(&grant.filter.expr)).map(|_| Name::from("grant")));
+        not_rerun.dedup();
+        let scored =
+            intent.params.iter().filter(|param| changes.iter().any(|change| param.from.contains(&change.param)));
+        Recourse {
+            needs_scoring: scored.map(|param| param.field.name.clone()).collect(),
+            changes,
+            unresolved,
+            not_rerun,
+        }
+    }
+}

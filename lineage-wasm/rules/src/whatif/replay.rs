@@ -1,0 +1,212 @@
+//! Decides history again, following dependencies.
+//!
+//! Two worlds are folded side by side. Where a row or a standing comes to differ, its keys are *dirty*, and their
+//! readers are decided again. Every other record is folded as it was logged.
+
+use std::sync::Arc;
+
+use lineage_proof::log::Kind;
+use lineage_proof::record::{Draft, Record, Status, Tag};
+use lineage_proof::value::{Gap, Name, Set, Value};
+
+use super::{Counterfactual, Flip, Held, Missing, Question, ReversalRequest, Undecided};
+use crate::domain::Version;
+use crate::engine::{Key, MemoryState, Need, Proposal, Side, Tracked, apply, decide};
+use crate::language::State;
+
+/// A record, and what came of it in some world.
+#[derive(Clone)]
+pub(super) struct Event {
+    pub record: Arc<Record>,
+    /// `None` if it came out as logged.
+    pub redecided: Option<Arc<Draft>>,
+}
+
+impl Event {
+    pub fn outcome(&self) -> &Draft {
+        self.redecided.as_deref().unwrap_or(&self.record)
+    }
+}
+
+pub(super) struct Replay<'a> {
+    pub held: &'a Held,
+    /// Decides under these rules, in place of each decision's own.
+    pub rules: Option<&'a Version>,
+    /// A reversal's replay: refusals stay refused, a decision that now fails is dropped, and reversals are passed over.
+    pub standing_only: bool,
+    pub actual: MemoryState,
+    pub other: MemoryState,
+    /// The other world's history.
+    pub events: Vec<Event>,
+    pub dirty: Set<Key>,
+    pub needs: Set<Need>,
+    pub undecided: Vec<Undecided>,
+    /// The decisions that fail in a standing replay, each with the first row that it names and that is gone.
+    pub fallen: Vec<(Event, Option<lineage_proof::value::RowKey>)>,
+}
+
+impl Held {
+    pub(super) fn history(&self) -> Vec<Event> {
+        self.records().map(|record| Event { record: record.shared(), redecided: None }).collect()
+    }
+
+    /// `mode=replay`, for a reader of every part.
+    pub fn replay(&self, question: &Question) -> Result<Counterfactual, Missing> {
+        let mut replay = Replay::new(self);
+        let asked = question.without.iter().cloned().map(Key::Effect).chain(question.subject.clone().map(Key::Row));
+        replay.needs.extend(asked.map(|key| (Side::Writers, key)));
+        replay.run(&self.history(), &question.without.iter().cloned().collect());
+        let row = question.subject.as_ref().and_then(|key| replay.other.row(key)).filter(|row| row.is_live());
+        let flipped = replay.flips(&self.versions);
+        let answer =
+            Counterfactual { row: row.map(Arc::unwrap_or_clone), flipped, masked: false, undecided: replay.undecided };
+        self.settle(replay.needs, answer)
+    }
+}
+
+impl<'a> Replay<'a> {
+    pub fn new(held: &'a Held) -> Self {
+        let state = MemoryState::new(held.versions.indexes());
+        Self {
+            held,
+            rules: None,
+            standing_only: false,
+            actual: state.clone(),
+            other: state,
+            events: Vec::new(),
+            dirty: Set::default(),
+            needs: Set::default(),
+            undecided: Vec::new(),
+            fallen: Vec::new(),
+        }
+    }
+
+    pub fn flips(&self, versions: &crate::domain::Versions) -> Vec<Flip> {
+        let flip =
+            |event: &Event| Flip::between(versions, event.record.index, &event.record, event.redecided.as_ref()?);
+        self.events.iter().filter_map(flip).collect()
+    }
+
+    pub fn run(&mut self, history: &[Event], left_out: &Set<Name>) {
+        for event in history {
+            let (index, before) = (event.record.index, event.outcome());
+            apply(&mut self.actual, index, before);
+            let is_dropped =
+                left_out.contains(&before.effect_id()) || (self.standing_only && before.kind() == Kind::Reversal);
+            let after = if is_dropped { None } else { self.outcome_of(event) };
+            if let Some(after) = &after {
+                apply(&mut self.other, index, after.outcome());
+            }
+            if after.as_ref().is_none_or(|after| after.redecided.is_some()) || !self.dirty.is_empty() {
+                let is_same = after.as_ref().is_some_and(|after| std::ptr::eq(after.outcome(), before));
+                [Some(before), after.as_ref().map(Event::outcome)]
+                    .into_iter()
+                    .flatten()
+                    .for_each(|draft| self.compare(draft, is_same));
+            }
+            self.events.extend(after);
+        }
+        self.needs.extend(
+            self.dirty.iter().flat_map(|key| [(Side::Writers, key.clone()), (Side::Readers, key.clone())]).filter(
+                // The members of a dirty crowd matter only to a decision that reads it, which asks for them itself.
+                |(side, key)| *side == Side::Readers || key.crowd().is_none(),
+            ),
+        );
+    }
+
+    /// `None` if it falls in a standing replay.
+    fn outcome_of(&mut self, event: &Event) -> Option<Event> {
+        let (record, has_diverged) = (&event.record, !self.dirty.is_empty() || self.rules.is_some());
+        let is_suspect = self.held.is_suspect(record.index) || event.redecided.is_some();
+        let redecided = match record.kind() {
+            Kind::Decision if has_diverged && is_suspect && (event.outcome().stands() || !self.standing_only) => {
+                self.decide_again(record)
+            }
+            Kind::Reversal if has_diverged => self.reverse_again(record),
+            _ => None,
+        };
+        let Some(draft) = redecided else { return Some(event.clone()) };
+        let after = Event { record: record.clone(), redecided: Some(draft.into()) };
+        if self.standing_only && after.outcome().envelope.status != Some(Status::Confirmed) {
+            let mut named =
+                after.outcome().parts.iter().filter(|part| part.label.tag.is_identity()).filter_map(|part| part.row());
+            let gone = named.find(|key| self.other.row(key).is_none_or(|row| !row.is_live()));
+            self.fallen.push((after, gone));
+            return None;
+        }
+        Some(after)
+    }
+
+    /// `None` if it read nothing that differs, or cannot be decided again.
+    fn decide_again(&mut self, record: &Record) -> Option<Draft> {
+        let versions = &self.held.versions;
+        let (_, logged_intent, plan) = versions.plan_of(record)?;
+        let mut proposal = Proposal::of(record, logged_intent, plan);
+        let version = self.rules.or(versions.of(record).map(Arc::as_ref))?;
+        let Some(intent) = version.intent(&logged_intent.name) else {
+            return self.give_up(record, vec!["intent".into()]);
+        };
+        if self.rules.is_some() {
+            proposal.params = intent.carry_params(logged_intent, &proposal.params);
+            if let Some(missing) = intent.missing_param(&proposal.params) {
+                return self.give_up(record, vec![missing.clone()]);
+            }
+        }
+        let tracked = Tracked::new(&self.other, versions.indexes());
+        let (draft, judgement) = decide(version, intent, &tracked, &proposal);
+        let mut reads = tracked.into_reads();
+        let is_touched = self.rules.is_some() || reads.iter().any(|key| self.dirty.contains(key));
+        if self.standing_only && record.links().next().is_none() {
+            reads.insert(Key::Effect(record.effect_id()));
+        }
+        self.needs.extend(reads.into_iter().map(|key| (Side::Writers, key)));
+        let steps = &intent.plan_for(record.envelope.role.as_deref().unwrap_or_default()).steps;
+        let erased =
+            judgement.gaps.iter().filter(|(_, gap)| *gap == Gap::Erased).map(|(step, _)| steps[*step].name.clone());
+        let mut erased: Vec<_> = erased.collect();
+        erased.extend(draft.tagged(Tag::Seen).any(|part| *part.value.item(0) == Value::ERASED).then(|| "grant".into()));
+        match (is_touched, erased.is_empty()) {
+            (false, _) => None,
+            (true, true) => Some(draft),
+            (true, false) => self.give_up(record, erased),
+        }
+    }
+
+    fn give_up(&mut self, record: &Record, checks: Vec<Name>) -> Option<Draft> {
+        self.undecided.push(Undecided { effect_id: record.effect_id(), checks });
+        None
+    }
+
+    fn reverse_again(&mut self, record: &Record) -> Option<Draft> {
+        let version = self.rules.or(self.held.versions.of(record).map(Arc::as_ref))?;
+        let request = ReversalRequest::of(record)?;
+        let reversal = request.decide(self.held, version, self.rules, &self.events, &self.other, &mut self.needs);
+        if reversal.draft.get(Tag::Head).item(1) == &Value::text("erased") {
+            return self.give_up(record, vec!["erased".into()]);
+        }
+        Some(reversal.draft)
+    }
+
+    /// Dirties what differs between the worlds among the things that a draft touched.
+    fn compare(&mut self, draft: &Draft, folded_in_both: bool) {
+        for link in draft.links() {
+            let key = Key::Row(link.row.clone());
+            // A row that nothing has dirtied takes the same change in both worlds, even if it is only partly held.
+            if folded_in_both && !self.dirty.contains(&key) {
+                continue;
+            }
+            self.needs.insert((Side::Writers, key.clone()));
+            let [a, b] = [&self.actual, &self.other]
+                .map(|state| state.row(&link.row).filter(|row| row.life != lineage_proof::value::Life::Ghost));
+            if !a.as_ref().zip(b.as_ref()).map_or(a.is_none() && b.is_none(), |(a, b)| a.reads_as(b)) {
+                self.dirty.insert(key);
+                self.dirty.extend(a.iter().chain(&b).flat_map(|row| Key::around(row, self.held.versions.indexes())));
+            }
+        }
+        for effect_id in draft.undone().cloned().chain([draft.effect_id()]).filter(|_| !folded_in_both) {
+            if self.actual.stands(&effect_id) != self.other.stands(&effect_id) {
+                self.dirty.insert(Key::Effect(effect_id));
+            }
+        }
+    }
+}

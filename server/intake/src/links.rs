@@ -1,0 +1,96 @@
+//! Links: tokens that read one row or decision, or all that one person sees.
+
+use lineage_audit::{escape, query};
+use lineage_ledger::Batch;
+use lineage_ledger::auth::{self, Caller, Terms};
+use lineage_ledger::error::{Result, bad_request};
+use lineage_ledger::read::{Query, View};
+use lineage_proof::log::Kind;
+use lineage_proof::record::Record;
+use lineage_proof::value::{RowKey, Time};
+use lineage_proof::verify::Verified;
+use lineage_rules::access::{Confinement, Reader};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::bodies::{Id, name};
+
+const DAY: u64 = 86_400;
+const DEFAULT_LIFE: u64 = 30 * DAY;
+const MAX_LIFE: u64 = 366 * DAY;
+
+#[derive(Clone, Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct LinkBody {
+    pub role: String,
+    pub user: Id,
+    pub entity: Option<String>,
+    pub id: Option<Id>,
+    pub effect_id: Option<Id>,
+    /// In seconds. The default is 30 days.
+    pub expires_in: Option<u64>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Link {
+    pub token: String,
+    pub url: String,
+    #[schema(value_type = String, format = DateTime)]
+    pub expires_at: Time,
+}
+
+/// The row or the decision that a body names, which the reader must see.
+pub(super) fn named(
+    view: &View,
+    entity: Option<String>,
+    id: Option<Id>,
+    effect_id: Option<Id>,
+) -> Result<Option<Confinement>> {
+    match (entity, name(id), name(effect_id)) {
+        (None, None, None) => Ok(None),
+        (None, None, Some(effect_id)) => view.decision(&effect_id).map(|_| Some(Confinement::Decision(effect_id))),
+        (Some(entity), Some(id), None) => view.row(&RowKey::new(entity, id)).map(|row| Some(Confinement::Row(row))),
+        _ => Err(bad_request("give `entity` with `id`, or `effectId`")),
+    }
+}
+
+/// A link for the caller's own reader ends no later than the caller's token.
+pub fn link(batch: &Batch, caller: &Caller, domain: &str, public_url: &str, body: LinkBody) -> Result<Link> {
+    let book = caller.book(batch, domain)?;
+    let (writer, reader) = (caller.writer(&book)?, Reader::new(&body.role, &body.user.0));
+    auth::check_acts_for(&writer, &reader)?;
+    let life = Some(body.expires_in.unwrap_or(DEFAULT_LIFE)).filter(|life| (1..=MAX_LIFE).contains(life));
+    let life = life.ok_or_else(|| bad_request(format!("`expiresIn` must be from 1 to {MAX_LIFE} seconds")))?;
+    let end = batch.now.plus_seconds(life.into()).map_err(bad_request)?;
+    let expires_at =
+        caller.terms().and_then(|terms| terms.expires).filter(|_| reader == writer.0).map_or(end, |own| own.min(end));
+    let mut view = View { book, reader };
+    view.reader.within = named(&view, body.entity, body.id, body.effect_id)?;
+    let (path, pairs) = match &view.reader.within {
+        Some(Confinement::Row(row)) => (
+            format!("/d/{domain}/{}/{}", escape(&row.entity), escape(&row.id)),
+            vec![("entity", row.entity.to_string()), ("id", row.id.to_string())],
+        ),
+        Some(Confinement::Decision(id)) => (format!("/e/{domain}/{}", escape(id)), vec![("effectId", id.to_string())]),
+        None => ("/".into(), Vec::new()),
+    };
+    let receipt = if pairs.is_empty() { None } else { latest(&view, &query(pairs))? };
+    let Reader { role, user, within } = view.reader;
+    let terms = Terms { domains: vec![domain.into()], role, user, link: true, within, ..Terms::default() };
+    let token = auth::issue(
+        batch,
+        Terms { expires: Some(expires_at), issuer: caller.terms().map(|terms| terms.digest), ..terms },
+    )?;
+    let pinned = [("token", token.clone()), ("key", batch.key().to_string())];
+    let fragment = query(pinned.into_iter().chain(receipt.map(|record| ("receipt", record.digest.to_string()))));
+    Ok(Link { url: format!("{public_url}{path}#{fragment}"), token, expires_at })
+}
+
+/// The newest record of the page that `subject` asks for.
+fn latest(view: &View, subject: &str) -> Result<Option<Verified<Record>>> {
+    let page = view.select(&Query::parse(&format!("{subject}&order=newest&limit=1"))?)?;
+    let related =
+        page.related.into_iter().filter(|stored| page.subject.is_none() && stored.record.kind() != Kind::Erasure);
+    Ok(page.items.into_iter().chain(related).map(|stored| stored.record).max_by_key(|record| record.index))
+}

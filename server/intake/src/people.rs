@@ -1,0 +1,124 @@
+//! Who may appeal, review and erase.
+
+use lineage_ledger::auth::{ActingAs, Caller};
+use lineage_ledger::error::{Result, bad_request, forbidden};
+use lineage_ledger::read::{ErasureReport, View};
+use lineage_ledger::{Batch, Ledger, Ruling, Sender, Snapshot};
+use lineage_proof::record::Record;
+use lineage_proof::value::Name;
+use lineage_proof::verify::Verified;
+use lineage_rules::access::{Confinement, Reader};
+use lineage_rules::engine::check_id;
+use lineage_rules::erasure::Scope;
+use lineage_rules::review::{Outcome, check_statement};
+use serde::Deserialize;
+use utoipa::ToSchema;
+
+use super::bodies::{Id, name};
+use super::links::named;
+use super::requests::sender;
+
+#[derive(Clone, Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct AppealBody {
+    pub effect_id: Id,
+    pub statement: String,
+}
+
+#[derive(Clone, Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct ReviewBody {
+    pub effect_id: Id,
+    /// `confirm` or `reject`.
+    #[schema(value_type = String)]
+    pub outcome: Outcome,
+    pub reason: String,
+    #[serde(default)]
+    pub dry_run: bool,
+}
+
+#[derive(Clone, Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct EraseBody {
+    pub reason: String,
+    pub user: Option<Id>,
+    pub entity: Option<String>,
+    pub id: Option<Id>,
+    pub effect_id: Option<Id>,
+    #[serde(default)]
+    pub dry_run: bool,
+}
+
+/// The caller in their own name. Under `demo`, a visitor acts as the demo's user of the role in `as`.
+fn in_person<'a>(snapshot: &'a Snapshot, caller: &Caller, domain: &str, acting_as: &ActingAs) -> Result<View<'a>> {
+    let view = View::open(snapshot, caller, domain, acting_as)?;
+    let own = ActingAs { role: acting_as.role.clone().filter(|_| caller.terms().is_none()), viewer: None };
+    if view.reader != caller.reader(&view.book, &own)? {
+        return Err(forbidden("nobody appeals or reviews in another's name"));
+    }
+    Ok(view)
+}
+
+/// Gives the appeal, and the reader as whom it is answered.
+pub fn appeal(
+    batch: &mut Batch,
+    caller: &Caller,
+    domain: &str,
+    acting_as: &ActingAs,
+    body: AppealBody,
+) -> Result<(Verified<Record>, Reader)> {
+    let view = in_person(batch, caller, domain, acting_as)?;
+    let statement = check_statement("statement", &body.statement).map_err(bad_request)?;
+    view.decision(&body.effect_id.0)?;
+    let reader = view.reader;
+    Ok((batch.appeal(domain, &sender(&reader), &body.effect_id.0, statement)?, reader))
+}
+
+pub fn ruling(
+    snapshot: &Snapshot,
+    caller: &Caller,
+    domain: &str,
+    acting_as: &ActingAs,
+    body: ReviewBody,
+) -> Result<(Ruling, Reader)> {
+    let view = in_person(snapshot, caller, domain, acting_as)?;
+    if caller.terms().is_some() {
+        caller.writer(&view.book)?;
+    }
+    let reason = check_statement("reason", &body.reason).map_err(bad_request)?;
+    view.decision(&body.effect_id.0)?;
+    Ok((Ruling { sender: sender(&view.reader), target: body.effect_id.0, outcome: body.outcome, reason }, view.reader))
+}
+
+/// Gives the report, and the record if one was logged. `by` names an operator, who has no token.
+pub fn erase(
+    ledger: &Ledger,
+    caller: &Caller,
+    domain: &str,
+    by: Option<Name>,
+    body: EraseBody,
+) -> Result<(ErasureReport, Option<Verified<Record>>)> {
+    let (reader, scope) = ledger.read(|snapshot| {
+        let view = View::open(snapshot, caller, domain, &ActingAs::default())?;
+        if !matches!(caller, Caller::Operator) && !caller.writer(&view.book)?.1.erases {
+            return Err(forbidden(format!("the role {} may not erase", view.reader.role)));
+        }
+        let scope = match (name(body.user), named(&view, body.entity, body.id, body.effect_id)?) {
+            (Some(user), None) => check_id("`user`", &user).map(|()| Scope::User(user)).map_err(bad_request)?,
+            (None, Some(Confinement::Row(row))) => Scope::Row(row),
+            (None, Some(Confinement::Decision(effect_id))) => Scope::Decision(effect_id),
+            _ => return Err(bad_request("give one of: `user`; `entity` with `id`; `effectId`")),
+        };
+        Ok((view.reader, scope))
+    })?;
+    let reason = check_statement("reason", &body.reason).map_err(bad_request)?;
+    let sender = caller.terms().map_or(Sender { user: by, ..Sender::default() }, |_| sender(&reader));
+    let (erasure, record) = match body.dry_run {
+        true => (ledger.read(|snapshot| snapshot.book(domain)?.plan_erasure(&scope))?, None),
+        false => ledger.erase(domain, &scope, &sender, reason)?,
+    };
+    let report = ledger.read(|snapshot| {
+        Ok(View { book: snapshot.book(domain)?, reader }.erasure_report(&erasure, record.as_deref(), body.dry_run))
+    })?;
+    Ok((report, record))
+}

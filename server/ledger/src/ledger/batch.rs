@@ -1,0 +1,131 @@
+//! Appending, under the write lock.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use lineage_audit::walk::{OutsideCheck, Reference, Via};
+use lineage_proof::log::merkle::Frontier;
+use lineage_proof::log::tiles::{HEIGHT, WIDTH};
+use lineage_proof::log::{Checkpoint, Digest, Entry, Kind, Leaf, World};
+use lineage_proof::record::{Draft, Record};
+use lineage_proof::value::{Set, Time};
+use lineage_proof::verify::Verified;
+use lineage_rules::engine::{Key, fold};
+
+use super::{Snapshot, now, posting, random};
+use crate::error::{Class, Result};
+use crate::store::{Posting, StoredEntry};
+
+/// The name in `meta` that marks a copy of another log.
+pub const MIRROR: &str = "mirror";
+
+/// Reads through it see its own writes.
+pub struct Batch<'a> {
+    snapshot: Snapshot<'a>,
+    /// The leaf hashes appended so far.
+    leaves: Vec<Digest>,
+    previous: Digest,
+    is_mirror: bool,
+    /// The time of logging. It never precedes the last batch's, so a clock that steps back cannot reopen a day's limit.
+    pub now: Time,
+}
+
+impl<'a> std::ops::Deref for Batch<'a> {
+    type Target = Snapshot<'a>;
+
+    fn deref(&self) -> &Snapshot<'a> {
+        &self.snapshot
+    }
+}
+
+impl<'a> Batch<'a> {
+    pub(super) fn begin(snapshot: Snapshot<'a>) -> Result<Self> {
+        let last: Option<Time> = snapshot.db.meta("time")?.and_then(|time| time.parse().ok());
+        let previous = snapshot.db.previous_hash(snapshot.checkpoint.size)?;
+        let is_mirror = snapshot.db.meta(MIRROR)?.is_some();
+        Ok(Self { snapshot, is_mirror, leaves: Vec::new(), previous, now: now().max(last.unwrap_or_default()) })
+    }
+
+    /// The index of the next entry.
+    pub fn size(&self) -> u64 {
+        self.checkpoint.size + self.leaves.len() as u64
+    }
+
+    /// Runs `work`, and undoes it alone if it gives false.
+    pub(super) fn tentatively(&mut self, work: impl FnOnce(&mut Self) -> bool) -> Result<()> {
+        let (db, before) = (self.snapshot.db, (self.leaves.len(), self.previous, self.snapshot.catalog.clone()));
+        if !db.tentatively(|| work(self))? {
+            self.leaves.truncate(before.0);
+            (self.previous, self.snapshot.catalog) = (before.1, before.2);
+            self.rows.borrow_mut().clear();
+        }
+        self.check()
+    }
+
+    /// Appends an entry of any kind, whose index must be [`Self::size`].
+    pub fn append_entry(&mut self, entry: &StoredEntry, world: Digest) -> Result<()> {
+        self.check()?;
+        if self.is_mirror && entry.leaf.known_kind() != Some(Kind::Mirrored) {
+            return Err(Class::Forbidden.because("this log is a mirror, so it takes no entries of its own"));
+        }
+        self.db.insert_entry(entry)?;
+        let digests = [Posting::Record(entry.leaf.record), Posting::EntryHash(entry.leaf.entry), Posting::World(world)];
+        digests.into_iter().try_for_each(|posting| self.db.post(posting, entry.index))?;
+        self.leaves.push(entry.leaf.hash());
+        self.previous = entry.leaf.entry;
+        Ok(())
+    }
+
+    /// Seals a draft, appends it, and brings the state and the indexes up to it. `reads` is what deciding it read.
+    pub fn append(&mut self, draft: Draft, reads: Set<Key>) -> Result<Verified<Record>> {
+        let (record, sealed) = Verified::seal(draft, self.size(), random()?, self.now);
+        let (index, envelope) = (record.index, &record.envelope);
+        let entry = Entry::of_record(index, self.previous, record.digest, envelope.rules.unwrap_or(record.digest));
+        let leaf = Leaf::new(envelope.kind, envelope.domain.clone(), record.digest, entry.entry_hash);
+        self.append_entry(&StoredEntry { index, leaf, sealed }, World::of_record(&entry).reference)?;
+        self.derive(&record, reads).map(|()| record)
+    }
+
+    /// All that is derived from one record, apart from the tree.
+    pub(super) fn derive(&mut self, record: &Verified<Record>, reads: Set<Key>) -> Result<()> {
+        if record.kind() == Kind::Domain {
+            let before = self.book(&record.envelope.domain).ok().map(|book| book.versions.indexes().clone());
+            Arc::make_mut(&mut self.snapshot.catalog).add(record)?;
+            self.db.post(Posting::Versions, record.index)?;
+            return posting::reindex(&self.book(&record.envelope.domain)?, &before.unwrap_or_default());
+        }
+        if let Some(finding) = OutsideCheck::of(record) {
+            let reference = Reference { target: finding.reference, via: Via::Confirmation, holder: None };
+            self.db.insert_reference(&reference, record.index)?;
+        }
+        if let Ok(mut book) = self.book(&record.envelope.domain) {
+            fold(&mut book, record);
+            posting::post(&book, record, reads)?;
+            book.requeue(record)?;
+        }
+        self.check()
+    }
+
+    /// Extends the tiles, and stores the checkpoint that covers the batch.
+    pub(super) fn sign(self) -> Result<Checkpoint> {
+        if self.leaves.is_empty() {
+            return Ok(self.snapshot.checkpoint);
+        }
+        let mut frontier: Frontier = self.db.tree().frontier(self.checkpoint.size)?;
+        // Signing over tiles that were changed would fork the log.
+        if frontier.root() != self.signed_checkpoint()?.root {
+            return Err(super::snapshot::tiles_differ());
+        }
+        let mut tiles: BTreeMap<(u32, u64), Vec<Digest>> = BTreeMap::new();
+        for leaf in &self.leaves {
+            let index = frontier.size();
+            for (level, hash) in (0..).zip(frontier.push(*leaf).into_iter().step_by(HEIGHT as usize)) {
+                tiles.entry((level, (index >> (level * HEIGHT)) / WIDTH)).or_default().push(hash);
+            }
+        }
+        tiles.iter().try_for_each(|((level, number), hashes)| self.db.extend_tile(*level, *number, hashes))?;
+        let checkpoint = Checkpoint::sign(&self.ledger.key, frontier.size(), frontier.root());
+        self.db.set_meta("time", &self.now.to_string())?;
+        self.db.set_meta("checkpoint", &checkpoint.note).map(|()| checkpoint)
+    }
+}

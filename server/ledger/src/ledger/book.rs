@@ -1,0 +1,200 @@
+//! One domain of a snapshot, unfiltered: its state, and its records by what they depend on.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use lineage_audit::MAX_HELD;
+use lineage_proof::log::Kind;
+use lineage_proof::record::Record;
+use lineage_proof::value::{Life, Name, Row, RowKey};
+use lineage_rules::access::Archive;
+use lineage_rules::domain::{Version, Versions};
+use lineage_rules::engine::{Key, Side, StateMut};
+use lineage_rules::language::State;
+use lineage_rules::language::index::Lookup;
+use lineage_rules::whatif::{Held, Missing};
+
+use super::{Snapshot, Stored};
+use crate::error::{Class, Result};
+use crate::store::{Order, Posting};
+
+const CACHED_ROWS: usize = 10_000;
+
+#[derive(Clone)]
+pub struct Book<'a> {
+    pub snapshot: &'a Snapshot<'a>,
+    pub name: Name,
+    pub versions: &'a Versions,
+}
+
+pub fn too_much() -> crate::error::Error {
+    Class::TooMuchWork.because(format!("this depends on more than {MAX_HELD} records, which is the limit"))
+}
+
+impl<'a> Book<'a> {
+    pub fn domain(&self) -> &'a Version {
+        self.versions.newest()
+    }
+
+    /// The record of an entry, if it is one of this domain's.
+    pub fn stored(&self, index: u64) -> Result<Option<Stored>> {
+        let entry = self.snapshot.db.entry(index)?;
+        let is_own = entry.leaf.domain == self.name && entry.leaf.known_kind().is_some_and(Kind::is_sealed);
+        is_own.then(|| Stored::open(entry)).transpose()
+    }
+
+    pub fn load(&self, entries: impl IntoIterator<Item = u64>) -> Result<Vec<Stored>> {
+        entries.into_iter().filter_map(|index| self.stored(index).transpose()).collect()
+    }
+
+    /// Every decision, reversal, appeal and review, unless they are too many to hold.
+    pub fn listed(&self) -> Result<Vec<Stored>> {
+        let entries =
+            self.snapshot.db.posted_within(Posting::Listed(&self.name), 0..u64::MAX, Order::Oldest, MAX_HELD + 1)?;
+        if entries.len() > MAX_HELD { Err(too_much()) } else { self.load(entries) }
+    }
+
+    /// A decision, and the records that name it as their target or make it fall.
+    pub fn concerning(&self, effect_id: &Name) -> Result<Vec<u64>> {
+        self.snapshot.db.posted(Posting::Need(&self.name, Side::Writers, &Key::Effect(effect_id.clone())))
+    }
+
+    pub fn effect(&self, effect_id: &Name) -> Result<Option<Stored>> {
+        let mut found = self.concerning(effect_id)?.into_iter().filter_map(|index| self.stored(index).transpose());
+        found
+            .find(|stored| {
+                stored.as_ref().map_or(true, |stored| stored.record.effect_id() == *effect_id && !effect_id.is_empty())
+            })
+            .transpose()
+    }
+
+    /// A row's lineage within `range`, read as it is needed.
+    pub fn lineage<'b>(
+        &'b self,
+        row: &'b Key,
+        range: std::ops::Range<u64>,
+        order: Order,
+    ) -> impl Iterator<Item = Result<Stored>> + 'b {
+        let entries = self.snapshot.db.walk(Posting::Need(&self.name, Side::Writers, row), range, order);
+        let joins = move |stored: &Stored| stored.record.links().any(|link| Key::Row(link.row) == *row);
+        entries.filter_map(move |index| {
+            index.and_then(|index| self.stored(index)).map(|found| found.filter(joins)).transpose()
+        })
+    }
+
+    /// The records on one side of `keys` among the first `size` entries, as [`Side`] defines them.
+    pub fn needed(&self, side: Side, keys: &[Key], size: u64) -> Result<Vec<Stored>> {
+        let posted = |side, key: &Key| {
+            self.snapshot.db.posted_within(Posting::Need(&self.name, side, key), 0..size, Order::Oldest, MAX_HELD + 1)
+        };
+        let within_limit = |entries: &BTreeSet<u64>| if entries.len() > MAX_HELD { Err(too_much()) } else { Ok(()) };
+        let (mut entries, mut members) = (BTreeSet::new(), BTreeSet::new());
+        for key in keys {
+            let found = posted(side, key)?;
+            entries.extend(&found);
+            within_limit(&entries)?;
+            match (side, key) {
+                (Side::Readers, Key::Row(_)) => entries.extend(posted(Side::Writers, key)?),
+                (Side::Writers, Key::Group(entity, _) | Key::Entity(entity)) => {
+                    for stored in self.load(found)? {
+                        members.extend(stored.record.links().map(|link| link.row).filter(|row| row.entity == *entity));
+                    }
+                }
+                _ => {}
+            }
+        }
+        for row in members {
+            entries.extend(posted(Side::Writers, &Key::Row(row))?);
+            within_limit(&entries)?;
+        }
+        within_limit(&entries)?;
+        self.load(entries)
+    }
+
+    /// Runs `work` on the first `size` entries, loading what it lacks until it has an answer.
+    pub fn settle<T>(&self, size: u64, work: impl Fn(&Held) -> Result<T, Missing>) -> Result<T> {
+        let mut held = Held::new(self.versions.clone());
+        loop {
+            let missing = match work(&held) {
+                Ok(answer) => return Ok(answer),
+                Err(missing) => missing,
+            };
+            for (side, keys) in Held::by_side(missing) {
+                held.add(side, &keys, self.needed(side, &keys, size)?.into_iter().map(|stored| stored.record));
+            }
+            if held.count() > MAX_HELD {
+                return Err(too_much());
+            }
+        }
+    }
+
+    fn remember(&self, key: RowKey, row: Option<Arc<Row>>) {
+        let mut rows = self.snapshot.rows.borrow_mut();
+        if rows.len() == CACHED_ROWS {
+            rows.clear();
+        }
+        rows.insert((self.name.clone(), key), row);
+    }
+
+    /// Stores a row, and moves it between the groups of the indexes.
+    fn store(&self, row: &Row) -> Result<()> {
+        let (db, id) = (self.snapshot.db, &row.key.id);
+        let old = self.row(&row.key).filter(|old| old.life != Life::Ghost);
+        let joins = |key: Key| db.post(Posting::Need(&self.name, Side::Writers, &key), row.last);
+        if row.life != Life::Ghost && old.is_none() {
+            joins(Key::Entity(row.key.entity.clone()))?;
+        }
+        for index in
+            self.versions.indexes().iter().filter(|index| index.entity == row.key.entity && row.life != Life::Ghost)
+        {
+            let (was, is) = (old.as_ref().map(|old| index.place(old)), index.place(row));
+            if was.as_ref() != Some(&is) {
+                was.iter().try_for_each(|was| db.leave_group(&self.name, was, id))?;
+                db.join_group(&self.name, &is, id)?;
+                joins(Key::Group(row.key.entity.clone(), is.0))?;
+            }
+        }
+        db.put_row(&self.name, row)
+    }
+}
+
+impl State for Book<'_> {
+    fn row(&self, key: &RowKey) -> Option<Arc<Row>> {
+        if let Some(known) = self.snapshot.rows.borrow().get(&(self.name.clone(), key.clone())) {
+            return known.clone();
+        }
+        let row = self.snapshot.or_note(self.snapshot.db.row(&self.name, key)).map(Arc::new);
+        self.remember(key.clone(), row.clone());
+        row
+    }
+
+    fn scan(&self, entity: &Name, lookup: Option<&Lookup>) -> Vec<Arc<Row>> {
+        let rows = match lookup.filter(|lookup| self.versions.indexes().contains(&lookup.index)) {
+            Some(lookup) => self.snapshot.db.rows_in(&self.name, lookup),
+            None => self.snapshot.db.rows(&self.name, entity, "", usize::MAX),
+        };
+        self.snapshot.or_note(rows).into_iter().map(Arc::new).collect()
+    }
+
+    fn stands(&self, effect_id: &Name) -> bool {
+        let records = self.snapshot.or_note(self.concerning(effect_id).and_then(|entries| self.load(entries)));
+        records.iter().any(|stored| stored.record.effect_id() == *effect_id && stored.record.stands())
+            && !records.iter().any(|stored| stored.record.undone().any(|undone| undone == effect_id))
+    }
+}
+
+impl StateMut for Book<'_> {
+    fn put(&mut self, row: Row) {
+        self.snapshot.or_note(self.store(&row));
+        self.remember(row.key.clone(), Some(row.into()));
+    }
+
+    /// Standing is read from the records themselves.
+    fn set_standing(&mut self, _effect_id: Name, _stands: bool) {}
+}
+
+impl Archive for Book<'_> {
+    fn decision(&self, effect_id: &Name) -> Option<Arc<Record>> {
+        self.snapshot.or_note(self.effect(effect_id)).map(|stored| stored.record.shared())
+    }
+}

@@ -1,0 +1,149 @@
+//! The one append path, and consistent snapshots to read from.
+
+mod batch;
+mod book;
+mod catalog;
+mod clock;
+mod commits;
+mod copy;
+mod erase;
+#[cfg(test)]
+mod faults;
+mod key;
+mod location;
+mod posting;
+mod rebuild;
+mod reverse;
+mod review;
+mod snapshot;
+mod submit;
+mod versions;
+
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
+
+pub use batch::{Batch, MIRROR};
+pub use book::{Book, too_much};
+use catalog::Catalog;
+pub use clock::{instant, now, random, start_of_day, timestamp, zone};
+pub use commits::HeadConflict;
+pub use copy::restore;
+use hmac::{Hmac, KeyInit, Mac};
+use lineage_proof::log::{Checkpoint, SigningKey, VerifierKey};
+pub use location::Location;
+pub use reverse::Undo;
+pub use review::Ruling;
+pub use snapshot::{Snapshot, Stored};
+pub use submit::{Appended, Sender};
+pub use versions::check_zone;
+
+use crate::error::{Result, bad_request, internal};
+use crate::store::Store;
+
+/// Runs in a batch. Says whether it succeeded, and how to answer once the batch's fate is known.
+type Job = Box<dyn FnOnce(Result<&mut Batch>) -> (bool, Answer) + Send>;
+type Answer = Box<dyn FnOnce(Result<()>)>;
+
+pub struct Ledger {
+    store: Store,
+    key: SigningKey,
+    catalog: Mutex<Arc<Catalog>>,
+    waiting: Mutex<Vec<Job>>,
+    turn: Mutex<()>,
+}
+
+impl Ledger {
+    /// Creates the log if need be.
+    pub fn open(location: &Location) -> Result<Self> {
+        let store = location.store()?;
+        key::load_or_create(&store, location).map(|key| Self::over(store, key))
+    }
+
+    /// For a verb that a mistyped place must not give a new, empty log to work on.
+    pub fn open_existing(location: &Location) -> Result<Self> {
+        match &location.database {
+            None if !Store::exists_in(&location.folder) => {
+                Err(bad_request("it holds no log").at(location.folder.display()))
+            }
+            Some(_) if location.store()?.read(|db| db.meta("key"))?.is_none() => {
+                Err(bad_request("the database holds no log"))
+            }
+            _ => Self::open(location),
+        }
+    }
+
+    fn over(store: Store, key: SigningKey) -> Self {
+        Self { store, key, catalog: Mutex::default(), waiting: Mutex::default(), turn: Mutex::default() }
+    }
+
+    pub fn exists_in(folder: &Path) -> bool {
+        Store::exists_in(folder)
+    }
+
+    /// Whether the folder holds a log that has not been moved to PostgreSQL.
+    pub fn lives_in(folder: &Path) -> Result<bool> {
+        Ok(Store::exists_in(folder) && Store::open(folder)?.read(|db| db.meta(copy::MOVED))?.is_none())
+    }
+
+    pub fn refuse_if_moved(&self) -> Result<()> {
+        self.store.read(copy::refuse_if_moved)
+    }
+
+    pub fn verifier_key(&self) -> VerifierKey {
+        self.key.verifier()
+    }
+
+    /// A hash that only a holder of the signing key can compute. `purpose` holds no NUL.
+    pub fn keyed_hash(&self, purpose: &str, bytes: &[u8]) -> Result<[u8; 32]> {
+        let mac = Hmac::<sha2::Sha256>::new_from_slice(self.key.reveal().as_bytes()).map_err(internal)?;
+        Ok(mac.chain_update(purpose).chain_update([0]).chain_update(bytes).finalize().into_bytes().into())
+    }
+
+    pub fn read<T>(&self, work: impl FnOnce(&Snapshot) -> Result<T>) -> Result<T> {
+        self.store.read(|db| {
+            let snapshot = Snapshot::open(self, db)?;
+            let answer = work(&snapshot);
+            snapshot.check().and(answer)
+        })
+    }
+
+    /// Takes the write lock, catches up to the tail, runs `work`, signs and commits. On an error nothing is stored.
+    pub fn write_alone<T>(&self, work: impl FnOnce(&mut Batch) -> Result<T>) -> Result<T> {
+        self.store.write(|db| {
+            copy::refuse_if_moved(db)?;
+            let mut batch = Batch::begin(Snapshot::open(self, db)?)?;
+            let answer = work(&mut batch);
+            let answer = batch.check().and(answer)?;
+            batch.sign().map(|_: Checkpoint| answer)
+        })
+    }
+
+    /// As [`Self::write_alone`], but it shares one commit with whatever else is waiting.
+    pub fn write<T: Send + 'static>(&self, work: impl FnOnce(&mut Batch) -> Result<T> + Send + 'static) -> Result<T> {
+        let (sender, receiver) = mpsc::channel();
+        let job: Job = Box::new(move |batch| {
+            let result = batch.and_then(work);
+            (result.is_ok(), Box::new(move |committed: Result<()>| drop(sender.send(committed.and(result)))))
+        });
+        self.waiting.lock().unwrap_or_else(PoisonError::into_inner).push(job);
+        let turn = self.turn.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Ok(result) = receiver.try_recv() {
+            return result;
+        }
+        let mut jobs = std::mem::take(&mut *self.waiting.lock().unwrap_or_else(PoisonError::into_inner)).into_iter();
+        let mut answers = Vec::new();
+        let committed = self.write_alone(|batch| {
+            jobs.try_for_each(|job| {
+                batch.tentatively(|batch| {
+                    let (succeeded, answer) = job(Ok(batch));
+                    answers.push(answer);
+                    succeeded
+                })
+            })
+        });
+        answers.extend(jobs.filter_map(|job| committed.clone().err().map(|error| job(Err(error)).1)));
+        answers.into_iter().for_each(|answer| answer(committed.clone()));
+        drop(turn);
+        receiver.try_recv().map_err(internal)?
+    }
+}

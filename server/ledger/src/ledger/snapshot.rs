@@ -1,0 +1,126 @@
+//! The log at one checkpoint.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use lineage_proof::log::{Checkpoint, SigningKey, VerifierKey, merkle};
+use lineage_proof::record::{Record, Sealed};
+use lineage_proof::value::{Map, Name, Row, RowKey};
+use lineage_proof::verify::{Verified, open_checkpoint};
+use lineage_rules::domain::Versions;
+
+use super::catalog::Catalog;
+use super::{Book, Ledger};
+use crate::error::{Class, Error, Result, not_found};
+use crate::store::{Db, StoredEntry};
+
+/// By domain and key, with absence remembered too.
+type RowCache = Map<(Name, RowKey), Option<Arc<Row>>>;
+
+/// A record with the bytes that it was verified from.
+#[derive(Clone)]
+pub struct Stored {
+    pub record: Verified<Record>,
+    pub sealed: Sealed,
+}
+
+pub struct Snapshot<'a> {
+    pub db: &'a Db,
+    /// The newest that is committed.
+    pub checkpoint: Checkpoint,
+    pub(super) ledger: &'a Ledger,
+    pub(super) catalog: Arc<Catalog>,
+    pub(super) rows: RefCell<RowCache>,
+    /// The first failure beneath an interface of the core that cannot return one.
+    failure: RefCell<Option<Error>>,
+}
+
+impl Stored {
+    pub fn open(entry: StoredEntry) -> Result<Self> {
+        let record = Verified::stored(&entry.sealed, entry.index, entry.leaf.record);
+        let record = record.map_err(|error| Class::Integrity.because(format!("entry {}: {error}", entry.index)))?;
+        Ok(Self { record, sealed: entry.sealed })
+    }
+}
+
+pub(super) fn tiles_differ() -> Error {
+    Class::Integrity.because("the stored tiles do not match the checkpoint")
+}
+
+pub(super) fn stored_checkpoint(db: &Db) -> Result<Checkpoint> {
+    Checkpoint::parse(&db.meta("checkpoint")?.unwrap_or_default()).map_err(|error| Class::Integrity.because(error))
+}
+
+impl<'a> Snapshot<'a> {
+    pub(super) fn open(ledger: &'a Ledger, db: &'a Db) -> Result<Self> {
+        db.check_format()?;
+        let checkpoint = stored_checkpoint(db)?;
+        Ok(Self {
+            db,
+            checkpoint,
+            ledger,
+            catalog: Catalog::current(ledger, db)?,
+            rows: RefCell::default(),
+            failure: RefCell::default(),
+        })
+    }
+
+    pub fn key(&self) -> VerifierKey {
+        self.ledger.verifier_key()
+    }
+
+    /// The checkpoint of the log's first `size` entries. Ed25519 is deterministic, so one that was served comes out the same.
+    pub fn checkpoint_at(&self, size: u64) -> Result<Checkpoint> {
+        if size >= self.checkpoint.size {
+            return Ok(self.checkpoint.clone());
+        }
+        let mut tree = self.db.tree();
+        let (root, proof) =
+            (tree.frontier(size)?.root(), tree.roots(merkle::consistency_path(size, self.checkpoint.size))?);
+        let newest = self.signed_checkpoint()?;
+        if size > 0 && !merkle::verify_consistency((size, &root), (newest.size, &newest.root), &proof) {
+            return Err(tiles_differ());
+        }
+        Ok(Checkpoint::sign(&self.ledger.key, size, root))
+    }
+
+    /// All that is signed must follow from this, or whoever can write to the store could have a fork signed.
+    pub(super) fn signed_checkpoint(&self) -> Result<Verified<Checkpoint>> {
+        open_checkpoint(&self.checkpoint.note, &self.key())
+            .map_err(|error| Class::Integrity.because(format!("the stored checkpoint: {error}")))
+    }
+
+    /// `None` if the record is not stored.
+    pub fn receipt(&self, record: &Verified<Record>) -> Option<serde_json::Value> {
+        let Checkpoint { origin, note, size, .. } = &self.checkpoint;
+        let (index, digest) = (record.index, record.digest);
+        (index < *size)
+            .then(|| serde_json::json!({"origin": origin, "entryIndex": index, "record": digest, "checkpoint": note}))
+    }
+
+    /// For statements other than checkpoints. Their text must not read as one.
+    pub fn signed<T>(&self, sign: impl FnOnce(&SigningKey) -> T) -> T {
+        sign(&self.ledger.key)
+    }
+
+    pub fn domains(&self) -> impl Iterator<Item = &Versions> {
+        self.catalog.domains.values()
+    }
+
+    pub fn book(&self, domain: &str) -> Result<Book<'_>> {
+        let versions = self.catalog.domains.get(domain).ok_or_else(|| not_found("domain not found"))?;
+        Ok(Book { snapshot: self, name: versions.newest().name.clone(), versions })
+    }
+
+    pub(super) fn or_note<T: Default>(&self, result: Result<T>) -> T {
+        result.unwrap_or_else(|error| {
+            self.failure.borrow_mut().get_or_insert(error);
+            T::default()
+        })
+    }
+
+    /// Fails if the core was ever given an empty answer in place of an error.
+    pub fn check(&self) -> Result<()> {
+        self.failure.borrow().clone().map_or(Ok(()), Err)
+    }
+}

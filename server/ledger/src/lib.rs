@@ -1,0 +1,15 @@
+//! The log as a server holds it: its store, the one append path, and what each reader may read.
+//!
+//! Each module uses only those listed before it.
+
+pub mod error;
+
+pub mod store;
+
+mod ledger;
+
+pub mod auth;
+
+pub mod read;
+
+pub use ledger::*;

@@ -1,0 +1,122 @@
+//! The `decisions` document, built by the same core functions as in the browser.
+
+use lineage_audit::MAX_HELD;
+use lineage_explain::document::{Document, Item, Options, Shown};
+use lineage_proof::record::Record;
+use lineage_proof::value::{Row, RowKey};
+use lineage_proof::verify::Verified;
+use lineage_rules::engine::{Key, fold_row};
+use lineage_rules::language::State;
+use lineage_rules::whatif::{Counterfactual, Mode, Question, refold, replay_shown};
+
+use super::select::Selection;
+use super::{Query, View};
+use crate::auth::{Caller, no_token};
+use crate::error::{Result, bad_request, not_found};
+use crate::ledger::{Snapshot, Stored, too_much};
+use crate::store::Order;
+
+/// The domain `global` spans those that the caller's token covers.
+pub fn decisions(
+    snapshot: &Snapshot,
+    caller: &Caller,
+    domain: &str,
+    query: &Query,
+    options: Options,
+) -> Result<Document> {
+    if domain != "global" {
+        return View::open(snapshot, caller, domain, &query.acting_as)?.document(query, options);
+    }
+    if matches!(caller, Caller::Anonymous) {
+        return Err(no_token());
+    }
+    if !query.without.is_empty() {
+        return Err(bad_request("`withoutEffect` needs one domain, not `global`"));
+    }
+    let covered =
+        snapshot.domains().map(|versions| &versions.newest().name).filter(|name| caller.book(snapshot, name).is_ok());
+    let (found, refused): (Vec<_>, Vec<_>) =
+        covered.map(|name| decisions(snapshot, caller, name, query, options)).partition(Result::is_ok);
+    let mut refused = refused.into_iter().filter_map(Result::err);
+    match Document::merge(
+        found.into_iter().flatten().collect(),
+        query.limit,
+        query.order == Order::Newest,
+        query.sample.as_ref(),
+    ) {
+        // A role, a row or a parameter that only some of the domains have is no error.
+        Some(document) => refused.find(|error| !error.is_refusal()).map_or(Ok(document), Err),
+        None => Err(refused.next().unwrap_or_else(|| not_found("domain not found"))),
+    }
+}
+
+impl View<'_> {
+    pub fn shown(&self, selection: &Selection) -> Result<Shown> {
+        let sight = self.sight();
+        let masked = |records: &[Stored]| records.iter().map(|stored| sight.masked(&stored.record)).collect();
+        let current = selection.subject.as_ref().map(|key| self.row_at(key, selection.size)).transpose()?;
+        Ok(Shown {
+            versions: self.book.versions.clone(),
+            reader: self.reader.clone(),
+            subject: selection.subject.clone(),
+            items: masked(&selection.items),
+            related: masked(&selection.related),
+            current: current.map(|row| sight.masked_row(&row)),
+            next: selection.next,
+            size: selection.size,
+        })
+    }
+
+    pub fn document(&self, query: &Query, options: Options) -> Result<Document> {
+        let selection = self.select(query)?;
+        let shown = self.shown(&selection)?;
+        let question = Question { subject: selection.subject, without: query.without.clone(), mode: query.mode };
+        let answer = (!query.without.is_empty()).then(|| self.what_if(&question, query, selection.size)).transpose()?;
+        Ok(Document {
+            counterfactual: answer.map(|answer| shown.counterfactual(&question, answer)),
+            ..shown.document(options)
+        })
+    }
+
+    /// One record, which need not be stored, as its sender is answered.
+    pub fn item(&self, record: &Verified<Record>, options: Options) -> Result<Option<Item>> {
+        let selection =
+            Selection { subject: None, items: Vec::new(), related: Vec::new(), next: None, size: record.index + 1 };
+        Ok(Shown { items: vec![self.sight().masked(record)], ..self.shown(&selection)? }
+            .document(options)
+            .lineage
+            .pop())
+    }
+
+    fn row_at(&self, key: &RowKey, size: u64) -> Result<Row> {
+        if let Some(row) = self.book.row(key).filter(|row| row.last < size) {
+            return Ok((*row).clone());
+        }
+        let (mut row, key) = (Row::ghost(key.clone()), Key::Row(key.clone()));
+        self.book
+            .lineage(&key, 0..size, Order::Oldest)
+            .try_for_each(|stored| stored.map(|stored| fold_row(&mut row, &stored.record)))?;
+        Ok(row)
+    }
+
+    /// For a restricted reader it runs on masked records, so that it can tell nothing new.
+    fn what_if(&self, question: &Question, query: &Query, size: u64) -> Result<Counterfactual> {
+        let sight = self.sight();
+        question.without.iter().try_for_each(|effect_id| self.decision(effect_id).map(drop))?;
+        if question.mode == Mode::Replay && sight.is_unlimited() {
+            return self.book.settle(size, |held| held.replay(question));
+        }
+        let row = question.subject.clone().filter(|_| question.mode == Mode::Refold);
+        if question.mode == Mode::Refold && row.is_none() {
+            return Ok(Counterfactual::default());
+        }
+        let everything = Query { row, size: query.size, limit: MAX_HELD, ..Query::from_pairs(Vec::new())? };
+        let selection =
+            Some(self.select(&everything)?).filter(|selection| selection.next.is_none()).ok_or_else(too_much)?;
+        let records: Vec<_> = selection.items.into_iter().map(|stored| sight.masked(&stored.record)).collect();
+        Ok(match &everything.row {
+            Some(row) => refold(row, &records, &question.without),
+            None => replay_shown(self.book.versions, &records, question),
+        })
+    }
+}

@@ -1,0 +1,67 @@
+//! What an erasure takes, as its sender is told: names and counts, and never a value.
+
+use lineage_proof::log::Kind;
+use lineage_proof::record::{Label, Record, Tag};
+use lineage_proof::value::{Name, RowKey};
+use lineage_rules::erasure::Erasure;
+use serde::{Deserialize, Serialize};
+
+use super::View;
+
+/// The counts cover everything, and the lists what the reader sees.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ErasureReport {
+    pub dry_run: bool,
+    /// Of the erasure's own record, if one was logged.
+    pub effect_id: Option<Name>,
+    pub part_count: usize,
+    pub record_count: usize,
+    pub records: Vec<ErasedRecord>,
+    pub rows: Vec<RowKey>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ErasedRecord {
+    pub entry_index: u64,
+    pub effect_id: Name,
+    pub kind: Kind,
+    pub intent_id: Option<Name>,
+    pub parts: Vec<String>,
+}
+
+fn describe(label: &Label) -> String {
+    match label.tag {
+        Tag::Params => "the parameters".into(),
+        Tag::Tried => format!("the attempted {}", label.name),
+        Tag::OpenRead => "a field's earlier value".into(),
+        Tag::OpenAfter => "a field's new value".into(),
+        Tag::Secret => "what a secret check read".into(),
+        Tag::Statement => "the statement or reason".into(),
+        Tag::Reasons => "the source's reasons".into(),
+        _ => label.to_string(),
+    }
+}
+
+impl View<'_> {
+    pub fn erasure_report(&self, erasure: &Erasure, logged: Option<&Record>, dry_run: bool) -> ErasureReport {
+        let sight = self.sight();
+        let records =
+            erasure.parts.values().filter(|(record, _)| sight.sees(record)).map(|(record, positions)| ErasedRecord {
+                entry_index: record.index,
+                effect_id: record.effect_id(),
+                kind: record.kind(),
+                intent_id: record.envelope.intent.clone(),
+                parts: positions.iter().map(|position| describe(&record.parts[*position].label)).collect(),
+            });
+        ErasureReport {
+            dry_run,
+            effect_id: logged.map(|record| record.effect_id()),
+            part_count: erasure.parts.values().map(|(_, positions)| positions.len()).sum(),
+            record_count: erasure.parts.len(),
+            records: records.collect(),
+            rows: erasure.rows.iter().filter(|row| sight.sees_row(row)).cloned().collect(),
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! Objects, as one caller may read them: those of World commits, and the envelopes of sealed records.
+
+use lineage_audit::walk::wire::EntryContent;
+use lineage_proof::log::{Digest, Kind, Object, Stored};
+
+use super::View;
+use crate::auth::{ActingAs, Caller, no_token};
+use crate::error::{Class, Result, not_found};
+use crate::ledger::{self, Snapshot};
+use crate::store::StoredEntry;
+
+/// An envelope's semantic ID is this and its entry's index.
+const ENVELOPE: &str = "lineage/record/";
+
+/// The whole log, across domains, as one caller may walk it.
+pub struct LogView<'a> {
+    pub snapshot: &'a Snapshot<'a>,
+    pub caller: Caller,
+    pub acting_as: &'a ActingAs,
+    pub open_reads: bool,
+}
+
+impl LogView<'_> {
+    pub fn reads_world(&self) -> bool {
+        self.open_reads || self.caller.terms().is_some_and(|terms| terms.admin)
+    }
+
+    /// `None` for a domain that the caller cannot read, or not in the role that they name.
+    pub(super) fn view(&self, domain: &str) -> Result<Option<View<'_>>> {
+        match View::open(self.snapshot, &self.caller, domain, self.acting_as) {
+            Err(error) if error.class == Class::Forbidden && self.caller.terms().is_some() => Err(error),
+            Err(error) if error.is_refusal() => Ok(None),
+            view => view.map(Some),
+        }
+    }
+
+    /// A domain's record, if the caller sees it.
+    fn seen(&self, entry: &StoredEntry) -> Result<Option<ledger::Stored>> {
+        let Some(view) = self.view(&entry.leaf.domain)? else { return Ok(None) };
+        Ok(view.book.stored(entry.index)?.filter(|stored| view.sight().sees(&stored.record)))
+    }
+
+    /// A confirmation of a World object is in no domain, and is read as that object is.
+    fn envelope(&self, entry: StoredEntry) -> Result<Option<Stored>> {
+        let is_shown = entry.leaf.known_kind().is_some_and(Kind::is_sealed)
+            && (self.open_reads
+                || (entry.leaf.domain.is_empty() && self.reads_world())
+                || self.seen(&entry)?.is_some());
+        Ok(is_shown.then(|| Stored::new(&format!("{ENVELOPE}{}", entry.index), "lineage", entry.sealed.envelope)))
+    }
+
+    /// Without a token the answer is the same whether or not there is anything to read.
+    fn admit(&self) -> Result<()> {
+        if matches!(self.caller, Caller::Anonymous) && !self.open_reads { Err(no_token()) } else { Ok(()) }
+    }
+
+    /// `world` reads a World object, if the caller may.
+    fn find<T: From<Stored>>(&self, hash: Digest, world: impl FnOnce() -> Result<Option<T>>) -> Result<T> {
+        self.admit()?;
+        let found = match self.snapshot.sealed_entry(hash)?.map(|entry| self.envelope(entry)).transpose()?.flatten() {
+            None if self.reads_world() => world()?,
+            envelope => envelope.map(T::from),
+        };
+        found.ok_or_else(|| not_found("object not found"))
+    }
+
+    pub fn object(&self, hash: Digest) -> Result<Object> {
+        self.find(hash, || self.snapshot.db.object(hash))
+    }
+
+    pub fn object_with_payload(&self, hash: Digest) -> Result<Stored> {
+        self.find(hash, || self.snapshot.db.object_with_payload(hash))
+    }
+
+    /// Ascending by hash.
+    pub fn named(&self, name: &str, after: Option<Digest>, limit: u64) -> Result<Vec<Object>> {
+        self.admit()?;
+        let mut objects =
+            if self.reads_world() { self.snapshot.db.objects_named(name, after, limit)? } else { Vec::new() };
+        let index = name.strip_prefix(ENVELOPE).and_then(|index| index.parse().ok());
+        if let Some(index) = index.filter(|index| *index < self.snapshot.checkpoint.size) {
+            let envelope = self.envelope(self.snapshot.db.entry(index)?)?.map(Object::from);
+            objects.extend(envelope.filter(|object| object.semantic_id == name && Some(object.hash) > after));
+            objects.sort_by_key(|object| object.hash);
+            objects.truncate(limit as usize);
+        }
+        Ok(objects)
+    }
+
+    pub fn behind(&self, index: u64) -> Result<EntryContent> {
+        let entry = self.snapshot.db.entries(index..index.saturating_add(1))?.pop();
+        let entry = entry.ok_or_else(|| not_found("log entry not found"))?;
+        if entry.leaf.known_kind().is_some_and(Kind::is_sealed) {
+            let decision = self.seen(&entry)?.filter(|stored| stored.record.kind().is_decision());
+            return Ok(EntryContent { manifest: None, effect_id: decision.map(|stored| stored.record.effect_id()) });
+        }
+        let manifest = self.reads_world().then(|| String::from_utf8_lossy(&entry.sealed.envelope).into());
+        Ok(EntryContent { manifest, effect_id: None })
+    }
+}

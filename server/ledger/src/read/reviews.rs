@@ -1,0 +1,63 @@
+//! The reviewers' queue, and where one decision's review stands.
+
+use lineage_explain::document::{Document, Options, ReviewView};
+use lineage_proof::record::Record;
+use lineage_proof::value::Name;
+use lineage_proof::verify::Verified;
+
+use super::select::Selection;
+use super::{Query, View};
+use crate::error::{Result, forbidden};
+use crate::ledger::Stored;
+
+const PAGE: usize = 256;
+
+impl View<'_> {
+    fn selection(&self, mut items: Vec<Stored>, next: Option<u64>) -> Result<Selection> {
+        let size = self.book.snapshot.checkpoint.size;
+        items.sort_by_key(|stored| stored.record.index);
+        Ok(Selection { subject: None, related: self.related(&items, &self.sight(), size)?, items, next, size })
+    }
+
+    /// The open appeals and referrals that the reader sees and that are due soonest. `next` is a place in the queue.
+    pub fn waiting(&self, query: &Query) -> Result<Selection> {
+        let (sight, role) = (self.sight(), self.book.domain().role(&self.reader.role));
+        if !sight.audits() && !role.is_some_and(|role| role.reviews) {
+            return Err(forbidden(format!("the role {} does not review", self.reader.role)));
+        }
+        let (mut after, mut items, mut last) = (query.number("after")?.unwrap_or(0), Vec::new(), None);
+        loop {
+            let page = self.book.snapshot.db.waiting(&self.book.name, after, PAGE)?;
+            if page.is_empty() {
+                return self.selection(items, None);
+            }
+            for (place, effect_id) in page {
+                after = place;
+                match self.book.effect(&effect_id.into())?.filter(|stored| sight.sees(&stored.record)) {
+                    Some(_) if items.len() == query.limit => return self.selection(items, last),
+                    Some(stored) => {
+                        items.push(stored);
+                        last = Some(place);
+                    }
+                    None => {}
+                }
+            }
+        }
+    }
+
+    pub fn queue(&self, query: &Query, options: Options) -> Result<Document> {
+        Ok(self.shown(&self.waiting(query)?)?.document(options).soonest_due_first())
+    }
+
+    /// `unlogged` are the records of a dry run.
+    pub fn review(
+        &self,
+        effect_id: &Name,
+        unlogged: &[Verified<Record>],
+        options: Options,
+    ) -> Result<Option<ReviewView>> {
+        let (mut shown, sight) = (self.shown(&self.selection(vec![self.decision(effect_id)?], None)?)?, self.sight());
+        shown.related.extend(unlogged.iter().filter(|record| sight.sees(record)).map(|record| sight.masked(record)));
+        Ok(shown.document(options).lineage.pop().and_then(|item| item.review))
+    }
+}

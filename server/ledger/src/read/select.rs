@@ -1,0 +1,183 @@
+//! Which records answer a query.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use lineage_audit::spellings;
+use lineage_explain::document::{Filter, sample_rank};
+use lineage_proof::record::Tag;
+use lineage_proof::value::RowKey;
+use lineage_rules::access::Sight;
+use lineage_rules::engine::Key;
+
+use super::{Query, View};
+use crate::error::{Result, bad_request, forbidden, not_found};
+use crate::ledger::{Stored, now, start_of_day, zone};
+use crate::store::{Order, Posting};
+
+type Records<'a> = Box<dyn Iterator<Item = Result<Stored>> + 'a>;
+
+/// Records that the reader sees, with all their parts.
+pub struct Selection {
+    pub subject: Option<RowKey>,
+    /// In log order.
+    pub items: Vec<Stored>,
+    /// What reversed, appealed against, reviewed or erased them.
+    pub related: Vec<Stored>,
+    pub next: Option<u64>,
+    /// How many entries were in reach.
+    pub size: u64,
+}
+
+impl View<'_> {
+    /// The row that an id names, if the reader sees it.
+    pub fn row(&self, row: &RowKey) -> Result<RowKey> {
+        spellings(row).into_iter().find(|row| self.sight().sees_row(row)).ok_or_else(|| not_found("row not found"))
+    }
+
+    pub fn select(&self, query: &Query) -> Result<Selection> {
+        query.check()?;
+        let (sight, newest) = (self.sight(), self.book.snapshot.checkpoint.size);
+        if query.attempts && !sight.is_unlimited() {
+            return Err(forbidden("only an auditor may ask for `attempts`"));
+        }
+        let size = query.size.unwrap_or(newest);
+        if size > newest {
+            return Err(bad_request(format!("`size` is {size}, but the log has {newest} entries")));
+        }
+        let range = match (query.after.filter(|_| query.sample.is_none()), query.order) {
+            (None, _) => 0..size,
+            (Some(after), Order::Oldest) => after.saturating_add(1)..size,
+            (Some(after), Order::Newest) => 0..after.min(size),
+        };
+        let subject = query.row.as_ref().map(|row| self.row(row)).transpose()?;
+        let key = subject.clone().map(Key::Row);
+        let records: Records = match (&key, &query.effect_id) {
+            (Some(Key::Row(row)), _) if query.attempts => self.with_attempts(row, range, query.order)?,
+            (Some(key), _) => Box::new(self.book.lineage(key, range, query.order)),
+            (None, Some(effect_id)) => {
+                let found = Some(self.decision(effect_id)?).filter(|stored| stored.record.index < size);
+                Box::new(std::iter::once(found.ok_or_else(|| not_found("decision not found"))))
+            }
+            (None, None) => self.listed(&sight, range, query.order)?,
+        };
+        let (mut items, next) = Self::page(self.filtered(records, &sight, query, size)?, query)?;
+        items.sort_by_key(|stored| stored.record.index);
+        Ok(Selection { subject, related: self.related(&items, &sight, size)?, items, next, size })
+    }
+
+    /// Those of `entries` within `range`, in `order`.
+    fn among(&self, entries: BTreeSet<u64>, range: Range<u64>, order: Order) -> Records<'_> {
+        let mut entries: Vec<_> = entries.into_iter().filter(|entry| range.contains(entry)).collect();
+        if order == Order::Newest {
+            entries.reverse();
+        }
+        Box::new(entries.into_iter().filter_map(|entry| self.book.stored(entry).transpose()))
+    }
+
+    fn with_attempts<'b>(&'b self, row: &'b RowKey, range: Range<u64>, order: Order) -> Result<Records<'b>> {
+        let (db, name) = (self.book.snapshot.db, &self.book.name);
+        let lineage = db.posted(Posting::Need(name, lineage_rules::engine::Side::Writers, &Key::Row(row.clone())))?;
+        let entries = lineage.into_iter().chain(db.posted(Posting::TurnedAway(name, row))?).collect();
+        let names_it = |stored: &Stored| {
+            stored.record.parts.iter().any(|part| part.label.tag.is_identity() && part.row().as_ref() == Some(row))
+        };
+        Ok(Box::new(self.among(entries, range, order).filter(move |stored| stored.as_ref().map_or(true, names_it))))
+    }
+
+    fn listed<'b>(&'b self, sight: &'b Sight, range: Range<u64>, order: Order) -> Result<Records<'b>> {
+        let records: Records = match self.candidates()? {
+            Some(entries) => self.among(entries, range, order),
+            None => {
+                let entries = self.book.snapshot.db.walk(Posting::Listed(&self.book.name), range, order);
+                Box::new(entries.filter_map(|entry| entry.and_then(|entry| self.book.stored(entry)).transpose()))
+            }
+        };
+        let is_listed = |stored: &Stored| stored.record.kind().is_listed() && sight.sees(&stored.record);
+        Ok(Box::new(records.filter(move |stored| stored.as_ref().map_or(true, is_listed))))
+    }
+
+    /// A filter runs on the record as the reader is sent it, so it cannot test a hidden value.
+    fn filtered<'b>(&'b self, records: Records<'b>, sight: &'b Sight, query: &Query, size: u64) -> Result<Records<'b>> {
+        let Some(source) = &query.filter else { return Ok(records) };
+        let (domain, zone) = (self.book.domain(), zone(self.book.domain())?);
+        let local = |text: &str| {
+            Some(crate::ledger::instant(
+                text.parse::<jiff::civil::DateTime>().ok()?.to_zoned_datetime(zone.clone()).ok()?.timestamp(),
+            ))
+        };
+        let filter =
+            Filter::compile(source, self.book.versions, &self.reader, (now(), start_of_day(domain, now())?), &local);
+        let filter =
+            filter.map_err(|error| bad_request(format!("`where`, at character {}: {error}", error.offset + 1)))?;
+        let keeps = move |stored: Stored| {
+            let effect_id = stored.record.effect_id();
+            let related = if stored.record.stands() && filter.reads_status() {
+                self.related(std::slice::from_ref(&stored), sight, size)?
+            } else {
+                Vec::new()
+            };
+            let is_reversed = related.iter().any(|other| other.record.undone().any(|undone| *undone == effect_id));
+            Ok(filter.matches(&sight.masked(&stored.record), is_reversed).then_some(stored))
+        };
+        Ok(Box::new(records.filter_map(move |stored| stored.and_then(&keeps).transpose())))
+    }
+
+    fn page(records: Records, query: &Query) -> Result<(Vec<Stored>, Option<u64>)> {
+        let Some((count, seed)) = &query.sample else {
+            let mut items = records.take(query.limit + 1).collect::<Result<Vec<_>>>()?;
+            let has_more = items.len() > query.limit;
+            items.truncate(query.limit);
+            let next = items.last().filter(|_| has_more).map(|last| last.record.index);
+            return Ok((items, next));
+        };
+        let mut drawn = BTreeMap::new();
+        for stored in records {
+            let stored = stored?;
+            drawn.insert(sample_rank(seed, stored.record.digest), stored);
+            if drawn.len() > *count {
+                drawn.pop_last();
+            }
+        }
+        Ok((drawn.into_values().collect(), None))
+    }
+
+    /// An erasure is included whatever `size` is, since the parts that it names are gone.
+    pub fn related(&self, items: &[Stored], sight: &Sight, size: u64) -> Result<Vec<Stored>> {
+        let own: BTreeSet<_> = items.iter().map(|stored| stored.record.index).collect();
+        let effects: BTreeSet<_> = items.iter().map(|stored| stored.record.effect_id()).collect();
+        let mut entries = BTreeSet::new();
+        for effect_id in &effects {
+            entries.extend(
+                self.book.concerning(effect_id)?.into_iter().filter(|entry| *entry < size && !own.contains(entry)),
+            );
+        }
+        let mut related = self.book.load(entries)?;
+        related.retain(|Stored { record, .. }| {
+            record.undone().chain(record.text(Tag::Target)).any(|named| effects.contains(named)) && sight.sees(record)
+        });
+        let erasures = self.erasures(items.iter().chain(&related))?;
+        related.extend(erasures.into_iter().filter(|stored| !own.contains(&stored.record.index)));
+        Ok(related)
+    }
+
+    /// The erasures that account for the missing parts of `records`, and of each other.
+    pub fn erasures<'b>(&self, records: impl Iterator<Item = &'b Stored>) -> Result<Vec<Stored>> {
+        let has_lost = |stored: &Stored| (!stored.sealed.erased().is_empty()).then_some(stored.record.index);
+        let (mut open, mut found): (Vec<_>, _) = (records.filter_map(has_lost).collect(), BTreeMap::new());
+        while let Some(entry) = open.pop() {
+            let new = self
+                .book
+                .snapshot
+                .db
+                .posted(Posting::Erased(entry))?
+                .into_iter()
+                .filter(|erasure| !found.contains_key(erasure));
+            for stored in self.book.load(new.collect::<Vec<_>>())? {
+                open.extend(has_lost(&stored));
+                found.insert(stored.record.index, stored);
+            }
+        }
+        Ok(found.into_values().collect())
+    }
+}

@@ -1,0 +1,21 @@
+//! What anyone may read: tiles and entry bundles.
+
+use lineage_proof::log::tiles::{Tile, write_bundle};
+
+use crate::error::{Result, not_found};
+use crate::ledger::Snapshot;
+
+/// `path` follows `tile/`. A partial tile stays available after it has filled.
+pub fn tile(snapshot: &Snapshot, path: &str) -> Result<Vec<u8>> {
+    let exists = |tile: &Tile| {
+        Tile::in_tree(tile.level, tile.number, snapshot.checkpoint.size).is_some_and(|held| held.width >= tile.width)
+    };
+    let tile = Tile::parse(path).filter(exists).ok_or_else(|| not_found("tile not found"))?;
+    let Some(level) = tile.level else {
+        let leaves: Vec<_> = snapshot.db.leaves(tile.positions())?.iter().map(|leaf| leaf.to_bytes()).collect();
+        return Ok(write_bundle(leaves.iter().map(Vec::as_slice)));
+    };
+    let mut hashes = snapshot.db.tile(level, tile.number)?;
+    hashes.truncate(tile.width as usize * 32);
+    Ok(hashes)
+}

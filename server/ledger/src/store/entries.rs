@@ -1,0 +1,96 @@
+//! Entries, and the tiles over them.
+
+use std::ops::Range;
+
+use lineage_proof::log::tiles::{self, Tree};
+use lineage_proof::log::{Digest, Leaf};
+use lineage_proof::record::Sealed;
+
+use super::Db;
+use super::sql::Cells;
+use crate::error::{Class, Result};
+
+pub struct StoredEntry {
+    pub index: u64,
+    pub leaf: Leaf,
+    /// For a World commit the envelope is its manifest, and there are no parts.
+    pub sealed: Sealed,
+}
+
+fn leaf(row: &Cells) -> Result<Leaf> {
+    let unreadable = |index| Class::Integrity.because(format!("the leaf of entry {index} cannot be read"));
+    Leaf::from_bytes(row.bytes(1)?).ok_or_else(|| unreadable(row.int(0).unwrap_or_default()))
+}
+
+impl Db {
+    pub fn insert_entry(&self, entry: &StoredEntry) -> Result<()> {
+        let (leaf, Sealed { envelope, parts }) = (entry.leaf.to_bytes(), &entry.sealed);
+        let params = [entry.index.into(), leaf[..].into(), envelope[..].into(), parts[..].into()];
+        self.sql.run("INSERT INTO entries VALUES ($1, $2, $3, $4)", &params).map(drop)
+    }
+
+    pub fn entries(&self, range: Range<u64>) -> Result<Vec<StoredEntry>> {
+        let statement = "SELECT entry, leaf, body, parts FROM entries WHERE entry >= $1 AND entry < $2 ORDER BY entry";
+        let rows = self.sql.query(statement, &[range.start.into(), range.end.into()])?;
+        let entry = |row: &Cells| {
+            let sealed = Sealed { envelope: row.bytes(2)?.into(), parts: row.bytes(3)?.into() };
+            Ok(StoredEntry { index: row.index(0)?, leaf: leaf(row)?, sealed })
+        };
+        rows.iter().map(entry).collect()
+    }
+
+    /// An entry that the log must hold.
+    pub fn entry(&self, index: u64) -> Result<StoredEntry> {
+        self.entries(index..index.saturating_add(1))?
+            .pop()
+            .ok_or_else(|| Class::Integrity.because(format!("entry {index} is missing")))
+    }
+
+    pub fn leaves(&self, range: Range<u64>) -> Result<Vec<Leaf>> {
+        let statement = "SELECT entry, leaf FROM entries WHERE entry >= $1 AND entry < $2 ORDER BY entry";
+        self.sql.query(statement, &[range.start.into(), range.end.into()])?.iter().map(leaf).collect()
+    }
+
+    /// The hash of the entry before `index`.
+    pub fn previous_hash(&self, index: u64) -> Result<Digest> {
+        Ok(self
+            .leaves(index.saturating_sub(1)..index)?
+            .pop()
+            .map_or_else(lineage_proof::log::genesis, |leaf| leaf.entry))
+    }
+
+    /// The hashes that a tile has so far.
+    pub fn tile(&self, level: u32, number: u64) -> Result<Vec<u8>> {
+        let found = self.sql.query(
+            "SELECT hashes FROM tiles WHERE level = $1 AND number = $2",
+            &[u64::from(level).into(), number.into()],
+        )?;
+        found.first().map_or(Ok(Vec::new()), |row| row.bytes(0).map(Into::into))
+    }
+
+    pub fn extend_tile(&self, level: u32, number: u64, hashes: &[Digest]) -> Result<()> {
+        let mut bytes = self.tile(level, number)?;
+        bytes.extend(hashes.iter().flat_map(|hash| hash.0));
+        let statement =
+            "INSERT INTO tiles VALUES ($1, $2, $3) ON CONFLICT (level, number) DO UPDATE SET hashes = excluded.hashes";
+        self.sql.run(statement, &[u64::from(level).into(), number.into(), bytes[..].into()]).map(drop)
+    }
+
+    /// Reads each tile once.
+    pub fn tree(&self) -> Tree<impl FnMut(u32, Range<u64>) -> Result<Vec<Digest>>> {
+        let mut held = std::collections::HashMap::new();
+        Tree::new(move |level, positions: Range<u64>| {
+            let (number, start) = (positions.start / tiles::WIDTH, (positions.start % tiles::WIDTH) as usize);
+            let tile = match held.entry((level, number)) {
+                std::collections::hash_map::Entry::Occupied(known) => known.into_mut(),
+                std::collections::hash_map::Entry::Vacant(new) => {
+                    new.insert(tiles::hashes(&self.tile(level, number)?).unwrap_or_default())
+                }
+            };
+            let hashes = tile.get(start..start + (positions.end - positions.start) as usize);
+            hashes
+                .map(Into::into)
+                .ok_or_else(|| Class::Integrity.because(format!("tile {level}/{number} is too short")))
+        })
+    }
+}

@@ -1,0 +1,25 @@
+//! Tokens, of which only the hash is kept.
+
+use lineage_proof::log::Digest;
+
+use super::Db;
+use crate::error::Result;
+
+impl Db {
+    pub fn put_token(&self, digest: Digest, terms: &str) -> Result<()> {
+        let statement = "INSERT INTO tokens VALUES ($1, $2) ON CONFLICT (digest) DO UPDATE SET terms = excluded.terms";
+        self.sql.run(statement, &[digest.0[..].into(), terms.into()]).map(drop)
+    }
+
+    pub fn token(&self, digest: Digest) -> Result<Option<String>> {
+        self.sql
+            .query("SELECT terms FROM tokens WHERE digest = $1", &[digest.0[..].into()])?
+            .pop()
+            .map(|row| row.text(0))
+            .transpose()
+    }
+
+    pub fn tokens(&self) -> Result<Vec<String>> {
+        self.sql.query("SELECT terms FROM tokens ORDER BY digest", &[])?.iter().map(|row| row.text(0)).collect()
+    }
+}
