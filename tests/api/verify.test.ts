@@ -1,13 +1,12 @@
 // `lineage verify` against honest and altered logs.
 
 import assert from "node:assert/strict";
-import { execFile, execFileSync } from "node:child_process";
-import { cpSync } from "node:fs";
+import { execFile } from "node:child_process";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { before, test } from "node:test";
 import { promisify } from "node:util";
-import { BINARY, type Server, Site } from "../harness/lineage.ts";
+import { BINARY, ENGINE, type Server, Site } from "../harness/lineage.ts";
 import { liar, listen } from "../harness/net.ts";
 
 let site: Site, server: Server, auditor: string;
@@ -61,10 +60,10 @@ test("a wrong key exits 3, and an unreachable server 1", async () => {
   assert.equal(site.run("verify", gone.url).status, 1);
 });
 
-test("a log must extend the checkpoint that was seen before", async (t) => {
-  if (process.env.LINEAGE_TEST_ENGINE === "postgres") return t.skip("it copies a data folder");
+test("a log must extend the checkpoint that was seen before", async () => {
   const [honest, fork] = [new Site().tell("invest"), new Site()];
-  cpSync(honest.data, fork.data, { recursive: true });
+  honest.ok("backup", "backup");
+  fork.ok("restore", join(honest.folder, "backup"), "--accept-going-back");
   const served = await honest.importLines("invest", [deposit(1)]).serve();
   const seen = honest.write("seen", (await served.get("/tlog/checkpoint")).text);
   honest.importLines("invest", [deposit(2)]);
@@ -79,17 +78,13 @@ test("a log must extend the checkpoint that was seen before", async (t) => {
   await assert.rejects(promisify(execFile)(BINARY, ["verify", await listen(twoFaced)]), { code: 3, stderr: /Not rewritten fails/ });
 });
 
-test("an edit to a stored record is named by its entry", (t) => {
-  if (process.env.LINEAGE_TEST_ENGINE === "postgres") return t.skip("it edits a SQLite file");
+test("an edit to a stored record is named by its entry", () => {
   for (const [column, from, to, claim] of [["parts", "acc_anna", "acc_anne", "Intact"], ["body", "rejected", "referred", "Logged"]]) {
     const edited = new Site().tell("invest");
     assert.match(edited.ok("verify", edited.data), /Replayed +holds/);
-    const script = `import sqlite3, sys
-db = sqlite3.connect(sys.argv[1])
-old, = db.execute("SELECT ${column} FROM entries WHERE entry = 11").fetchone()
-db.execute("UPDATE entries SET ${column} = ? WHERE entry = 11", [old.replace(b"${from}", b"${to}")])
-db.commit()`;
-    execFileSync("python3", ["-c", script, join(edited.data, "lineage.sqlite")]);
+    const stored = edited.sql(`SELECT ${ENGINE === "postgres" ? `encode(${column}, 'hex')` : `hex(${column})`} FROM entries WHERE entry = 11`);
+    const changed = Buffer.from(Buffer.from(stored, "hex").toString("latin1").replaceAll(from, to), "latin1");
+    edited.sql(`UPDATE entries SET ${column} = x'${changed.toString("hex")}' WHERE entry = 11`);
     const { status, stderr } = edited.run("verify", edited.data);
     assert.equal(status, 3);
     assert.match(stderr, new RegExp(`${claim} fails at entry 11`));

@@ -1,11 +1,13 @@
 // backup, restore, rebuild, and stores that were edited or are too new.
 
 import assert from "node:assert/strict";
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { sha256 } from "../harness/bundle.ts";
-import { ENGINE, type Json, Site } from "../harness/lineage.ts";
+import { BINARY, ENGINE, type Json, Site } from "../harness/lineage.ts";
 import { until } from "../harness/wait.ts";
 import { assertKept, Broker, times } from "./broker.ts";
 
@@ -70,16 +72,54 @@ test("restore refuses what is no backup, a damaged one, another log's place, and
   assert.match(restore(new Site(), join(site.folder, "keyless")).stderr, /needs its signing key/);
 });
 
+test("restore is refused while a server runs, and changes nothing", async () => {
+  const broker = new Broker(1);
+  broker.site.ok("backup", "backup");
+  const server = await broker.site.serve();
+  await broker.deposit(server);
+  const refused = broker.site.run("restore", "backup", "--accept-going-back");
+  assert.equal(refused.status, 1);
+  assert.match(refused.stderr, /a server or another command has this log open; stop it first/);
+  assert.equal((await broker.deposit(server)).status, 200);
+  assert.equal(broker.cash(), 3);
+  await server.stop("SIGKILL");
+  broker.site.ok("restore", "backup", "--accept-going-back");
+  assert.equal(broker.cash(), 1);
+});
+
+test("a backup that is stopped leaves no copy behind, or none after the next", async () => {
+  const { site } = new Broker(1);
+  const drafts = () => readdirSync(site.folder).filter((name) => name.startsWith("."));
+  const stopMidway = async (signal: NodeJS.Signals) => {
+    const child = spawn(BINARY, ["backup", "backup"], { cwd: site.folder, env: site.env });
+    await until(() => drafts().some((draft) => existsSync(join(site.folder, draft, "data/lineage.sqlite"))));
+    child.kill(signal);
+    assert.deepEqual(await once(child, "exit"), [null, signal]);
+    assert.ok(!existsSync(join(site.folder, "backup")));
+  };
+  // Padding, so that there is a middle to stop in.
+  site.sql("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 400000) INSERT INTO postings SELECT 7, i FROM n");
+  for (const signal of ["SIGTERM", "SIGINT"] as const) {
+    await stopMidway(signal);
+    assert.deepEqual(drafts(), []);
+  }
+  await stopMidway("SIGKILL");
+  assert.equal(drafts().length, 1);
+  site.sql("DELETE FROM postings WHERE key = 7");
+  site.ok("backup", "backup");
+  assert.deepEqual(drafts(), []);
+});
+
 test("a store of a newer format is refused, and left as it was", () => {
   const { site } = new Broker(1);
   site.ok("backup", "backup");
-  site.sql(`UPDATE meta SET value = ${bytes("2")} WHERE name = ${bytes("format")}`);
+  site.sql(`UPDATE meta SET value = ${bytes("999")} WHERE name = ${bytes("format")}`);
   const content = () => (ENGINE === "sqlite" ? readFileSync(join(site.data, "lineage.sqlite")) : site.sql("SELECT xmin, * FROM meta ORDER BY name"));
   const before = content();
-  for (const verb of [["serve", "--listen", "127.0.0.1:0"], ["rebuild"], ["token", "new", "--admin"], ["restore", "backup", "--accept-going-back"]]) {
+  for (const verb of [["serve", "--listen", "127.0.0.1:0"], ["rebuild"], ["upgrade"], ["key"], ["token", "new", "--admin"], ["restore", "backup", "--accept-going-back"]]) {
     const { status, stderr } = site.run(...verb);
     assert.equal(status, 2);
-    assert.match(stderr, /this store has format 2/);
+    assert.match(stderr, /this store has format 999, and this Lineage reads format \d+; use a newer one/);
   }
   assert.deepEqual(content(), before);
 });
@@ -89,11 +129,12 @@ test("a running server stops using a store that a newer release has taken over",
   const [token, server] = [site.token("deals", "customer", "user_x"), await site.serve()];
   const setFormat = (format: string) => site.sql(`UPDATE meta SET value = ${bytes(format)} WHERE name = ${bytes("format")}`);
   const size = await server.size();
-  setFormat("2");
+  const current = String(JSON.parse(site.ok("upgrade", "--json")).to);
+  setFormat("999");
   const { status, json } = await server.post("/api/agent/deals/exec/cancel_deal", token, { params: { deal: "deal_42" } });
   assert.deepEqual([status, json.error.class], [503, "Unavailable"]);
   assert.equal((await server.get("/readyz")).status, 503);
-  setFormat("1");
+  setFormat(current);
   assert.equal(await server.size(), size);
 });
 

@@ -43,7 +43,7 @@ impl Args {
                 .ok_or_else(|| forbidden("a back-test needs the token of a role that audits the domain"))?;
             (page.shown.versions, pollster::block_on(client.everything(page.shown.size, |_| {}))?)
         } else {
-            self.data.open()?.read(|snapshot| {
+            self.data.open_to_read()?.read(|snapshot| {
                 let book = snapshot.book(&self.domain)?;
                 Ok((book.versions.clone(), book.listed()?.into_iter().map(|stored| stored.record).collect()))
             })?

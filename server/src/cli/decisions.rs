@@ -116,7 +116,7 @@ impl ReaderArgs {
         if remote.addr.is_some() {
             return show(self.fetch(remote, "decisions", query)?);
         }
-        let ledger = self.data.open()?;
+        let ledger = self.data.open_to_read()?;
         while !export.is_done() {
             show(ledger.read(|snapshot| export.piece(snapshot, &Caller::Operator))?)?;
         }
@@ -152,7 +152,7 @@ impl Decisions {
         if remote.addr.is_some() {
             return say_json(&reading.get(remote, "decisions", &text)?);
         }
-        let (options, ledger) = (Options { language: &self.lang, ..Options::default() }, reading.data.open()?);
+        let (options, ledger) = (Options { language: &self.lang, ..Options::default() }, reading.data.open_to_read()?);
         say_json(
             &ledger.read(|snapshot| read::decisions(snapshot, &Caller::Operator, &reading.domain, &query, options))?,
         )
@@ -188,7 +188,7 @@ impl State {
     pub fn run(self, remote: &Remote) -> Result<()> {
         let reading = self.reading;
         if remote.addr.is_none() {
-            return reading.data.open()?.read(|snapshot| {
+            return reading.data.open_to_read()?.read(|snapshot| {
                 let view = View::open(
                     snapshot,
                     &Caller::Operator,

@@ -49,7 +49,7 @@ impl Erase {
             Some(_) => read_json(&remote.server().call(&path, Some(body))?)?,
             None => {
                 people::erase(
-                    &self.data.open()?,
+                    &if self.dry_run { self.data.open_to_read()? } else { self.data.open()? },
                     &Caller::Operator,
                     &self.domain,
                     self.by,

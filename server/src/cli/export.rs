@@ -55,7 +55,7 @@ impl Args {
                 self.data.data.display()
             )));
         }
-        self.data.open()?.read(|snapshot| {
+        self.data.open_to_read()?.read(|snapshot| {
             let mut domains = self.domain.clone();
             if self.role.is_some() && domains.is_empty() {
                 domains.extend(snapshot.domains().map(|versions| versions.newest().name.to_string()));

@@ -13,6 +13,8 @@ mod mirror;
 mod output;
 mod place;
 mod serve;
+#[cfg(unix)]
+mod signals;
 mod token;
 mod upkeep;
 mod v1;
@@ -24,6 +26,7 @@ use std::process::ExitCode;
 use clap::parser::ValueSource;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use lineage_ledger::error::{Result, bad_request};
+use lineage_ledger::{Ledger, discard_scratch};
 use place::Data;
 
 /// A signed log of automated decisions that the reader's own browser checks.
@@ -108,13 +111,18 @@ impl Cli {
 }
 
 fn dispatch(Cli { remote, verb }: Cli) -> Result<()> {
+    // A verb that serves answers signals itself.
+    #[cfg(unix)]
+    if !matches!(verb, Verb::Demo(_) | Verb::Serve(_) | Verb::Mirror(_) | Verb::Mcp(_)) {
+        signals::clean_up_when_stopped()?;
+    }
     match verb {
         Verb::Demo(args) => args.run(),
         Verb::Serve(args) => args.run(),
         Verb::Init(args) => args.run(&remote),
         Verb::Domain(verb) => verb.run(&remote),
         Verb::Token(verb) => verb.run(&remote),
-        Verb::Key(data) => remote.tell_one("key", &data.open()?.verifier_key().to_string()),
+        Verb::Key(data) => remote.tell_one("key", &Ledger::open_as_found(&data.location())?.verifier_key().to_string()),
         Verb::Upkeep(verb) => verb.run(&remote),
         Verb::Import(verb) => verb.run(&remote),
         Verb::Mcp(args) => args.run(&remote),
@@ -140,6 +148,7 @@ pub fn run() -> ExitCode {
         // Clap's own code for a usage error is 2, which here means a failed start-up.
         Err(error) => return ExitCode::from(u8::from(error.print().is_err() || error.use_stderr())),
     };
+    discard_scratch(|| ());
     result.map_or_else(
         |error| {
             output::warn(format!("lineage: {error}"));

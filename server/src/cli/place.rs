@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use lineage_ledger::error::{Result, bad_request};
-use lineage_ledger::{Ledger, Location};
+use lineage_ledger::{Ledger, Location, Upgrade};
 use serde::Serialize;
 
 use super::client::Server;
-use super::output::{say, say_json};
+use super::output::{say, say_json, warn};
 use crate::http::MAX_BODY;
 
 const DEFAULT_ADDRESS: &str = "http://127.0.0.1:7644";
@@ -52,9 +52,29 @@ pub struct Remote {
     pub json: bool,
 }
 
+pub fn upgraded(found: Ledger) -> Result<Ledger> {
+    if let Some(Upgrade { from, to, .. }) = found.pending_upgrade()? {
+        warn(format!("note: upgrading the store from format {from} to {to}, which older releases do not open"));
+    }
+    found.upgraded()
+}
+
+pub fn readable(found: Ledger) -> Result<Ledger> {
+    if let Some(Upgrade { from, .. }) = found.pending_upgrade()? {
+        warn(format!("note: the store has the older format {from}, so a copy is read; `lineage upgrade` spares that"));
+    }
+    found.readable()
+}
+
 impl Data {
+    /// For a verb that writes, which upgrades an older store.
     pub fn open(&self) -> Result<Ledger> {
-        Ledger::open(&self.location())
+        upgraded(Ledger::open_as_found(&self.location())?)
+    }
+
+    /// For a verb that only reads, which leaves an older store as it is.
+    pub fn open_to_read(&self) -> Result<Ledger> {
+        readable(Ledger::open_as_found(&self.location())?)
     }
 
     pub fn location(&self) -> Location {

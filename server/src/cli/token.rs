@@ -89,7 +89,7 @@ impl Verb {
                 remote.tell_one("token", &data.open()?.write_alone(|batch| auth::issue(batch, terms))?)
             }
             Self::List(data) => {
-                let mut all = data.open()?.read(Terms::all)?;
+                let mut all = data.open_to_read()?.read(Terms::all)?;
                 all.sort_by_key(|terms| terms.created);
                 if !remote.json {
                     return all.iter().try_for_each(|terms| say(describe(terms)));

@@ -1,13 +1,15 @@
-//! `backup`, `restore`, `migrate` and `rebuild`.
+//! `backup`, `restore`, `upgrade`, `migrate` and `rebuild`.
 
 use std::path::PathBuf;
 
 use clap::Subcommand;
 use lineage_ledger::error::{Result, bad_request};
+use lineage_ledger::store::FORMAT;
 use lineage_ledger::{self, Ledger};
 use lineage_proof::log::Checkpoint;
+use serde::Serialize;
 
-use super::place::{Data, Remote};
+use super::place::{Data, Remote, upgraded};
 
 #[derive(Subcommand)]
 pub enum Verb {
@@ -28,10 +30,18 @@ pub enum Verb {
         #[command(flatten)]
         data: Data,
     },
+    /// Bring a store of an older release up to this one's format. Any verb that writes does so too
+    Upgrade(Data),
     /// Move the log in the data folder to the empty PostgreSQL database named by --database
     Migrate(Data),
     /// Make the state and the indexes again from the log
     Rebuild(Data),
+}
+
+#[derive(Serialize)]
+struct Upgraded {
+    from: usize,
+    to: usize,
 }
 
 fn cost(backup: &Checkpoint, current: Option<&Checkpoint>) -> String {
@@ -69,14 +79,26 @@ impl Verb {
                 })?;
                 tell("Restored", checkpoint, ". Repeat each erasure and revocation made since")
             }
+            Self::Upgrade(data) => {
+                let found = Ledger::open_existing(&data.location())?;
+                let from = found.pending_upgrade()?.map_or(FORMAT, |upgrade| upgrade.from);
+                found.upgraded()?;
+                let words = match from {
+                    FORMAT => format!("The store has format {FORMAT} already"),
+                    _ => format!("Upgraded the store from format {from} to {FORMAT}"),
+                };
+                remote.tell(&Upgraded { from, to: FORMAT }, words)
+            }
             Self::Migrate(data) => {
                 let mut location = data.location();
                 let url =
                     location.database.take().ok_or_else(|| bad_request("name the database with --database URL"))?;
-                let checkpoint = Ledger::open_existing(&location)?.migrate(&url)?;
+                let checkpoint = upgraded(Ledger::open_existing(&location)?)?.migrate(&url)?;
                 tell("Moved", checkpoint, &format!(". The copy in {} takes no more writes", location.folder.display()))
             }
-            Self::Rebuild(data) => tell("Rebuilt from", Ledger::open_existing(&data.location())?.rebuild()?, ""),
+            Self::Rebuild(data) => {
+                tell("Rebuilt from", upgraded(Ledger::open_existing(&data.location())?)?.rebuild()?, "")
+            }
         }
     }
 }

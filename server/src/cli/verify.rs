@@ -11,8 +11,8 @@ use lineage_proof::log::VerifierKey;
 use lineage_proof::verify::Standing;
 
 use super::client::Server;
-use super::output::{say, say_json};
-use super::place::{Elsewhere, Remote};
+use super::output::{say, say_json, warn};
+use super::place::{Elsewhere, Remote, readable};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -92,10 +92,16 @@ impl Args {
             pollster::block_on(inspection.log(server, progress))?
         } else if path.join("tlog").is_dir() {
             pollster::block_on(inspection.log(Folder(path), progress))?
-        } else if let Some(ledger) = open_folder(self.elsewhere.beside(path))? {
+        } else if let Some(found) = open_folder(self.elsewhere.beside(path))? {
+            // The copy of such a store has derived tables of its own, whose check would say nothing of the stored ones.
+            let is_rederived = found.pending_upgrade()?.is_some_and(|upgrade| upgrade.rederives);
+            let ledger = readable(found)?;
+            if is_rederived {
+                warn("note: the stored state and indexes are not checked, since the upgrade replaces them");
+            }
             let audited = pollster::block_on(inspection.log(Direct(&ledger), progress)).map_err(Error::from);
             let audited = audited.and_then(|sections| report(&sections, remote.json));
-            return if self.log_only { audited } else { check_derived(&ledger, audited, remote.json) };
+            return if self.log_only || is_rederived { audited } else { check_derived(&ledger, audited, remote.json) };
         } else if path.is_dir() {
             return Err(bad_request(format!("{} is neither a data folder nor an export", self.target)));
         } else if !path.exists() {

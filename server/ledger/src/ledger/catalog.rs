@@ -8,6 +8,7 @@ use lineage_proof::record::Record;
 use lineage_proof::value::Name;
 use lineage_rules::domain::{Version, Versions};
 
+use super::copy::RESTORED;
 use super::{Ledger, Stored};
 use crate::error::{Class, Result};
 use crate::store::{Db, Posting};
@@ -16,6 +17,8 @@ use crate::store::{Db, Posting};
 pub(super) struct Catalog {
     /// The entries that it was built from.
     entries: Vec<u64>,
+    /// The restore that those entries belong to. A server that was cut off from its database may outlive one.
+    restore: Option<String>,
     pub domains: BTreeMap<Name, Versions>,
 }
 
@@ -24,10 +27,12 @@ impl Catalog {
     pub fn current(ledger: &Ledger, db: &Db) -> Result<Arc<Self>> {
         let entries = db.posted(Posting::Versions)?;
         let known = ledger.catalog.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        if known.entries == entries {
+        let restore = db.meta(RESTORED)?;
+        if known.entries == entries && known.restore == restore {
             return Ok(known);
         }
-        let mut catalog = if entries.starts_with(&known.entries) { (*known).clone() } else { Self::default() };
+        let is_prefix = entries.starts_with(&known.entries) && known.restore == restore;
+        let mut catalog = if is_prefix { (*known).clone() } else { Self { restore, ..Self::default() } };
         for index in entries.into_iter().skip(catalog.entries.len()) {
             let entry = db.entry(index)?;
             if entry.leaf.known_kind() == Some(Kind::Domain) {

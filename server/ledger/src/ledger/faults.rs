@@ -40,7 +40,7 @@ fn add_version(ledger: &Ledger, source: &str) -> Result<()> {
     ledger.write_alone(|batch| batch.add_version(&domain, None, None)).map(|added| assert!(added.is_ok()))
 }
 
-fn new_database(server: &str) -> String {
+pub(super) fn new_database(server: &str) -> String {
     let name = format!("faults_{}", hex::encode(random::<8>().unwrap()));
     Store::open_postgres(&format!("{server}/postgres")).unwrap().run_script(&format!("CREATE DATABASE {name}"));
     format!("{server}/{name}")

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::error::Result;
-use crate::store::Store;
+use crate::error::{Class, Result};
+use crate::store::{Db, MIGRATIONS, Store};
 
 #[derive(Clone, Default)]
 pub struct Location {
@@ -23,8 +23,14 @@ impl Location {
         Self { folder: folder.to_owned(), ..Self::default() }
     }
 
+    /// A new store gets its tables. One that has them keeps its format.
     pub(super) fn store(&self) -> Result<Store> {
-        self.database.as_deref().map_or_else(|| Store::open(&self.folder), Store::open_postgres)
+        let store = self.database.as_deref().map_or_else(|| Store::open(&self.folder), Store::open_postgres)?;
+        if store.read(Db::format)? == 0 {
+            let create = |db: &Db| if db.format()? == 0 { db.migrate(MIGRATIONS).map(drop) } else { Ok(()) };
+            store.write(create).map_err(|error| Class::Startup.because(error.at("creating the store")))?;
+        }
+        Ok(store)
     }
 
     pub(super) fn key_path(&self) -> PathBuf {

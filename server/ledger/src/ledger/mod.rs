@@ -11,15 +11,18 @@ mod erase;
 mod faults;
 mod key;
 mod location;
+mod open;
 mod posting;
 mod rebuild;
 mod reverse;
 mod review;
+mod scratch;
 mod snapshot;
 mod submit;
+#[cfg(test)]
+mod upgrade_faults;
 mod versions;
 
-use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError, mpsc};
 
 pub use batch::{Batch, MIRROR};
@@ -31,13 +34,15 @@ pub use copy::restore;
 use hmac::{Hmac, KeyInit, Mac};
 use lineage_proof::log::{Checkpoint, SigningKey, VerifierKey};
 pub use location::Location;
+pub use open::Upgrade;
 pub use reverse::Undo;
 pub use review::Ruling;
+pub use scratch::discard_scratch;
 pub use snapshot::{Snapshot, Stored};
 pub use submit::{Appended, Sender};
 pub use versions::check_zone;
 
-use crate::error::{Result, bad_request, internal};
+use crate::error::{Result, internal};
 use crate::store::Store;
 
 /// Runs in a batch. Says whether it succeeded, and how to answer once the batch's fate is known.
@@ -53,36 +58,8 @@ pub struct Ledger {
 }
 
 impl Ledger {
-    /// Creates the log if need be.
-    pub fn open(location: &Location) -> Result<Self> {
-        let store = location.store()?;
-        key::load_or_create(&store, location).map(|key| Self::over(store, key))
-    }
-
-    /// For a verb that a mistyped place must not give a new, empty log to work on.
-    pub fn open_existing(location: &Location) -> Result<Self> {
-        match &location.database {
-            None if !Store::exists_in(&location.folder) => {
-                Err(bad_request("it holds no log").at(location.folder.display()))
-            }
-            Some(_) if location.store()?.read(|db| db.meta("key"))?.is_none() => {
-                Err(bad_request("the database holds no log"))
-            }
-            _ => Self::open(location),
-        }
-    }
-
     fn over(store: Store, key: SigningKey) -> Self {
         Self { store, key, catalog: Mutex::default(), waiting: Mutex::default(), turn: Mutex::default() }
-    }
-
-    pub fn exists_in(folder: &Path) -> bool {
-        Store::exists_in(folder)
-    }
-
-    /// Whether the folder holds a log that has not been moved to PostgreSQL.
-    pub fn lives_in(folder: &Path) -> Result<bool> {
-        Ok(Store::exists_in(folder) && Store::open(folder)?.read(|db| db.meta(copy::MOVED))?.is_none())
     }
 
     pub fn refuse_if_moved(&self) -> Result<()> {

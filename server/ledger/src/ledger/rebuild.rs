@@ -10,6 +10,7 @@ use lineage_proof::value::{Set, Value};
 use lineage_rules::engine::{Key, Proposal, Side, Tracked, decide};
 use lineage_rules::whatif::ReversalRequest;
 
+use super::scratch::Scratch;
 use super::snapshot::stored_checkpoint;
 use super::{Batch, Book, Ledger, Location, Stored, key};
 use crate::error::{Class, Error, Result, internal};
@@ -128,8 +129,8 @@ impl<'a> Replay<'a> {
         let checkpoint = stored_checkpoint(self.source)?;
         let signer: VerifierKey = self.source.meta("key")?.unwrap_or_default().parse().map_err(broken)?;
         log::Note::parse(&checkpoint.note).and_then(|note| note.verify(&signer)).map_err(broken)?;
-        let folder = tempfile::tempdir()?;
-        let (store, key) = (Location::folder(&folder.path().join("data")).store()?, key::generate(None)?);
+        let folder = Scratch::new()?;
+        let (store, key) = (Location::folder(&folder.folder()).store()?, key::generate(None)?);
         store.write(|db| key::adopt(db, &key))?;
         let scratch = Ledger::over(store, key);
         for start in (0..checkpoint.size).step_by(BATCH as usize) {
@@ -196,23 +197,24 @@ impl Ledger {
 
     /// Replaces the derived tables, under the write lock. A log that is itself damaged is left as it is.
     pub fn rebuild(&self) -> Result<Checkpoint> {
-        self.store.write(|source| {
-            source.mend()?;
-            Replay::new(source, Purpose::Rebuild).run(|replay, model| {
-                derived_tables()?.try_for_each(|table| {
-                    let mut kept = Vec::new();
-                    if table.name == "postings" && !replay.blurred.is_empty() {
-                        source.compare(&table, model, |difference| {
-                            kept.extend(replay.is_excused(&table, &difference).then_some(difference));
-                            Ok(())
-                        })?;
-                    }
-                    source.replace_table(&table, model)?;
-                    kept.into_iter().try_for_each(|(Difference::Extra(row) | Difference::Missing(row))| {
-                        source.insert_rows(&table, &[row])
-                    })
-                })
-            })
-        })
+        self.store.write(|db| db.check_format().and_then(|()| replace_derived(db)))
     }
+}
+
+pub(super) fn replace_derived(source: &Db) -> Result<Checkpoint> {
+    source.mend()?;
+    Replay::new(source, Purpose::Rebuild).run(|replay, model| {
+        derived_tables()?.try_for_each(|table| {
+            let mut kept = Vec::new();
+            if table.name == "postings" && !replay.blurred.is_empty() {
+                source.compare(&table, model, |difference| {
+                    kept.extend(replay.is_excused(&table, &difference).then_some(difference));
+                    Ok(())
+                })?;
+            }
+            source.replace_table(&table, model)?;
+            kept.into_iter()
+                .try_for_each(|(Difference::Extra(row) | Difference::Missing(row))| source.insert_rows(&table, &[row]))
+        })
+    })
 }

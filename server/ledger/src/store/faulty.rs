@@ -14,6 +14,8 @@ pub enum Fault {
     Landed,
     /// It ended the transaction and left the connection open, as SQLite may on a full disk.
     Aborted,
+    /// It ran, and the process was killed.
+    Killed,
 }
 
 /// The fault to come, after this many statements.
@@ -50,6 +52,10 @@ impl Faulty {
             Some((0, Fault::Lost)) => {}
             Some((0, Fault::Landed)) => drop(work(&*self.inner)),
             Some((0, Fault::Aborted)) => drop(self.inner.run_script("ROLLBACK")),
+            Some((0, Fault::Killed)) => {
+                drop(work(&*self.inner));
+                std::process::Command::new("sh").args(["-c", "kill -KILL $PPID"]).status().unwrap();
+            }
             later => {
                 *fuse = later.map(|(steps, fault)| (steps - 1, fault));
                 return work(&*self.inner);
@@ -81,6 +87,10 @@ impl Sql for Faulty {
     }
 
     fn define(&self, schema: &str) -> Result<()> {
-        self.inner.define(schema)
+        self.step(|sql| sql.define(schema))
+    }
+
+    fn exclude_others(&self) -> Result<bool> {
+        self.inner.exclude_others()
     }
 }

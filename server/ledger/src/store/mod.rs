@@ -24,6 +24,7 @@ pub use entries::StoredEntry;
 use guard::Guarded;
 pub use postings::{Order, Posting};
 pub use references::Place;
+pub use schema::{FORMAT, MIGRATIONS, Migration};
 use sql::{Sql, Transaction};
 pub use tables::{Difference, Table};
 
@@ -34,9 +35,9 @@ const IDLE_CONNECTIONS: usize = 16;
 type Connect = Box<dyn Fn() -> Result<Box<dyn Sql>> + Send + Sync>;
 
 pub struct Store {
-    connect: Connect,
     /// For reading and for writing. SQLite empties a connection's cache when another one commits.
     idle: [Mutex<Vec<Db>>; 2],
+    connect: Connect,
 }
 
 /// One connection, inside a transaction.
@@ -57,7 +58,7 @@ pub fn sync_folder(folder: &Path) -> Result<()> {
 }
 
 impl Store {
-    /// Opens the SQLite store in `folder`, and creates both if need be.
+    /// Opens the SQLite store in `folder`, and creates both if need be. It makes no tables, and refuses a newer format.
     pub fn open(folder: &Path) -> Result<Self> {
         let owned = folder.to_owned();
         let opened = create_private_folder(folder).and_then(|()| Self::over(Box::new(move || sqlite::connect(&owned))));
@@ -72,7 +73,18 @@ impl Store {
 
     fn over(connect: Connect) -> Result<Self> {
         let store = Self { connect, idle: Default::default() };
-        schema::prepare(&store).map(|()| store)
+        store.read(Db::format).map(|_| store)
+    }
+
+    /// A SQLite store that takes no more writes. `kept` lives as long as it does.
+    pub fn read_only(self, kept: impl Send + Sync + 'static) -> Self {
+        let connect = self.connect;
+        let restricted = move || {
+            let _lives_here = &kept;
+            let sql = connect()?;
+            sql.run_script("PRAGMA query_only = ON").map(|()| sql)
+        };
+        Self { connect: Box::new(restricted), idle: Default::default() }
     }
 
     pub fn exists_in(folder: &Path) -> bool {
@@ -87,6 +99,18 @@ impl Store {
     /// Runs `work` under the store's write lock, which other processes respect too. It is durable when this returns.
     pub fn write<T>(&self, work: impl FnOnce(&Db) -> Result<T>) -> Result<T> {
         self.transact(Transaction::Write, work)
+    }
+
+    /// As [`Self::write`], but only if no other process has the store open. None can open it meanwhile.
+    pub fn write_exclusively<T>(self, work: impl FnOnce(&Db) -> Result<T>) -> Result<T> {
+        self.idle(Transaction::Read).clear();
+        self.idle(Transaction::Write).clear();
+        let sql = (self.connect)()?;
+        if !sql.exclude_others()? {
+            return Err(Class::Conflict.because("a server or another command has this log open; stop it first"));
+        }
+        self.idle(Transaction::Write).push(Db { sql: Guarded::new(sql) });
+        self.write(work)
     }
 
     fn idle(&self, kind: Transaction) -> MutexGuard<'_, Vec<Db>> {

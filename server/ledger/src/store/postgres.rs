@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::error::Error as _;
 use std::time::Duration;
 
+use postgres::error::SqlState;
 use postgres::types::{ToSql, Type};
 use postgres::{Client, Config, Row, Statement};
 use rustls::pki_types::CertificateDer;
@@ -12,7 +13,7 @@ use rustls::pki_types::pem::PemObject;
 use rustls::{ClientConfig, RootCertStore};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
-use super::sql::{Cell, Cells, Param, Sql, Transaction};
+use super::sql::{CLOSING_TIME, Cell, Cells, Param, Sql, Transaction};
 use crate::error::{Error, Result, bad_request, internal};
 
 /// Every statement is written for an index, and a plan made while a table was small would keep scanning it.
@@ -25,6 +26,9 @@ const SETTINGS: &str = "SET enable_seqscan = off; SET enable_bitmapscan = off; S
 const BEGIN_WRITE: &str =
     "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '5min';
     SELECT pg_advisory_xact_lock(30515220452894565)";
+
+/// Every connection shares this lock for as long as it lasts, so whoever gets it alone has the database alone.
+const PRESENCE: i64 = 30515220452894566;
 
 const BEGIN_READ: &str = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
 
@@ -71,7 +75,7 @@ impl Database {
 
     pub fn connect(&self) -> Result<Box<dyn Sql>> {
         let mut client = self.config.connect(self.tls.clone())?;
-        client.batch_execute(SETTINGS)?;
+        client.batch_execute(&format!("{SETTINGS}; SELECT pg_advisory_lock_shared({PRESENCE})"))?;
         Ok(Box::new(Connection { client: client.into(), prepared: RefCell::default() }))
     }
 }
@@ -151,6 +155,15 @@ impl Sql for Connection {
     fn has_table(&self, name: &str) -> Result<bool> {
         let statement = "SELECT 1 FROM pg_tables WHERE schemaname = current_schema() AND tablename::text = $1";
         Ok(self.client.borrow_mut().query_opt(statement, &[&name])?.is_some())
+    }
+
+    fn exclude_others(&self) -> Result<bool> {
+        let wait = CLOSING_TIME.as_millis();
+        let script = format!("BEGIN; SET LOCAL lock_timeout = {wait}; SELECT pg_advisory_lock({PRESENCE}); COMMIT");
+        match self.client.borrow_mut().batch_execute(&script) {
+            Err(error) if error.code() == Some(&SqlState::LOCK_NOT_AVAILABLE) => Ok(false),
+            locked => Ok(locked.map(|()| true)?),
+        }
     }
 
     fn define(&self, schema: &str) -> Result<()> {

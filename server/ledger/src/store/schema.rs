@@ -1,41 +1,63 @@
-//! Creates the tables, and refuses a store of a newer format.
+//! The store's numbered migrations. A store's format is the number of them that it has had.
 
-use super::{Db, Store};
-use crate::error::{Class, Result};
+use super::Db;
+use crate::error::{Class, Error, Result};
 
-const FORMAT: &str = "1";
-pub const SCHEMA: &str = include_str!("schema.sql");
-/// What `lineage rebuild` may replace follows this line of the schema.
-pub const DERIVED: &str = "-- The tables below are derived from the log.";
-
-impl Db {
-    /// Whether the tables are made. Asked in each transaction, since a newer release may migrate the store under a running server.
-    pub fn check_format(&self) -> Result<bool> {
-        match self.meta("format")? {
-            Some(format) if format != FORMAT => Err(Class::Unavailable.because(format!(
-                "this store has format {format}, and this Lineage reads format {FORMAT}; use a newer one"
-            ))),
-            format => Ok(format.is_some()),
-        }
-    }
-
-    /// Creates any derived table that was dropped.
-    pub fn mend(&self) -> Result<()> {
-        let derived = SCHEMA.split_once(DERIVED).unwrap_or_default().1;
-        self.sql.define(&derived.replace("CREATE TABLE", "CREATE TABLE IF NOT EXISTS"))
-    }
+/// One step from a format to the next. Once released, it never changes.
+#[derive(Clone, Copy)]
+pub struct Migration {
+    /// Written for SQLite, with `INTEGER` and `BLOB` columns only. Every table has a primary key.
+    pub sql: &'static str,
+    /// Whether it needs the derived tables made again from the log: true if it adds one, or changes what one holds.
+    pub rederives: bool,
 }
 
-pub fn prepare(store: &Store) -> Result<()> {
-    let is_ready = |db: &Db| Ok(db.sql.has_table("meta")? && db.check_format()?);
-    if store.read(is_ready)? {
-        return Ok(());
+/// To change the store, add a file and a line. A new store is made by running them all.
+pub const MIGRATIONS: &[Migration] = &[
+    Migration { sql: include_str!("migrations/1-first.sql"), rederives: false },
+    Migration { sql: include_str!("migrations/2-later-records.sql"), rederives: false },
+];
+
+/// The format that this Lineage reads and writes.
+pub const FORMAT: usize = MIGRATIONS.len();
+
+/// In a migration, the tables that `lineage rebuild` may replace follow this line.
+pub(super) const DERIVED: &str = "-- The tables below are derived from the log.";
+
+fn other_format(format: impl std::fmt::Display, advice: &str) -> Error {
+    Class::Unavailable
+        .because(format!("this store has format {format}, and this Lineage reads format {FORMAT}; {advice}"))
+}
+
+impl Db {
+    /// 0 if the tables are not made yet. A format that this Lineage does not know is an error.
+    pub fn format(&self) -> Result<usize> {
+        if self.sql.has_table("meta")? { self.stated_format() } else { Ok(0) }
     }
-    store.write(|db| {
-        if is_ready(db)? {
-            return Ok(());
+
+    fn stated_format(&self) -> Result<usize> {
+        let Some(text) = self.meta("format")? else { return Ok(0) };
+        let known = text.parse().ok().filter(|format| (1..=FORMAT).contains(format));
+        known.ok_or_else(|| other_format(text, "use a newer one"))
+    }
+
+    /// Asked in each transaction, since another release may migrate or restore the store under a running server.
+    pub fn check_format(&self) -> Result<()> {
+        match self.stated_format()? {
+            FORMAT => Ok(()),
+            older => Err(other_format(older, "run `lineage upgrade`")),
         }
-        db.sql.define(SCHEMA)?;
-        db.set_meta("format", FORMAT)
-    })
+    }
+
+    /// Runs those of `migrations` that the store has not had, and gives them. The caller derives what they ask for.
+    pub fn migrate<'a>(&self, migrations: &'a [Migration]) -> Result<&'a [Migration]> {
+        let pending = migrations.get(self.format()?..).unwrap_or_default();
+        for migration in pending {
+            self.sql.define(migration.sql)?;
+        }
+        if !pending.is_empty() {
+            self.set_meta("format", &migrations.len().to_string())?;
+        }
+        Ok(pending)
+    }
 }

@@ -1,6 +1,11 @@
 //! What the store needs of a database. Every column is a 64-bit integer or bytes, so no text is ever reinterpreted.
 
+use std::time::Duration;
+
 use crate::error::{Result, internal};
+
+/// How long the connections of a process that has just ended may take to close.
+pub const CLOSING_TIME: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Transaction {
@@ -43,6 +48,10 @@ pub trait Sql: Send {
     fn empty_journal(&self) -> Result<bool> {
         Ok(true)
     }
+
+    /// Outside a transaction: makes this the store's only connection for as long as it lasts.
+    /// False if another stays open for [`CLOSING_TIME`].
+    fn exclude_others(&self) -> Result<bool>;
 
     /// Runs a schema written for SQLite, in this engine's own words.
     fn define(&self, schema: &str) -> Result<()>;

@@ -7,16 +7,17 @@ use rusqlite::config::DbConfig;
 use rusqlite::types::{Assign, ValueRef};
 use rusqlite::{Connection, ToSql, params_from_iter};
 
-use super::sql::{Cell, Cells, Param, Sql, Transaction};
+use super::sql::{CLOSING_TIME, Cell, Cells, Param, Sql, Transaction};
 use crate::error::{Error, Result, internal};
 
 pub const FILE: &str = "lineage.sqlite";
 
 /// `synchronous = FULL` makes each commit durable. `secure_delete` zeroes what an erasure frees.
+/// On macOS only `fullfsync` reaches the disk itself.
 /// The heap limit is for the caches of all connections together.
 const SETTINGS: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;
     PRAGMA cache_size = -12000; PRAGMA temp_store = MEMORY; PRAGMA wal_autocheckpoint = 8000;
-    PRAGMA soft_heap_limit = 40000000;";
+    PRAGMA soft_heap_limit = 40000000; PRAGMA fullfsync = ON; PRAGMA checkpoint_fullfsync = ON;";
 
 pub fn connect(folder: &Path) -> Result<Box<dyn Sql>> {
     let connection = Connection::open(folder.join(FILE))?;
@@ -78,6 +79,15 @@ impl Sql for Connection {
 
     fn empty_journal(&self) -> Result<bool> {
         Ok(!self.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get::<_, bool>(0))?)
+    }
+
+    /// Every open connection to a store in WAL mode holds a shared lock on its file.
+    fn exclude_others(&self) -> Result<bool> {
+        self.busy_timeout(CLOSING_TIME)?;
+        match self.execute_batch("PRAGMA locking_mode = EXCLUSIVE; BEGIN IMMEDIATE; COMMIT") {
+            Err(error) if error.sqlite_error_code() == Some(rusqlite::ErrorCode::DatabaseBusy) => Ok(false),
+            locked => Ok(locked.map(|()| true)?),
+        }
     }
 
     fn define(&self, schema: &str) -> Result<()> {

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::Db;
-use super::schema::{DERIVED, SCHEMA};
+use super::schema::{DERIVED, FORMAT, MIGRATIONS};
 use super::sql::{Cell, Cells, Param};
 use crate::error::{Class, Result};
 
@@ -12,6 +12,8 @@ pub struct Table {
     pub is_derived: bool,
     /// The primary key's columns, each with its place in a row.
     key: Vec<(String, usize)>,
+    /// The statements that create it and its indexes.
+    definition: String,
 }
 
 /// A row that only one of two stores has.
@@ -21,18 +23,28 @@ pub enum Difference {
 }
 
 impl Table {
-    /// Read from the schema itself, so that no table can be forgotten.
     pub fn all() -> Result<Vec<Self>> {
+        Self::of_format(FORMAT)
+    }
+
+    /// Read from the migrations themselves, so that no table can be forgotten.
+    pub fn of_format(format: usize) -> Result<Vec<Self>> {
         let model = rusqlite::Connection::open_in_memory()?;
-        model.execute_batch(SCHEMA)?;
-        let derived = SCHEMA.split_once(DERIVED).unwrap_or_default().1;
-        let mut names = model.prepare("SELECT name FROM sqlite_schema WHERE type = 'table'")?;
+        let mut derived = String::new();
+        for migration in MIGRATIONS.iter().take(format) {
+            model.execute_batch(migration.sql)?;
+            derived += migration.sql.split_once(DERIVED).unwrap_or_default().1;
+        }
+        let mut names = model.prepare(
+            "SELECT tbl_name, group_concat(sql, ';' ORDER BY rowid) FROM sqlite_schema GROUP BY tbl_name ORDER BY min(rowid)",
+        )?;
         let mut keys = model.prepare("SELECT name, cid FROM pragma_table_info(?1) WHERE pk > 0 ORDER BY pk")?;
         let tables = names.query_map([], |row| {
             let name: String = row.get(0)?;
             let key = keys.query_map([name.as_str()], |row| Ok((row.get(0)?, row.get::<_, u8>(1)?.into())))?;
             let key = key.collect::<rusqlite::Result<_>>()?;
-            Ok(Self { is_derived: derived.contains(&format!("CREATE TABLE {name} ")), key, name })
+            let is_derived = derived.contains(&format!("CREATE TABLE {name} "));
+            Ok(Self { is_derived, key, definition: row.get(1)?, name })
         })?;
         Ok(tables.collect::<rusqlite::Result<_>>()?)
     }
@@ -62,6 +74,16 @@ fn placeholders(range: std::ops::Range<usize>) -> String {
 }
 
 impl Db {
+    /// Creates any derived table that was dropped.
+    pub fn mend(&self) -> Result<()> {
+        for table in Table::all()?.iter().filter(|table| table.is_derived) {
+            if !self.sql.has_table(&table.name)? {
+                self.sql.define(&table.definition)?;
+            }
+        }
+        Ok(())
+    }
+
     fn page(&self, table: &Table, after: Option<&Cells>) -> Result<Vec<Cells>> {
         let key = table.key.iter().map(|(column, _)| column.as_str()).collect::<Vec<_>>().join(", ");
         let params = table.params(after.into_iter().flat_map(|row| table.key_of(row)))?;
