@@ -1,9 +1,11 @@
 //! Requests to a server.
 
+use std::net::IpAddr;
 use std::time::Duration;
 
 use lineage_audit::{Reply, Transport};
 use lineage_ledger::error::Result;
+use ureq::http::Uri;
 use ureq::tls::{RootCerts, TlsConfig};
 
 const MAX_REPLY: u64 = 1 << 30;
@@ -13,6 +15,17 @@ pub struct Server {
     agent: ureq::Agent,
     address: String,
     token: Option<String>,
+}
+
+fn is_loopback(address: &str) -> bool {
+    let Some(host) = address.parse::<Uri>().ok().and_then(|uri| uri.host().map(str::to_ascii_lowercase)) else {
+        return false;
+    };
+    match host.trim_matches(['[', ']']).parse::<IpAddr>() {
+        Ok(ip) => ip.to_canonical().is_loopback() || ip.is_unspecified(),
+        // RFC 6761, section 6.3.
+        Err(_) => host.trim_end_matches('.').rsplit('.').next() == Some("localhost"),
+    }
 }
 
 impl Server {
@@ -29,7 +42,10 @@ impl Server {
             .http_status_as_error(false)
             .timeout_global(Some(Duration::from_secs(120)));
         let scheme = if address.contains("://") { "" } else { "http://" };
-        Self { agent: config.build().into(), address: format!("{scheme}{}", address.trim_end_matches('/')), token }
+        let address = format!("{scheme}{}", address.trim_end_matches('/'));
+        // A proxy has a loopback of its own, and would be sent the token in the clear.
+        let config = if is_loopback(&address) { config.proxy(None) } else { config };
+        Self { agent: config.build().into(), address, token }
     }
 
     /// The body of a successful reply.
@@ -57,5 +73,18 @@ impl Transport for Server {
             })
         };
         exchange().map_err(|error: ureq::Error| format!("{}: {error}", self.address))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_this_machine_is_loopback() {
+        for host in ["127.0.0.1:7644", "127.8.0.1", "[::1]:80", "[::ffff:127.0.0.1]", "LocalHost", "app.localhost."] {
+            assert!(super::is_loopback(&format!("http://{host}/log")), "{host}");
+        }
+        for host in ["192.0.2.1", "localhost.example", "127.0.0.1.example", "localhost@shop.example", "[2001:db8::1]"] {
+            assert!(!super::is_loopback(&format!("http://{host}/log")), "{host}");
+        }
     }
 }

@@ -5,6 +5,8 @@ mod erasure;
 #[cfg(test)]
 pub mod faulty;
 mod guard;
+#[cfg(test)]
+mod leftovers;
 mod objects;
 mod postgres;
 mod postings;

@@ -1,20 +1,21 @@
 //! The engine that several servers can share.
 
+mod address;
+mod tls;
+
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::error::Error as _;
 use std::time::Duration;
 
+use address::Address;
 use postgres::error::SqlState;
 use postgres::types::{ToSql, Type};
 use postgres::{Client, Config, Row, Statement};
-use rustls::pki_types::CertificateDer;
-use rustls::pki_types::pem::PemObject;
-use rustls::{ClientConfig, RootCertStore};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
 use super::sql::{CLOSING_TIME, Cell, Cells, Param, Sql, Transaction};
-use crate::error::{Error, Result, bad_request, internal};
+use crate::error::{Error, Result, internal};
 
 /// Every statement is written for an index, and a plan made while a table was small would keep scanning it.
 /// A commit must be durable before it is acknowledged, whatever the database's default.
@@ -43,49 +44,33 @@ struct Connection {
 }
 
 impl Database {
-    /// Takes a libpq URL. Under TLS the certificate and its name are always checked.
     pub fn new(url: &str) -> Result<Self> {
-        if !url.starts_with("postgres://") && !url.starts_with("postgresql://") {
-            return Err(bad_request("write its URL as postgres://USER:PASSWORD@HOST/NAME"));
-        }
-        // The driver knows neither `sslrootcert` nor the `verify` modes.
-        let (base, query) = url.split_once('?').unwrap_or((url, ""));
-        let (roots, rest): (Vec<_>, Vec<_>) = query.split('&').partition(|pair| pair.starts_with("sslrootcert="));
-        let rest = rest.iter().map(|pair| if pair.starts_with("sslmode=verify-") { "sslmode=require" } else { pair });
-        let mut config: Config = format!("{base}?{}", rest.collect::<Vec<_>>().join("&")).parse()?;
+        let Address { mut config, check, identity } = Address::parse(url, &|name| std::env::var(name).ok())?;
         if config.get_connect_timeout().is_none() {
             config.connect_timeout(Duration::from_secs(10));
         }
         config.application_name("lineage").keepalives_idle(Duration::from_secs(30));
         config.tcp_user_timeout(Duration::from_secs(60));
-        let file = roots.last().and_then(|pair| form_urlencoded::parse(pair.as_bytes()).next());
-        let roots = match file {
-            Some((_, path)) => read_roots(&path).map_err(|error| error.at(path))?,
-            None => RootCertStore { roots: webpki_roots::TLS_SERVER_ROOTS.into() },
-        };
-        #[allow(deprecated, reason = "ring has no post-quantum key exchange, but the binary holds it already")]
-        let tls = ClientConfig::builder_with_provider(rustls::crypto::ring::default_provider().into());
-        let tls = tls
-            .with_safe_default_protocol_versions()
-            .map_err(internal)?
-            .with_root_certificates(roots)
-            .with_no_client_auth();
-        Ok(Self { config, tls: MakeRustlsConnect::new(tls) })
+        Ok(Self { config, tls: MakeRustlsConnect::new(tls::client_config(&check, identity.as_ref())?) })
     }
 
     pub fn connect(&self) -> Result<Box<dyn Sql>> {
-        let mut client = self.config.connect(self.tls.clone())?;
+        let mut client = self.config.connect(self.tls.clone()).map_err(failed_connection)?;
         client.batch_execute(&format!("{SETTINGS}; SELECT pg_advisory_lock_shared({PRESENCE})"))?;
         Ok(Box::new(Connection { client: client.into(), prepared: RefCell::default() }))
     }
 }
 
-fn read_roots(path: &str) -> Result<RootCertStore> {
-    let mut roots = RootCertStore::empty();
-    for certificate in CertificateDer::pem_file_iter(path).map_err(bad_request)? {
-        roots.add(certificate.map_err(bad_request)?).map_err(bad_request)?;
-    }
-    if roots.is_empty() { Err(bad_request("it holds no PEM certificate")) } else { Ok(roots) }
+fn failed_connection(error: postgres::Error) -> Error {
+    let cause = error.source().and_then(|cause| cause.downcast_ref::<std::io::Error>()?.get_ref()?.downcast_ref());
+    let advice = match cause {
+        Some(rustls::Error::InvalidCertificate(_)) => {
+            "; name its issuer with sslrootcert=FILE. Issuer and name are both checked, \
+             unless uselibpqcompat=true gives sslmode the meanings that it has in psql"
+        }
+        _ => "",
+    };
+    internal(format!("{}{advice}", Error::from(error)))
 }
 
 /// A server's detail line may quote stored values, so it is left out.
