@@ -1,7 +1,7 @@
 //! The cascade of a what-if, arranged as a reversal's is.
 
 use lineage_explain::document::Cascade;
-use lineage_proof::record::{Record, Status, Tag};
+use lineage_proof::record::{Disclosed, Record, Status, Tag};
 use lineage_proof::value::{Map, Name, RowKey};
 use lineage_rules::whatif::Flip;
 
@@ -15,7 +15,10 @@ impl Page {
         for flip in flipped.iter().filter(|flip| flip.from == Status::Confirmed) {
             let record = self.held.effect(&flip.effect_id).map(|held| &**held).or(own.get(&flip.entry_index).copied());
             let under = match flip.failed_check.as_deref() {
-                Some("parent") => flip.outcome.text(Tag::Parent).cloned(),
+                Some("parent") => match flip.outcome.parent() {
+                    Disclosed::Open(parent) => Some(parent.clone()),
+                    _ => None,
+                },
                 Some("row_access") => {
                     let adders =
                         record.iter().flat_map(|record| record.links()).filter_map(|link| added_by.get(&link.row));

@@ -2,7 +2,7 @@
 
 use lineage_explain::document::Shown;
 use lineage_proof::log::{Checkpoint, Digest, Kind};
-use lineage_proof::record::{Record, Tag, in_log_order};
+use lineage_proof::record::{Record, in_log_order};
 use lineage_proof::value::{Gap, Life, Row, RowKey, Value};
 use lineage_proof::verify::{Claim, Claims, Fault, Verified, check_chain};
 use lineage_rules::access::{Reader, check_owed, role_of};
@@ -122,7 +122,7 @@ impl Page {
         for record in shown.related.iter().filter(|record| record.kind() == Kind::Decision) {
             check_owed(domain, role, None, record)?;
             Replayed::default().check(&shown.versions, record, None)?;
-            let original = shown.items.iter().find(|item| record.text(Tag::Target) == Some(&item.effect_id()));
+            let original = shown.items.iter().find(|item| record.target().is(&item.effect_id()));
             if original.is_some_and(|original| !is_same_proposal(&shown.versions, original, record)) {
                 return Err(Claim::Replayed.fails(record.index, "it is not the proposal that was reviewed"));
             }

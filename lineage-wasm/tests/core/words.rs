@@ -83,8 +83,12 @@ fn messages(path: &str) -> BTreeMap<String, BTreeSet<String>> {
     found
 }
 
-const SETS: [&str; 4] =
-    ["lineage-wasm/src/words", "lineage-wasm/src/report", "web-app/src/platform/words", "web-app/src/pages/reviews"];
+const SETS: [&str; 4] = [
+    "lineage-wasm/explain/src/words",
+    "lineage-wasm/src/report",
+    "web-app/src/platform/words",
+    "web-app/src/pages/reviews",
+];
 
 #[test]
 fn german_has_every_message_that_english_has() {

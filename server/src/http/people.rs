@@ -10,9 +10,10 @@ use lineage_ledger::Snapshot;
 use lineage_ledger::auth::{Caller, no_token};
 use lineage_ledger::error::Result;
 use lineage_ledger::read::View;
-use lineage_proof::record::{Record, Status, Tag};
+use lineage_proof::record::{Record, Status};
 use lineage_proof::verify::Verified;
 use lineage_rules::access::Reader;
+use lineage_rules::review::Case;
 use serde_json::{Value, json};
 use utoipa_axum::routes;
 
@@ -43,7 +44,7 @@ impl Call {
     ) -> Result<Answer> {
         let mut body = self.answer(snapshot, &reader, record)?;
         let view = View { book: snapshot.book(&record.envelope.domain)?, reader };
-        let review = view.review(&record.text(Tag::Target).cloned().unwrap_or_default(), unlogged, self.options())?;
+        let review = view.review(&Case::moved_by(record).unwrap_or_default(), unlogged, self.options())?;
         let failed = review.iter().flat_map(|review| &review.decision).any(|item| item.status == Status::Rejected);
         body["review"] = json!(review);
         Ok((if failed { StatusCode::CONFLICT } else { StatusCode::OK }, Json(body)))

@@ -75,8 +75,7 @@ fn as_another(app: App, mut page: Page, role: String, user: Option<String>, draw
     // With nobody named, a stranger's view is the role's.
     let mut users = user.map_or_else(|| page.viewers(), |user| vec![user.into()]);
     users.sort_by_cached_key(|user| {
-        let own =
-            page.shown.items.iter().filter(|record| record.text(lineage_proof::record::Tag::Proposer) == Some(user));
+        let own = page.shown.items.iter().filter(|record| record.proposer().is(user));
         own.map(|record| if record.envelope.role.as_deref() == Some(&role) { 0u64 } else { 2 }).min().unwrap_or(1)
     });
     users.truncate(lineage_audit::MAX_VIEWERS);

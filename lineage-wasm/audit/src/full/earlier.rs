@@ -1,7 +1,7 @@
 //! The checks that need earlier records themselves, and not only the state that they left.
 
 use lineage_proof::log::Kind;
-use lineage_proof::record::{Record, Tag};
+use lineage_proof::record::{Disclosed, Record};
 use lineage_rules::review::is_same_proposal;
 use lineage_rules::whatif::{Held, Missing, Reversal, ReversalRequest};
 
@@ -14,12 +14,13 @@ pub(super) enum Earlier {
 
 impl Earlier {
     pub fn matters_to(record: &Record) -> bool {
-        record.kind() == Kind::Reversal || (record.kind() == Kind::Decision && record.text(Tag::Target).is_some())
+        record.kind() == Kind::Reversal || (record.kind() == Kind::Decision && !record.target().is_absent())
     }
 
     pub fn of(held: &Held, record: &Record) -> Result<Self, Missing> {
         if record.kind() == Kind::Decision {
-            let original = held.with_archive(|archive| archive.decision(record.text(Tag::Target)?))?;
+            let Disclosed::Open(target) = record.target() else { return Ok(Self::Reviewed { is_same: false }) };
+            let original = held.with_archive(|archive| archive.decision(target))?;
             let is_same = original.is_some_and(|original| is_same_proposal(&held.versions, &original, record));
             return Ok(Self::Reviewed { is_same });
         }

@@ -1,7 +1,7 @@
 //! Folds a domain's records in order, and checks each against the state before it.
 
 use lineage_proof::log::Kind;
-use lineage_proof::record::{Draft, Part, Record, Tag};
+use lineage_proof::record::{Disclosed, Draft, Part, Record, Tag};
 use lineage_proof::value::{Gap, Name, Set};
 use lineage_proof::verify::{Claim, Fault, Verified};
 use lineage_rules::domain::{Version, Versions};
@@ -109,7 +109,11 @@ impl History {
         match record.kind() {
             Kind::Decision => reads = self.replay(versions, record)?,
             Kind::Recorded => self.counts.recorded += 1,
-            Kind::Reversal => reads.extend(record.text(Tag::Target).cloned().map(Key::Effect)),
+            Kind::Reversal => {
+                if let Disclosed::Open(target) = record.target() {
+                    reads.insert(Key::Effect(target.clone()));
+                }
+            }
             _ if record.parts.iter().any(|part| {
                 matches!(part.label.tag, Tag::Put | Tag::After | Tag::OpenAfter | Tag::Remove | Tag::Owner)
             }) =>
@@ -128,7 +132,10 @@ impl History {
         if record.kind() == Kind::Review && !role.is_some_and(|role| role.reviews) {
             return Err(Claim::Replayed.fails(record.index, "its role may not review"));
         }
-        let confirmed = record.text(Tag::Target).cloned().zip(record.text(Tag::Proposer).cloned());
+        let confirmed = match (record.target(), record.proposer()) {
+            (Disclosed::Open(target), Disclosed::Open(reviewer)) => Some((target.clone(), reviewer.clone())),
+            _ => None,
+        };
         self.confirmed = confirmed.filter(|_| is_confirming);
         fold(&mut self.state, record);
         self.shelf.take_if(|shelf| shelf.count() == SHELVED);
@@ -172,7 +179,7 @@ impl History {
             Earlier::Reversed(None) => fails("it names no decision to reverse"),
             Earlier::Reversed(Some(own)) => {
                 self.counts.reversals += 1;
-                let needs_erased = own.draft.get(Tag::Head).item(1).as_text().is_some_and(|failed| failed == "erased");
+                let needs_erased = own.draft.head().failed_check.is_some_and(|failed| failed == "erased");
                 self.tally(record, &own.draft, needs_erased).map(|()| own.shaken)
             }
         }

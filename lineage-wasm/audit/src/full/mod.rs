@@ -66,7 +66,7 @@ impl Audit {
             Checked::Record(record, erased) if record.envelope.domain == self.domain => {
                 check_whole(&record)?;
                 self.unexplained.extend(erased.iter().map(|position| (record.index, *position)));
-                for part in record.erases().filter(|_| record.kind() == Kind::Erasure) {
+                for part in record.erases() {
                     self.unexplained.remove(&part);
                 }
                 match record.kind() {

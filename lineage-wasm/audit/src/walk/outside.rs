@@ -2,7 +2,7 @@
 
 use base64::prelude::{BASE64_STANDARD as BASE64, Engine};
 use lineage_proof::log::{Digest, Kind};
-use lineage_proof::record::{Draft, Envelope, Sealed, Status, Tag};
+use lineage_proof::record::{Disclosed, Draft, Envelope, Sealed, Status, Tag};
 use lineage_proof::value::{Name, Time, Value};
 use serde::{Deserialize, Serialize};
 
@@ -62,11 +62,10 @@ impl OutsideCheck {
     }
 
     pub fn of(draft: &Draft) -> Option<Self> {
-        let words = |position| draft.get(Tag::Finding).item(position).as_text().map(Name::to_string);
-        let result = [Outcome::Confirmed, Outcome::Contradicted]
-            .into_iter()
-            .find(|one| words(3).as_deref() == Some(one.name()))?;
-        Some(Self { reference: words(0)?.parse().ok()?, source: words(1)?, finding: words(2)?, result })
+        let Disclosed::Open(sealed) = draft.outside_finding() else { return None };
+        let result = [Outcome::Confirmed, Outcome::Contradicted].into_iter().find(|one| sealed.result == one.name())?;
+        let reference = sealed.reference.parse().ok()?;
+        Some(Self { reference, source: sealed.source.to_string(), finding: sealed.finding.to_string(), result })
     }
 }
 
@@ -178,7 +177,8 @@ fn note(walk: &mut Walk, sent: &SealedCheck, draft: Option<Draft>) {
         return walk.links.push(Link::open("confirmation", record, detail));
     };
     let Some(link) = walk.links.iter().find(|link| link.reference == finding.reference) else { return };
-    let (by, role) = (draft.text(Tag::Proposer).cloned(), draft.envelope.role.clone().unwrap_or_default());
-    let (by, at, about) = (by.unwrap_or("Someone".into()), draft.envelope.at, link.name.clone());
+    let by = if let Disclosed::Open(user) = draft.proposer() { user.clone() } else { "Someone".into() };
+    let role = draft.envelope.role.clone().unwrap_or_default();
+    let (at, about) = (draft.envelope.at, link.name.clone());
     walk.confirmations.push(Confirmation { finding, entry, by, role, at, about });
 }

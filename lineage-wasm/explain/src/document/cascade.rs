@@ -1,7 +1,7 @@
 //! Decisions that fell, each under the one that caused it.
 
 use lineage_proof::log::Kind;
-use lineage_proof::record::{Record, Tag};
+use lineage_proof::record::{Disclosed, Record};
 use lineage_proof::value::{Map, Name, Set, Value};
 use serde::Serialize;
 
@@ -43,12 +43,10 @@ impl Cascade {
 
     /// What a reversal sealed, as far as the reader sees it.
     pub(super) fn of(record: &Record) -> Vec<Self> {
-        let fallen = record.tagged(Tag::Fallen).zip(record.tagged(Tag::Under)).filter_map(|(fallen, under)| {
-            Some((
-                fallen.value.item(0).as_text()?.clone(),
-                fallen.value.item(1).clone(),
-                under.value.as_text().cloned(),
-            ))
+        let fallen = record.reversal().into_iter().flat_map(|reversal| reversal.fallen).filter_map(|fallen| {
+            let Disclosed::Open(fallen) = fallen else { return None };
+            let under = if let Disclosed::Open(under) = fallen.under { Some(under.clone()) } else { None };
+            Some((fallen.effect_id.clone(), fallen.failed_check.into(), under))
         });
         Self::tree(fallen.collect())
     }

@@ -1,5 +1,6 @@
 //! The checks of a decision, with the values that they read.
 
+use lineage_proof::record::SealedTotal;
 use lineage_proof::value::{Name, Value};
 use lineage_rules::domain::{Field, Step, Test};
 use lineage_rules::engine::{Facts, Mark};
@@ -223,11 +224,14 @@ fn contributors(facts: &Facts, rule: &Expr) -> Option<Contributors> {
         if part.is_hidden() {
             return Some(Contributors::Hidden(part.clone()));
         }
-        for row in part.item(2).items() {
-            let (id, added_by) = (row.item(0).clone(), row.item(2).clone());
-            if rows.iter().all(|known| known.id != id || known.entity != aggregate.entity) {
-                let effect_id = if added_by.is_null() { id.clone() } else { added_by };
-                rows.push(Contributor { entity: aggregate.entity.clone(), id, effect_id, value: row.item(1).clone() });
+        for row in SealedTotal::of(part).contributions() {
+            if rows.iter().all(|known| known.id != *row.id || known.entity != aggregate.entity) {
+                rows.push(Contributor {
+                    entity: aggregate.entity.clone(),
+                    id: row.id.clone(),
+                    effect_id: row.added_by.clone(),
+                    value: row.term.clone(),
+                });
             }
         }
     }

@@ -134,12 +134,12 @@ impl Subject<'_> {
             "kind" => Value::text(record.kind().name()),
             "failedCheck" => self.filter.versions.failed_check(record).into(),
             "role" => envelope.role.clone().into(),
-            "parent" => record.get(Tag::Parent).clone(),
+            "parent" => record.parent().into(),
             "at" => Value::Time(envelope.at),
             "loggedAt" => Value::Time(envelope.logged),
             "entryIndex" => record.index.into(),
             "cost" => super::item::cost(record, self.reading.as_ref()).map(|cost| cost.amount).into(),
-            _ => record.get(Tag::Proposer).clone(),
+            _ => record.proposer().into(),
         }
     }
 }

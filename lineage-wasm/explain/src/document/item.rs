@@ -1,7 +1,7 @@
 //! One record as a document shows it.
 
 use lineage_proof::log::{Digest, Kind};
-use lineage_proof::record::{Part, Record, Status, Tag};
+use lineage_proof::record::{Disclosed, Part, Record, Status, Tag};
 use lineage_proof::value::{Map, Name, Time, Value};
 use lineage_rules::domain::{Effect, Intent, Irreversible};
 use lineage_rules::review::Outcome;
@@ -125,8 +125,9 @@ pub(super) struct Context<'a> {
 
 impl<'a> Context<'a> {
     pub fn new(shown: &'a Shown, options: Options<'a>) -> Self {
-        let undone =
-            shown.records().flat_map(|record| record.undone().map(|effect_id| (effect_id.clone(), record.effect_id())));
+        let undone = shown.records().flat_map(|record| {
+            record.undone().named.into_iter().map(|effect_id| (effect_id.clone(), record.effect_id()))
+        });
         Self { shown, options, reversed_by: undone.collect(), cases: super::review::Cases::new(shown) }
     }
 
@@ -139,15 +140,13 @@ impl<'a> Context<'a> {
             .as_ref()
             .filter(|_| matches!(record.kind(), Kind::Decision | Kind::Recorded))
             .and_then(declared);
-        let blocker = record.get(Tag::Blocker).item(1).as_text().and_then(declared);
+        let reversal = record.reversal();
+        let blocked_by = reversal.as_ref().map_or(Disclosed::Absent, |reversal| reversal.blocker);
+        let blocker = if let Disclosed::Open(blocker) = blocked_by { blocker.intent.and_then(declared) } else { None };
         let reversed_by = self.reversed_by.get(&effect_id).cloned();
         let (alpha, target) = self.effect_on_subject(record, reading.as_ref());
-        let person =
-            |id: &Value, role: Value| (!id.is_null() || !role.is_null()).then(|| Proposer { id: id.clone(), role });
-        let reasons = match record.get(Tag::Reasons) {
-            gap @ Value::Gap(_) => std::slice::from_ref(gap),
-            list => list.items(),
-        };
+        let person = |id: Value, role: Value| (!id.is_null() || !role.is_null()).then_some(Proposer { id, role });
+        let caller = record.caller();
         let mut item = Item {
             explanation: Vec::new(),
             account: Account::default(),
@@ -160,9 +159,9 @@ impl<'a> Context<'a> {
             target,
             at: envelope.at,
             logged_at: envelope.logged,
-            proposer: person(record.get(Tag::Proposer), envelope.role.clone().into()),
-            caller: person(record.get(Tag::Caller).item(0), record.get(Tag::Caller).item(1).clone()),
-            parent: record.get(Tag::Parent).clone(),
+            proposer: person(record.proposer().into(), envelope.role.clone().into()),
+            caller: person(caller.map(|caller| caller.user).into(), caller.map(|caller| caller.role).into()),
+            parent: record.parent().into(),
             params: params(record, intent, reading.as_ref()),
             conditions: reading.as_ref().map(|reading| reading.conditions(language)).unwrap_or_default(),
             failed_check: versions.failed_check(record),
@@ -174,19 +173,19 @@ impl<'a> Context<'a> {
             rows: record.links().map(|link| link.row).collect::<std::collections::BTreeSet<_>>().into_iter().collect(),
             cost: cost(record, reading.as_ref()),
             recourse: reading.as_deref().filter(|_| self.options.recourse).and_then(Recourse::of),
-            reasons: reasons
-                .iter()
-                .map(|reason| Reason { name: reason.item(0).clone(), text: reason.item(1).clone() })
-                .collect(),
-            source: if let Json::Object(source) = record.get(Tag::Source).to_json() {
+            reasons: stated_reasons(record),
+            source: if let Json::Object(source) = Value::from(record.part(Tag::Source)).to_json() {
                 source
             } else {
                 Default::default()
             },
-            concerns: record.get(Tag::Target).clone(),
-            reason: record.get(Tag::Statement).clone(),
-            invariant: record.text(Tag::Cause).cloned(),
-            blocked_by: record.get(Tag::Blocker).item(0).clone(),
+            concerns: record.target().into(),
+            reason: record.statement().into(),
+            invariant: match reversal.map(|reversal| reversal.cause) {
+                Some(Disclosed::Open(cause)) => Some(cause.clone()),
+                _ => None,
+            },
+            blocked_by: blocked_by.map(|blocker| blocker.effect_id).into(),
             cascade: (record.kind() == Kind::Reversal).then(|| Cascade::of(record)),
             reversed_by,
             review: self.cases.view(record, |outcome| self.item(outcome)),
@@ -229,7 +228,7 @@ impl<'a> Context<'a> {
                 let described = parts.filter_map(|part| {
                     let identity = identities.get(&part.label.slot)?;
                     let is_new = identity.label.tag == Tag::Put
-                        && (identity.value.item(1).is_null() || record.kind() == Kind::Reversal);
+                        && (identity.previous().is_absent() || record.kind() == Kind::Reversal);
                     match part.label.tag {
                         Tag::Put if is_new => Some(("add", &identity.label.name, None)),
                         Tag::After | Tag::OpenAfter if !is_new => {
@@ -254,15 +253,32 @@ impl<'a> Context<'a> {
     }
 }
 
+/// If they are hidden, one reason that says so.
+fn stated_reasons(record: &Record) -> Vec<Reason> {
+    match record.stated_reasons() {
+        Disclosed::Open(reasons) => {
+            reasons.iter().map(|reason| Reason { name: reason.name.clone(), text: reason.text.clone() }).collect()
+        }
+        Disclosed::Absent => Vec::new(),
+        _ => {
+            let gap = Value::from(record.part(Tag::Reasons));
+            vec![Reason { name: gap.clone(), text: gap }]
+        }
+    }
+}
+
 fn params(record: &Record, intent: Option<&Intent>, reading: Option<&Explainer>) -> Json {
     let Some(intent) = intent else {
-        return Some(record.get(Tag::Params).to_json()).filter(|json| !json.is_null()).unwrap_or(serde_json::json!({}));
+        return match record.part(Tag::Params) {
+            Disclosed::Absent => Json::Object(Default::default()),
+            params => Value::from(params).to_json(),
+        };
     };
     let (mut rows, mut others) = (record.tagged(Tag::Seen), record.tagged(Tag::Param));
     let given = intent.params.iter().enumerate().filter_map(|(position, param)| {
         let value = match (reading, param.field.kind.entity()) {
             (Some(reading), _) => &reading.sheet.inputs.params[position],
-            (None, Some(_)) => rows.next()?.value.item(0),
+            (None, Some(_)) => rows.next()?.id(),
             (None, None) => &others.next()?.value,
         };
         (!value.is_null()).then(|| (param.field.name.to_string(), value.to_json()))
@@ -284,10 +300,13 @@ fn changes(record: &Record) -> Vec<FieldChange> {
     for part in &record.parts {
         let (field, before, after) = match part.label.tag {
             Tag::OpenRead => {
-                open_before = part.value.item(1);
+                (_, open_before) = part.open_field();
                 continue;
             }
-            Tag::OpenAfter => (part.value.item(0).clone(), open_before.clone(), part.value.item(1).clone()),
+            Tag::OpenAfter => {
+                let (field, after) = part.open_field();
+                (field.clone(), open_before.clone(), after.clone())
+            }
             Tag::Remove => (Value::Null, Value::Null, Value::Null),
             Tag::After => {
                 let unread = if part.value == Value::WITHHELD { Value::WITHHELD } else { Value::Null };
@@ -297,7 +316,7 @@ fn changes(record: &Record) -> Vec<FieldChange> {
             _ => continue,
         };
         let Some(identity) = identities.get(&part.label.slot) else { continue };
-        let (entity, id) = (identity.label.name.clone(), identity.value.item(0).clone());
+        let (entity, id) = (identity.label.name.clone(), identity.id().clone());
         if record.kind() != Kind::Reversal || !id.is_hidden() {
             changes.push(FieldChange { entity, id, field, before, after });
         }
@@ -307,8 +326,11 @@ fn changes(record: &Record) -> Vec<FieldChange> {
 
 pub(super) fn cost(record: &Record, reading: Option<&Explainer>) -> Option<CostView> {
     let Some(reading) = reading else {
-        let stated = record.tagged(Tag::Cost).next()?;
-        return Some(CostView { amount: stated.value.item(0).clone(), unit: stated.value.item(1).clone() });
+        let stated = Some(record.stated_cost()).filter(|cost| !cost.is_absent())?;
+        return Some(CostView {
+            amount: stated.map(|cost| cost.amount).into(),
+            unit: stated.map(|cost| cost.unit).into(),
+        });
     };
     let cost = reading.intent.cost.as_ref().filter(|_| reading.sheet.was_read(reading.plan))?;
     Some(CostView { amount: reading.facts(None).value(&cost.amount.expr).into(), unit: cost.unit.clone().into() })

@@ -1,7 +1,7 @@
 //! Where a decision's review stands.
 
 use lineage_proof::log::{Digest, Kind};
-use lineage_proof::record::{Record, Tag};
+use lineage_proof::record::{Disclosed, Record};
 use lineage_proof::value::{Map, Name, Time, Value};
 use lineage_rules::review::{Case, Outcome};
 use serde::Serialize;
@@ -52,14 +52,16 @@ pub(super) struct Cases<'a> {
 }
 
 fn sender(record: &Record) -> Proposer {
-    Proposer { id: record.get(Tag::Proposer).clone(), role: record.envelope.role.clone().into() }
+    Proposer { id: record.proposer().into(), role: record.envelope.role.clone().into() }
 }
 
 impl<'a> Cases<'a> {
     pub fn new(shown: &'a Shown) -> Self {
         let mut concerning = Map::<_, Vec<&Record>>::default();
         for record in shown.records() {
-            record.text(Tag::Target).into_iter().for_each(|target| concerning.entry(target).or_default().push(record));
+            if let Disclosed::Open(target) = record.target() {
+                concerning.entry(target).or_default().push(record);
+            }
         }
         Self { shown, concerning }
     }
@@ -72,7 +74,7 @@ impl<'a> Cases<'a> {
             effect_id: appeal.effect_id(),
             at: appeal.envelope.at,
             appellant: sender(appeal),
-            statement: appeal.get(Tag::Statement).clone(),
+            statement: appeal.statement().into(),
             entry_index: appeal.index,
             record: appeal.digest,
         });
@@ -80,7 +82,7 @@ impl<'a> Cases<'a> {
             state: if case.is_open() { ReviewState::Open } else { ReviewState::Settled },
             due: case.due(versions)?.to_string(),
             outcome: review.and_then(|review| Outcome::of(review)),
-            reason: review.map(|review| review.get(Tag::Statement).clone()).into(),
+            reason: review.map(|review| review.statement()).into(),
             referred: opening.kind() != Kind::Appeal,
             appeals: appeals.collect(),
             waivable: case.waivable(versions),

@@ -110,8 +110,9 @@ impl Writer<'_> {
                     Some(names) => words.say("rules-changed", &[("names", &names.join(", "))]),
                 };
             earlier = Some((domain.clone(), definition));
-            let given =
-                |tag| Some(record.get(tag)).filter(|value| !value.is_null()).map(|value| words.value(value, None));
+            let given = |tag| {
+                Some(record.part(tag)).filter(|part| !part.is_absent()).map(|part| words.value(&part.into(), None))
+            };
             let reason = given(Tag::Statement).map(|reason| words.say("rules-reason", &[("reason", &reason)]));
             let what = [what].into_iter().chain(reason).collect::<Vec<_>>().join(" ");
             let who = given(Tag::Proposer).unwrap_or_else(|| words.text("unstated"));

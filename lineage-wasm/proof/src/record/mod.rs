@@ -2,21 +2,28 @@
 
 pub mod bundle;
 pub mod bytes;
+mod disclosed;
 mod envelope;
 pub mod evidence;
 mod part;
 mod raw;
 mod sealed;
+mod typed;
 
+pub use disclosed::Disclosed;
 pub use envelope::{Envelope, Status};
 pub use part::{Label, Part, Tag};
 pub use raw::{Closing, Seed};
 pub use sealed::{OpenError, Sealed};
+pub use typed::{
+    Blocker, Caller, Contribution, ErasedParts, Fallen, Head, OutsideFinding, Reversal, SealedTotal, StatedCost,
+    StatedReason, Undone,
+};
 
 use crate::log::{Digest, Kind};
-use crate::value::{Life, Map, Name, Row, RowKey, Value};
+use crate::value::{Life, Map, Row, RowKey, Value};
 
-/// What a record says. Before it is sealed, or in a world that never was, it is only this.
+/// A record's content, with no place in the log: one that is about to be sealed, or one that a what-if computed.
 #[derive(Clone, Debug)]
 pub struct Draft {
     pub envelope: Envelope,
@@ -60,7 +67,7 @@ impl Draft {
     }
 
     pub fn push(&mut self, tag: Tag, slot: usize, name: &str, value: Value) {
-        self.parts.push(Part { label: Label { tag, slot: slot as u32, name: name.into() }, value });
+        self.parts.push(Part { label: Label { tag, slot: slot as u32, name: name.into() }, value, closed: None });
     }
 
     /// Adds a part that needs no slot or name, if there is a value for it.
@@ -79,25 +86,21 @@ impl Draft {
         self.parts.iter().filter(move |part| part.label.tag == tag)
     }
 
-    /// The first part with this tag; null if there is none.
-    pub fn get(&self, tag: Tag) -> &Value {
-        self.tagged(tag).next().map_or(&Value::Null, |part| &part.value)
-    }
-
-    pub fn text(&self, tag: Tag) -> Option<&Name> {
-        self.get(tag).as_text()
-    }
-
-    /// Empty for a record that has none, such as a domain version.
-    pub fn effect_id(&self) -> Name {
-        self.get(Tag::Head).item(0).as_text().cloned().unwrap_or_default()
-    }
-
     /// The rows that it joins, as far as the reader is shown them. Two slots may name one row.
     pub fn links(&self) -> impl Iterator<Item = Link> {
         self.parts.iter().filter(|part| matches!(part.label.tag, Tag::Row | Tag::Put)).filter_map(|part| {
-            Some(Link { slot: part.label.slot, row: part.row()?, previous: part.value.item(1).as_index() })
+            let previous = match part.previous() {
+                Disclosed::Open(entry) => Some(entry),
+                Disclosed::Absent => None,
+                _ => return None,
+            };
+            Some(Link { slot: part.label.slot, row: part.row()?, previous })
         })
+    }
+
+    /// How many more rows it joins than [`Self::links`] gives.
+    pub fn hidden_links(&self) -> usize {
+        self.parts.iter().filter(|part| matches!(part.label.tag, Tag::Row | Tag::Put)).count() - self.links().count()
     }
 
     /// The part that says which row is in `slot`.
@@ -119,22 +122,9 @@ impl Draft {
         self.identity(slot)?.row()
     }
 
-    /// The decisions that stop standing with this record: a confirmed reversal's target, and those that fell.
-    pub fn undone(&self) -> impl Iterator<Item = &Name> {
-        let undoes = self.kind() == Kind::Reversal && self.envelope.status == Some(Status::Confirmed);
-        let fallen = self.tagged(Tag::Fallen).filter_map(|part| part.value.item(0).as_text());
-        self.text(Tag::Target).into_iter().chain(fallen).filter(move |_| undoes)
-    }
-
     /// Whether it is a decision that stands until it is reversed.
     pub fn stands(&self) -> bool {
         matches!(self.kind(), Kind::Decision | Kind::Recorded) && self.envelope.status == Some(Status::Confirmed)
-    }
-
-    /// Whether it is a decision that failed at stage 1 or 2, whose marks come first.
-    pub fn was_turned_away(&self) -> bool {
-        self.kind() == Kind::Decision
-            && self.get(Tag::Head).item(1).as_text().is_some_and(|marks| !marks.starts_with("pp"))
     }
 
     /// The rows that a refusal would have added. They have no id.
@@ -143,14 +133,6 @@ impl Draft {
             let tried = self.tagged(Tag::Tried).filter(|part| part.label.slot == attempt.label.slot);
             let fields = tried.map(|part| (part.label.name.clone(), part.value.clone())).collect();
             Row { life: Life::Live, fields, ..Row::ghost(RowKey::new(&attempt.label.name, "")) }
-        })
-    }
-
-    /// The parts that an erasure names, as `(entry, position)`.
-    pub fn erases(&self) -> impl Iterator<Item = (u64, u64)> {
-        self.tagged(Tag::Erases).flat_map(|part| {
-            let entry = part.value.item(0).as_index();
-            part.value.item(1).items().iter().filter_map(move |position| entry.zip(position.as_index()))
         })
     }
 }

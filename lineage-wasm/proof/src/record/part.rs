@@ -1,5 +1,6 @@
 //! Parts and their labels. Whoever sees a record sees all its labels, so a label holds only names from the domain.
 
+use super::Closing;
 use crate::value::{Name, RowKey, Value};
 
 macro_rules! tags {
@@ -114,20 +115,26 @@ pub struct Label {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Part {
     pub label: Label,
+    /// A closed part holds the gap that stands for it, so that rules which meet it give no answer.
     pub value: Value,
+    /// Set if the reader has only its digest.
+    pub closed: Option<Closing>,
 }
 
 impl Part {
     /// The row that an identity part names.
     pub fn row(&self) -> Option<RowKey> {
-        Some(RowKey { entity: self.label.name.clone(), id: self.value.item(0).as_text()?.clone() })
+        Some(RowKey { entity: self.label.name.clone(), id: self.id().as_text()?.clone() })
     }
 
     /// The field that a part reads or writes, and its value. An undeclared field's name is hidden with its value.
     pub fn field(&self) -> Option<(&Name, &Value)> {
         match self.label.tag {
             Tag::Read | Tag::After | Tag::Tried => Some((&self.label.name, &self.value)),
-            Tag::OpenRead | Tag::OpenAfter => Some((self.value.item(0).as_text()?, self.value.item(1))),
+            Tag::OpenRead | Tag::OpenAfter => {
+                let (name, value) = self.open_field();
+                Some((name.as_text()?, value))
+            }
             _ => None,
         }
     }

@@ -74,7 +74,8 @@ impl RawPart<'_> {
                 return Err(Malformed("a part is erased that no erasure may take").into());
             }
         };
-        Ok(Part { label: Label { tag, slot: label.number()?, name: label.text()?.into() }, value })
+        let closed = if let Body::Closed(closing, _) = self.body { Some(closing) } else { None };
+        Ok(Part { label: Label { tag, slot: label.number()?, name: label.text()?.into() }, value, closed })
     }
 }
 

@@ -12,7 +12,7 @@ pub use claims::{Claim, Claims, Fault, Finding, Standing, Verdict};
 pub use proofs::{Checked, check_extends, check_run, leaf_hashes, open_checkpoint, prove_run};
 
 use crate::log::Digest;
-use crate::record::{Draft, OpenError, Record, Sealed, Seed};
+use crate::record::{Closing, Draft, OpenError, Record, Sealed, Seed};
 use crate::value::{Time, Value};
 
 /// A value that has been checked. It has no `Deserialize` and no unchecked constructor.
@@ -54,6 +54,7 @@ impl Verified<Record> {
         for (position, part) in record.draft.parts.iter_mut().enumerate() {
             if shown.get(position) != Some(&true) {
                 part.value = Value::WITHHELD;
+                part.closed = Some(Closing::Withheld);
             }
         }
         Self(record.into())

@@ -3,7 +3,7 @@
 use super::{Claim, Fault, Verified};
 use crate::log::{Checkpoint, Digest, Entry, Hashes, Leaf, Note, NoteError, VerifierKey, merkle};
 use crate::record::bundle::{Item, Run};
-use crate::record::{OpenError, Record, Sealed};
+use crate::record::{OpenError, Record, Sealed, Tag};
 
 /// An entry that has been proved into a checkpoint.
 #[derive(Clone, Debug)]
@@ -63,6 +63,11 @@ fn rebuild(run: &Run) -> Result<Option<Rebuilt>, Fault> {
                 Item::Leaf(leaf) => (leaf.clone(), Checked::Leaf(index, leaf.clone())),
                 Item::Record(sealed) => match opened.next() {
                     Some((Ok(draft), digest)) => {
+                        if draft.part(Tag::Head).is_hidden() {
+                            return Err(
+                                Claim::Complete.fails(index, "the verdict is owed to this reader, but was withheld")
+                            );
+                        }
                         let envelope = &draft.envelope;
                         let entry = Entry::hash_of_record(index, previous, digest, envelope.rules.unwrap_or(digest));
                         let leaf = Leaf::new(envelope.kind, envelope.domain.clone(), digest, entry);

@@ -8,7 +8,7 @@ use std::cell::RefCell;
 use std::sync::{Arc, LazyLock};
 
 use lineage_proof::log::Kind;
-use lineage_proof::record::{Draft, Record, Tag};
+use lineage_proof::record::{Draft, Record};
 use lineage_proof::value::{Map, Name, Row, RowKey, Value};
 use lineage_proof::verify::Verified;
 pub use owed::check_owed;
@@ -137,9 +137,7 @@ impl<'a> Sight<'a> {
     }
 
     fn is_own(&self, record: &Draft) -> bool {
-        let is_reader = |user: &Value| user.as_text() == Some(&self.reader.user);
-        let named = is_reader(record.get(Tag::Proposer)) || is_reader(record.get(Tag::Caller).item(0));
-        named && self.role.is_some() && !self.reader.user.is_empty()
+        record.is_from(&self.reader.user) && self.role.is_some() && !self.reader.user.is_empty()
     }
 
     /// For each row that a refusal would have added, whether the reader would see it.
@@ -155,19 +153,16 @@ impl<'a> Sight<'a> {
     pub fn sees(&self, record: &Draft) -> bool {
         let is_about_a_decision = matches!(record.kind(), Kind::Reversal | Kind::Appeal | Kind::Review);
         let concerns = || {
-            let fallen = record.tagged(Tag::Fallen).map(|part| part.value.item(0));
             // A reversal refused for its role concerns nobody but its proposer.
-            let joins = record.get(Tag::Head).item(1).as_text().is_none_or(|failed| failed != "role");
-            is_about_a_decision
-                && joins
-                && fallen.chain([record.get(Tag::Target)]).any(|effect| self.sees_effect(effect))
+            let joins = record.head().failed_check.is_none_or(|failed| failed != "role");
+            is_about_a_decision && joins && record.concerns().into_iter().any(|effect| self.sees_effect(&effect.into()))
         };
         match &self.reader.within {
             _ if record.kind() == Kind::Domain => self.role.is_some(),
             None => self.audits() || self.reaches(record) || concerns(),
             Some(Confinement::Row(row)) => self.shows_key(row) && record.links().any(|link| link.row == *row),
             Some(Confinement::Decision(effect_id)) => {
-                let is_outcome = record.kind() == Kind::Decision && record.text(Tag::Target) == Some(effect_id);
+                let is_outcome = record.kind() == Kind::Decision && record.target().is(effect_id);
                 ((record.effect_id() == *effect_id || is_outcome) && (self.audits() || self.reaches(record)))
                     || concerns()
             }

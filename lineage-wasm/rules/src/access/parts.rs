@@ -1,7 +1,7 @@
 //! Which parts of a record a reader is shown.
 
 use lineage_proof::log::Kind;
-use lineage_proof::record::{Draft, Part, Tag};
+use lineage_proof::record::{Contribution, Disclosed, Draft, Part, SealedTotal, Tag};
 use lineage_proof::value::{Map, Name, RowKey, Value};
 
 use super::Sight;
@@ -43,7 +43,7 @@ impl View<'_> {
             Tag::Owner => is_reader(&part.value) || (sight.may(|role| role.sees_proposers) && self.shows_slot(slot)),
             Tag::Parent | Tag::Under => part.value.is_null() || sight.sees_effect(&part.value),
             Tag::Target => self.own || sight.sees_effect(&part.value),
-            Tag::Fallen | Tag::Blocker => sight.sees_effect(part.value.item(0)),
+            Tag::Fallen | Tag::Blocker => sight.sees_effect(part.id()),
             Tag::Param => self.shows_param(&part.label.name),
             Tag::Params | Tag::Cost => self.own || (self.is_shown_to(self.listed_roles()) && self.sees_all_rows()),
             Tag::Obstacles => {
@@ -57,14 +57,15 @@ impl View<'_> {
             Tag::Total => self
                 .plan
                 .and_then(|(_, plan)| plan.totals.get(slot as usize))
-                .is_some_and(|total| self.shows_total(total, &part.value)),
+                .is_some_and(|total| self.shows_total(total, SealedTotal::of(&part.value))),
             Tag::Statement => match self.record.kind() {
                 Kind::Appeal | Kind::Review => {
-                    let mut appellants = self.record.tagged(Tag::Appellant);
-                    self.own || appellants.any(|part| is_reader(&part.value)) || sight.may(|role| role.reviews)
+                    self.own
+                        || self.record.appellants().any(|user| user.is(&sight.reader.user))
+                        || sight.may(|role| role.reviews)
                 }
                 Kind::Reversal => {
-                    self.own || sight.may(|role| role.reverses) || sight.sees_effect(self.record.get(Tag::Target))
+                    self.own || sight.may(|role| role.reverses) || sight.sees_effect(&self.record.target().into())
                 }
                 _ => self.own || sight.may(|role| role.erases),
             },
@@ -104,7 +105,7 @@ impl View<'_> {
     }
 
     fn listed_roles(&self) -> impl Iterator<Item = &Name> {
-        self.record.get(Tag::ShownTo).items().iter().filter_map(Value::as_text)
+        if let Disclosed::Open(roles) = self.record.shown_to() { roles } else { Vec::new() }.into_iter()
     }
 
     fn is_shown_to<'a>(&self, mut roles: impl Iterator<Item = &'a Name>) -> bool {
@@ -130,20 +131,19 @@ impl View<'_> {
     }
 
     /// Only if all that it was computed from is shown.
-    fn shows_total(&self, total: &Total, value: &Value) -> bool {
+    fn shows_total(&self, total: &Total, sealed: SealedTotal) -> bool {
         let (sight, aggregate) = (self.sight, &total.aggregate);
         let every_row = |entity: &str| sight.may(|role| sight.domain().shows_every_row(role, entity));
-        let contributors: Vec<_> = value.item(2).items().iter().filter_map(|item| item.item(0).as_text()).collect();
-        let is_complete = value.item(1).as_index().is_some_and(|count| count <= MAX_CONTRIBUTORS as u64);
-        let is_seen = |row: &Value| {
-            let added_by = if row.item(2).is_null() { row.item(0) } else { row.item(2) };
-            (added_by.as_text() == Some(&self.record.effect_id()) && self.sees_own_attempts())
-                || row.item(0).as_text().is_some_and(|id| sight.shows_key(&RowKey::new(&aggregate.entity, id)))
+        let contributors: Vec<_> = sealed.contributions().filter_map(|row| row.id.as_text()).collect();
+        let is_complete = sealed.matches.as_index().is_some_and(|count| count <= MAX_CONTRIBUTORS as u64);
+        let is_seen = |row: Contribution| {
+            (row.added_by.as_text() == Some(&self.record.effect_id()) && self.sees_own_attempts())
+                || row.id.as_text().is_some_and(|id| sight.shows_key(&RowKey::new(&aggregate.entity, id)))
         };
         let rows_are_seen = every_row(&aggregate.entity)
             || (is_complete
                 && sight.may(|role| sight.domain().sees(role, &aggregate.entity).is_some())
-                && value.item(2).items().iter().all(is_seen));
+                && sealed.contributions().all(is_seen));
         let mut nested = aggregate.parts().flat_map(|part| part.aggregates());
         rows_are_seen
             && nested.all(|inner| every_row(&inner.entity))

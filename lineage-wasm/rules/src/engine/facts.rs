@@ -1,5 +1,6 @@
 //! Evaluates on a sheet, with no state.
 
+use lineage_proof::record::SealedTotal;
 use lineage_proof::value::{Decimal, Gap, Map, Name, Row, RowKey, Value, number};
 
 use super::{Change, Sheet, Write};
@@ -102,7 +103,7 @@ impl<'a> Facts<'a> {
     }
 
     /// Moves a sealed total by the rows that differ from `old`. `Unloaded` if other rows could matter too.
-    fn shifted(&self, old: &Facts, aggregate: &Aggregate, part: &Value) -> Result<Value, Gap> {
+    fn shifted(&self, old: &Facts, aggregate: &Aggregate, part: SealedTotal) -> Result<Value, Gap> {
         let differing = self.writes.iter().filter(|write| !old.writes.contains(write));
         let differing = differing.chain(old.writes.iter().filter(|write| !self.writes.contains(write)));
         let mut rows: Vec<_> = differing.map(|write| (&write.entity, write.id.as_text())).collect();
@@ -119,20 +120,19 @@ impl<'a> Facts<'a> {
         if reaches_further || (differs(&aggregate.entity) && matches!(aggregate.fold, Fold::Min | Fold::Max)) {
             return Err(Gap::Unloaded);
         }
-        let sealed = part.item(usize::from(aggregate.fold == Fold::Exists)).clone().known()?;
+        let sealed = if aggregate.fold == Fold::Exists { part.matches } else { part.value }.clone().known()?;
         let Some(mut total) = sealed.as_number().filter(|_| differs(&aggregate.entity)) else {
-            return part.item(0).clone().known();
+            return part.value.clone().known();
         };
         for (_, id) in rows.iter().filter(|(entity, _)| **entity == aggregate.entity) {
             let id = id.ok_or(Gap::Withheld)?;
             // The sealed contributors tell a row's old share even to a reader who cannot run the filter.
-            let (contributors, count) = (part.item(2).items(), part.item(1).as_index());
-            let listed = contributors.iter().find(|row| row.item(0).as_text() == Some(id));
+            let listed = part.contributions().find(|row| row.id.as_text() == Some(id));
             let was = match listed {
-                Some(row) => Some(row.item(1).as_number().unwrap_or(Decimal::ONE)),
+                Some(row) => Some(row.term.as_number().unwrap_or(Decimal::ONE)),
                 None => old.share(aggregate, id).or_else(|gap| {
                     let is_own = old.writes.iter().any(|write| write.is_to(&aggregate.entity, id));
-                    if count == Some(contributors.len() as u64) && !is_own { Ok(None) } else { Err(gap) }
+                    if part.lists_all() && !is_own { Ok(None) } else { Err(gap) }
                 })?,
             };
             total = number::subtract(total, was.unwrap_or_default())?;
@@ -161,7 +161,8 @@ impl Env for Facts<'_> {
 
     fn total(&self, aggregate: &Aggregate, _bound: &[Bound]) -> Result<Value, Gap> {
         let (phase, part) = self.total_part(aggregate).ok_or(Gap::Unloaded)?;
-        let Some(old) = self.sealed_under else { return part.item(0).clone().known() };
+        let part = SealedTotal::of(part);
+        let Some(old) = self.sealed_under else { return part.value.clone().known() };
         let writes = &old.writes[..old.writes.partition_point(|write| write.effect < phase)];
         self.shifted(&Facts { writes, step: self.step, ..*old }, aggregate, part)
     }

@@ -37,7 +37,7 @@ pub(crate) fn apply(state: &mut dyn StateMut, index: u64, draft: &Draft) {
     if draft.stands() {
         state.set_standing(draft.effect_id(), true);
     }
-    draft.undone().for_each(|effect_id| state.set_standing(effect_id.clone(), false));
+    draft.undone().named.into_iter().for_each(|effect_id| state.set_standing(effect_id.clone(), false));
 }
 
 fn change(row: &mut Row, index: u64, draft: &Draft) {

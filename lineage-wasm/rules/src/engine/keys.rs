@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use lineage_proof::record::{Draft, Tag};
+use lineage_proof::record::{Disclosed, Draft};
 use lineage_proof::value::{Life, Name, Row, RowKey, Set};
 use serde::{Deserialize, Serialize};
 
@@ -52,8 +52,11 @@ impl Key {
 /// Where a record is posted, given what deciding it read. A row's joining a group is posted as the row is stored.
 pub fn postings(draft: &Draft, reads: Set<Key>) -> Set<Need> {
     let own = Some(draft.effect_id()).filter(|effect_id| !effect_id.is_empty());
-    let fallen = draft.tagged(Tag::Fallen).filter_map(|part| part.value.item(0).as_text());
-    let effects = own.into_iter().chain(fallen.chain(draft.text(Tag::Target)).cloned()).map(Key::Effect);
+    let concerned = draft.concerns().into_iter().filter_map(|decision| match decision {
+        Disclosed::Open(effect_id) => Some(effect_id.clone()),
+        _ => None,
+    });
+    let effects = own.into_iter().chain(concerned).map(Key::Effect);
     let written: Set<Key> = draft.links().map(|link| Key::Row(link.row)).chain(effects).collect();
     let read = reads.into_iter().filter(|key| !matches!(key, Key::Row(_)) || !written.contains(key));
     read.map(|key| (Side::Readers, key)).chain(written.iter().map(|key| (Side::Writers, key.clone()))).collect()

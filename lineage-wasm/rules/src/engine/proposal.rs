@@ -1,7 +1,7 @@
 //! What is asked for, and by whom.
 
 use lineage_proof::log::Kind;
-use lineage_proof::record::{Draft, Envelope, Status, Tag};
+use lineage_proof::record::{Disclosed, Draft, Envelope, Status, Tag};
 use lineage_proof::value::{Name, Time, Value};
 use serde_json::Value as Json;
 
@@ -65,18 +65,31 @@ impl Origin {
         draft
     }
 
+    pub fn is_proposer_of(&self, draft: &Draft) -> bool {
+        draft.proposer() == self.user.as_ref().map_or(Disclosed::Absent, Disclosed::Open)
+    }
+
+    /// For a reader of all the record's parts.
     pub fn of(draft: &Draft) -> Self {
-        let caller = |position| draft.get(Tag::Caller).item(position).as_text().cloned();
+        let caller = match draft.caller() {
+            Disclosed::Open(caller) => Some((caller.user.clone(), caller.role.clone())),
+            _ => None,
+        };
         Self {
             effect_id: draft.effect_id(),
-            user: draft.text(Tag::Proposer).cloned(),
+            user: asked(draft.proposer()),
             role: draft.envelope.role.clone(),
             at: draft.envelope.at,
-            key: draft.text(Tag::Key).cloned(),
-            caller: caller(0).zip(caller(1)),
-            parent: draft.text(Tag::Parent).cloned(),
+            key: asked(draft.idempotency_key()),
+            caller,
+            parent: asked(draft.parent()),
         }
     }
+}
+
+/// What to propose again. A hidden part is left out, so the new record differs from the logged one and cannot vouch for it.
+fn asked(part: Disclosed<&Name>) -> Option<Name> {
+    if let Disclosed::Open(name) = part { Some(name.clone()) } else { None }
 }
 
 impl Intent {
@@ -136,7 +149,7 @@ impl Proposal {
     pub fn params_of(draft: &Draft, intent: &Intent, plan: &Plan) -> Vec<Value> {
         let params =
             intent.params.iter().enumerate().map(|(position, param)| match plan.slot_of(&Source::Param(position)) {
-                Some(slot) => draft.identity(slot as u32).map(|part| part.value.item(0).clone()),
+                Some(slot) => draft.identity(slot as u32).map(|part| part.id().clone()),
                 None => draft
                     .tagged(Tag::Param)
                     .find(|part| part.label.name == param.field.name)
@@ -147,12 +160,13 @@ impl Proposal {
 
     /// What a logged decision proposed, for a reader of all its parts.
     pub fn of(draft: &Draft, intent: &Intent, plan: &Plan) -> Self {
-        let checks = draft.get(Tag::Waiver).items().iter().filter_map(Value::as_text).cloned();
+        let checks = if let Disclosed::Open(checks) = draft.waiver() { checks } else { Vec::new() };
         Self {
             origin: Origin::of(draft),
             params: Self::params_of(draft, intent, plan),
-            today: if let Value::Time(today) = draft.get(Tag::Head).item(2) { *today } else { Time::default() },
-            waiver: draft.text(Tag::Target).map(|target| Waiver { target: target.clone(), checks: checks.collect() }),
+            today: draft.head().today.unwrap_or_default(),
+            waiver: asked(draft.target())
+                .map(|target| Waiver { target, checks: checks.into_iter().cloned().collect() }),
         }
     }
 }

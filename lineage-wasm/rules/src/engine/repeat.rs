@@ -16,7 +16,7 @@ impl Versions {
             let value = match part.label.tag {
                 Tag::Proposer | Tag::Parent | Tag::Target | Tag::Statement | Tag::Cause | Tag::Finding => &part.value,
                 Tag::Head | Tag::Key | Tag::Caller | Tag::Read | Tag::OpenRead => return None,
-                tag if is_recorded && tag.is_identity() => part.value.item(0),
+                tag if is_recorded && tag.is_identity() => part.id(),
                 _ if is_recorded => &part.value,
                 _ => return None,
             };

@@ -83,22 +83,22 @@ impl Sheet {
 
     /// The sheet that a record seals.
     pub fn of(draft: &Draft, intent: &Intent, plan: &Plan) -> Self {
-        let head = draft.get(Tag::Head);
+        let head = draft.head();
         let inputs = Inputs {
             params: Proposal::params_of(draft, intent, plan),
-            user: draft.get(Tag::Proposer).clone(),
+            user: draft.proposer().into(),
             role: draft.envelope.role.clone().into(),
             now: Value::Time(draft.envelope.at),
-            today: head.item(2).clone(),
+            today: head.today.map(Value::Time).into(),
         };
         let mut sheet = Self::blank(plan, draft.effect_id(), inputs);
-        let letters = head.item(1).as_text().map_or("", Name::as_str).bytes();
+        let letters = head.marks.bytes();
         sheet.marks.iter_mut().zip(letters).for_each(|(mark, letter)| *mark = Mark::from_letter(letter));
         for part in &draft.parts {
             let (slot, value) = (part.label.slot as usize, part.value.clone());
             let read = || plan.reads.iter().position(|(of, field)| *of == slot && *field == part.label.name);
             match part.label.tag {
-                Tag::Row | Tag::Put | Tag::Seen if slot < sheet.ids.len() => sheet.ids[slot] = value.item(0).clone(),
+                Tag::Row | Tag::Put | Tag::Seen if slot < sheet.ids.len() => sheet.ids[slot] = part.id().clone(),
                 Tag::Total if slot < sheet.totals.len() => sheet.totals[slot] = value,
                 Tag::Read => _ = read().map(|at| sheet.reads[at] = value),
                 Tag::Secret => sheet.secrets.push((slot, value)),

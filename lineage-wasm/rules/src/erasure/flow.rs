@@ -1,6 +1,6 @@
 //! Which of a decision's parts were computed from a value that goes. The rules of the version that decided tell that.
 
-use lineage_proof::record::{Part, Record, Tag};
+use lineage_proof::record::{Part, Record, SealedTotal, Tag};
 use lineage_proof::value::{Name, RowKey, Set};
 
 use super::trace::Pass;
@@ -136,16 +136,15 @@ impl<'a> Flow<'a> {
         let totals = self.plan.into_iter().flat_map(|(_, plan)| &plan.totals);
         let mut sealed = totals.zip(self.record.tagged(Tag::Total));
         let part = sealed.find(|(total, _)| total.aggregate.number == aggregate.number && total.root == place.0);
-        let listed = part.map(|(_, part)| (part.value.item(2).items(), part.value.item(1).as_index()));
-        let complete = listed.filter(|(rows, count)| *count == Some(rows.len() as u64)).map(|(rows, _)| rows);
+        let complete = part.map(|(_, part)| SealedTotal::of(&part.value)).filter(SealedTotal::lists_all);
         // A refusal's invariant counted the rows that it would have written.
         let counts_itself = self.is_taken && place.1 > 0;
         aggregate.paths().any(|path| match (path.hops.last(), complete) {
             _ if aggregate.is_outer(path) => self.path(pass, path, place),
             (None, _) => false,
             (Some(hop), _) if self.is_own(pass, hop, counts_itself) => true,
-            (Some(hop), Some(rows)) if path.hops.len() == 1 && path.root == Root::Variable(aggregate.depth) => {
-                let mut ids = rows.iter().filter_map(|row| row.item(0).as_text());
+            (Some(hop), Some(total)) if path.hops.len() == 1 && path.root == Root::Variable(aggregate.depth) => {
+                let mut ids = total.contributions().filter_map(|row| row.id.as_text());
                 ids.any(|id| pass.holds(&RowKey::new(&hop.entity, id), &hop.field))
             }
             (Some(hop), _) => self.may_have_read(pass, hop),

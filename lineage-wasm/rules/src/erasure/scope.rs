@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use lineage_proof::log::Kind;
-use lineage_proof::record::{Draft, Record, Tag};
+use lineage_proof::record::{Disclosed, Draft, Record, Tag};
 use lineage_proof::value::{Name, Row, RowKey, Set, Value};
 use lineage_proof::verify::Verified;
 
@@ -108,9 +108,10 @@ impl<'a> Reach<'a> {
 
     /// Whether someone else proposed it about a row of their own, as a bid on the user's task is the bidder's.
     fn is_anothers(&self, record: &Draft) -> bool {
-        let Some(proposer) = record.text(Tag::Proposer).filter(|proposer| !self.people.contains(proposer)) else {
+        let Disclosed::Open(proposer) = record.proposer() else { return false };
+        if self.people.contains(proposer) {
             return false;
-        };
+        }
         if matches!(self.scope, Scope::Row(row) if record.tagged(Tag::Put).any(|part| part.row().as_ref() == Some(row)))
         {
             return false;
@@ -123,8 +124,8 @@ impl<'a> Reach<'a> {
 
     /// Whether the record's own parameters and words go. `taken` holds the decisions for which they do.
     pub fn takes(&self, record: &Draft, taken: &Set<Name>) -> bool {
-        let is_own = self.is_user(record.get(Tag::Proposer));
-        let follows = record.text(Tag::Target).is_some_and(|target| taken.contains(target));
+        let is_own = self.is_user(&record.proposer().into());
+        let follows = matches!(record.target(), Disclosed::Open(target) if taken.contains(target));
         let is_about = || self.is_in_lineage(record) || record.attempted().any(|row| self.would_hold(&row));
         // A clerk's refused application is in no lineage, but is the applicant's.
         let is_loose =
@@ -139,7 +140,7 @@ impl<'a> Reach<'a> {
                 }
                 Kind::Reversal => follows || self.is_in_lineage(record) || (is_own && is_loose()),
                 Kind::Appeal => follows || is_own,
-                Kind::Review => follows || record.tagged(Tag::Appellant).any(|part| self.is_user(&part.value)),
+                Kind::Review => follows || record.appellants().any(|user| self.is_user(&user.into())),
                 _ => false,
             }
     }

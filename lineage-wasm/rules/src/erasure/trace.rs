@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use lineage_proof::log::Kind;
 use lineage_proof::record::bytes::put_value;
-use lineage_proof::record::{Part, Record, Tag};
+use lineage_proof::record::{Disclosed, Part, Record, Tag};
 use lineage_proof::value::{Map, Name, Row, RowKey, Set, Value};
 use lineage_proof::verify::Verified;
 
@@ -58,10 +58,11 @@ pub(super) fn follow(versions: &Versions, trail: &dyn Trail, reach: Reach) -> Er
             let is_taken = reach.takes(record, &taken);
             if is_taken {
                 // A review's decision repeats the parameters of the original.
-                let original = record.text(Tag::Target).filter(|_| record.kind() == Kind::Decision);
+                let target = if let Disclosed::Open(target) = record.target() { Some(target) } else { None };
+                let original = target.filter(|_| record.kind() == Kind::Decision);
                 taken.extend(original.cloned().into_iter().chain([record.effect_id()]));
                 let own = Some(record.effect_id()).filter(|_| !reach.is_in_lineage(record));
-                effects.extend(own.into_iter().chain(record.text(Tag::Target).cloned()));
+                effects.extend(own.into_iter().chain(target.cloned()));
             }
             let positions = pass.read(record, is_taken);
             erasure.add(&reach, record, positions);

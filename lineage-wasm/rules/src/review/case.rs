@@ -1,7 +1,7 @@
 //! A decision with its appeals and reviews.
 
 use lineage_proof::log::Kind;
-use lineage_proof::record::{Draft, Record, Status, Tag, in_log_order};
+use lineage_proof::record::{Disclosed, Draft, Record, Status, in_log_order};
 use lineage_proof::value::{Day, Name, Value};
 
 use super::due;
@@ -26,7 +26,8 @@ pub fn is_same_proposal(versions: &Versions, original: &Draft, again: &Draft) ->
     };
     let asked = intent.carry_params(logged, &Proposal::params_of(original, logged, old_plan));
     let params = Proposal::params_of(again, intent, plan);
-    let mut pairs = asked.iter().zip(&params).chain([(original.get(Tag::Proposer), again.get(Tag::Proposer))]);
+    let proposers: [Value; 2] = [original.proposer().into(), again.proposer().into()];
+    let mut pairs = asked.iter().zip(&params).chain([(&proposers[0], &proposers[1])]);
     (&original.envelope.intent, &original.envelope.role) == (&again.envelope.intent, &again.envelope.role)
         && pairs.all(|(old, new)| old == new || old.is_hidden() || new.is_hidden())
 }
@@ -34,8 +35,8 @@ pub fn is_same_proposal(versions: &Versions, original: &Draft, again: &Draft) ->
 impl<'a> Case<'a> {
     /// The decision whose review a record opens or settles.
     pub fn moved_by(record: &Draft) -> Option<Name> {
-        match record.kind() {
-            Kind::Appeal | Kind::Review => record.text(Tag::Target).cloned(),
+        match (record.kind(), record.target()) {
+            (Kind::Appeal | Kind::Review, Disclosed::Open(target)) => Some(target.clone()),
             _ => is_referral(record).then(|| record.effect_id()),
         }
     }
@@ -44,8 +45,7 @@ impl<'a> Case<'a> {
     pub fn new(decision: &'a Record, records: impl IntoIterator<Item = &'a Record>) -> Self {
         let effect_id = decision.effect_id();
         let concerns = |record: &&Record| {
-            matches!(record.kind(), Kind::Appeal | Kind::Review | Kind::Decision)
-                && record.text(Tag::Target) == Some(&effect_id)
+            matches!(record.kind(), Kind::Appeal | Kind::Review | Kind::Decision) && record.target().is(&effect_id)
         };
         let mut later: Vec<_> = records.into_iter().filter(concerns).collect();
         in_log_order(&mut later);
@@ -73,9 +73,7 @@ impl<'a> Case<'a> {
 
     /// Whether the user proposed or sent the decision, and so may not review it.
     pub fn is_own(&self, user: &Name) -> bool {
-        [self.decision.get(Tag::Proposer), self.decision.get(Tag::Caller).item(0)]
-            .map(Value::as_text)
-            .contains(&Some(user))
+        self.decision.is_from(user)
     }
 
     pub fn is_open(&self) -> bool {

@@ -28,7 +28,7 @@ impl Outcome {
     }
 
     pub fn of(review: &Draft) -> Option<Self> {
-        let stated = review.get(Tag::Head).item(2).as_text()?;
+        let stated = review.head().outcome?;
         [Self::Confirm, Self::Reject].into_iter().find(|outcome| outcome.name() == stated)
     }
 }
@@ -72,7 +72,7 @@ impl Case<'_> {
     pub fn admits_appeal(&self) -> Result<(), Refusal> {
         match self.decision.kind() {
             kind if !kind.is_decision() => Err(Refusal::NoDecision),
-            Kind::Decision if self.decision.tagged(Tag::Waiver).next().is_some() => Err(Refusal::IsOutcome),
+            Kind::Decision if !self.decision.waiver().is_absent() => Err(Refusal::IsOutcome),
             _ if self.outcome().is_some_and(|outcome| outcome.stands()) => Err(Refusal::Overturned),
             _ => Ok(()),
         }
@@ -88,7 +88,7 @@ impl Case<'_> {
         statement: Name,
     ) -> Result<Draft, Refusal> {
         self.admits_appeal()?;
-        if self.appeals().any(|appeal| appeal.text(Tag::Proposer) == origin.user.as_ref()) {
+        if self.appeals().any(|appeal| origin.is_proposer_of(appeal)) {
             return Err(Refusal::AlreadyAppealed);
         }
         let draft = origin.draft(Kind::Appeal, version, Status::Noted, vec![Value::Null, Value::Time(today)]);
@@ -113,9 +113,9 @@ impl Case<'_> {
         }
         let verdict = vec![Value::Null, Value::text(outcome.name())];
         let mut draft = origin.draft(Kind::Review, version, Status::Noted, verdict);
-        let appellants: BTreeSet<_> = self.waiting().filter_map(|opening| opening.text(Tag::Proposer)).collect();
+        let appellants: BTreeSet<_> = self.waiting().filter_map(|opening| Origin::of(opening).user).collect();
         for (slot, user) in appellants.into_iter().enumerate() {
-            draft.push(Tag::Appellant, slot, "", user.clone().into());
+            draft.push(Tag::Appellant, slot, "", user.into());
         }
         Ok(self.concern(draft, state, reason))
     }

@@ -1,6 +1,6 @@
 //! The question "what if not?", and its answer.
 
-use lineage_proof::record::{Draft, Status, Tag};
+use lineage_proof::record::{Draft, Status};
 use lineage_proof::value::{Name, Row, RowKey};
 use serde::{Deserialize, Serialize};
 
@@ -66,7 +66,7 @@ impl Versions {
             Some((_, intent, plan)) => {
                 plan.failures(&crate::engine::Sheet::of(draft, intent, plan).marks).into_iter().next()
             }
-            None => draft.get(Tag::Head).item(1).as_text().cloned(),
+            None => draft.head().failed_check.cloned(),
         }
     }
 }

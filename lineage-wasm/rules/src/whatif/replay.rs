@@ -164,7 +164,7 @@ impl<'a> Replay<'a> {
         let erased =
             judgement.gaps.iter().filter(|(_, gap)| *gap == Gap::Erased).map(|(step, _)| steps[*step].name.clone());
         let mut erased: Vec<_> = erased.collect();
-        erased.extend(draft.tagged(Tag::Seen).any(|part| *part.value.item(0) == Value::ERASED).then(|| "grant".into()));
+        erased.extend(draft.tagged(Tag::Seen).any(|part| *part.id() == Value::ERASED).then(|| "grant".into()));
         match (is_touched, erased.is_empty()) {
             (false, _) => None,
             (true, true) => Some(draft),
@@ -181,7 +181,7 @@ impl<'a> Replay<'a> {
         let version = self.rules.or(self.held.versions.of(record).map(Arc::as_ref))?;
         let request = ReversalRequest::of(record)?;
         let reversal = request.decide(self.held, version, self.rules, &self.events, &self.other, &mut self.needs);
-        if reversal.draft.get(Tag::Head).item(1) == &Value::text("erased") {
+        if reversal.draft.head().failed_check.is_some_and(|failed| failed == "erased") {
             return self.give_up(record, vec!["erased".into()]);
         }
         Some(reversal.draft)
@@ -203,7 +203,9 @@ impl<'a> Replay<'a> {
                 self.dirty.extend(a.iter().chain(&b).flat_map(|row| Key::around(row, self.held.versions.indexes())));
             }
         }
-        for effect_id in draft.undone().cloned().chain([draft.effect_id()]).filter(|_| !folded_in_both) {
+        for effect_id in
+            draft.undone().named.into_iter().cloned().chain([draft.effect_id()]).filter(|_| !folded_in_both)
+        {
             if self.actual.stands(&effect_id) != self.other.stands(&effect_id) {
                 self.dirty.insert(Key::Effect(effect_id));
             }

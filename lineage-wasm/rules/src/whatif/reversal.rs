@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use lineage_proof::log::Kind;
-use lineage_proof::record::{Draft, Status, Tag};
+use lineage_proof::record::{Disclosed, Draft, Status, Tag};
 use lineage_proof::value::{Map, Name, RowKey, Set, Value};
 
 use super::replay::{Event, Replay};
@@ -43,8 +43,14 @@ impl Held {
 
 impl ReversalRequest {
     pub fn of(draft: &Draft) -> Option<Self> {
-        let (target, reason) = (draft.text(Tag::Target)?.clone(), draft.get(Tag::Statement).clone());
-        Some(Self { origin: Origin::of(draft), target, reason, invariant: draft.text(Tag::Cause).cloned() })
+        let reversal = draft.reversal()?;
+        let Disclosed::Open(target) = reversal.target else { return None };
+        let invariant = match reversal.cause {
+            Disclosed::Open(cause) => Some(cause.clone()),
+            Disclosed::Absent => None,
+            _ => return None,
+        };
+        Some(Self { origin: Origin::of(draft), target: target.clone(), reason: draft.statement().into(), invariant })
     }
 
     /// `state` is what `history` folds to.
@@ -78,7 +84,7 @@ impl ReversalRequest {
             return sealing.refusal("irreversible", Some(target), needs);
         }
         let left_out: Set<Name> =
-            history.iter().flat_map(|event| event.outcome().undone()).chain([&self.target]).cloned().collect();
+            history.iter().flat_map(|event| event.outcome().undone().named).chain([&self.target]).cloned().collect();
         let mut replay = Replay { standing_only: true, rules, ..Replay::new(held) };
         replay.run(history, &left_out);
         needs.extend(
@@ -152,8 +158,8 @@ impl Sealing<'_> {
         let (mut earlier, mut added_by) = (Set::default(), Map::<RowKey, Name>::default());
         for (position, ((event, gone), was)) in replay.fallen.iter().zip(fallen).enumerate() {
             let (effect_id, failed) = (was.effect_id(), replay.held.versions.failed_check(event.outcome()));
-            let under = match failed.as_deref() {
-                Some("parent") => was.text(Tag::Parent).filter(|parent| earlier.contains(*parent)),
+            let under = match (failed.as_deref(), was.parent()) {
+                (Some("parent"), Disclosed::Open(parent)) => Some(parent).filter(|parent| earlier.contains(*parent)),
                 _ => gone.as_ref().and_then(|row| added_by.get(row)),
             };
             draft.push(Tag::Fallen, position, "", Value::List(vec![effect_id.clone().into(), failed.into()]));

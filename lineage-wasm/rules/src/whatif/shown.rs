@@ -4,7 +4,7 @@
 //! A step that needs more than that keeps its stated mark, and is named.
 
 use lineage_proof::log::Kind;
-use lineage_proof::record::{Draft, Record, Status, Tag};
+use lineage_proof::record::{Disclosed, Draft, Record, Status, Tag};
 use lineage_proof::value::{Gap, Name, Row, RowKey, Value};
 use lineage_proof::verify::Verified;
 
@@ -99,17 +99,12 @@ impl<'a> Worlds<'a> {
             .filter(|sees| named.clone().any(|slot| plan.slots[slot].entity == sees.entity));
         let access_may_differ = rules.into_iter().any(|sees| matches!(&sees.rows, crate::domain::Rows::Where(rule) if rule.expr.aggregates().any(|inner| self.differs(&inner.entity))));
         let lost_a_row = named.any(is_gone);
-        let moved = |tag| {
-            record
-                .text(tag)
-                .map(|effect| (self.actual.stands(effect), self.other.stands(effect)))
-                .filter(|(was, is)| was != is)
-        };
+        let moved = |effect| self.standing(effect).filter(|(was, is)| was != is);
         for (step, mark) in plan.steps.iter().zip(&mut sheet.marks) {
             let now = match step.test {
                 Test::RowAccess if lost_a_row && *mark == Mark::Passed => Some(false),
-                Test::Parent => moved(Tag::Parent).map(|(_, stands)| stands),
-                Test::Review => moved(Tag::Target).map(|(_, stands)| !stands),
+                Test::Parent => moved(record.parent()).map(|(_, stands)| stands),
+                Test::Review => moved(record.target()).map(|(_, stands)| !stands),
                 _ => None,
             };
             let in_doubt = match step.test {
@@ -203,10 +198,16 @@ impl<'a> Worlds<'a> {
         Some(outcome)
     }
 
+    /// Whether a decision that the reader is shown stands in fact, and in the what-if.
+    fn standing(&self, effect: Disclosed<&Name>) -> Option<(bool, bool)> {
+        let Disclosed::Open(effect_id) = effect else { return None };
+        Some((self.actual.stands(effect_id), self.other.stands(effect_id)))
+    }
+
     /// A reversal replays decisions that this reader may not see, so one that meets a difference is not decided again.
     fn reverse_again(&mut self, record: &Record) -> Option<Draft> {
         let mut outcome = record.draft.clone();
-        let target = record.text(Tag::Target).map(|target| (self.actual.stands(target), self.other.stands(target)));
+        let target = self.standing(record.target());
         if target == Some((true, false)) && record.envelope.status == Some(Status::Confirmed) {
             outcome.envelope.status = Some(Status::Rejected);
             outcome.parts.retain(|part| matches!(part.label.tag, Tag::Target | Tag::Proposer | Tag::Row));

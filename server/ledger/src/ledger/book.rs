@@ -179,7 +179,7 @@ impl State for Book<'_> {
     fn stands(&self, effect_id: &Name) -> bool {
         let records = self.snapshot.or_note(self.concerning(effect_id).and_then(|entries| self.load(entries)));
         records.iter().any(|stored| stored.record.effect_id() == *effect_id && stored.record.stands())
-            && !records.iter().any(|stored| stored.record.undone().any(|undone| undone == effect_id))
+            && !records.iter().any(|stored| stored.record.undone().named.contains(&effect_id))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Where each record is posted.
 
-use lineage_proof::record::{Draft, Record, Tag};
-use lineage_proof::value::{Life, Name, Set};
+use lineage_proof::record::{Disclosed, Draft, Record, Tag};
+use lineage_proof::value::{Life, Set};
 use lineage_rules::engine::{Key, Side, postings};
 use lineage_rules::language::State;
 use lineage_rules::language::index::Index;
@@ -12,7 +12,10 @@ use crate::store::Posting;
 
 /// The user within whose requests an idempotency key is unique.
 pub(super) fn sender(draft: &Draft) -> &str {
-    draft.get(Tag::Caller).item(0).as_text().or(draft.text(Tag::Proposer)).map_or("", Name::as_str)
+    match (draft.caller().map(|caller| caller.user), draft.proposer()) {
+        (Disclosed::Open(user), _) | (_, Disclosed::Open(user)) => user,
+        _ => "",
+    }
 }
 
 pub(super) fn post(book: &Book, record: &Record, reads: Set<Key>) -> Result<()> {
@@ -21,14 +24,19 @@ pub(super) fn post(book: &Book, record: &Record, reads: Set<Key>) -> Result<()> 
         post(Posting::Listed(domain))?;
     }
     postings(record, reads).iter().try_for_each(|(side, key)| post(Posting::Need(domain, *side, key)))?;
-    for user in record.text(Tag::Proposer).into_iter().chain(record.get(Tag::Caller).item(0).as_text()) {
-        post(Posting::Own(domain, user))?;
+    for user in [record.proposer(), record.caller().map(|caller| caller.user)] {
+        if let Disclosed::Open(user) = user {
+            post(Posting::Own(domain, user))?;
+        }
     }
-    record.text(Tag::Key).iter().try_for_each(|key| post(Posting::Idempotency(domain, sender(record), key)))?;
-    record
-        .tagged(Tag::Owner)
-        .filter_map(|part| part.value.as_text())
-        .try_for_each(|user| post(Posting::Owner(domain, user)))?;
+    if let Disclosed::Open(key) = record.idempotency_key() {
+        post(Posting::Idempotency(domain, sender(record), key))?;
+    }
+    for owner in record.owners() {
+        if let Disclosed::Open(user) = owner {
+            post(Posting::Owner(domain, user))?;
+        }
+    }
     record
         .erases()
         .map(|(entry, _)| entry)

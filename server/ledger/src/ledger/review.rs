@@ -1,6 +1,6 @@
 //! Appeals and reviews. Each reads its case under the write lock, so two reviewers at once settle it once.
 
-use lineage_proof::record::{Draft, Record, Tag};
+use lineage_proof::record::{Draft, Record};
 use lineage_proof::value::{Name, Set, Time};
 use lineage_proof::verify::Verified;
 use lineage_rules::engine::{Key, Tracked, decide};
@@ -87,9 +87,7 @@ impl Batch<'_> {
         statement: Name,
     ) -> Result<Verified<Record>> {
         let (book, origin) = (self.book(domain)?, self.origin(sender)?);
-        let is_same = |appeal: &&Record| {
-            appeal.text(Tag::Proposer) == sender.user.as_ref() && appeal.text(Tag::Statement) == Some(&statement)
-        };
+        let is_same = |appeal: &&Record| origin.is_proposer_of(appeal) && appeal.statement().is(&statement);
         let earlier = book.with_case(target, |case| Ok(case.appeals().find(is_same).map(|appeal| appeal.index)))?;
         if let Some(stored) = book.load(earlier)?.pop() {
             return Ok(stored.record);

@@ -1,6 +1,6 @@
 //! Deciding and recording, once for each idempotency key or source id.
 
-use lineage_proof::record::{Draft, Record, Tag};
+use lineage_proof::record::{Draft, Record};
 use lineage_proof::value::{Name, Set, Time, Value};
 use lineage_proof::verify::Verified;
 use lineage_rules::engine::{Origin, Proposal, Recording, Tracked, check_id, decide};
@@ -52,7 +52,7 @@ impl Book<'_> {
                 let mut keyed =
                     self.load(self.snapshot.db.posted(Posting::Idempotency(&self.name, user, key))?)?.into_iter();
                 keyed
-                    .find(|stored| stored.record.text(Tag::Key) == Some(key) && posting::sender(&stored.record) == user)
+                    .find(|stored| stored.record.idempotency_key().is(key) && posting::sender(&stored.record) == user)
                     .map(|stored| (key, stored))
             }
             (None, None) => None,

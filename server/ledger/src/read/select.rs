@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use lineage_audit::spellings;
 use lineage_explain::document::{Filter, sample_rank};
-use lineage_proof::record::Tag;
+use lineage_proof::record::Disclosed;
 use lineage_proof::value::RowKey;
 use lineage_rules::access::Sight;
 use lineage_rules::engine::Key;
@@ -117,7 +117,7 @@ impl View<'_> {
             } else {
                 Vec::new()
             };
-            let is_reversed = related.iter().any(|other| other.record.undone().any(|undone| *undone == effect_id));
+            let is_reversed = related.iter().any(|other| other.record.undone().named.contains(&&effect_id));
             Ok(filter.matches(&sight.masked(&stored.record), is_reversed).then_some(stored))
         };
         Ok(Box::new(records.filter_map(move |stored| stored.and_then(&keeps).transpose())))
@@ -154,7 +154,8 @@ impl View<'_> {
         }
         let mut related = self.book.load(entries)?;
         related.retain(|Stored { record, .. }| {
-            record.undone().chain(record.text(Tag::Target)).any(|named| effects.contains(named)) && sight.sees(record)
+            let is_listed = |decision| matches!(decision, Disclosed::Open(effect_id) if effects.contains(effect_id));
+            record.concerns().into_iter().any(is_listed) && sight.sees(record)
         });
         let erasures = self.erasures(items.iter().chain(&related))?;
         related.extend(erasures.into_iter().filter(|stored| !own.contains(&stored.record.index)));

@@ -4,7 +4,7 @@ use leptos::html::Section;
 use leptos::prelude::*;
 use lineage_audit::{Page, escape};
 use lineage_explain::document::{Item, ReviewState, ReviewView};
-use lineage_proof::record::{Status, Tag};
+use lineage_proof::record::Status;
 use lineage_rules::review::Case;
 
 use super::super::context::{App, reactive};
@@ -21,8 +21,8 @@ pub fn card(app: App, page: &Page, item: &Item) -> AnyView {
     };
     let case = Case::new(record, shown.related.iter().map(|record| &**record));
     let target = Target { app, words, domain: domain.name.to_string(), effect_id: item.effect_id.to_string() };
-    let is_own = record.text(Tag::Proposer) == Some(user);
-    let has_appealed = case.appeals().any(|appeal| appeal.text(Tag::Proposer) == Some(user));
+    let is_own = record.proposer().is(user);
+    let has_appealed = case.appeals().any(|appeal| appeal.proposer().is(user));
     let is_adverse = item.origin == "recorded" || !matches!(item.status, Status::Confirmed | Status::Noted);
     let may_appeal = is_adverse && (is_own || !(role.audits || role.reviews)) && !has_appealed;
     let appeal = (may_appeal && case.admits_appeal().is_ok()).then(|| asking(target.clone(), case.is_open()));

@@ -1,6 +1,6 @@
 //! Records that no rule decided here: those of other systems, reversals, appeals, reviews and erasures.
 
-use lineage_proof::record::{Record, Status, Tag};
+use lineage_proof::record::{Record, Status};
 use lineage_proof::value::{Name, Value};
 use lineage_rules::domain::Domain;
 use lineage_rules::review::Outcome;
@@ -114,7 +114,7 @@ impl Account {
     }
 
     pub(super) fn tell_erasure(&mut self, item: &Item, record: &Record, words: Words) {
-        let is_listed = record.tagged(Tag::Erases).all(|part| !part.value.is_hidden());
+        let is_listed = record.erased_parts().all(|erased| !erased.is_hidden());
         let count = record.erases().count() as u64;
         self.outcome = words.count("erasure", if is_listed { count } else { 0 }, &[]);
         self.notes.extend(statement("reason-given", &item.reason, words));
