@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use lineage_ledger::error::{Result, bad_request};
 use lineage_ledger::{Ledger, Location, Upgrade};
+use lineage_rules::language::steps;
 use serde::Serialize;
 
 use super::client::Server;
@@ -24,6 +25,10 @@ pub struct Data {
     /// The name of a new log, such as decisions.example.com; random if not given
     #[arg(long)]
     pub origin: Option<String>,
+    /// How many steps of work the rules of one decision may take
+    #[arg(long, env = "LINEAGE_MAX_STEPS", default_value_t = steps::DEFAULT_LIMIT, value_name = "N")]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..))]
+    pub max_steps: u64,
     #[command(flatten)]
     pub elsewhere: Elsewhere,
 }
@@ -78,7 +83,7 @@ impl Data {
     }
 
     pub fn location(&self) -> Location {
-        Location { origin: self.origin.clone(), ..self.elsewhere.beside(&self.data) }
+        Location { origin: self.origin.clone(), max_steps: Some(self.max_steps), ..self.elsewhere.beside(&self.data) }
     }
 }
 
@@ -91,6 +96,7 @@ impl Elsewhere {
             // It has no flag, since other users of the machine can read a command line.
             key: std::env::var("LINEAGE_SIGNING_KEY").ok().filter(|key| !key.is_empty()),
             origin: None,
+            max_steps: None,
         }
     }
 }

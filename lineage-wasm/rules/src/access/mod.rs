@@ -16,6 +16,7 @@ pub use rows::shows_row;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::{Domain, Role, Versions};
+use crate::language::steps::{self, Budget, OutOfSteps};
 use crate::language::{Inputs, State};
 
 /// One user acting as one role of a domain.
@@ -49,6 +50,14 @@ impl Reader {
 /// The current state, and the decisions that other records name.
 pub trait Archive: State {
     fn decision(&self, effect_id: &Name) -> Option<Arc<Record>>;
+
+    /// What one reader's `rows` rules may spend. Only a server sets a limit.
+    fn budget(&self) -> Budget {
+        Budget::unlimited()
+    }
+
+    /// Rows were hidden for want of steps, so the answer must not be used.
+    fn ran_out(&self, _out: OutOfSteps) {}
 }
 
 /// What one reader may see, under the newest version and the current state.
@@ -60,6 +69,7 @@ pub struct Sight<'a> {
     role: Option<&'a Role>,
     inputs: Inputs,
     rows: RefCell<Map<RowKey, bool>>,
+    budget: Budget,
 }
 
 pub fn role_of<'a>(domain: &'a Domain, reader: &Reader) -> Option<&'a Role> {
@@ -71,7 +81,8 @@ pub fn role_of<'a>(domain: &'a Domain, reader: &Reader) -> Option<&'a Role> {
 impl<'a> Sight<'a> {
     pub fn new(versions: &'a Versions, archive: &'a dyn Archive, reader: &'a Reader) -> Self {
         let inputs = Inputs { user: reader.user.clone().into(), role: reader.role.clone().into(), ..Inputs::default() };
-        Self { versions, archive, reader, role: role_of(versions.newest(), reader), inputs, rows: RefCell::default() }
+        let role = role_of(versions.newest(), reader);
+        Self { versions, archive, reader, role, inputs, rows: RefCell::default(), budget: archive.budget() }
     }
 
     fn domain(&self) -> &'a Domain {
@@ -93,7 +104,13 @@ impl<'a> Sight<'a> {
     }
 
     fn shows(&self, row: &Arc<Row>) -> bool {
-        self.role.is_some_and(|role| shows_row(self.domain(), role, &self.inputs, self.archive, row))
+        let Some(role) = self.role else { return false };
+        let shown = self.budget.run(|| {
+            let shown = shows_row(self.domain(), role, &self.inputs, self.archive, row);
+            steps::blame(|| format!("the `rows` rule of `{}` for {}", role.name, row.key.entity));
+            shown
+        });
+        shown.map_err(|out| self.archive.ran_out(out)).unwrap_or(false)
     }
 
     /// Whether the role's rule holds for the row. A confined reader is still shown it inside a decision that they reach.

@@ -26,6 +26,11 @@ pub fn fold_row(row: &mut Row, record: &Verified<Record>) {
     change(row, record.index, record);
 }
 
+/// Folds one record into many rows at once, in one pass over its parts. `rows` is sorted by key.
+pub fn fold_rows(rows: &mut [Row], record: &Verified<Record>) {
+    change_all(rows, record.index, record);
+}
+
 pub(crate) fn apply(state: &mut dyn StateMut, index: u64, draft: &Draft) {
     let mut keys: Vec<RowKey> = draft.links().map(|link| link.row).collect();
     keys.sort();

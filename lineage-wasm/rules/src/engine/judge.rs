@@ -6,7 +6,7 @@ use lineage_proof::value::{Gap, Name, Value};
 use super::effects::{self, Change, Write};
 use super::{Facts, Mark};
 use crate::domain::{Intent, Invariant, InvariantTest, Plan, Test};
-use crate::language::{Env, holds};
+use crate::language::{Env, holds, steps};
 
 #[derive(Clone, Debug)]
 pub struct Judgement {
@@ -98,6 +98,7 @@ pub fn judge(intent: &Intent, facts: Facts, erased_is_error: bool) -> Judgement 
             Test::Invariant(invariant) => holds_after(invariant, &facts, step.root),
             Test::References => clear(intent.effects.len()),
         };
+        steps::blame(|| intent.rule_named(&step.name));
         let is_waived =
             step.check().is_some_and(|check| (check.waivable || check.refers) && sheet.waived.contains(&check.name));
         marks[position] = match passed {

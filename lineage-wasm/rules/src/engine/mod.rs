@@ -4,6 +4,7 @@
 //! gives the verdict from the sheet alone. The sheet is what gets sealed, so an explanation, a reader's replay and a
 //! recourse run the same `judge` on the same values.
 
+mod blame;
 mod decide;
 mod effects;
 mod facts;
@@ -22,7 +23,7 @@ pub use decide::decide;
 pub use effects::{Change, Write};
 pub use facts::{Facts, Overrides};
 pub(crate) use fold::apply;
-pub use fold::{StateMut, fold, fold_row, link};
+pub use fold::{StateMut, fold, fold_row, fold_rows, link};
 pub use judge::{Judgement, judge};
 pub use keys::{Key, Need, Side, Tracked, postings};
 pub use memory::MemoryState;

@@ -9,7 +9,7 @@ use super::{Mark, Proposal, Sheet};
 use crate::access::shows_row;
 use crate::domain::{Domain, Intent, Plan, Source, Test};
 use crate::language::index::{Index, Lookup};
-use crate::language::{Bound, Env, Inputs, Live, State, Tally, evaluate};
+use crate::language::{Bound, Env, Inputs, Live, State, Tally, evaluate, steps};
 
 pub(super) fn observe(domain: &Domain, intent: &Intent, plan: &Plan, state: &dyn State, proposal: &Proposal) -> Sheet {
     let origin = &proposal.origin;
@@ -71,6 +71,7 @@ impl Observer<'_> {
                 Test::Parent => proposal.origin.parent.as_ref().map(|parent| self.before.stands(parent)),
                 _ => proposal.waiver.as_ref().map(|waiver| !self.before.stands(&waiver.target)),
             };
+            steps::blame(|| self.intent.rule_named(&step.name));
             self.sheet.marks[position] = passed.map_or(Mark::Skipped, Mark::of);
             if passed == Some(false) {
                 failed_stage = step.stage;
@@ -86,6 +87,7 @@ impl Observer<'_> {
         };
         let live = Live::new(self.before, &self.sheet.inputs);
         let found = live.matching(&grant.entity, Some(&grant.filter.expr), grant.lookup.as_ref(), &[]);
+        steps::blame(|| self.intent.rule_named("grant"));
         self.sheet.marks[step] = found.as_ref().map_or(Mark::Error, |rows| Mark::of(!rows.is_empty()));
         self.sheet.ids[slot] = match found {
             Err(Gap::Erased) => Value::ERASED,
@@ -102,6 +104,7 @@ impl Observer<'_> {
             self.read_phase(phase, &live);
             let Some(effect) = self.intent.effects.get(phase) else { break };
             let made = effects::run(effect, phase, &self.sheet.effect_id, &live).unwrap_or_default();
+            steps::blame(|| self.intent.rule_named("effect"));
             let (slot, added) = (self.plan.targets[phase], made.first().filter(|write| write.change == Change::Add));
             if matches!(self.plan.slots[slot].source, Source::Added(_)) {
                 self.sheet.ids[slot] = added.map(|write| write.id.clone()).unwrap_or_default();
@@ -123,6 +126,7 @@ impl Observer<'_> {
                 let (probes, bound) = (check.rule.iter().flat_map(|rule| rule.expr.probes()), self.bound(step.root));
                 let values = probes.map(|probe| evaluate(probe, &before, &bound).into()).collect();
                 self.sheet.secrets.push((position, Value::List(values)));
+                steps::blame(|| self.intent.rule_named(&step.name));
             }
         }
     }
@@ -137,6 +141,7 @@ impl Observer<'_> {
         for (position, total) in self.plan.totals.iter().enumerate().filter(|(_, total)| total.phase == phase) {
             self.sheet.totals[position] =
                 live.tally(&total.aggregate, &self.bound(total.root)).map(Tally::into_part).into();
+            steps::blame(|| self.intent.rule_holding(self.plan, &total.aggregate));
         }
     }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use lineage_proof::value::{Decimal, Gap, Name, Row, Value, number};
 
 use super::eval::{decimal, order};
-use super::{Aggregate, Bound, Expr, Fold, Live, evaluate, holds, index};
+use super::{Aggregate, Bound, Expr, Fold, Live, evaluate, holds, index, steps};
 
 pub const MAX_CONTRIBUTORS: usize = 100;
 
@@ -26,7 +26,9 @@ impl Live<'_> {
         bound: &[Bound],
     ) -> Result<Vec<Arc<Row>>, Gap> {
         let lookup = plan.and_then(|plan| plan.lookup(self, bound));
+        steps::spend(steps::LOOKUP)?;
         let mut rows = self.state.scan(entity, lookup.as_ref());
+        steps::spend(rows.iter().map(|row| steps::weight_of_row(row)).sum())?;
         rows.retain(|row| row.is_live());
         rows.sort_by_key(|row| row.born);
         let Some(filter) = filter else { return Ok(rows) };

@@ -52,6 +52,12 @@ pub fn holds(expr: &Expr, env: &dyn Env, bound: &[Bound]) -> Result<bool, Gap> {
 }
 
 pub fn evaluate(expr: &Expr, env: &dyn Env, bound: &[Bound]) -> Result<Value, Gap> {
+    super::steps::spend(1)?;
+    let value = compute(expr, env, bound)?;
+    super::steps::spend(super::steps::weight(&value)).map(|()| value)
+}
+
+fn compute(expr: &Expr, env: &dyn Env, bound: &[Bound]) -> Result<Value, Gap> {
     let value = |expr: &Expr| evaluate(expr, env, bound);
     match &expr.node {
         Node::Literal(literal) => Ok(literal.clone()),

@@ -7,6 +7,7 @@ mod eval;
 pub mod index;
 mod parse;
 mod state;
+pub mod steps;
 mod token;
 
 pub use aggregate::{MAX_CONTRIBUTORS, Tally};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use lineage_proof::value::{Gap, Life, Name, Row, RowKey, Value};
 
 use super::index::Lookup;
-use super::{Aggregate, Bound, Env, Inputs};
+use super::{Aggregate, Bound, Env, Inputs, steps};
 
 /// The rows of one domain. A store that cannot read answers as if empty, and reports that before its answer is used.
 pub trait State {
@@ -40,6 +40,7 @@ impl Env for Live<'_> {
     }
 
     fn field(&self, entity: &Name, id: &Name, field: &Name) -> Result<Value, Gap> {
+        steps::spend(steps::LOOKUP)?;
         let row = self.state.row(&RowKey { entity: entity.clone(), id: id.clone() });
         let row = row.filter(|row| row.is_live() || (self.reaches_removed && row.life == Life::Removed));
         row.ok_or(Gap::MissingRow)?.get(field).clone().known()

@@ -11,12 +11,15 @@ use serde::Serialize;
 
 use crate::domain::{Param, Test};
 use crate::engine::{Facts, Judgement, Reading, Sheet, judge};
+use crate::language::steps::{self, Budget};
 use crate::language::{Expr, Node, Root};
 
 /// How many parameters may move together.
 const MAX_MOVED: usize = 3;
 /// How many values of one parameter are tried as the start of a joint move.
 const MAX_STARTS: usize = 4;
+/// What one search may spend. No flag sets it, so that a server and a browser find the same.
+const MAX_STEPS: u64 = 10_000_000;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -37,9 +40,12 @@ pub struct Adjustment {
 }
 
 impl Recourse {
-    /// `None` unless the decision was rejected.
+    /// `None` unless the decision was rejected, and the search ended within its budget.
     pub fn of(reading: &Reading) -> Option<Self> {
-        (reading.plan.status(&reading.sheet.marks) == Status::Rejected).then(|| Search::new(reading).run())
+        if reading.plan.status(&reading.sheet.marks) != Status::Rejected {
+            return None;
+        }
+        Budget::of(MAX_STEPS).run(|| Search::new(reading).run()).ok()
     }
 }
 
@@ -216,7 +222,7 @@ impl<'a> Search<'a> {
             for (start, (position, param)) in
                 starts.iter().flat_map(|start| movable.iter().map(move |one| (start, one)))
             {
-                if start[*position] != self.original()[*position] {
+                if start[*position] != self.original()[*position] || steps::have_run_out() {
                     continue;
                 }
                 let tried = self.candidates(start, *position, param).into_iter().filter_map(|value| {

@@ -12,7 +12,7 @@ use lineage_proof::value::{Gap, Name, Set, Value};
 use super::{Counterfactual, Flip, Held, Missing, Question, ReversalRequest, Undecided};
 use crate::domain::Version;
 use crate::engine::{Key, MemoryState, Need, Proposal, Side, Tracked, apply, decide};
-use crate::language::State;
+use crate::language::{State, steps};
 
 /// A record, and what came of it in some world.
 #[derive(Clone)]
@@ -88,7 +88,7 @@ impl<'a> Replay<'a> {
     }
 
     pub fn run(&mut self, history: &[Event], left_out: &Set<Name>) {
-        for event in history {
+        for event in history.iter().take_while(|_| !steps::have_run_out()) {
             let (index, before) = (event.record.index, event.outcome());
             apply(&mut self.actual, index, before);
             let is_dropped =

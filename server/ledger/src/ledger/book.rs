@@ -12,6 +12,7 @@ use lineage_rules::domain::{Version, Versions};
 use lineage_rules::engine::{Key, Side, StateMut};
 use lineage_rules::language::State;
 use lineage_rules::language::index::Lookup;
+use lineage_rules::language::steps::{self, Budget, OutOfSteps};
 use lineage_rules::whatif::{Held, Missing};
 
 use super::{Snapshot, Stored};
@@ -19,6 +20,8 @@ use crate::error::{Class, Result};
 use crate::store::{Order, Posting};
 
 const CACHED_ROWS: usize = 10_000;
+/// How many rows a scan reads at a time.
+const PAGE: usize = 256;
 
 #[derive(Clone)]
 pub struct Book<'a> {
@@ -114,8 +117,9 @@ impl<'a> Book<'a> {
     /// Runs `work` on the first `size` entries, loading what it lacks until it has an answer.
     pub fn settle<T>(&self, size: u64, work: impl Fn(&Held) -> Result<T, Missing>) -> Result<T> {
         let mut held = Held::new(self.versions.clone());
+        let budget = self.long_budget();
         loop {
-            let missing = match work(&held) {
+            let missing = match budget.run(|| work(&held))? {
                 Ok(answer) => return Ok(answer),
                 Err(missing) => missing,
             };
@@ -126,6 +130,29 @@ impl<'a> Book<'a> {
                 return Err(too_much());
             }
         }
+    }
+
+    /// The rows that a scan gives. Once they cost more steps than are left it stops, and uses those up.
+    fn affordable_rows(&self, entity: &Name, lookup: Option<&Lookup>) -> Result<Vec<Row>> {
+        let (db, mut rows, mut cost) = (self.snapshot.db, Vec::<Row>::new(), 0);
+        if let Some(lookup) = lookup.filter(|lookup| self.versions.indexes().contains(&lookup.index)) {
+            rows = db.rows_in(&self.name, lookup, steps::left() / steps::ROW + 1)?;
+            cost = rows.len() as u64 * steps::ROW;
+        } else {
+            while cost <= steps::left() {
+                let page = db.rows(&self.name, entity, rows.last().map_or("", |row| &row.key.id), PAGE)?;
+                let is_last = page.len() < PAGE;
+                cost += page.iter().map(steps::weight_of_row).sum::<u64>();
+                rows.extend(page);
+                if is_last {
+                    break;
+                }
+            }
+        }
+        if cost > steps::left() {
+            _ = steps::spend(cost);
+        }
+        Ok(rows)
     }
 
     fn remember(&self, key: RowKey, row: Option<Arc<Row>>) {
@@ -169,11 +196,7 @@ impl State for Book<'_> {
     }
 
     fn scan(&self, entity: &Name, lookup: Option<&Lookup>) -> Vec<Arc<Row>> {
-        let rows = match lookup.filter(|lookup| self.versions.indexes().contains(&lookup.index)) {
-            Some(lookup) => self.snapshot.db.rows_in(&self.name, lookup),
-            None => self.snapshot.db.rows(&self.name, entity, "", usize::MAX),
-        };
-        self.snapshot.or_note(rows).into_iter().map(Arc::new).collect()
+        self.snapshot.or_note(self.affordable_rows(entity, lookup)).into_iter().map(Arc::new).collect()
     }
 
     fn stands(&self, effect_id: &Name) -> bool {
@@ -196,5 +219,13 @@ impl StateMut for Book<'_> {
 impl Archive for Book<'_> {
     fn decision(&self, effect_id: &Name) -> Option<Arc<Record>> {
         self.snapshot.or_note(self.effect(effect_id)).map(|stored| stored.record.shared())
+    }
+
+    fn budget(&self) -> Budget {
+        self.long_budget()
+    }
+
+    fn ran_out(&self, out: OutOfSteps) {
+        self.snapshot.or_note::<()>(Err(out.into()));
     }
 }

@@ -16,6 +16,8 @@ pub struct Location {
     pub key: Option<String>,
     /// The name of a new log; random if `None`.
     pub origin: Option<String>,
+    /// What one decision may spend on its rules, if not the default.
+    pub max_steps: Option<u64>,
 }
 
 impl Location {

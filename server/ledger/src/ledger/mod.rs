@@ -2,6 +2,7 @@
 
 mod batch;
 mod book;
+mod budget;
 mod catalog;
 mod clock;
 mod commits;
@@ -52,6 +53,8 @@ type Answer = Box<dyn FnOnce(Result<()>)>;
 pub struct Ledger {
     store: Store,
     key: SigningKey,
+    /// What one decision may spend. A scratch ledger has no limit, since it must take whatever was logged.
+    max_steps: u64,
     catalog: Mutex<Arc<Catalog>>,
     waiting: Mutex<Vec<Job>>,
     turn: Mutex<()>,
@@ -59,7 +62,14 @@ pub struct Ledger {
 
 impl Ledger {
     fn over(store: Store, key: SigningKey) -> Self {
-        Self { store, key, catalog: Mutex::default(), waiting: Mutex::default(), turn: Mutex::default() }
+        Self {
+            store,
+            key,
+            max_steps: u64::MAX,
+            catalog: Mutex::default(),
+            waiting: Mutex::default(),
+            turn: Mutex::default(),
+        }
     }
 
     pub fn refuse_if_moved(&self) -> Result<()> {

@@ -5,6 +5,8 @@
 
 use std::path::Path;
 
+use lineage_rules::language::steps;
+
 use super::scratch::Scratch;
 use super::{Ledger, Location, copy, key, rebuild};
 use crate::error::{Class, Error, Result, bad_request};
@@ -49,7 +51,8 @@ impl Ledger {
     /// Creates the log if need be. An older store stays so: it gives its key and a backup, and refuses all else.
     pub fn open_as_found(location: &Location) -> Result<Self> {
         let store = location.store()?;
-        key::load_or_create(&store, location).map(|key| Self::over(store, key))
+        let max_steps = location.max_steps.unwrap_or(steps::DEFAULT_LIMIT);
+        key::load_or_create(&store, location).map(|key| Self { max_steps, ..Self::over(store, key) })
     }
 
     /// As [`Self::open_as_found`], for a verb that a mistyped place must not give a new, empty log to work on.
@@ -86,7 +89,7 @@ impl Ledger {
             return Ok(self);
         }
         let copy = self.store.read(upgraded_copy).map_err(failed_upgrade)?;
-        Ok(Self::over(copy, self.key.clone()))
+        Ok(Self { max_steps: self.max_steps, ..Self::over(copy, self.key.clone()) })
     }
 
     pub fn exists_in(folder: &Path) -> bool {

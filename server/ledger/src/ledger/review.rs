@@ -3,7 +3,7 @@
 use lineage_proof::record::{Draft, Record};
 use lineage_proof::value::{Name, Set, Time};
 use lineage_proof::verify::Verified;
-use lineage_rules::engine::{Key, Tracked, decide};
+use lineage_rules::engine::Key;
 use lineage_rules::review::{Case, Outcome, Refusal};
 
 use super::{Batch, Book, Sender, now, random, start_of_day};
@@ -55,10 +55,7 @@ impl Book<'_> {
         let (effect_id, today) = (Sender::default().origin(index, at)?.effect_id, start_of_day(self.domain(), at)?);
         let again =
             self.with_case(&ruling.target, |case| Ok(case.proposal(self.versions, self, effect_id, (at, today))?))?;
-        Ok(again.map(|(intent, proposal)| {
-            let tracked = Tracked::new(self, self.versions.indexes());
-            (decide(self.domain(), intent, &tracked, &proposal).0, tracked.into_reads())
-        }))
+        Ok(again.map(|(intent, proposal)| self.decide(intent, &proposal, self.max_steps())).transpose()?)
     }
 
     fn review_draft(&self, ruling: &Ruling, index: u64, at: Time) -> Result<Draft> {

@@ -3,7 +3,7 @@
 use lineage_proof::record::{Draft, Record};
 use lineage_proof::value::{Name, Set, Time, Value};
 use lineage_proof::verify::Verified;
-use lineage_rules::engine::{Origin, Proposal, Recording, Tracked, check_id, decide};
+use lineage_rules::engine::{Origin, Proposal, Recording, check_id};
 use lineage_rules::language::suggest;
 
 use super::{Batch, Book, posting, random, start_of_day};
@@ -114,9 +114,7 @@ impl Batch<'_> {
         let intent =
             version.intent(intent).ok_or_else(|| bad_request(format!("{domain} no longer has the intent {intent}")))?;
         let proposal = Proposal { today: start_of_day(version, origin.at)?, origin, params, waiver: None };
-        let tracked = Tracked::new(&book, book.versions.indexes());
-        let (draft, _) = decide(version, intent, &tracked, &proposal);
-        let reads = tracked.into_reads();
+        let (draft, reads) = book.decide(intent, &proposal, book.max_steps())?;
         self.append_once(sender, draft, reads)
     }
 

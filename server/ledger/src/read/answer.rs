@@ -116,7 +116,7 @@ impl View<'_> {
         let records: Vec<_> = selection.items.into_iter().map(|stored| sight.masked(&stored.record)).collect();
         Ok(match &everything.row {
             Some(row) => refold(row, &records, &question.without),
-            None => replay_shown(self.book.versions, &records, question),
+            None => self.book.long_budget().run(|| replay_shown(self.book.versions, &records, question))?,
         })
     }
 }

@@ -11,7 +11,7 @@ use lineage_rules::access::Sight;
 use lineage_rules::engine::Key;
 
 use super::{Query, View};
-use crate::error::{Result, bad_request, forbidden, not_found};
+use crate::error::{Error, Result, bad_request, forbidden, not_found};
 use crate::ledger::{Stored, now, start_of_day, zone};
 use crate::store::{Order, Posting};
 
@@ -110,6 +110,7 @@ impl View<'_> {
             Filter::compile(source, self.book.versions, &self.reader, (now(), start_of_day(domain, now())?), &local);
         let filter =
             filter.map_err(|error| bad_request(format!("`where`, at character {}: {error}", error.offset + 1)))?;
+        let budget = self.book.long_budget();
         let keeps = move |stored: Stored| {
             let effect_id = stored.record.effect_id();
             let related = if stored.record.stands() && filter.reads_status() {
@@ -118,7 +119,10 @@ impl View<'_> {
                 Vec::new()
             };
             let is_reversed = related.iter().any(|other| other.record.undone().named.contains(&&effect_id));
-            Ok(filter.matches(&sight.masked(&stored.record), is_reversed).then_some(stored))
+            let shown = sight.masked(&stored.record);
+            let matches =
+                budget.run(|| filter.matches(&shown, is_reversed)).map_err(|out| Error::from(out).at("`where`"))?;
+            Ok(matches.then_some(stored))
         };
         Ok(Box::new(records.filter_map(move |stored| stored.and_then(&keeps).transpose())))
     }

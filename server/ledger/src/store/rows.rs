@@ -48,13 +48,16 @@ impl Db {
         Ok(names)
     }
 
-    pub fn rows_in(&self, domain: &str, lookup: &Lookup) -> Result<Vec<Row>> {
+    /// All of them, or else at least `limit`.
+    pub fn rows_in(&self, domain: &str, lookup: &Lookup, limit: u64) -> Result<Vec<Row>> {
         // CROSS JOIN tells SQLite to start from the group.
         let statement = "SELECT rows.id, data FROM members CROSS JOIN rows
-            WHERE key = $1 AND place BETWEEN $2 AND $3 AND domain = $4 AND entity = $5 AND rows.id = members.id";
+            WHERE key = $1 AND place BETWEEN $2 AND $3 AND domain = $4 AND entity = $5 AND rows.id = members.id
+            LIMIT $6";
         let (entity, key) = (lookup.index.entity.as_str(), short_hash(&[domain.as_bytes(), &lookup.group]));
         let within = |low: i64, high: i64| {
-            self.sql.query(statement, &[key.into(), low.into(), high.into(), domain.into(), entity.into()])
+            self.sql
+                .query(statement, &[key.into(), low.into(), high.into(), domain.into(), entity.into(), limit.into()])
         };
         let mut found = within(*lookup.positions.start(), *lookup.positions.end())?;
         if *lookup.positions.start() != UNPLACED {
