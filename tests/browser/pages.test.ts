@@ -119,7 +119,7 @@ describe("the demo", () => {
 
   test("a back-test of the logged, an edited, a chosen, a dropped and a wrong file", async () => {
     const page = await open();
-    const [editor, source] = [page.getByRole("textbox"), readProject("public/demo/deals.yaml")];
+    const [editor, source] = [page.locator("textarea"), readProject("public/demo/deals.yaml")];
     const run = () => page.getByRole("button", { name: "Run the back-test" }).click();
     const choose = (buffer: Buffer) => page.getByLabel("Choose a domain file").setInputFiles({ name: "deals.yaml", mimeType: "text/yaml", buffer });
     for (const [domain, decisions] of [["invest", 34], ["deals", 31]]) {
@@ -131,7 +131,7 @@ describe("the demo", () => {
     await run();
     await page.getByText("1 of 31 decisions").waitFor();
     assert.deepEqual(await flipsOf(page), [{ effectId: "e29", from: "rejected", to: "confirmed", failedCheck: null }]);
-    assert.deepEqual(await page.locator("tbody tr > *").allInnerTexts(), ["refund_window", "0", "1"]);
+    assert.deepEqual(await page.locator("tbody tr > *").allInnerTexts(), ["refund_window", "0", "0", "1"]);
     await assertAccessible(page);
 
     await choose(Buffer.from(`\ufeff${source.replace("amount <= 500", "amount <= 300").replaceAll("\n", "\r\n")}`, "utf16le"));

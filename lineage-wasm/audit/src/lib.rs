@@ -1,5 +1,6 @@
 //! Plan, fetch, check: what a reader does to trust nothing that a server says.
 
+mod backtest;
 mod client;
 mod fallen;
 #[cfg(feature = "fetch")]

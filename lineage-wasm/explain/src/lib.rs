@@ -7,3 +7,5 @@ pub mod words;
 pub mod document;
 
 pub mod report;
+
+pub mod spreadsheet;

@@ -146,7 +146,8 @@ proptest! {
         let rules = lineage_rules::domain::Domain::from_definition(book.versions.newest().definition.clone()).unwrap();
         if book.versions.all().len() == 1 {
             // A back-test under the same rules decides every decision again, with no shortcut.
-            prop_assert!(lineage_rules::whatif::Backtest::run(&book.versions, book.records.clone(), rules).flipped.is_empty());
+            let test = crate::backtests::backtest(&book, rules);
+            prop_assert!(test.flipped.is_empty() && test.changed.is_empty() && test.undecided.is_empty());
         }
         let mut rebuilt = MemoryState::new(book.versions.indexes());
         book.records.iter().for_each(|record| fold(&mut rebuilt, record));

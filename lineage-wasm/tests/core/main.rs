@@ -3,6 +3,7 @@
 
 mod access;
 mod audits;
+mod backtests;
 mod book;
 mod domain_files;
 mod erasure;

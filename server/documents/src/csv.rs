@@ -2,8 +2,8 @@
 
 use lineage_explain::document::{Item, Proposer};
 use lineage_explain::report::Scope;
-use lineage_proof::value::{Value, number};
-use serde::Serialize;
+use lineage_explain::spreadsheet::{heading, lines, plain};
+use lineage_proof::value::Value;
 
 type Column = (&'static str, fn(&Item) -> String);
 
@@ -32,15 +32,6 @@ const COLUMNS: [Column; 22] = [
     ("explanation", |item| item.explanation.join(" ")),
 ];
 
-/// Text as it is, null as nothing, and anything else as JSON.
-fn plain(value: &impl Serialize) -> String {
-    match serde_json::to_value(value).unwrap_or_default() {
-        serde_json::Value::Null => String::new(),
-        serde_json::Value::String(text) => text,
-        other => other.to_string(),
-    }
-}
-
 fn id_of(person: Option<&Proposer>) -> String {
     plain(person.map_or(&Value::Null, |person| &person.id))
 }
@@ -49,30 +40,8 @@ fn spaced(items: impl Iterator<Item = String>) -> String {
     items.collect::<Vec<_>>().join(" ")
 }
 
-/// Puts an apostrophe before whatever would start a formula. A spreadsheet that expects semicolons or tabs starts a
-/// new cell after those too, and after a line break.
-fn inert(cell: &str) -> String {
-    if cell.starts_with('-') && number::parse(cell).is_ok() {
-        return cell.into();
-    }
-    let (mut out, mut is_start) = (String::with_capacity(cell.len()), true);
-    for c in cell.chars() {
-        out.extend((is_start && "=+-@＝＋－＠".contains(c)).then_some('\''));
-        is_start = ";\t\r\n".contains(c) || (is_start && (c.is_whitespace() || c.is_control() || c == '"'));
-        out.push(c);
-    }
-    out
-}
-
-fn lines<Row: IntoIterator<Item = String>>(rows: impl IntoIterator<Item = Row>) -> std::io::Result<Vec<u8>> {
-    let mut writer = csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(Vec::new());
-    rows.into_iter().try_for_each(|row| writer.write_record(row.into_iter().map(|cell| inert(&cell))))?;
-    writer.into_inner().map_err(csv::IntoInnerError::into_error)
-}
-
-/// Without the byte order mark, Excel reads UTF-8 as a local code page.
 pub fn header() -> std::io::Result<Vec<u8>> {
-    Ok(["\u{feff}".into(), lines([COLUMNS.map(|(name, _)| name.to_owned())])?].concat())
+    heading(&COLUMNS.map(|(name, _)| name))
 }
 
 pub fn rows(items: &[Item]) -> std::io::Result<Vec<u8>> {

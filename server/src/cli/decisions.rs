@@ -12,7 +12,7 @@ use lineage_ledger::error::{Result, bad_request};
 use lineage_ledger::read::{self, Query, View};
 use serde_json::Value as Json;
 
-use super::output::{emit, say_json};
+use super::output::{emit, say_json, show};
 use super::place::{Data, Remote};
 
 const PAGE: usize = 500;
@@ -109,16 +109,12 @@ impl ReaderArgs {
         if is_terminal && !export.is_text() {
             return Err(bad_request(format!("this format cannot be shown here; add `> {}`", export.file_name())));
         }
-        let show = |bytes: Vec<u8>| match is_terminal {
-            true => emit(super::output::harmless(&String::from_utf8_lossy(&bytes).replace("\r\n", "\n")).as_bytes()),
-            false => emit(&bytes),
-        };
         if remote.addr.is_some() {
-            return show(self.fetch(remote, "decisions", query)?);
+            return show(&self.fetch(remote, "decisions", query)?);
         }
         let ledger = self.data.open_to_read()?;
         while !export.is_done() {
-            show(ledger.read(|snapshot| export.piece(snapshot, &Caller::Operator))?)?;
+            show(&ledger.read(|snapshot| export.piece(snapshot, &Caller::Operator))?)?;
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! Printing. Users' text never reaches the terminal as a control sequence.
 
 use std::fmt::Display;
-use std::io::{ErrorKind, Write};
+use std::io::{ErrorKind, IsTerminal, Write};
 
 use lineage_ledger::error::{Result, internal};
 
@@ -24,6 +24,14 @@ pub fn emit(bytes: &[u8]) -> Result<()> {
     std::io::stdout()
         .write_all(bytes)
         .or_else(|error| if error.kind() == ErrorKind::BrokenPipe { Ok(()) } else { Err(error.into()) })
+}
+
+/// A file's text: as it is into a pipe, and made harmless for a terminal.
+pub fn show(bytes: &[u8]) -> Result<()> {
+    match std::io::stdout().is_terminal() {
+        true => emit(harmless(&String::from_utf8_lossy(bytes).replace("\r\n", "\n")).as_bytes()),
+        false => emit(bytes),
+    }
 }
 
 pub fn say(line: impl Display) -> Result<()> {

@@ -5,11 +5,11 @@ mod backtest;
 mod what_if;
 
 pub use audit::{AuditOrder, file_bytes};
-pub use backtest::{BacktestAnswer, Tally};
+pub use backtest::{BacktestAnswer, Changed};
 use lineage_audit::{CheckError, Client};
 use lineage_explain::document::{CheckInWords, Item, Options, Shown};
 use lineage_proof::record::Status;
-use lineage_rules::whatif::{Flip, Question, Undecided};
+use lineage_rules::whatif::{Flip, Period, Question, Undecided};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use wasm_bindgen::JsValue;
@@ -24,7 +24,7 @@ pub enum Job {
     /// Answers a [`WhatIfAnswer`].
     WhatIf { source: Source, question: Question },
     /// Answers a [`BacktestAnswer`], or what is wrong with the domain file.
-    Backtest { source: Source, file: String },
+    Backtest { source: Source, file: String, period: Period },
     /// Answers the sections of an inspection.
     Audit(AuditOrder),
 }
@@ -56,7 +56,7 @@ impl Job {
         match self {
             Self::WhatIf { source, question } => answer(&what_if::run(&source, &question, progress).await?),
             Self::Audit(order) => answer(&audit::run(order, attachment).await?),
-            Self::Backtest { source, file } => answer(&backtest::run(&source, &file, progress).await?),
+            Self::Backtest { source, file, period } => answer(&backtest::run(&source, &file, period).await?),
         }
     }
 }
@@ -80,7 +80,8 @@ pub struct Told {
     pub from: Status,
     pub to: Status,
     pub failed_check: Option<String>,
-    pub was_failing: Option<String>,
+    /// The check that held it back, and would no longer.
+    pub lifted: Option<String>,
     pub sentences: Vec<String>,
 }
 
@@ -95,10 +96,13 @@ impl Flips {
             from: flip.from,
             to: flip.to,
             failed_check: flip.failed_check.as_ref().map(ToString::to_string),
-            was_failing: flip.was_failing.as_ref().map(ToString::to_string),
+            lifted: flip.was_failing.as_ref().filter(|_| flip.failed_check.is_none()).map(ToString::to_string),
             sentences: item.account.failed.iter().map(CheckInWords::in_full).collect(),
         });
-        let undecided = undecided.iter().map(|left| (left.effect_id.to_string(), left.checks.join(", "))).collect();
-        (Self { count: flipped.len(), told: told.collect(), undecided }, items)
+        (Self { count: flipped.len(), told: told.collect(), undecided: listed(undecided) }, items)
     }
+}
+
+fn listed(undecided: &[Undecided]) -> Vec<(String, String)> {
+    undecided.iter().map(|left| (left.effect_id.to_string(), left.checks.join(", "))).collect()
 }

@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 use lineage_audit::CheckError;
+use lineage_proof::record::Status;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::JsValue;
 
@@ -35,9 +36,10 @@ pub fn run<A: Clone + DeserializeOwned + Send + Sync + 'static>(
 }
 
 fn running(progress: Memo<Option<Progress>>, cancel: AnyView) -> AnyView {
-    let words = move || match progress.get().unwrap_or_default().done {
-        0 => "Starting…".into(),
-        done => format!("Deciding again. {} fetched and checked…", counted(done as usize, "record")),
+    let words = move || match progress.get().unwrap_or_default() {
+        Progress { done: 0, .. } => "Starting…".into(),
+        Progress { done, total: Some(total) } => format!("Deciding again. {done} of {total} entries checked…"),
+        Progress { done, .. } => format!("Deciding again. {} fetched and checked…", counted(done as usize, "record")),
     };
     view! { <div class="working"><progress aria-label="Progress"></progress><p role="status">{words}</p>{cancel}</div> }
         .into_any()
@@ -58,27 +60,34 @@ pub fn unanswered(error: &CheckError) -> AnyView {
 pub fn flips(setting: &Setting, flips: &Flips) -> AnyView {
     let cut = (flips.count > flips.told.len())
         .then(|| format!("The first {} of {} are listed.", flips.told.len(), flips.count));
-    let undecided = flips.undecided.iter().take(100).map(|(effect_id, checks)| {
+    view! {
+        <ul class="flips">{flips.told.iter().map(|told| flip(setting, told)).collect_view()}</ul>
+        {cut.map(|cut| view! { <p class="muted">{cut}</p> })}
+        {undecided(setting, &flips.undecided)}
+    }
+    .into_any()
+}
+
+/// Effect ids, each with the checks that could not be run again.
+pub fn undecided(setting: &Setting, left: &[(String, String)]) -> AnyView {
+    let undecided = left.iter().take(100).map(|(effect_id, checks)| {
         view! { <li>{link(setting.decision_href(effect_id), effect_id)}{format!(": {checks}")}</li> }
     });
-    let undecided = (!flips.undecided.is_empty()).then(|| {
-        let count = counted(flips.undecided.len(), "decision");
+    let told = (!left.is_empty()).then(|| {
+        let count = counted(left.len(), "decision");
         let words = format!(
             "{count} could not be decided again in full from what you were shown. These checks stand as stated:"
         );
         notice(Tone::Calm, view! { <p>{words}</p><ul class="undecided">{undecided.collect_view()}</ul> }.into_any())
     });
-    view! {
-        <ul class="flips">{flips.told.iter().map(|told| flip(setting, told)).collect_view()}</ul>
-        {cut.map(|cut| view! { <p class="muted">{cut}</p> })}
-        {undecided}
-    }
-    .into_any()
+    told.into_any()
 }
 
-fn flip(setting: &Setting, told: &Told) -> AnyView {
-    let passes = told.was_failing.as_ref().filter(|_| told.failed_check.is_none());
-    let passes = passes.map(|check| format!("It would no longer fail “{}”.", spoken(check)));
+pub fn flip(setting: &Setting, told: &Told) -> AnyView {
+    let passes = told.lifted.as_ref().map(|check| match told.to {
+        Status::Confirmed => format!("It would no longer fail “{}”.", spoken(check)),
+        _ => format!("“{}” would no longer refuse it.", spoken(check)),
+    });
     let sentences: Vec<_> = passes.into_iter().chain(told.sentences.iter().cloned()).collect();
     view! {
         <li data-flip=told.effect_id.clone() data-from=told.from.name() data-to=told.to.name() data-check=told.failed_check.clone()>

@@ -7,7 +7,7 @@ pub mod trust;
 pub mod worker;
 
 pub use access::{Access, Wire};
-pub use storage::Given;
+pub use storage::{Given, keep_typed, typed};
 
 #[cfg(feature = "ui")]
 pub mod browser;

@@ -1,4 +1,6 @@
-//! What a link's fragment gave, kept for the life of the tab.
+//! What a link's fragment gave and what the reader typed, kept for the life of the tab.
+
+use std::collections::BTreeMap;
 
 use web_sys::{Storage, UrlSearchParams, window};
 
@@ -12,6 +14,29 @@ fn tab() -> Option<Storage> {
 }
 
 const NAME: &str = "lineage.given.v1";
+const TYPED: &str = "lineage.typed.v1";
+
+fn all_typed() -> BTreeMap<String, String> {
+    let json = tab().and_then(|tab| tab.get_item(TYPED).ok()?);
+    json.and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default()
+}
+
+/// What [`keep_typed`] kept under `name`.
+pub fn typed(name: &str) -> Option<String> {
+    all_typed().remove(name)
+}
+
+/// Keeps a form's text through Back and a reload, until the tab closes or its token changes. `None` forgets it.
+pub fn keep_typed(name: &str, text: Option<String>) {
+    let mut all = all_typed();
+    match text {
+        Some(text) => all.insert(name.into(), text),
+        None => all.remove(name),
+    };
+    if let (Some(tab), Ok(json)) = (tab(), serde_json::to_string(&all)) {
+        tab.set_item(TYPED, &json).ok();
+    }
+}
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Given {
@@ -27,6 +52,10 @@ impl Given {
     }
 
     pub fn store(&self) {
+        // What one reader typed is not for the next.
+        if let Some(tab) = tab().filter(|_| Self::stored().unwrap_or_default().token != self.token) {
+            tab.remove_item(TYPED).ok();
+        }
         if let (Some(tab), Ok(json)) = (tab(), serde_json::to_string(self)) {
             tab.set_item(NAME, &json).ok();
         }

@@ -48,7 +48,7 @@ impl<T: Transport> Client<T> {
         Ok(audit.finish(stopped))
     }
 
-    async fn range(&self, pairs: Vec<(&str, String)>) -> Result<Bundle, CheckError> {
+    pub(crate) async fn range(&self, pairs: Vec<(&str, String)>) -> Result<Bundle, CheckError> {
         Ok(Bundle::from_bytes(&self.transport.get(&self.path("/range", pairs)).await?)?)
     }
 

@@ -74,6 +74,8 @@ controller-contact = Verantwortlich für diese Entscheidung: { $name } ({ $conta
 
 inputs = Angaben
 removed = entfernt
+cost = Kosten
+value-changed = { $label }: bisher { $from }, dann { $to }.
 was = vorher { $a }
 computed-from = von einem externen Modell berechnet aus: { $inputs }
 protected = für Prüfzwecke gespeichert; keine Bedingung darf dies verwenden

@@ -74,6 +74,8 @@ controller-contact = { $name } answers for this decision ({ $contact }).
 
 inputs = inputs
 removed = removed
+cost = cost
+value-changed = { $label } was { $from }, and would be { $to }.
 was = was { $a }
 computed-from = computed by an outside model from: { $inputs }
 protected = kept for audits; no check may use it

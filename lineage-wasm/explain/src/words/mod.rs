@@ -1,5 +1,6 @@
 //! Words for people, in English and German: Fluent messages, and values as each language writes them.
 
+mod differences;
 mod fluent;
 mod values;
 

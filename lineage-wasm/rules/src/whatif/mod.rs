@@ -12,7 +12,7 @@ mod shelf;
 mod shown;
 
 pub use answer::{Counterfactual, Flip, Mode, Question, Undecided};
-pub use backtest::{Backtest, RuleTally};
+pub use backtest::{Backtest, Backtester, Difference, Next, Period, RuleTally, ValueChange, ValueName, ValueTally};
 pub use held::{Held, Missing};
 pub use late::{Breach, breaches};
 pub use recourse::{Adjustment, Recourse};

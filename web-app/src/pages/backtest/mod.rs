@@ -1,16 +1,21 @@
 //! The back-test: history decided again under an edited or dropped domain file. Nothing is written.
 
 mod file;
+mod report;
 
 use leptos::prelude::*;
 use lineage_audit::Page;
+use lineage_rules::whatif::Period;
 
 use super::context::{App, reactive};
-use super::forms::button;
+use super::forms::{button, input};
 use super::shell::heading;
 use super::{demo, work};
-use crate::components::{Setting, Tone, counted, notice, section};
+use crate::components::{Tone, notice};
 use crate::jobs::{BacktestAnswer, Job, Source};
+use crate::platform::{browser, keep_typed, typed};
+
+const INVITATION: &str = "Change a rule, then run the back-test. It runs in this browser and writes nothing.";
 
 pub fn page(app: App, domain: String) -> AnyView {
     let loading = app.read(&domain, async |client| client.list(vec![("limit", "1".into())]).await);
@@ -27,28 +32,56 @@ fn editor(app: App, page: &Page) -> AnyView {
         return notice(Tone::Calm, "A back-test reads every record, so only an auditor can run one.".into_any());
     }
     let (setting, logged) = (app.setting(page), page.shown.versions.newest().clone());
-    let text = RwSignal::new(file::as_yaml(&logged.definition));
-    // The file that was last run, or why it could not be read.
-    let tested = RwSignal::new(None::<Result<String, String>>);
+    let in_force = StoredValue::new(file::as_yaml(&logged.definition));
+    let [typed_name, tested_name] = ["typed", "tested"].map(|what| format!("backtest/{}/{what}", logged.name));
+    let text = RwSignal::new(typed(&typed_name).unwrap_or_else(|| in_force.get_value()));
+    let is_edited = Memo::new(move |_| text.get() != in_force.get_value());
+    // The file that was last run, or why it could not be read. Coming back to the page runs it again.
+    let tested = RwSignal::new(typed(&tested_name).map(Ok::<String, String>));
+    Effect::new(move || keep_typed(&typed_name, Some(text.get()).filter(|_| is_edited.get())));
+    Effect::new(move || keep_typed(&tested_name, tested.get().and_then(Result::ok)));
+    let run = move |file: Result<String, String>| {
+        tested.try_set(Some(file));
+        let first_page = app.address().without(&report::PAGES);
+        if first_page != app.address() {
+            app.router.go(&first_page.href());
+        }
+    };
     let take = move |files: Option<web_sys::FileList>| {
         let Some(chosen) = files.and_then(|files| files.get(0)) else { return };
         wasm_bindgen_futures::spawn_local(async move {
             let read = file::read(&chosen).await;
             read.iter().for_each(|read| drop(text.try_set(read.clone())));
-            tested.try_set(Some(read));
+            run(read);
         });
     };
+    let (from, before) = (app.router.param("from"), app.router.param("before"));
+    let zone = format!("Days are those of {}. Decisions outside them stand as logged.", logged.timezone);
     let answer = reactive(move || {
-        match tested.get() {
-        None => view! { <p class="muted">"Change a rule, then run the back-test. It runs in this browser and writes nothing."</p> }.into_any(),
-        Some(Err(problem)) => refused(&problem),
-        Some(Ok(file)) => {
-            let (source, setting) = (Source::new(app.access.get_untracked(), &logged.name, &setting.language), setting.clone());
-            work::run(Job::Backtest { source, file }, move |answer: Result<BacktestAnswer, String>| {
-                answer.map_or_else(|problem| refused(&problem), |answer| report(&setting, &answer))
-            })
-        }
-    }
+        let file = match tested.get() {
+            None => return view! { <p class="muted">{INVITATION}</p> }.into_any(),
+            Some(Err(problem)) => return refused(&problem),
+            Some(Ok(file)) => file,
+        };
+        let period = match period(from.get(), before.get(), &logged.timezone) {
+            Ok(period) => period,
+            Err(problem) => return view! { <p class="notice" data-tone="warn" role="alert">{problem}</p> }.into_any(),
+        };
+        let source = Source::new(app.access.get_untracked(), &logged.name, &setting.language);
+        let setting = setting.clone();
+        work::run(Job::Backtest { source, file, period }, move |answer: Result<BacktestAnswer, String>| {
+            answer.map_or_else(|problem| refused(&problem), |answer| report::report(app, &setting, answer))
+        })
+    });
+    let set_day = move |name: &'static str| -> Box<dyn Fn(String)> {
+        Box::new(move |day| app.router.go(&app.address().without(&report::PAGES).with(name, [day]).href()))
+    };
+    let discard = reactive(move || {
+        let discard = move || {
+            text.set(in_force.get_value());
+            tested.set(None);
+        };
+        is_edited.get().then(|| button("Discard the edits", discard)).into_any()
     });
     let on_drop = move |event: web_sys::DragEvent| {
         let files = event.data_transfer().and_then(|data| data.files()).filter(|files| files.length() > 0);
@@ -70,8 +103,14 @@ fn editor(app: App, page: &Page) -> AnyView {
                     <span>"The domain file: edit it, or drop another here"</span>
                     <textarea rows="24" spellcheck="false" wrap="off" prop:value=text on:input=move |event| text.set(event_target_value(&event)) />
                 </label>
+                <div class="toolbar filters">
+                    {input("From", "date", from, set_day("from"))}
+                    {input("Before", "date", before, set_day("before"))}
+                    <p class="muted hint">{zone}</p>
+                </div>
                 <div class="toolbar">
-                    {button("Run the back-test", move || tested.set(Some(Ok(text.get_untracked()))))}
+                    {button("Run the back-test", move || run(Ok(text.get_untracked())))}
+                    {discard}
                     <input type="file" aria-label="Choose a domain file" accept=".yaml,.yml,.json" on:change=on_choice />
                 </div>
             </div>
@@ -86,23 +125,10 @@ fn refused(problem: &str) -> AnyView {
         .into_any()
 }
 
-fn report(setting: &Setting, answer: &BacktestAnswer) -> AnyView {
-    let rows = answer.by_rule.iter().map(|tally| {
-        view! { <tr><th scope="row">{tally.rule.clone()}</th><td>{tally.now_failing}</td><td>{tally.now_passing}</td></tr> }
-    });
-    let by_rule = view! {
-        <table>
-            <thead><tr><th scope="col">"Rule"</th><th scope="col">"Would now stop"</th><th scope="col">"Would now pass"</th></tr></thead>
-            <tbody>{rows.collect_view()}</tbody>
-        </table>
+fn period(from: Option<String>, before: Option<String>, zone: &str) -> Result<Period, String> {
+    let start = |day: String| {
+        browser::start_of_day(&day, zone).ok_or_else(|| format!("“{day}” cannot be read as a day in {zone}."))
     };
-    let (flips, decided) = (&answer.flips, counted(answer.decisions, "decision"));
-    view! {
-        <div data-answer="backtest">
-            <p class="outcome" role="status">{format!("{} of {decided} would come out differently.", flips.count)}</p>
-            {(flips.count > 0).then(|| section("By rule", by_rule.into_any()))}
-            {(flips.count > 0 || !flips.undecided.is_empty()).then(|| section("Verdicts that flip", work::flips(setting, flips)))}
-        </div>
-    }
-    .into_any()
+    let period = Period { from: from.map(start).transpose()?, before: before.map(start).transpose()? };
+    if period.is_empty() { Err("“From” must be earlier than “Before”.".into()) } else { Ok(period) }
 }
