@@ -10,7 +10,9 @@ export type Value =
   | { mantissa: number | bigint; scale: number }
   | { seconds: number | bigint; nanos: number }
   | { json: string }
-  | { gap: number };
+  | { gap: number }
+  | { days: number }
+  | { members: [string, Value][] };
 
 export const ERASED: Value = { gap: 1 };
 const MANTISSA_BOUND = 10n ** 28n;
@@ -151,8 +153,22 @@ export class Reader {
       }
       case 8: {
         const gap = this.u8();
-        if (gap > 7) throw new Malformed(`there is no gap ${gap}`);
+        if (gap > 9) throw new Malformed(`there is no gap ${gap}`);
         return keep ? { gap } : null;
+      }
+      case 9: {
+        const days = Number(this.sint());
+        if (days < -719_528 || days > 2_932_896) throw new Malformed("a date is out of range");
+        return keep ? { days } : null;
+      }
+      case 10: {
+        if (depth === 8) throw new Malformed("record values nest too deep");
+        const count = this.uint();
+        if (count > 256) throw new Malformed("a record value has too many members");
+        const members = new Map<string, Value>();
+        for (let left = count; left > 0; left--) members.set(this.text(), this.value(keep, depth + 1));
+        if (members.size < count) throw new Malformed("a record value has a name twice");
+        return keep ? { members: [...members] } : null;
       }
       default:
         throw new Malformed(`there is no value type ${type}`);

@@ -13,7 +13,7 @@ use lineage_proof::record::{Draft, Sealed, Status};
 use lineage_proof::value::{RowKey, Time, Value};
 use lineage_proof::verify::{Verified, open_checkpoint};
 use lineage_rules::domain::{DomainFile, Version};
-use lineage_rules::language::parse;
+use lineage_rules::language::{Edition, parse};
 use serde_json::json;
 
 use crate::audits::{audit, invest, key, sign};
@@ -238,7 +238,7 @@ fn expressions() {
     fuzz(4_000, |dice| {
         let good = *dice.pick(&EXPRESSIONS);
         let source = dice.text(good);
-        if let Err(error) = parse(&source) {
+        if let Err(error) = parse(&source, Edition::One) {
             assert!(source.is_char_boundary(error.offset), "{source}");
             return false;
         }

@@ -1,5 +1,11 @@
 //! The rule language.
 
+mod calendar;
+mod edition_two;
+mod patterns;
+mod tables;
+mod warnings;
+
 use std::cell::Cell;
 
 use lineage_proof::value::{Gap, Life, Row, RowKey, Type, Value, number};

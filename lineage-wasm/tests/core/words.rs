@@ -85,7 +85,7 @@ fn messages(path: &str) -> BTreeMap<String, BTreeSet<String>> {
 
 const SETS: [&str; 4] = [
     "lineage-wasm/explain/src/words",
-    "lineage-wasm/src/report",
+    "lineage-wasm/explain/src/report",
     "web-app/src/platform/words",
     "web-app/src/pages/reviews",
 ];

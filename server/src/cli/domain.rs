@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use clap::Subcommand;
-use lineage_ledger::check_zone;
 use lineage_ledger::error::{Error, Result, bad_request};
+use lineage_ledger::{check_zone, warnings};
 use lineage_proof::value::Name;
 use lineage_rules::domain::{Domain, DomainFile, MAX_FILE, Problem};
 use serde_json::json;
@@ -50,29 +50,20 @@ pub struct Source<'a> {
 
 impl<'a> Source<'a> {
     pub fn read(path: &'a Path) -> Result<Self> {
-        let mut bytes = Vec::new();
-        open_file(path)?
-            .take(MAX_FILE as u64 + 1)
-            .read_to_end(&mut bytes)
-            .map_err(|error| bad_request(error).at(path.display()))?;
-        let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
-        if let Some(line) =
-            text.lines().position(|line| line.contains('\u{fffd}')).filter(|_| is_damaged && bytes.len() <= MAX_FILE)
-        {
-            return Err(bad_request(format!(
-                "{}: line {} is not UTF-8; save the file as UTF-8",
-                path.display(),
-                line + 1
-            )));
-        }
-        Ok(Self { path, text: text.into_owned() })
+        Ok(Self { path, text: read_text(path)? })
+    }
+
+    /// The path of a file that the domain file names.
+    fn beside(&self, name: &str) -> PathBuf {
+        self.path.parent().unwrap_or(Path::new("")).join(name)
     }
 
     /// Checks it, and prints its warnings.
     pub fn parse(&self) -> Result<DomainFile> {
-        let file = DomainFile::parse(&self.text).map_err(|problem| self.refusal(&problem))?;
+        let beside = |name: &str| read_text(&self.beside(name)).map_err(|error| error.message);
+        let file = DomainFile::parse_with(&self.text, &beside).map_err(|problem| self.refusal(&problem))?;
         check_zone(&file.domain).map_err(|problem| self.refusal(&file.locate(problem)))?;
-        file.domain.warnings.iter().for_each(|warning| warn(self.quote(Level::WARNING, warning)));
+        warnings(&file.domain).for_each(|warning| warn(self.quote(Level::WARNING, warning)));
         Ok(file)
     }
 
@@ -83,14 +74,35 @@ impl<'a> Source<'a> {
 
     fn quote(&self, level: Level, problem: &Problem) -> String {
         let (line, column) = problem.position.unwrap_or((1, 1));
-        let (text, path) =
-            (self.text.lines().nth(line.saturating_sub(1)).unwrap_or_default(), self.path.display().to_string());
+        let csv_path = problem.file.as_ref().map(|name| self.beside(name));
+        let csv = csv_path.as_ref().map(|path| read_text(path).unwrap_or_default());
+        let text = csv.as_ref().unwrap_or(&self.text).lines().nth(line.saturating_sub(1)).unwrap_or_default();
+        let path = csv_path.as_deref().unwrap_or(self.path).display().to_string();
         let start = text.char_indices().nth(column - 1).map_or(text.len(), |(at, _)| at);
         let end =
             text[start..].find(|c: char| !c.is_alphanumeric() && c != '_').map_or(text.len(), |length| start + length);
         let mark = AnnotationKind::Primary.span(start..end).label(problem.suggestion.as_deref());
         let snippet = Snippet::source(text).line_start(line).path(&path).annotation(mark);
-        Renderer::plain().render(&[level.primary_title(&problem.message).element(snippet)])
+        let place = if csv.is_some() { "the table in the domain file" } else { "this line" };
+        let note = problem.code.map(|code| format!("if it is intended, write `# lineage: allow {code}` above {place}"));
+        let report = level.primary_title(&problem.message).element(snippet);
+        Renderer::plain().render(&[report.elements(note.map(|note| Level::NOTE.message(note)))])
+    }
+}
+
+fn read_text(path: &Path) -> Result<String> {
+    let mut bytes = Vec::new();
+    let mut file = open_file(path)?.take(MAX_FILE as u64 + 1);
+    file.read_to_end(&mut bytes).map_err(|error| bad_request(error).at(path.display()))?;
+    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
+    match text.lines().position(|line| line.contains('\u{fffd}')) {
+        _ if bytes.len() > MAX_FILE => {
+            Err(bad_request(format!("{}: the file is over the limit of {MAX_FILE} bytes", path.display())))
+        }
+        Some(line) if is_damaged => {
+            Err(bad_request(format!("{}: line {} is not UTF-8; save the file as UTF-8", path.display(), line + 1)))
+        }
+        _ => Ok(text.into_owned()),
     }
 }
 

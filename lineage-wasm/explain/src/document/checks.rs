@@ -95,7 +95,7 @@ impl Explainer<'_> {
         match (path.hops.last(), path.root) {
             (Some(hop), _) => self.domain.field_of(hop),
             (None, Root::Param(position)) => self.intent.params.get(position).map(|param| &param.field),
-            (None, Root::Variable(_)) => None,
+            (None, Root::Variable(_) | Root::Value(_)) => None,
         }
     }
 

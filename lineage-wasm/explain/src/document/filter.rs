@@ -8,7 +8,7 @@ use lineage_proof::record::{Record, Status, Tag};
 use lineage_proof::value::{Gap, Name, Row, RowKey, Time, Type, Value};
 use lineage_rules::access::Reader;
 use lineage_rules::domain::Versions;
-use lineage_rules::language::{Aggregate, Bound, Env, Inputs, Rule, RuleError, Schema, Scope, holds};
+use lineage_rules::language::{Aggregate, Bound, Edition, Env, Inputs, Rule, RuleError, Schema, Scope, holds};
 
 use crate::document::Explainer;
 
@@ -63,6 +63,10 @@ impl Schema for Decisions<'_> {
         }
     }
 
+    fn edition(&self) -> Edition {
+        Edition::Two
+    }
+
     fn time(&self, text: &str) -> Result<Time, String> {
         text.parse().or_else(|message| (self.local_time)(text).ok_or(message))
     }
@@ -81,11 +85,11 @@ impl<'a> Filter<'a> {
         let (schema, aggregates) = (Decisions { versions, nested, local_time }, Cell::new(0));
         let rule = Scope::new(&schema, &aggregates).binding("row", "Decision").compile(source, Some(&Type::Bool))?;
         let (user, role) = (reader.user.clone().into(), reader.role.clone().into());
-        Ok(Self {
-            rule,
-            versions,
-            inputs: Inputs { params: Vec::new(), user, role, now: Value::Time(now), today: Value::Time(today) },
-        })
+        // In any zone, the local date is within a day of the one in UTC.
+        let mut near = [0, 1, -1].into_iter().filter_map(|days| today.day().plus_days(days).ok());
+        let date = Value::Date(near.find(|day| local_time(&day.to_string()) == Some(today)).unwrap_or(today.day()));
+        let (now, today) = (Value::Time(now), Value::Time(today));
+        Ok(Self { rule, versions, inputs: Inputs { user, role, now, today, date, ..Inputs::default() } })
     }
 
     fn reads(&self, field: &str) -> bool {

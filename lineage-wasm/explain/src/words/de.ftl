@@ -10,11 +10,20 @@ unavailable = nicht verfügbar
 quoted = „{ $text }“
 and = { $a } und { $b }
 or = { $a } oder { $b }
+named = { $a }: { $b }
 months = Januar Februar März April Mai Juni Juli August September Oktober November Dezember
 date = { $day }. { $month } { $year }
 days = { $n ->
     [one] 1 Tag
    *[other] { $count } Tage
+}
+years = { $n ->
+    [one] 1 Jahr
+   *[other] { $count } Jahre
+}
+month-count = { $n ->
+    [one] 1 Monat
+   *[other] { $count } Monate
 }
 hours = { $n ->
     [one] 1 Stunde
@@ -99,6 +108,8 @@ cause-overflow = ein Ergebnis ist zu groß
 cause-zero = es wird durch null geteilt
 cause-row = ein benötigter Eintrag existiert nicht
 cause-type = ein Wert hat den falschen Typ
+cause-no-match = ein Wert fällt in keine Stufe einer Punktetabelle
+cause-overlap = mehrere Zeilen einer Tabelle treffen zu, obwohl nur eine zutreffen darf
 cause-erased = die Ursache lässt sich nicht zeigen, weil ein Wert gelöscht ist
 cause-hidden = die Ursache wird nicht offengelegt
 stage-role = Die Rolle „{ $a }“ darf diesen Antrag nicht stellen.
@@ -152,6 +163,14 @@ starts-with = { $is ->
     [yes] { $a } beginnt mit { $b }
    *[no] { $a } beginnt nicht mit { $b }
 }
+ends-with = { $is ->
+    [yes] { $a } endet auf { $b }
+   *[no] { $a } endet nicht auf { $b }
+}
+matches = { $is ->
+    [yes] { $a } hat die Form { $b }
+   *[no] { $a } hat nicht die Form { $b }
+}
 exists = { $is ->
     [yes] es gibt { $a }
    *[no] es gibt keine { $a }
@@ -180,15 +199,41 @@ me-id = die antragstellende Person
 me-role = die Rolle der antragstellenden Person
 now = der Entscheidungszeitpunkt
 today = Tagesbeginn
+decision-date = Entscheidungsdatum
+member = „{ $a }“ aus { $b }
 plus = { $a } plus { $b }
 minus = { $a } minus { $b }
 times = { $a } mal { $b }
 divided = { $a } geteilt durch { $b }
+power = { $a } hoch { $b }
+mod = der Rest von { $a } geteilt durch { $b }
 negated = minus { $a }
 after = { $b } nach { $a }
 before = { $b } vor { $a }
 between = die Zeit seit { $b } bis { $a }
 round = { $a } gerundet auf { $b } Stellen
+round-half-up = { $a } kaufmännisch gerundet auf { $b } Stellen
+floor = { $a } abgerundet
+ceiling = { $a } aufgerundet
+least = das Minimum von { $a }
+greatest = das Maximum von { $a }
+years-between = die Zahl der vollen Jahre von { $a } bis { $b }
+months-between = die Zahl der vollen Monate von { $a } bis { $b }
+days-between = die Zahl der Tage von { $a } bis { $b }
+year = das Jahr von { $a }
+month = der Monat von { $a }
+day = der Tag im Monat von { $a }
+weekday = der Wochentag, ab Montag gezählt, von { $a }
+as-date = { $a } als Datum
+lower = { $a } in Kleinbuchstaben
+upper = { $a } in Großbuchstaben
+trim = { $a } ohne Leerzeichen am Rand
+table = Ergebnis der Tabelle „{ $name }“ für { $a }
+table-rows = { $n ->
+    [0] Ergebnis der Tabelle „{ $name }“ ohne passende Zeile für { $a }
+    [one] Zeile { $rows } der Tabelle „{ $name }“ für { $a }
+   *[other] Ergebnis der Zeilen { $rows } der Tabelle „{ $name }“ für { $a }
+}
 abs = der Absolutbetrag von { $a }
 len = die Länge von { $a }
 concat = der Text aus { $a }

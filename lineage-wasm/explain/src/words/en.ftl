@@ -10,11 +10,20 @@ unavailable = not available
 quoted = “{ $text }”
 and = { $a } and { $b }
 or = { $a } or { $b }
+named = { $a }: { $b }
 months = January February March April May June July August September October November December
 date = { $day } { $month } { $year }
 days = { $n ->
     [one] 1 day
    *[other] { $count } days
+}
+years = { $n ->
+    [one] 1 year
+   *[other] { $count } years
+}
+month-count = { $n ->
+    [one] 1 month
+   *[other] { $count } months
 }
 hours = { $n ->
     [one] 1 hour
@@ -99,6 +108,8 @@ cause-overflow = a result is too large
 cause-zero = it divides by zero
 cause-row = a record that it needs does not exist
 cause-type = a value has the wrong type
+cause-no-match = a value falls in no band of a scorecard
+cause-overlap = several rows of a table apply, where only one may
 cause-erased = the cause cannot be shown, because a value is erased
 cause-hidden = the cause is withheld
 stage-role = The role “{ $a }” may not make this request.
@@ -152,6 +163,14 @@ starts-with = { $is ->
     [yes] { $a } starts with { $b }
    *[no] { $a } does not start with { $b }
 }
+ends-with = { $is ->
+    [yes] { $a } ends with { $b }
+   *[no] { $a } does not end with { $b }
+}
+matches = { $is ->
+    [yes] { $a } has the form { $b }
+   *[no] { $a } does not have the form { $b }
+}
 exists = { $is ->
     [yes] there are { $a }
    *[no] there are no { $a }
@@ -180,15 +199,41 @@ me-id = the requester
 me-role = the requester’s role
 now = the time of the decision
 today = the start of the day
+decision-date = the date of the decision
+member = the { $a } in { $b }
 plus = { $a } plus { $b }
 minus = { $a } minus { $b }
 times = { $a } times { $b }
 divided = { $a } divided by { $b }
+power = { $a } to the power of { $b }
+mod = the remainder of { $a } divided by { $b }
 negated = minus { $a }
 after = { $b } after { $a }
 before = { $b } before { $a }
 between = the time from { $b } to { $a }
 round = { $a } rounded to { $b } places
+round-half-up = { $a } rounded to { $b } places
+floor = { $a } rounded down
+ceiling = { $a } rounded up
+least = the least of { $a }
+greatest = the greatest of { $a }
+years-between = the number of full years from { $a } to { $b }
+months-between = the number of full months from { $a } to { $b }
+days-between = the number of days from { $a } to { $b }
+year = the year of { $a }
+month = the month of { $a }
+day = the day of the month of { $a }
+weekday = the day of the week, counted from Monday, of { $a }
+as-date = { $a } as a date
+lower = { $a } in lower case
+upper = { $a } in capitals
+trim = { $a } without spaces at either end
+table = what the table “{ $name }” gives for { $a }
+table-rows = { $n ->
+    [0] what the table “{ $name }” gives where no row fits { $a }
+    [one] what row { $rows } of the table “{ $name }” gives for { $a }
+   *[other] what rows { $rows } of the table “{ $name }” give for { $a }
+}
 abs = the size of { $a }
 len = the length of { $a }
 concat = the text made of { $a }

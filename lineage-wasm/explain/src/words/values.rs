@@ -1,6 +1,6 @@
 //! Values and names as people read them.
 
-use lineage_proof::value::{Decimal, Gap, Time, Value, number};
+use lineage_proof::value::{Day, Decimal, Gap, Name, Time, Value, number};
 use lineage_rules::domain::{Domain, Field, Step, Test, Text};
 
 use super::{EXPLANATIONS, Words};
@@ -92,7 +92,11 @@ impl Words {
 
     /// The day, in UTC.
     pub fn date(self, time: Time) -> String {
-        let day = time.civil().date();
+        self.day(time.day())
+    }
+
+    /// As it is written, whatever the reader's zone.
+    pub fn day(self, Day(day): Day) -> String {
         let months = self.own("months", &[]);
         let month = months.split(' ').nth(day.month() as usize - 1).unwrap_or_default();
         self.own("date", &[("day", &day.day().to_string()), ("month", month), ("year", &day.year().to_string())])
@@ -117,11 +121,29 @@ impl Words {
         format!("{}{}", if seconds < Decimal::ZERO { "-" } else { "" }, spans.join(" "))
     }
 
+    /// A span of months, in years where they are whole.
+    pub fn period(self, months: Decimal) -> String {
+        let words = self.using(&EXPLANATIONS);
+        let sign = if months < Decimal::ZERO { "-" } else { "" };
+        match number::whole(months).map(i64::unsigned_abs) {
+            Ok(whole) if whole > 0 && whole % 12 == 0 => format!("{sign}{}", words.count("years", whole / 12, &[])),
+            Ok(whole) => format!("{sign}{}", words.count("month-count", whole, &[])),
+            Err(_) => words.say("month-count", &[("n", "0"), ("count", &self.number(months))]),
+        }
+    }
+
     /// A value standing alone, as in a table.
     pub fn value(self, value: &Value, unit: Option<&str>) -> String {
         match value {
             Value::Number(n) => self.amount(*n, unit),
             Value::Time(time) => self.time(*time),
+            Value::Date(day) => self.day(*day),
+            Value::Record(members) => {
+                let member = |(name, value): &(Name, Value)| {
+                    self.own("named", &[("a", &humanised(name)), ("b", &self.value(value, None))])
+                };
+                format!("[{}]", members.iter().map(member).collect::<Vec<_>>().join(", "))
+            }
             Value::Text(text) => isolated(text),
             Value::Json(json) => isolated(&unquoted(json)),
             Value::Bool(flag) => self.own(if *flag { "yes" } else { "no" }, &[]),

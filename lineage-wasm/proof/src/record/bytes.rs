@@ -1,9 +1,9 @@
 //! The binary encoding of values, and the primitives under every format of ours.
 
-use crate::value::{Gap, Life, Name, Row, RowKey, Time, Value, number};
+use crate::value::{Day, Gap, Life, MAX_MEMBERS, Name, Row, RowKey, Time, Value, number};
 
 const MAX_DEPTH: usize = 8;
-const GAPS: [Gap; 8] = [
+const GAPS: [Gap; 10] = [
     Gap::Withheld,
     Gap::Erased,
     Gap::Unloaded,
@@ -12,6 +12,8 @@ const GAPS: [Gap; 8] = [
     Gap::DivisionByZero,
     Gap::MissingRow,
     Gap::Mismatch,
+    Gap::NoMatch,
+    Gap::Overlap,
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -63,6 +65,18 @@ pub fn put_value(out: &mut Vec<u8>, value: &Value) {
             items.iter().for_each(|item| put_value(out, item));
         }
         Value::Gap(gap) => out.extend([8, GAPS.iter().position(|known| known == gap).unwrap_or(0) as u8]),
+        Value::Date(day) => {
+            out.push(9);
+            put_signed(out, day.number().into());
+        }
+        Value::Record(members) => {
+            out.push(10);
+            put_number(out, members.len() as u64);
+            for (name, member) in members.iter() {
+                put_bytes(out, name.as_bytes());
+                put_value(out, member);
+            }
+        }
     }
 }
 
@@ -170,9 +184,28 @@ impl<'a> Cursor<'a> {
             }
             7 => Some(Value::Json(self.text()?.into())),
             8 => GAPS.get(usize::from(self.byte()?)).copied().map(Value::Gap),
+            9 => i64::try_from(self.signed()?).ok().and_then(Day::from_number).map(Value::Date),
+            10 if depth < MAX_DEPTH => Some(self.record(depth)?),
             _ => None,
         };
         value.ok_or(Malformed("a value cannot be read"))
+    }
+
+    /// A name may stand only once, or two readers could take different members for it.
+    fn record(&mut self, depth: usize) -> Result<Value, Malformed> {
+        let count: usize = self.number()?;
+        if count > MAX_MEMBERS {
+            return Err(Malformed("a record value has too many members"));
+        }
+        let mut members: Vec<(Name, Value)> = Vec::with_capacity(count);
+        for _ in 0..count {
+            let name = self.text()?;
+            if members.iter().any(|(known, _)| known == name) {
+                return Err(Malformed("a record value has a name twice"));
+            }
+            members.push((name.into(), self.nested(depth + 1)?));
+        }
+        Ok(Value::Record(members.into()))
     }
 
     /// Reads all that is left as a row.

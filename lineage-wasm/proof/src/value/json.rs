@@ -17,9 +17,23 @@ impl Value {
             (Type::Number, Json::Number(digits)) => number::parse(digits.as_str()).map(Self::Number),
             (Type::Number, Json::String(digits)) => number::parse(digits).map(Self::Number),
             (Type::Time, Json::String(text)) => text.parse::<Time>().map(Self::Time),
+            (Type::Date, Json::String(text)) => text.parse().map(Self::Date),
             (Type::Text | Type::Reference(_), Json::String(text)) => bounded(text).map(Self::Text),
             (Type::List, Json::Array(items)) if items.iter().all(Json::is_string) => {
                 items.iter().map(|item| Self::from_json(item, &Type::Text)).collect::<Result<_, _>>().map(Self::List)
+            }
+            (Type::ListOf(kind), Json::Array(items)) => {
+                items.iter().map(|item| Self::from_json(item, kind)).collect::<Result<_, _>>().map(Self::List)
+            }
+            (Type::Record(kinds), Json::Object(given)) => {
+                if let Some(unknown) = given.keys().find(|name| kind.member(name).is_none()) {
+                    return Err(format!("expected {kind}, which has no `{unknown}`"));
+                }
+                let mut members = Vec::new();
+                for (name, kind) in kinds.iter() {
+                    members.push((name.clone(), Self::from_json(&json[name.as_str()], kind)?));
+                }
+                Ok(Self::Record(members.into()))
             }
             _ => Err(format!("expected {}, found {}", expectation(kind), shape(json))),
         }
@@ -32,7 +46,11 @@ impl Value {
             Self::Number(number) => number.to_string().parse().map_or(Json::Null, Json::Number),
             Self::Text(text) => text.as_str().into(),
             Self::Time(time) => time.to_string().into(),
+            Self::Date(day) => day.to_string().into(),
             Self::List(items) => items.iter().map(Self::to_json).collect(),
+            Self::Record(members) => {
+                Json::Object(members.iter().map(|(name, member)| (name.to_string(), member.to_json())).collect())
+            }
             Self::Json(text) => serde_json::from_str(text).unwrap_or_else(|_| text.as_str().into()),
             Self::Gap(Gap::Withheld) => json!({"withheld": true}),
             Self::Gap(Gap::Erased) => json!({"erased": true}),
@@ -87,7 +105,9 @@ fn expectation(kind: &Type) -> String {
         Type::Number => "a number".into(),
         Type::Bool => "true or false".into(),
         Type::Time => "a time such as 2026-04-14T09:00:00Z".into(),
+        Type::Date => "a date such as 2026-01-31".into(),
         Type::List => "a list of text".into(),
+        Type::ListOf(_) | Type::Record(_) => format!("a value of type {kind}"),
         Type::Reference(entity) => format!("the id of a {entity}, as text"),
         _ => "text".into(),
     }

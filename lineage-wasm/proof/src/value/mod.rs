@@ -1,13 +1,16 @@
 //! The values that rules compute with and records hold.
 
+mod day;
 mod json;
 pub mod number;
 mod rfc3339;
 mod row;
 mod time;
 
+use std::sync::Arc;
+
+pub use day::Day;
 pub(crate) use json::from_text;
-pub use rfc3339::Day;
 pub use row::{Life, Row, RowKey};
 pub use rust_decimal::Decimal;
 pub use time::Time;
@@ -21,6 +24,9 @@ pub type Set<T> = foldhash::HashSet<T>;
 /// The longest text that a value may hold, in bytes.
 pub const MAX_TEXT: usize = 1 << 20;
 
+/// The most members that a record value may have.
+pub const MAX_MEMBERS: usize = 256;
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Value {
     #[default]
@@ -30,7 +36,10 @@ pub enum Value {
     /// Also a reference, which holds the row's id.
     Text(Name),
     Time(Time),
+    Date(Day),
     List(Vec<Value>),
+    /// Named members, in order: a row of a table's outputs, say.
+    Record(Arc<[(Name, Value)]>),
     /// JSON text, kept with every digit of its source.
     Json(Name),
     Gap(Gap),
@@ -55,6 +64,10 @@ pub enum Gap {
     MissingRow,
     #[error("a value has the wrong type")]
     Mismatch,
+    #[error("no cell of a scorecard's factor matched")]
+    NoMatch,
+    #[error("several rows of a table matched, and its hit policy allows one result")]
+    Overlap,
 }
 
 /// The declared type of a field, a parameter or an expression.
@@ -64,11 +77,18 @@ pub enum Type {
     Number,
     Bool,
     Time,
+    Date,
+    /// Of texts.
     List,
+    /// Of anything but texts. See [`Type::list_of`].
+    ListOf(Arc<Type>),
+    Record(Arc<[(Name, Type)]>),
     Json,
     Reference(Name),
     /// A span of time, held as a number of seconds.
     Duration,
+    /// A span of the calendar, held as a number of months.
+    Period,
     /// The literal `null`.
     Null,
     /// Not yet known: it takes the type that its use needs, as a cell of an imported file does.
@@ -100,11 +120,12 @@ impl Value {
         matches!(self, Self::Gap(gap) if gap.is_hidden())
     }
 
-    /// Whether it is this gap, or a list with it at any depth.
+    /// Whether it is this gap, or a list or a record with it at any depth.
     pub fn holds(&self, gap: Gap) -> bool {
         match self {
             Self::Gap(own) => *own == gap,
             Self::List(items) => items.iter().any(|item| item.holds(gap)),
+            Self::Record(members) => members.iter().any(|(_, member)| member.holds(gap)),
             _ => false,
         }
     }
@@ -121,6 +142,19 @@ impl Value {
             Self::Number(number) => Some(*number),
             _ => None,
         }
+    }
+
+    pub fn as_date(&self) -> Option<Day> {
+        match self {
+            Self::Date(day) => Some(*day),
+            _ => None,
+        }
+    }
+
+    /// A record's member.
+    pub fn member(&self, name: &str) -> Option<&Self> {
+        let Self::Record(members) = self else { return None };
+        members.iter().find(|(own, _)| own == name).map(|(_, member)| member)
     }
 
     pub fn as_index(&self) -> Option<u64> {
@@ -175,6 +209,28 @@ impl From<Result<Value, Gap>> for Value {
 }
 
 impl Type {
+    pub fn list_of(item: Self) -> Self {
+        match item {
+            Self::Text | Self::Reference(_) | Self::Open => Self::List,
+            item => Self::ListOf(item.into()),
+        }
+    }
+
+    /// The type of a list's items.
+    pub fn item(&self) -> Option<&Self> {
+        match self {
+            Self::List => Some(&Self::Text),
+            Self::ListOf(item) => Some(item),
+            _ => None,
+        }
+    }
+
+    /// The type of a record's member.
+    pub fn member(&self, name: &str) -> Option<&Self> {
+        let Self::Record(members) = self else { return None };
+        members.iter().find(|(own, _)| own == name).map(|(_, member)| member)
+    }
+
     pub fn entity(&self) -> Option<&Name> {
         match self {
             Self::Reference(entity) => Some(entity),
@@ -190,7 +246,14 @@ impl std::fmt::Display for Type {
             Self::Number => "number",
             Self::Bool => "bool",
             Self::Time => "time",
+            Self::Date => "date",
             Self::List => "list",
+            Self::ListOf(item) => return write!(out, "list of {item}"),
+            Self::Record(members) => {
+                let members: Vec<_> = members.iter().map(|(name, kind)| format!("{name}: {kind}")).collect();
+                return write!(out, "{{{}}}", members.join(", "));
+            }
+            Self::Period => "months",
             Self::Json => "json",
             Self::Reference(entity) => entity,
             Self::Duration => "duration",

@@ -10,6 +10,7 @@ use super::Gap;
 const DIGITS: u32 = 28;
 const LIMIT: i128 = 10i128.pow(DIGITS);
 const DIVISION_PLACES: u32 = 12;
+const LONG_DIGITS: u32 = 38;
 
 /// Reads a JSON-style number, keeping its places.
 pub fn parse(text: &str) -> Result<Decimal, String> {
@@ -76,10 +77,93 @@ pub fn divide(a: Decimal, b: Decimal) -> Result<Decimal, Gap> {
     fit(numerator, denominator, DIVISION_PLACES).map(|quotient| quotient.normalize())
 }
 
+/// Half to even.
 pub fn round(n: Decimal, places: Decimal) -> Result<Decimal, Gap> {
+    rounded(n, places, RoundingStrategy::MidpointNearestEven)
+}
+
+/// Half away from zero.
+pub fn round_half_up(n: Decimal, places: Decimal) -> Result<Decimal, Gap> {
+    rounded(n, places, RoundingStrategy::MidpointAwayFromZero)
+}
+
+pub fn floor(n: Decimal) -> Result<Decimal, Gap> {
+    rounded(n, Decimal::ZERO, RoundingStrategy::ToNegativeInfinity)
+}
+
+pub fn ceiling(n: Decimal) -> Result<Decimal, Gap> {
+    rounded(n, Decimal::ZERO, RoundingStrategy::ToPositiveInfinity)
+}
+
+fn rounded(n: Decimal, places: Decimal, strategy: RoundingStrategy) -> Result<Decimal, Gap> {
     let places = u32::try_from(places).ok().filter(|_| places.is_integer()).ok_or(Gap::Mismatch)?;
-    let rounded = n.round_dp_with_strategy(places.min(DIGITS), RoundingStrategy::MidpointNearestEven);
+    let rounded = n.round_dp_with_strategy(places.min(DIGITS), strategy);
     from_parts(rounded.mantissa(), rounded.scale()).ok_or(Gap::Overflow)
+}
+
+/// A number that must have no fraction.
+pub fn whole(n: Decimal) -> Result<i64, Gap> {
+    let n = n.normalize();
+    if n.scale() > 0 { Err(Gap::Mismatch) } else { n.mantissa().try_into().map_err(|_| Gap::Overflow) }
+}
+
+/// `a - b * floor(a / b)`, with the quotient exact. It has the sign of `b`.
+pub fn modulo(a: Decimal, b: Decimal) -> Result<Decimal, Gap> {
+    if b.is_zero() {
+        return Err(Gap::DivisionByZero);
+    }
+    let scale = a.scale().max(b.scale());
+    let wide = |n: Decimal| I256::new(n.mantissa()) * power(scale - n.scale());
+    fit((wide(a) % wide(b) + wide(b)) % wide(b), I256::ONE, scale)
+}
+
+/// `base` to a whole power, by squaring: at most 64 products of 38 digits, rounded to 28 at the end.
+pub fn raise(base: Decimal, exponent: Decimal) -> Result<Decimal, Gap> {
+    let exponent = i32::try_from(whole(exponent)?).map_err(|_| Gap::Overflow)?;
+    if base.is_zero() && exponent != 0 {
+        return if exponent < 0 { Err(Gap::DivisionByZero) } else { Ok(Decimal::ZERO) };
+    }
+    let mut result = Long { digits: I256::ONE, scale: 0 };
+    let mut square = Long { digits: I256::new(base.mantissa()), scale: base.scale().into() };
+    let mut rest = exponent.unsigned_abs();
+    while rest > 0 {
+        if rest % 2 == 1 {
+            result = result.times(square);
+        }
+        square = square.times(square);
+        rest /= 2;
+    }
+    if exponent < 0 {
+        result = Long::cut(power(2 * LONG_DIGITS) / result.digits, i64::from(2 * LONG_DIGITS) - result.scale);
+    }
+    let fitted = match result.scale {
+        -28..0 => fit(result.digits * power(-result.scale as u32), I256::ONE, 0),
+        ..0 => Err(Gap::Overflow),
+        0..=70 => fit(result.digits, I256::ONE, result.scale as u32),
+        _ => Ok(Decimal::ZERO),
+    };
+    fitted.map(|n| n.normalize())
+}
+
+/// `digits` divided by ten to the power of `scale`. Two of them multiply within 256 bits.
+#[derive(Clone, Copy)]
+struct Long {
+    digits: I256,
+    scale: i64,
+}
+
+impl Long {
+    /// Keeps the first 37 or 38 digits.
+    fn cut(digits: I256, scale: i64) -> Self {
+        // log10(2) is just under 0.30103.
+        let at_most = (256 - digits.abs().leading_zeros()) * 30_103 / 100_000 + 1;
+        let dropped = at_most.saturating_sub(LONG_DIGITS);
+        Self { digits: digits / power(dropped), scale: scale - i64::from(dropped) }
+    }
+
+    fn times(self, other: Self) -> Self {
+        Self::cut(self.digits * other.digits, self.scale + other.scale)
+    }
 }
 
 fn power(exponent: u32) -> I256 {

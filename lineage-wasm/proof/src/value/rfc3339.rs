@@ -3,12 +3,10 @@
 use std::fmt;
 
 use jiff_core::Timestamp;
-use jiff_core::civil::{Date, DateTime};
+use jiff_core::civil::DateTime;
 use jiff_core::tz::Offset;
 
-/// A date that is written `2026-04-14`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Day(pub Date);
+use super::Day;
 
 /// The text not yet read.
 struct Rest<'a>(&'a [u8]);
@@ -67,18 +65,20 @@ pub(super) fn read(text: &str) -> Option<Timestamp> {
     civil.to_timestamp(rest.offset()?).ok().filter(|_| matches!(rest.0, [] | [b'[', _, .., b']']))
 }
 
+/// Year, month and day, from exactly `2026-04-14`.
+pub(super) fn read_date(text: &str) -> Option<(i16, i8, i8)> {
+    let mut rest = Rest(text.as_bytes());
+    let year = rest.number(b"", 4)?;
+    let month = rest.number(b"-", 2)?;
+    let day = rest.number(b"-", 2)?;
+    (rest.0.is_empty() && text.len() == 10).then_some((year as i16, month as i8, day as i8))
+}
+
 pub(super) fn write(utc: DateTime, out: &mut fmt::Formatter<'_>) -> fmt::Result {
     let clock = utc.time();
     let fraction = format!(".{:09}", clock.subsec_nanosecond());
     let fraction = fraction.trim_end_matches('0').trim_end_matches('.');
     write!(out, "{}T{:02}:{:02}:{:02}{fraction}Z", Day(utc.date()), clock.hour(), clock.minute(), clock.second())
-}
-
-impl fmt::Display for Day {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let width = if self.0.year() < 0 { 7 } else { 4 };
-        write!(out, "{:0width$}-{:02}-{:02}", self.0.year(), self.0.month(), self.0.day())
-    }
 }
 
 #[cfg(test)]

@@ -9,7 +9,7 @@ use jiff_core::tz::Offset;
 use rust_decimal::Decimal;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Gap, number, rfc3339};
+use super::{Day, Gap, number, rfc3339};
 
 const NANOS: i128 = 1_000_000_000;
 
@@ -44,6 +44,11 @@ impl Time {
     /// The date and the clock, in UTC.
     pub fn civil(self) -> DateTime {
         self.0.to_datetime(Offset::UTC)
+    }
+
+    /// The date, in UTC.
+    pub fn day(self) -> Day {
+        Day(self.civil().date())
     }
 
     pub fn plus_seconds(self, seconds: Decimal) -> Result<Self, Gap> {

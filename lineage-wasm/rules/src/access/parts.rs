@@ -168,7 +168,7 @@ impl View<'_> {
             }
             (Some(slot), _) => self.shows_slot(slot as u32),
             (None, Root::Param(position)) => self.shows_param(&intent.params[position].field.name),
-            (None, Root::Variable(_)) => false,
+            (None, Root::Variable(_) | Root::Value(_)) => false,
         }
     }
 

@@ -24,7 +24,7 @@ fn sources<'a>(
 }
 
 /// Each field that an effect writes, with the rule for its value and its place in the file.
-fn writes(domain: &Domain) -> impl Iterator<Item = (&Intent, Hop, &Rule, String)> {
+pub(super) fn writes(domain: &Domain) -> impl Iterator<Item = (&Intent, Hop, &Rule, String)> {
     domain.intents.iter().flat_map(|intent| {
         intent.effects.iter().zip(0..).flat_map(move |(effect, at): (&Effect, usize)| {
             effect.writes().into_iter().map(move |(field, rule)| {
@@ -88,7 +88,7 @@ pub(super) fn mark_erasable(domain: &mut Domain) {
 }
 
 /// Every rule that gives a verdict, with its place in the file.
-fn verdict_rules(domain: &Domain) -> Vec<(Option<&Intent>, &Rule, String)> {
+pub(super) fn verdict_rules(domain: &Domain) -> Vec<(Option<&Intent>, &Rule, String)> {
     let invariants = domain.invariants.iter().zip(0..);
     let mut rules: Vec<_> = invariants
         .filter_map(|(invariant, at)| Some((None, invariant.rule()?, format!("/invariants/{at}/check"))))
@@ -245,15 +245,16 @@ pub(super) fn warnings(domain: &Domain) -> Vec<Problem> {
     for (rule, pointer) in all_rules(domain) {
         for node in rule.expr.all() {
             if let Some(aggregate) = node.aggregate().filter(|aggregate| scans(&aggregate.lookup)) {
-                let problem =
-                    Problem::at(&pointer, format!("this must scan every {}", aggregate.entity)).advising(INDEXED);
+                let problem = Problem::warning("scan", &pointer, format!("this must scan every {}", aggregate.entity))
+                    .advising(INDEXED);
                 warnings.push(Problem { offset: Some(node.span.start), ..problem });
             }
         }
     }
     for (role, plan) in domain.intents.iter().flat_map(|intent| &intent.preapproved) {
         warnings.extend(plan.grant.iter().filter(|grant| scans(&grant.lookup)).map(|grant| {
-            Problem::at(
+            Problem::warning(
+                "scan",
                 format!("/roles/{role}/preapproval/grant/where"),
                 format!("this must scan every {}", grant.entity),
             )
@@ -269,7 +270,7 @@ pub(super) fn warnings(domain: &Domain) -> Vec<Problem> {
                     (format!("{}.{}", hidden.entity, hidden.field), format!("{}.{}", target.entity, target.field));
                 let message =
                     format!("{from} is hidden from `{}`, but flows into {to}, which that role sees", role.name);
-                warnings.push(Problem::at(&pointer, message).advising("hide both, or show both"));
+                warnings.push(Problem::warning("leak", &pointer, message).advising("hide both, or show both"));
             }
         }
     }

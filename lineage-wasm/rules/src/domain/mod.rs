@@ -1,7 +1,10 @@
 //! A domain: entities, roles, intents and invariants, and the versions of it that a log holds.
 
+#[cfg(feature = "yaml")]
+mod csv;
 mod evolution;
 mod flow;
+mod lint;
 mod model;
 mod plan;
 mod problem;
@@ -11,6 +14,7 @@ mod versions;
 #[cfg(feature = "yaml")]
 mod yaml;
 
+pub use lint::CLOCK_CHANGE;
 pub use model::{
     Check, Controller, Cost, Domain, Effect, Entity, Field, Grant, Intent, Invariant, InvariantTest, Irreversible,
     Param, Role, Rows, Sees,
@@ -20,4 +24,4 @@ pub use problem::Problem;
 pub use text::{Localised, Piece, Template, Text};
 pub use versions::{Version, Versions};
 #[cfg(feature = "yaml")]
-pub use yaml::{DomainFile, MAX_FILE};
+pub use yaml::{Beside, DomainFile, MAX_FILE};

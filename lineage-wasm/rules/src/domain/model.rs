@@ -7,15 +7,18 @@ use serde::Serialize;
 
 use super::{Plan, Problem, Template, Text};
 use crate::language::index::{self, Index};
-use crate::language::{Hop, Path, Rule, Schema};
+use crate::language::{Constant, Edition, Hop, Path, Rule, Schema, Table};
 
 #[derive(Debug, Default)]
 pub struct Domain {
     pub name: Name,
+    pub edition: Edition,
     pub title: Text,
     pub timezone: Name,
     pub controller: Option<Controller>,
     pub open: bool,
+    pub constants: Vec<Arc<Constant>>,
+    pub tables: Vec<Arc<Table>>,
     pub entities: Vec<Entity>,
     pub roles: Vec<Role>,
     pub intents: Vec<Intent>,
@@ -242,6 +245,18 @@ impl Schema for Domain {
     fn fields_of(&self, entity: &str) -> Vec<(&str, &Type)> {
         let fields = self.entity(entity).into_iter().flat_map(|entity| &entity.fields);
         fields.map(|field| (field.name.as_str(), &field.kind)).collect()
+    }
+
+    fn edition(&self) -> Edition {
+        self.edition
+    }
+
+    fn constants(&self) -> &[Arc<Constant>] {
+        &self.constants
+    }
+
+    fn tables(&self) -> &[Arc<Table>] {
+        &self.tables
     }
 }
 

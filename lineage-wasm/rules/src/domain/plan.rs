@@ -132,6 +132,7 @@ impl Plan {
         match path.root {
             Root::Param(position) => self.slot_of(&Source::Param(position)),
             Root::Variable(_) => root,
+            Root::Value(_) => None,
         }
     }
 

@@ -4,13 +4,18 @@ use lineage_proof::value::Map;
 use saphyr_parser::{Event, Marker, Parser, ScalarStyle, Span};
 use serde_json::Value as Json;
 
-use super::read::pointer_to;
-use super::{Domain, Problem};
+use super::read::{in_files, pointer_to};
+use super::{Domain, Problem, csv};
 
 pub const MAX_FILE: usize = 1 << 20;
 const MAX_DEPTH: usize = 32;
 /// Aliases may repeat a node, so the size of the result has a limit of its own.
 const MAX_EXPANDED: usize = 4 * MAX_FILE;
+/// A comment that starts so acknowledges warnings, by their codes.
+const ALLOW: &str = "lineage: allow ";
+
+/// Gives the text of a file beside the domain file, or says why it cannot.
+pub type Beside<'a> = &'a dyn Fn(&str) -> Result<String, String>;
 
 /// A domain, and where its parts stand in the file.
 pub struct DomainFile {
@@ -23,20 +28,54 @@ struct Places {
     source: String,
     keys: Map<String, Marker>,
     values: Map<String, (Marker, String)>,
+    /// By the pointer of their table's `rows`.
+    files: Map<String, CsvPlaces>,
+}
+
+struct CsvPlaces {
+    name: String,
+    /// Line and column, by row and cell.
+    cells: Vec<Vec<(usize, usize)>>,
 }
 
 impl DomainFile {
+    /// Refuses a table whose rows are in another file.
     pub fn parse(source: &str) -> Result<Self, Problem> {
-        if source.len() > MAX_FILE {
-            return Err(Problem::at("", format!("the file is over the limit of {MAX_FILE} bytes")));
+        let (definition, places) = load(source)?;
+        Self::check(definition, places)
+    }
+
+    /// Rows from CSV files become part of the definition, and so are logged with it.
+    pub fn parse_with(source: &str, beside: Beside) -> Result<Self, Problem> {
+        let (mut definition, mut places) = load(source)?;
+        let mut size = 0;
+        for (table, name) in in_files(&definition).map_err(|problem| places.locate(problem))? {
+            let pointer = format!("{}/rows", pointer_to("/tables", &table.name));
+            let unread = |cause: String| {
+                let problem = Problem::at(&pointer, format!("cannot read {name:?}: {cause}"));
+                places.locate(problem.advising("name a CSV file in the domain file's folder, or write the rows out"))
+            };
+            if name.contains(':') || name.split(['/', '\\']).any(|step| step.is_empty() || step == "..") {
+                return Err(unread("it is not within that folder".into()));
+            }
+            let text = beside(&name).map_err(unread)?;
+            size += text.len();
+            if size > MAX_FILE {
+                return Err(unread(format!("together, the CSV files are over the limit of {MAX_FILE} bytes")));
+            }
+            let in_file = |problem| Problem { file: Some(name.as_str().into()), pointer: pointer.clone(), ..problem };
+            let rows = csv::rows(&table, &text).map_err(in_file)?;
+            let (rows, cells): (Vec<_>, _) = rows.into_iter().map(|row| (row.cells, row.positions)).unzip();
+            definition["tables"][table.name.as_str()]["rows"] = rows.into();
+            places.files.insert(pointer, CsvPlaces { name, cells });
         }
-        let source = source.trim_start_matches('\u{feff}');
-        let places = Places { source: source.to_owned(), ..Places::default() };
-        let mut loader = Loader { events: Parser::new_from_str(source), places, anchors: Map::default(), size: 0 };
-        let definition = loader.document()?;
-        let places = loader.places;
+        Self::check(definition, places)
+    }
+
+    fn check(definition: Json, places: Places) -> Result<Self, Problem> {
         let mut domain = Domain::from_definition(definition).map_err(|problem| places.locate(problem))?;
-        domain.warnings = domain.warnings.into_iter().map(|warning| places.locate(warning)).collect();
+        let warnings = domain.warnings.into_iter().map(|warning| places.locate(warning));
+        domain.warnings = warnings.filter(|warning| !places.acknowledges(warning)).collect();
         Ok(Self { domain, places })
     }
 
@@ -46,8 +85,53 @@ impl DomainFile {
     }
 }
 
+fn load(source: &str) -> Result<(Json, Places), Problem> {
+    if source.len() > MAX_FILE {
+        return Err(Problem::at("", format!("the file is over the limit of {MAX_FILE} bytes")));
+    }
+    let source = source.trim_start_matches('\u{feff}');
+    let places = Places { source: source.to_owned(), ..Places::default() };
+    let mut loader = Loader { events: Parser::new_from_str(source), places, anchors: Map::default(), size: 0 };
+    Ok((loader.document()?, loader.places))
+}
+
 impl Places {
+    /// Whether a comment allows the warning: on or just above its line, that of anything that holds it, or `domain`.
+    fn acknowledges(&self, warning: &Problem) -> bool {
+        let Some(code) = warning.code.filter(|_| self.source.contains(ALLOW)) else { return false };
+        let pointer = warning.pointer.as_str();
+        let holders = pointer.match_indices('/').skip(1).map(|(end, _)| &pointer[..end]).chain([pointer, "/domain"]);
+        let starts = holders.filter_map(|holder| self.keys.get(holder).or(self.values.get(holder).map(|(at, _)| at)));
+        let own = warning.position.filter(|_| warning.file.is_none()).map(|(line, _)| line);
+        let lines: Vec<_> = self.source.lines().collect();
+        let allows = |line: &str| {
+            let codes = line.split('#').skip(1).filter_map(|comment| comment.trim_start().strip_prefix(ALLOW));
+            codes.flat_map(|codes| codes.split([',', ' ', ':'])).any(|allowed| allowed == code)
+        };
+        starts.map(Marker::line).chain(own).any(|line| {
+            let mut upwards = lines.iter().take(line).rev();
+            upwards.next().is_some_and(|own| allows(own))
+                || upwards.take_while(|above| above.trim_start().starts_with('#')).any(|above| allows(above))
+        })
+    }
+
+    /// The file and the position of a row or a cell that came from CSV.
+    fn in_csv(&self, pointer: &str) -> Option<(&str, (usize, usize))> {
+        self.files.iter().find_map(|(rows, file)| {
+            let mut steps = pointer.strip_prefix(rows.as_str())?.strip_prefix('/')?.split('/').map(str::parse::<usize>);
+            let row = file.cells.get(steps.next()?.ok()?)?;
+            let position = match steps.next() {
+                Some(cell) => *row.get(cell.ok()?)?,
+                None => (row.first()?.0, 1),
+            };
+            Some((file.name.as_str(), position))
+        })
+    }
+
     fn locate(&self, problem: Problem) -> Problem {
+        if let Some((file, position)) = self.in_csv(&problem.pointer) {
+            return Problem { file: Some(file.into()), position: Some(position), ..problem };
+        }
         let key = self.keys.get(&problem.pointer).filter(|_| problem.offset.is_none()).map(position);
         let value = || self.values.get(&problem.pointer).map(|(start, text)| self.within(start, text, problem.offset));
         let parent = || {

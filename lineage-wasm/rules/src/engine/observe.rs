@@ -19,6 +19,7 @@ pub(super) fn observe(domain: &Domain, intent: &Intent, plan: &Plan, state: &dyn
         role: origin.role.clone().into(),
         now: Value::Time(origin.at),
         today: Value::Time(proposal.today),
+        ..Inputs::default()
     };
     let mut sheet = Sheet::blank(plan, origin.effect_id.clone(), inputs);
     sheet.waived = proposal.waiver.iter().flat_map(|waiver| waiver.checks.clone()).collect();

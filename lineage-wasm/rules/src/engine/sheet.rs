@@ -90,6 +90,7 @@ impl Sheet {
             role: draft.envelope.role.clone().into(),
             now: Value::Time(draft.envelope.at),
             today: head.today.map(Value::Time).into(),
+            ..Inputs::default()
         };
         let mut sheet = Self::blank(plan, draft.effect_id(), inputs);
         let letters = head.marks.bytes();

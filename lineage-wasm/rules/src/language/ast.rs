@@ -1,10 +1,20 @@
 //! The tree of an expression. Parsing builds it; checking resolves its names and fills in its types.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use lineage_proof::value::{Name, Type, Value};
 
 use super::index::Plan;
+use super::{Pattern, Table};
+
+/// The version of the language that a domain file is written in. What an edition means never changes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Edition {
+    #[default]
+    One,
+    Two,
+}
 
 /// A checked expression with its text.
 #[derive(Clone, Debug)]
@@ -26,7 +36,13 @@ pub enum Node {
     Literal(Value),
     List(Vec<Expr>),
     /// A dotted name. None is left after checking.
-    Name(Vec<Name>),
+    Name {
+        parts: Vec<Name>,
+        /// Whether its first part stands in backticks.
+        is_quoted: bool,
+    },
+    /// A call of a table or of a function that a table may share its name with. None is left after checking.
+    Apply(Name, Vec<Expr>),
     Path(Path),
     MeId,
     MeRole,
@@ -37,6 +53,23 @@ pub enum Node {
     Binary(Operator, Box<Expr>, Box<Expr>),
     Call(Function, Vec<Expr>),
     Aggregate(Box<Aggregate>),
+    /// `date(now)`.
+    DecisionDate,
+    Constant(Arc<Constant>),
+    /// `{name: value, …}`.
+    Record(Vec<(Name, Expr)>),
+    /// One dot after a record.
+    Member(Box<Expr>, Name),
+    Table(Arc<Table>, Vec<Expr>),
+    /// The arguments are the text and the pattern's source.
+    Matches(Arc<Pattern>, Vec<Expr>),
+}
+
+#[derive(Debug)]
+pub struct Constant {
+    pub name: Name,
+    pub value: Value,
+    pub kind: Type,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -50,6 +83,8 @@ pub enum Root {
     Param(usize),
     /// A bound row, counted from the outermost: `row` or `grant` if there is one, then each aggregate's variable.
     Variable(usize),
+    /// One of the intent's named values. Such a path has no hops.
+    Value(usize),
 }
 
 /// One dot: a field of a row of `entity`.
@@ -108,6 +143,7 @@ spelled!(Operator {
     Subtract = "-",
     Multiply = "*",
     Divide = "/",
+    Power = "**",
 });
 
 spelled!(Fold { Count = "count", Exists = "exists", Sum = "sum", Min = "min", Max = "max", });
@@ -121,7 +157,52 @@ spelled!(Function {
     Concat = "concat",
     If = "if",
     Coalesce = "coalesce",
+    Date = "date",
+    YearsBetween = "years_between",
+    MonthsBetween = "months_between",
+    DaysBetween = "days_between",
+    Year = "year",
+    Month = "month",
+    Day = "day",
+    Weekday = "weekday",
+    Floor = "floor",
+    Ceiling = "ceiling",
+    Mod = "mod",
+    Least = "least",
+    Greatest = "greatest",
+    RoundHalfUp = "round_half_up",
+    Lower = "lower",
+    Upper = "upper",
+    Trim = "trim",
+    EndsWith = "ends_with",
+    Matches = "matches",
 });
+
+// What a table makes of the rows that match, as in DMN.
+spelled!(Hit {
+    Unique = "unique",
+    First = "first",
+    Any = "any",
+    Priority = "priority",
+    RuleOrder = "rule order",
+    OutputOrder = "output order",
+    Collect = "collect",
+    Sum = "sum",
+    Min = "min",
+    Max = "max",
+    Count = "count",
+});
+
+impl Function {
+    /// The first edition that has it.
+    pub fn edition(self) -> Edition {
+        use Function::*;
+        match self {
+            Round | Abs | Len | StartsWith | Contains | Concat | If | Coalesce => Edition::One,
+            _ => Edition::Two,
+        }
+    }
+}
 
 impl Operator {
     pub fn is_ordering(self) -> bool {
@@ -147,8 +228,13 @@ impl Operator {
 impl Expr {
     pub fn children(&self) -> Vec<&Self> {
         match &self.node {
-            Node::List(items) | Node::Call(_, items) => items.iter().collect(),
-            Node::Not(inner) | Node::Negate(inner) => vec![inner],
+            Node::List(items)
+            | Node::Call(_, items)
+            | Node::Apply(_, items)
+            | Node::Table(_, items)
+            | Node::Matches(_, items) => items.iter().collect(),
+            Node::Record(members) => members.iter().map(|(_, member)| member).collect(),
+            Node::Not(inner) | Node::Negate(inner) | Node::Member(inner, _) => vec![inner],
             Node::Binary(_, left, right) => vec![left, right],
             Node::Aggregate(aggregate) => aggregate.parts().collect(),
             _ => Vec::new(),
@@ -166,6 +252,28 @@ impl Expr {
 
     pub fn aggregates(&self) -> impl Iterator<Item = &Aggregate> {
         self.all().into_iter().filter_map(Self::aggregate)
+    }
+
+    pub fn constants(&self) -> impl Iterator<Item = &Arc<Constant>> {
+        self.all().into_iter().filter_map(|expr| if let Node::Constant(own) = &expr.node { Some(own) } else { None })
+    }
+
+    pub fn tables(&self) -> impl Iterator<Item = &Arc<Table>> {
+        self.all().into_iter().filter_map(|expr| if let Node::Table(own, _) = &expr.node { Some(own) } else { None })
+    }
+
+    /// The position of the named value that it is.
+    pub fn named_value(&self) -> Option<usize> {
+        if let Root::Value(position) = self.path()?.root { Some(position) } else { None }
+    }
+
+    /// The value of a literal or a constant.
+    pub fn fixed_value(&self) -> Option<&Value> {
+        match &self.node {
+            Node::Literal(value) => Some(value),
+            Node::Constant(constant) => Some(&constant.value),
+            _ => None,
+        }
     }
 
     pub fn path(&self) -> Option<&Path> {

@@ -71,10 +71,11 @@ impl Index {
     }
 }
 
-/// Whole seconds or units, which keep the order of times and numbers.
+/// Whole seconds, days or units, which keep the order of times, dates and numbers.
 fn position(value: &Value) -> Option<i64> {
     match value {
         Value::Time(time) => Some(time.seconds()),
+        Value::Date(day) => Some(day.number()),
         Value::Number(number) => Some(number.floor().mantissa().clamp((UNPLACED + 1).into(), i64::MAX.into()) as i64),
         _ => None,
     }
@@ -102,7 +103,7 @@ impl Plan {
                 plan.keys.push(key.clone());
                 continue;
             }
-            if operator.is_ordering() && matches!(own.kind, Type::Time | Type::Number) {
+            if operator.is_ordering() && matches!(own.kind, Type::Time | Type::Date | Type::Number) {
                 plan.index.range = Some(field.clone());
                 plan.limit = Some((key.clone(), matches!(operator, Operator::Greater | Operator::AtLeast)));
             }

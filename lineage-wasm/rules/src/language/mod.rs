@@ -2,20 +2,31 @@
 
 mod aggregate;
 mod ast;
+mod cell;
 mod check;
 mod eval;
+mod functions;
 pub mod index;
 mod parse;
+mod pattern;
+mod signatures;
 mod state;
 pub mod steps;
+mod table;
 mod token;
 
 pub use aggregate::{MAX_CONTRIBUTORS, Tally};
-pub use ast::{Aggregate, Expr, Fold, Function, Hop, Node, Operator, Path, Root, Rule};
+pub use ast::{Aggregate, Constant, Edition, Expr, Fold, Function, Hit, Hop, Node, Operator, Path, Root, Rule};
+#[cfg(feature = "yaml")]
+pub(crate) use cell::typed;
+pub use cell::{Cell, CellTest, End};
 pub use check::{Schema, Scope};
-pub use eval::{Bound, Env, Inputs, evaluate, holds};
+pub(crate) use check::{joined, shallow};
+pub use eval::{Bound, Env, Inputs, evaluate, holds, order, rows_applied};
 pub use parse::parse;
+pub use pattern::Pattern;
 pub use state::{Live, State};
+pub use table::{Applied, Column, Table, TableRow};
 
 /// What is wrong with an expression, and at which byte.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

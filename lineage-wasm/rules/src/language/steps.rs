@@ -53,6 +53,7 @@ pub fn weight(value: &Value) -> u64 {
     match value {
         Value::Text(text) | Value::Json(text) => (text.len() / BYTES_PER_STEP) as u64,
         Value::List(items) => items.iter().map(|item| 1 + weight(item)).sum(),
+        Value::Record(members) => members.iter().map(|(_, member)| 1 + weight(member)).sum(),
         _ => 0,
     }
 }

@@ -3,7 +3,7 @@
 use jiff::civil::DateTime;
 use jiff::fmt::strtime;
 use jiff::tz::TimeZone;
-use lineage_proof::value::{Decimal, Time, Type, Value, number};
+use lineage_proof::value::{Day, Decimal, Time, Type, Value, number};
 use serde_json::Value as Json;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -35,7 +35,9 @@ impl Spelling {
         match (cell, kind) {
             (Json::Null, _) => Ok(Value::Null),
             (Json::String(text), _) => self.text(text, kind),
-            (Json::Number(digits), Type::Text | Type::Reference(_) | Type::Time) => self.text(digits.as_str(), kind),
+            (Json::Number(digits), Type::Text | Type::Reference(_) | Type::Time | Type::Date) => {
+                self.text(digits.as_str(), kind)
+            }
             (Json::Bool(flag), Type::Text) => Ok(Value::text(flag.to_string())),
             (_, Type::Open) => Value::from_json(cell, &Type::Json),
             _ => Value::from_json(cell, kind),
@@ -44,9 +46,12 @@ impl Spelling {
 
     fn text(&self, text: &str, kind: &Type) -> Result<Value, String> {
         match kind {
-            Type::Number | Type::Duration | Type::Bool | Type::Time if text.trim().is_empty() => Ok(Value::Null),
+            Type::Number | Type::Duration | Type::Bool | Type::Time | Type::Date if text.trim().is_empty() => {
+                Ok(Value::Null)
+            }
             Type::Number | Type::Duration => self.number(text.trim()).map(Value::Number),
             Type::Time => self.time(text.trim()).map(Value::Time),
+            Type::Date => self.date(text.trim()).map(Value::Date),
             Type::Bool => match text.trim().to_lowercase().as_str() {
                 "true" | "yes" | "y" | "1" => Ok(Value::Bool(true)),
                 "false" | "no" | "n" | "0" => Ok(Value::Bool(false)),
@@ -78,6 +83,20 @@ impl Spelling {
             )),
             _ => number::parse(&plain),
         }
+    }
+
+    /// A date has no zone, so it is the one that is written, whatever clock follows it.
+    fn date(&self, text: &str) -> Result<Day, String> {
+        let formatted = self.date_format.as_ref().and_then(|pattern| strtime::parse(pattern, text).ok());
+        let Some(parts) = formatted.filter(|parts| parts.year().is_some()) else {
+            let written = text.split(['T', ' ']).next().unwrap_or(text);
+            let advice = "say how it is written, as in --date-format '%d/%m/%Y'";
+            return written.parse().map_err(|message| format!("{message}; if that is a date, {advice}"));
+        };
+        if parts.year().is_some_and(|year| year < 100) {
+            return Err(format!("{} has a year of two digits; write %y for that in --date-format", shown(text)));
+        }
+        parts.to_date().map_err(|error| format!("{} is no date: {error}", shown(text)))?.to_string().parse()
     }
 
     fn time(&self, text: &str) -> Result<Time, String> {

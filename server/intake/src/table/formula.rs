@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 
 use lineage_proof::value::{Gap, Name, Type, Value};
 use lineage_rules::domain::Domain;
-use lineage_rules::language::{self, Aggregate, Bound, Env, Function, Inputs, Node, Rule, Scope};
+use lineage_rules::language::{self, Aggregate, Bound, Edition, Env, Function, Inputs, Node, Rule, Scope};
 use serde_json::Value as Json;
 
 use super::Spelling;
@@ -56,12 +56,12 @@ impl std::str::FromStr for Formula {
     type Err = String;
 
     fn from_str(typed: &str) -> Result<Self, String> {
-        let expr = language::parse(typed).map_err(|error| error.to_string())?;
+        let expr = language::parse(typed, Edition::Two).map_err(|error| error.to_string())?;
         let nodes = expr.all();
         let is_fallback = |node: &&&language::Expr| matches!(node.node, Node::Call(Function::Coalesce, _));
         let (mut source, mut columns, mut copied) = (String::new(), Vec::new(), 0);
         for node in &nodes {
-            let Node::Name(path) = &node.node else { continue };
+            let Node::Name { parts: path, .. } = &node.node else { continue };
             source += &format!("{} c{} ", typed.get(copied..node.span.start).unwrap_or_default(), columns.len());
             copied = node.span.end;
             let optional = nodes.iter().filter(is_fallback).any(|call| call.span.contains(&node.span.start));
@@ -80,7 +80,7 @@ impl Formula {
         if let Some(position) = self.compiled.iter().position(|(known, _)| known == kind) {
             return Ok(position);
         }
-        let (schema, aggregates) = (Domain::default(), Cell::new(0));
+        let (schema, aggregates) = (Domain { edition: Edition::Two, ..Domain::default() }, Cell::new(0));
         let params = (0..self.columns.len()).map(|position| (format!("c{position}").into(), Type::Open)).collect();
         let rule = Scope { params, ..Scope::new(&schema, &aggregates) }.compile(&self.source, Some(kind));
         self.compiled.push((kind.clone(), rule.map_err(|error| error.to_string())?));

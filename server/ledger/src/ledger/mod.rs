@@ -41,7 +41,7 @@ pub use review::Ruling;
 pub use scratch::discard_scratch;
 pub use snapshot::{Snapshot, Stored};
 pub use submit::{Appended, Sender};
-pub use versions::check_zone;
+pub use versions::{check_zone, warnings};
 
 use crate::error::{Result, internal};
 use crate::store::Store;

@@ -1,7 +1,7 @@
 //! Logging a version of a domain.
 
 use lineage_proof::value::{Name, Set};
-use lineage_rules::domain::{Domain, Problem};
+use lineage_rules::domain::{CLOCK_CHANGE, Domain, Problem};
 use lineage_rules::whatif::{Breach, breaches};
 
 use super::{Batch, Ledger, now, zone};
@@ -11,6 +11,12 @@ use crate::error::Result;
 pub fn check_zone(domain: &Domain) -> Result<(), Problem> {
     let advice = "use a name from the IANA database, such as Europe/Berlin";
     zone(domain).map(drop).map_err(|error| Problem::at("/timezone", error.message).advising(advice))
+}
+
+/// A domain's warnings, less those about clocks if its zone's are not going to change.
+pub fn warnings(domain: &Domain) -> impl Iterator<Item = &Problem> {
+    let changes = zone(domain).is_ok_and(|zone| zone.following(jiff::Timestamp::now()).next().is_some());
+    domain.warnings.iter().filter(move |warning| changes || warning.code != Some(CLOCK_CHANGE))
 }
 
 impl Batch<'_> {

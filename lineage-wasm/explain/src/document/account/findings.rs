@@ -78,6 +78,8 @@ impl Explainer<'_> {
             (Some(Gap::DivisionByZero), _) => "cause-zero",
             (Some(Gap::MissingRow), _) => "cause-row",
             (Some(Gap::Mismatch), _) => "cause-type",
+            (Some(Gap::NoMatch), _) => "cause-no-match",
+            (Some(Gap::Overlap), _) => "cause-overlap",
             (Some(Gap::Erased), _) => "cause-erased",
             _ => "cause-hidden",
         })

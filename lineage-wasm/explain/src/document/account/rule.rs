@@ -1,8 +1,8 @@
 //! Any expression as words, with the values that the decision read.
 
-use lineage_proof::value::{Type, Value};
+use lineage_proof::value::{Name, Type, Value};
 use lineage_rules::engine::Facts;
-use lineage_rules::language::{Aggregate, Expr, Fold, Function, Node, Operator, Path, Root};
+use lineage_rules::language::{Aggregate, Column, Expr, Fold, Function, Hit, Node, Operator, Path, Root, Table};
 
 use crate::document::Explainer;
 use crate::words::Words;
@@ -16,11 +16,13 @@ pub struct Teller<'a> {
     /// Inside an aggregate, the depth of its variable. No single value can be given there.
     within: Option<usize>,
     is_brief: bool,
+    /// Whether a bare number is a year, which has no thousands separator.
+    speaks_of_years: bool,
 }
 
 impl<'a> Teller<'a> {
     pub fn new(reading: &'a Explainer<'a>, step: usize, words: Words) -> Self {
-        Self { reading, facts: reading.facts(Some(step)), words, within: None, is_brief: false }
+        Self { reading, facts: reading.facts(Some(step)), words, within: None, is_brief: false, speaks_of_years: false }
     }
 
     /// Beside the author's reason, an aggregate's filter is not spelt out.
@@ -37,9 +39,12 @@ impl<'a> Teller<'a> {
             Node::Binary(operator, left, right) if operator.is_comparison() => {
                 self.comparison(*operator, left, right, truth)
             }
-            Node::Call(function @ (Function::StartsWith | Function::Contains), arguments) => {
-                let id = if *function == Function::Contains { "contains" } else { "starts-with" };
-                say(id, &self.valued(&arguments[0], None), &self.valued(&arguments[1], None))
+            Node::Call(function @ (Function::StartsWith | Function::EndsWith | Function::Contains), arguments) => {
+                let id = function.spelling().replace('_', "-");
+                say(&id, &self.valued(&arguments[0], None), &self.valued(&arguments[1], None))
+            }
+            Node::Matches(_, arguments) => {
+                say("matches", &self.valued(&arguments[0], None), &self.valued(&arguments[1], None))
             }
             Node::Call(Function::If, arguments) if let Some(taken) = self.truth(&arguments[0]) => {
                 let branch = &arguments[if taken { 1 } else { 2 }];
@@ -83,11 +88,16 @@ impl<'a> Teller<'a> {
 
     fn comparison(self, operator: Operator, left: &Expr, right: &Expr, truth: bool) -> String {
         use Operator::*;
-        if matches!(left.node, Node::Literal(_)) && !matches!(right.node, Node::Literal(_)) && right.kind != Type::List
+        if matches!(left.node, Node::Literal(_))
+            && !matches!(right.node, Node::Literal(_))
+            && right.kind.item().is_none()
         {
             return self.comparison(operator.mirrored(), right, left, truth);
         }
-        let (is_time, is_null) = (left.kind == Type::Time, right.kind == Type::Null);
+        if !self.speaks_of_years && (is_year(left) || is_year(right)) {
+            return Self { speaks_of_years: true, ..self }.comparison(operator, left, right, truth);
+        }
+        let (is_time, is_null) = (is_moment(left), right.kind == Type::Null);
         let (id, is) = match operator {
             Equal | NotEqual if is_null => ("set", truth == (operator == NotEqual)),
             Equal | NotEqual => ("equal", truth == (operator == Equal)),
@@ -108,6 +118,8 @@ impl<'a> Teller<'a> {
         match &expr.node {
             _ if expr.kind != Type::Number => None,
             Node::Path(_) => self.reading.described_by(expr)?.unit.as_deref(),
+            Node::Member(..) | Node::Table(..) => self.column(expr)?.unit.as_deref(),
+            Node::Binary(Operator::Power, ..) => None,
             Node::Aggregate(aggregate) if aggregate.fold == Fold::Count => None,
             Node::Aggregate(aggregate) => self.unit(&aggregate.term),
             Node::Binary(Operator::Multiply, left, right) => self.unit(left).xor(self.unit(right)),
@@ -116,11 +128,32 @@ impl<'a> Teller<'a> {
         }
     }
 
+    /// The output of a table that it is, if a table has one of its type and name.
+    fn column(self, expr: &Expr) -> Option<&'a Column> {
+        let mut tables = self.reading.domain.tables.iter();
+        match &expr.node {
+            Node::Table(own, _) => {
+                let table = tables.find(|table| table.name == own.name && table.hit != Hit::Count)?;
+                if let [only] = &table.outputs[..] { Some(only) } else { None }
+            }
+            Node::Member(record, name) => {
+                let mut columns = tables
+                    .filter(|table| record.tables().next().is_none_or(|own| own.name == table.name))
+                    .filter(|table| table.row_kind() == record.kind)
+                    .filter_map(|table| table.outputs.iter().find(|column| column.name == *name));
+                columns.next().filter(|_| columns.next().is_none())
+            }
+            _ => None,
+        }
+    }
+
     /// Its value alone. A bare number takes `unit`.
     fn value(self, expr: &Expr, unit: Option<&str>) -> String {
         let is_bare = expr.all().iter().all(|node| node.kind != Type::Number || node.path().is_none());
         match self.facts.value(expr).into() {
             Value::Number(seconds) if expr.kind == Type::Duration => self.words.duration(seconds),
+            Value::Number(months) if expr.kind == Type::Period => self.words.period(months),
+            Value::Number(year) if self.speaks_of_years || is_year(expr) => year.to_string(),
             value => self.words.mention(&value, self.unit(expr).or(unit.filter(|_| is_bare))),
         }
     }
@@ -141,7 +174,7 @@ impl<'a> Teller<'a> {
             Node::Literal(_) | Node::List(_) => return phrase,
             Node::Negate(inner) if matches!(inner.node, Node::Literal(_)) => return phrase,
             _ if self.within.is_some() => return phrase,
-            Node::Binary(..) if expr.kind != Type::Time => "with-result",
+            Node::Binary(..) if !is_moment(expr) => "with-result",
             _ => "with-value",
         };
         self.words.say(id, &[("a", &phrase), ("b", &self.value(expr, unit))])
@@ -153,7 +186,7 @@ impl<'a> Teller<'a> {
         let of = |id: &str, a: &str, b: &str| words.say(id, &[("a", a), ("b", b)]);
         let each = |items: &[Expr]| items.iter().map(|item| self.valued(item, unit)).collect::<Vec<_>>();
         match &expr.node {
-            Node::Literal(_) | Node::Name(_) => self.value(expr, unit),
+            Node::Literal(_) | Node::Name { .. } | Node::Apply(..) => self.value(expr, unit),
             Node::List(items) if items.is_empty() => self.value(expr, unit),
             Node::List(items) => words.all_of(&each(items)),
             Node::Path(path) => self.path(expr, path),
@@ -161,6 +194,22 @@ impl<'a> Teller<'a> {
             Node::MeRole => words.text("me-role"),
             Node::Now => words.text("now"),
             Node::Today => words.text("today"),
+            Node::DecisionDate => words.text("decision-date"),
+            Node::Constant(constant) => words.say("parameter", &[("label", &words.named(None, &constant.name))]),
+            Node::Record(members) => {
+                let member =
+                    |(name, expr): &(Name, Expr)| of("named", &words.named(None, name), &self.valued(expr, None));
+                format!("[{}]", members.iter().map(member).collect::<Vec<_>>().join(", "))
+            }
+            Node::Member(record, name) => {
+                let column = self.column(expr);
+                let label = words.named(column.map(|column| &column.label), name);
+                match column.filter(|_| record.path().is_some()) {
+                    Some(_) => words.say("parameter", &[("label", &label)]),
+                    None => of("member", &label, &self.phrase(record, None)),
+                }
+            }
+            Node::Table(table, arguments) => self.table(table, arguments),
             Node::Negate(inner) if matches!(inner.node, Node::Literal(_)) => self.value(expr, unit),
             Node::Negate(inner) => of("negated", &self.operand(inner, unit), ""),
             Node::Call(Function::If, arguments) => {
@@ -170,27 +219,52 @@ impl<'a> Teller<'a> {
             Node::Call(Function::Coalesce, arguments) => of("coalesce", &words.all_of(&each(arguments)), ""),
             _ if expr.kind == Type::Bool => of("whether", &self.stating().clause(expr, true), ""),
             Node::Binary(operator, left, right) => self.arithmetic(*operator, left, right, unit),
-            Node::Call(Function::Round, arguments) => {
-                of("round", &self.operand(&arguments[0], unit), &self.valued(&arguments[1], None))
+            Node::Call(function @ (Function::Round | Function::RoundHalfUp | Function::Mod), arguments) => {
+                let id = function.spelling().replace('_', "-");
+                of(&id, &self.operand(&arguments[0], unit), &self.operand(&arguments[1], None))
             }
+            Node::Call(function @ (Function::YearsBetween | Function::MonthsBetween | Function::DaysBetween), ends) => {
+                let id = function.spelling().replace('_', "-");
+                of(&id, &self.valued(&ends[0], None), &self.valued(&ends[1], None))
+            }
+            Node::Call(Function::Floor | Function::Ceiling, arguments) => {
+                let id = if matches!(expr.node, Node::Call(Function::Floor, _)) { "floor" } else { "ceiling" };
+                of(id, &self.operand(&arguments[0], unit), "")
+            }
+            Node::Call(Function::Date, arguments) => of("as-date", &self.valued(&arguments[0], None), ""),
             Node::Call(function, arguments) => of(function.spelling(), &words.all_of(&each(arguments)), ""),
             Node::Aggregate(aggregate) => {
                 let term = self.inside(aggregate).term(&aggregate.term);
                 of(aggregate.fold.spelling(), &self.rows(aggregate), &term)
             }
-            Node::Not(_) => String::new(),
+            Node::Not(_) | Node::Matches(..) => String::new(),
+        }
+    }
+
+    /// A call of a table, with the rows that applied if this reader can tell them.
+    fn table(self, table: &Table, arguments: &[Expr]) -> String {
+        let inputs: Result<Vec<_>, _> = arguments.iter().map(|argument| self.facts.value(argument)).collect();
+        let rows = inputs.and_then(|inputs| table.matching(&inputs)).ok().filter(|_| self.within.is_none());
+        let numbers: Vec<_> = rows.iter().flatten().map(|row| (row + 1).to_string()).collect();
+        let arguments: Vec<_> = arguments.iter().map(|argument| self.valued(argument, None)).collect();
+        let name = self.words.named(Some(&table.label), &table.name);
+        let values = [("name", &*name), ("a", &self.words.all_of(&arguments)), ("rows", &self.words.all_of(&numbers))];
+        match rows {
+            Some(rows) => self.words.count("table-rows", rows.len() as u64, &values),
+            None => self.words.say("table", &values),
         }
     }
 
     fn arithmetic(self, operator: Operator, left: &Expr, right: &Expr, unit: Option<&str>) -> String {
-        let is_shift = left.kind == Type::Time && right.kind == Type::Duration;
+        let is_shift = is_moment(left) && matches!(right.kind, Type::Duration | Type::Period);
         let (id, unit) = match operator {
             Operator::Add if is_shift => ("after", None),
             Operator::Subtract if is_shift => ("before", None),
-            Operator::Subtract if left.kind == Type::Time => ("between", None),
+            Operator::Subtract if is_moment(left) => ("between", None),
             Operator::Add => ("plus", unit),
             Operator::Subtract => ("minus", unit),
             Operator::Multiply => ("times", None),
+            Operator::Power => ("power", None),
             _ => ("divided", None),
         };
         let first = match left.node {
@@ -249,6 +323,14 @@ impl<'a> Teller<'a> {
             None => self.words.say("rows", &[("a", &entity)]),
         }
     }
+}
+
+fn is_moment(expr: &Expr) -> bool {
+    matches!(expr.kind, Type::Time | Type::Date)
+}
+
+fn is_year(expr: &Expr) -> bool {
+    matches!(expr.node, Node::Call(Function::Year, _))
 }
 
 fn yes(truth: bool) -> &'static str {

@@ -10,8 +10,6 @@ use crate::domain::{Check, Cost, Effect, Intent, Invariant, Irreversible, Param,
 use crate::language::{Root, Schema, Scope, suggest};
 
 const KEYS: [&str; 8] = ["title", "params", "subject", "shownTo", "conditions", "effects", "irreversible", "cost"];
-const RESERVED: [&str; 14] =
-    ["me", "now", "today", "row", "grant", "true", "false", "null", "and", "or", "not", "in", "for", "where"];
 
 impl Context<'_> {
     pub(super) fn intents(&self, invariants: &[Arc<Invariant>]) -> Read<Vec<Intent>> {
@@ -49,17 +47,11 @@ impl Context<'_> {
 
     fn params(&self, intent: &Node) -> Read<Vec<Param>> {
         let keys = [&FIELD_KEYS[..], &["optional", "shownTo", "adjustable", "places", "from"]].concat();
-        let (nodes, mut params) = (intent.get("params").named()?, Vec::new());
+        let (nodes, mut params) = (self.value_names(&intent.get("params"))?, Vec::new());
         let names: Vec<_> = nodes.iter().map(|(name, _)| name.as_str()).collect();
         let shown_to = intent.get("shownTo").some_of("role", &self.roles)?;
         for (name, node) in &nodes {
-            if RESERVED.iter().any(|word| word.eq_ignore_ascii_case(name)) {
-                return Err(node
-                    .problem(format!("`{name}` has a meaning in rules"))
-                    .on_key()
-                    .advising("rename the parameter"));
-            }
-            let field = field(name.clone(), node, &keys, &self.domain.entity_names())?;
+            let field = field(name.clone(), node, &keys, &self.domain.entity_names(), self.domain.edition)?;
             let adjustable = node.flag("adjustable")?;
             if adjustable && !matches!(field.kind, Type::Number | Type::Bool | Type::Time | Type::Text) {
                 let problem = node.get("adjustable").problem(format!("a {} cannot be adjusted", field.kind));

@@ -1,19 +1,22 @@
 //! From a definition in JSON to a checked [`Domain`].
 
+mod constants;
 mod intents;
 mod node;
 mod roles;
+mod tables;
 
 use std::cell::Cell;
 use std::sync::Arc;
 
 use lineage_proof::value::{Name, Type, Value};
-#[cfg(feature = "yaml")]
 pub(super) use node::pointer_to;
 use node::{Node, Read};
+#[cfg(feature = "yaml")]
+pub(super) use tables::in_files;
 
-use super::{Controller, Domain, Entity, Field, Invariant, InvariantTest, Problem, flow};
-use crate::language::{Schema, Scope, suggest};
+use super::{Controller, Domain, Entity, Field, Invariant, InvariantTest, Problem, flow, lint};
+use crate::language::{Edition, Schema, Scope, suggest};
 
 const TYPES: [(&str, Type); 6] = [
     ("text", Type::Text),
@@ -23,7 +26,10 @@ const TYPES: [(&str, Type); 6] = [
     ("list", Type::List),
     ("json", Type::Json),
 ];
+const ADD_EDITION: &str = "add `edition: 2` to the domain file";
 const FIELD_KEYS: [&str; 5] = ["type", "label", "unit", "personal", "protected"];
+const RESERVED: [&str; 14] =
+    ["me", "now", "today", "row", "grant", "true", "false", "null", "and", "or", "not", "in", "for", "where"];
 /// What `failedCheck` says of the stages themselves.
 const STAGE_NAMES: [&str; 11] = [
     "role",
@@ -55,7 +61,7 @@ impl Domain {
     pub fn from_definition(definition: serde_json::Value) -> Result<Self, Problem> {
         let mut domain = Self::read(definition, false)?;
         flow::refuse_misuse(&domain)?;
-        domain.warnings = flow::warnings(&domain);
+        domain.warnings = [flow::warnings(&domain), lint::warnings(&domain)].concat();
         Ok(domain)
     }
 
@@ -63,24 +69,32 @@ impl Domain {
         let root = Node { json: &definition, pointer: String::new() };
         root.only(&[
             "domain",
+            "edition",
             "title",
             "timezone",
             "controller",
             "open",
+            "constants",
+            "tables",
             "entities",
             "roles",
             "intents",
             "invariants",
         ])?;
+        let edition = edition(&root)?;
         let keys = |key| Ok(root.get(key).entries()?.into_iter().map(|(name, _)| name).collect::<Vec<_>>());
         let entity_names: Vec<_> = keys("entities")?;
-        let entities = root.get("entities").named()?.into_iter().map(|(name, node)| entity(name, &node, &entity_names));
+        let entities =
+            root.get("entities").named()?.into_iter().map(|(name, node)| entity(name, &node, &entity_names, edition));
         let mut domain = Self {
             name: domain_name(&root.need("domain")?)?,
+            edition,
             title: root.get("title").text()?,
             timezone: root.get("timezone").optional(Node::name)?.unwrap_or("UTC".into()),
             controller: root.get("controller").optional(controller)?,
             open: root.flag("open")?,
+            constants: constants::constants(&root, logged)?,
+            tables: tables::tables(&root, logged)?,
             entities: entities.collect::<Read<_>>()?,
             ..Self::default()
         };
@@ -111,6 +125,23 @@ impl Domain {
     }
 }
 
+fn edition(root: &Node) -> Read<Edition> {
+    let node = root.get("edition");
+    match node.json.as_u64() {
+        Some(2) => return Ok(Edition::Two),
+        Some(1) => {}
+        _ if node.is_absent() => {}
+        _ => {
+            let problem = node.problem(format!("this version of Lineage knows no edition {}", node.json));
+            return Err(problem.advising("write `edition: 2`, without quotes"));
+        }
+    }
+    match ["constants", "tables"].into_iter().find(|key| root.json.get(key).is_some()) {
+        Some(key) => Err(root.get(key).problem(format!("edition 1 has no `{key}`")).on_key().advising(ADD_EDITION)),
+        None => Ok(Edition::One),
+    }
+}
+
 fn domain_name(node: &Node) -> Read<Name> {
     let name = node.name()?;
     let advice = "use up to 64 of a-z, 0-9, _ and -, starting with a letter; `global` is taken";
@@ -130,7 +161,7 @@ fn controller(node: &Node) -> Read<Controller> {
     Ok(Controller { name, contact: optional("contact")?, address: optional("address")? })
 }
 
-fn entity(name: Name, node: &Node, entities: &[&str]) -> Read<Entity> {
+fn entity(name: Name, node: &Node, entities: &[&str], edition: Edition) -> Read<Entity> {
     node.only(&["label", "fields", "owner"])?;
     if TYPES.iter().any(|(word, _)| name == *word) {
         return Err(node
@@ -143,7 +174,7 @@ fn entity(name: Name, node: &Node, entities: &[&str]) -> Read<Entity> {
         if name == "id" {
             return Err(node.problem("every row has an `id` already").on_key().advising("remove this field"));
         }
-        fields.push(field(name, &node, &FIELD_KEYS, entities)?);
+        fields.push(field(name, &node, &FIELD_KEYS, entities, edition)?);
     }
     let texts: Vec<_> =
         fields.iter().filter(|field| field.kind == Type::Text).map(|field| field.name.as_str()).collect();
@@ -152,14 +183,18 @@ fn entity(name: Name, node: &Node, entities: &[&str]) -> Read<Entity> {
 }
 
 /// A type alone, or a mapping with `keys`.
-fn field(name: Name, node: &Node, keys: &[&str], entities: &[&str]) -> Read<Field> {
+fn field(name: Name, node: &Node, keys: &[&str], entities: &[&str], edition: Edition) -> Read<Field> {
     let kind_node = if node.json.is_string() { node.clone() } else { node.only(keys)?.need("type")? };
     let word = kind_node.name()?;
     let kind = match TYPES.iter().find(|(known, _)| word == *known) {
         Some((_, kind)) => kind.clone(),
         None if entities.contains(&word.as_str()) => Type::Reference(word),
+        // No word is newly reserved, so an entity named `date` comes first.
+        None if word == "date" && edition == Edition::Two => Type::Date,
+        None if word == "date" => return Err(kind_node.problem("edition 1 has no type `date`").advising(ADD_EDITION)),
         None => {
-            let known = TYPES.iter().map(|(word, _)| *word).chain(entities.iter().copied());
+            let date = (edition == Edition::Two).then_some("date");
+            let known = TYPES.iter().map(|(word, _)| *word).chain(date).chain(entities.iter().copied());
             return Err(kind_node.problem(format!("there is no type `{word}`")).suggesting(suggest(&word, known)));
         }
     };
@@ -179,6 +214,23 @@ fn check_name<'a>(node: &Node, mut taken: impl Iterator<Item = &'a Name>) -> Rea
 }
 
 impl Context<'_> {
+    /// The entries of `params` or of `values`. Edition 2 allows any name that no constant has.
+    fn value_names<'a>(&self, node: &Node<'a>) -> Read<Vec<(Name, Node<'a>)>> {
+        let is_free = self.domain.edition == Edition::Two;
+        let nodes = if is_free { node.freely_named()? } else { node.named()? };
+        for (name, node) in &nodes {
+            let clash = if self.domain.constants.iter().any(|constant| constant.name == *name) {
+                "is also a constant"
+            } else if !is_free && RESERVED.iter().any(|word| word.eq_ignore_ascii_case(name)) {
+                "has a meaning in rules"
+            } else {
+                continue;
+            };
+            return Err(node.problem(format!("`{name}` {clash}")).on_key().advising("rename it"));
+        }
+        Ok(nodes)
+    }
+
     fn entity_named(&self, node: &Node) -> Read<Name> {
         node.one_of("entity", &self.domain.entity_names())
     }

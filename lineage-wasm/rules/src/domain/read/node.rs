@@ -1,10 +1,10 @@
 //! A value in the definition that knows its place, so that every refusal can name it.
 
-use lineage_proof::value::{Name, Type};
+use lineage_proof::value::{Name, Type, Value};
 use serde_json::Value as Json;
 
 use crate::domain::{Localised, Piece, Problem, Template, Text};
-use crate::language::{Rule, RuleError, Scope, suggest};
+use crate::language::{Cell, Rule, RuleError, Scope, suggest};
 
 pub type Read<T> = Result<T, Problem>;
 
@@ -63,6 +63,19 @@ impl<'a> Node<'a> {
                 .problem(format!("{key:?} cannot be a name"))
                 .on_key()
                 .advising("use letters, digits and _, and start with a letter"))
+        });
+        named.collect()
+    }
+
+    /// The entries of a mapping whose keys are any names that backticks can quote.
+    pub fn freely_named(&self) -> Read<Vec<(Name, Self)>> {
+        let named = self.entries()?.into_iter().map(|(key, node)| {
+            let is_unquotable = |c: char| c == '`' || c.is_control();
+            if key.trim().is_empty() || key.len() > MAX_NAME || key.contains(is_unquotable) {
+                let advice = format!("use 1 to {MAX_NAME} bytes, with no backtick or control character");
+                return Err(node.problem(format!("{key:?} cannot be a name")).on_key().suggesting(advice));
+            }
+            Ok((key.into(), node))
         });
         named.collect()
     }
@@ -171,6 +184,41 @@ impl<'a> Node<'a> {
             scalar => scalar.to_string(),
         };
         scope.compile(source.trim_end(), Some(expected)).map_err(|error| self.rule_problem(0, error))
+    }
+
+    /// A value that stands as it is, and is no expression.
+    pub fn value(&self, kind: &Type) -> Read<Value> {
+        match (self.json, kind) {
+            (Json::Number(_) | Json::Bool(_), Type::Text) => Ok(Value::text(self.json.to_string())),
+            _ => Value::from_json(self.json, kind)
+                .map_err(|message| self.problem(message).suggesting(format!("write a value of type {kind}"))),
+        }
+    }
+
+    /// An input cell of a table or a scorecard.
+    pub fn cell(&self, kind: &Type) -> Read<Cell> {
+        let spelled = |json: &Json| json.as_str().map_or_else(|| json.to_string(), str::to_owned);
+        let source = match self.json {
+            Json::Object(_) => return Err(self.problem("expected a cell").advising("put it in double quotes")),
+            Json::Array(items) if items.iter().any(|item| item.is_array() || item.is_object()) => {
+                return Err(self.problem("expected a cell").advising("put it in double quotes"));
+            }
+            Json::Array(items) => match &items[..] {
+                // Without quotes, YAML reads [5..10] as a list of one text.
+                [Json::String(range)] if range.contains("..") => format!("[{range}]"),
+                _ => {
+                    let quoted = |item: &Json| match item {
+                        Json::String(text) if *kind == Type::Text && text.contains(',') => {
+                            format!("'{}'", text.replace('\'', "''"))
+                        }
+                        _ => spelled(item),
+                    };
+                    items.iter().map(quoted).collect::<Vec<_>>().join(", ")
+                }
+            },
+            scalar => spelled(scalar),
+        };
+        Cell::parse(&source, kind).map_err(|error| self.rule_problem(0, error))
     }
 
     /// `{{` and `}}` stand for braces.
