@@ -14,6 +14,7 @@ import { firstLoad } from "./first-load.ts";
 import { importing } from "./import.ts";
 import { longRow } from "./long-row.ts";
 import { missed, runScript, stopwatch } from "./measure.ts";
+import { neighbours } from "./neighbours.ts";
 import { pages } from "./pages.ts";
 import { peers } from "./peers.ts";
 import { replay } from "./replay.ts";
@@ -35,6 +36,7 @@ const SECTIONS: Record<string, Section> = {
   erasure,
   "long-row": longRow,
   exec,
+  neighbours,
   "first-load": firstLoad,
 };
 /** Scripts that also run alone. World commits go in one request each, so the walks take a tenth of each size. */

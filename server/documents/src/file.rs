@@ -6,7 +6,7 @@ use lineage_explain::words::Words;
 use lineage_ledger::Snapshot;
 use lineage_ledger::auth::Caller;
 use lineage_ledger::error::{Result, bad_request};
-use lineage_ledger::read::{self, MAX_LIMIT, Query, View};
+use lineage_ledger::read::{self, EvidenceFile, MAX_LIMIT, Query, View};
 use lineage_ledger::store::Order;
 
 use super::{csv, html, pdf};
@@ -44,6 +44,8 @@ pub struct Export {
     query: Query,
     /// The rows written so far; `None` before the first piece.
     rows: Option<u64>,
+    /// What is left of an evidence file that has begun.
+    evidence: Option<EvidenceFile>,
     is_done: bool,
 }
 
@@ -72,7 +74,16 @@ impl Export {
         }
         let limit = if query.get("limit").is_some() { query.limit } else { MAX_LIMIT };
         let (words, query) = (Words::new(language), Query { limit, ..query.clone() });
-        Ok(Some(Self { format, profile, words, domain: domain.into(), query, rows: None, is_done: false }))
+        Ok(Some(Self {
+            format,
+            profile,
+            words,
+            domain: domain.into(),
+            query,
+            rows: None,
+            evidence: None,
+            is_done: false,
+        }))
     }
 
     pub fn media_type(&self) -> &'static str {
@@ -100,8 +111,14 @@ impl Export {
     /// The next piece. Each may come from a later snapshot, but all read the log at the size that the first did.
     pub fn piece(&mut self, snapshot: &Snapshot, caller: &Caller) -> Result<Vec<u8>> {
         if self.format == Format::Evidence {
-            self.is_done = true;
-            return View::open(snapshot, caller, &self.domain, &self.query.acting_as)?.evidence(&self.query);
+            let view = View::open(snapshot, caller, &self.domain, &self.query.acting_as)?;
+            let (piece, rest) = match self.evidence.take() {
+                None => view.start_evidence(&self.query)?,
+                Some(rest) => view.continue_evidence(rest)?,
+            };
+            self.is_done = rest.is_none();
+            self.evidence = rest;
+            return Ok(piece);
         }
         let options = Options { language: self.words.language(), recourse: self.format != Format::Csv };
         let mut document = read::decisions(snapshot, caller, &self.domain, &self.query, options)?;

@@ -1,11 +1,38 @@
 //! The loop under every importer: items go in by the batch, and a wrong one is named by its place.
 
+use std::collections::VecDeque;
+
 use lineage_ledger::error::{Error, Result, bad_request};
-use lineage_ledger::{Appended, Batch, Ledger};
+use lineage_ledger::{Appended, Batch, Deferred, Ledger, Tried, json_bytes};
 use lineage_proof::record::Status;
 
-/// Other writers wait for at most one batch.
+/// The most that is read ahead, and so the most that one commit holds.
 const BATCH: usize = 2_000;
+const BATCH_BYTES: usize = 4 << 20;
+
+/// What an import takes one at a time.
+pub trait Importable {
+    /// About how many bytes reading it ahead takes.
+    fn bytes(&self) -> usize;
+}
+
+impl Importable for serde_json::Value {
+    fn bytes(&self) -> usize {
+        json_bytes(self)
+    }
+}
+
+/// With its place in the source.
+type Numbered<T> = (usize, Result<T>);
+
+/// Why a commit holds no more items.
+enum Stop {
+    /// They have run out, or another writer is waiting.
+    Pause,
+    Wrong(Error),
+    /// The item with this number takes too long to be decided under the lock.
+    Long(usize, Box<Deferred>),
+}
 
 #[derive(Clone, Copy, Debug, Default, serde::Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -47,39 +74,80 @@ impl<'a> Import<'a> {
     }
 
     /// Takes numbered items in order. Those before an error stay logged, and are counted in `tally`.
-    pub fn run<T>(
+    pub fn run<T: Importable>(
         &self,
-        items: impl Iterator<Item = (usize, Result<T>)>,
+        items: impl Iterator<Item = Numbered<T>>,
         tally: &mut Tally,
         mut take: impl FnMut(&mut Batch, T) -> Result<Appended>,
     ) -> Result<()> {
-        let mut items = items.peekable();
-        while items.peek().is_some() {
-            // Read before the lock is taken, since the source may be a slow pipe.
-            let (chunk, mut counted): (Vec<_>, _) = (items.by_ref().take(BATCH).collect(), *tally);
-            let wrong = self.write(|batch| {
-                for (number, item) in chunk {
-                    match item.and_then(|item| take(batch, item)) {
-                        Ok(Appended { repeated: true, .. }) => counted.skipped += 1,
-                        Ok(Appended { record, .. }) => {
-                            counted.taken += 1;
-                            counted.rejected += u64::from(record.envelope.status == Some(Status::Rejected));
-                        }
-                        Err(error) if error.is_refusal() => {
-                            counted.refused += 1;
-                            let error = error.at(format!("{} {number}", self.unit));
-                            let Some(tell) = self.carry_on else { return Ok(Some(error)) };
-                            tell(error);
-                        }
-                        Err(error) => return Err(error),
-                    }
-                }
-                Ok(None)
-            })?;
+        let mut items = items.fuse();
+        let mut ahead = VecDeque::new();
+        loop {
+            if ahead.is_empty() {
+                // Before the lock is taken, since the source may be a slow pipe.
+                ahead = read_ahead(&mut items);
+            }
+            if ahead.is_empty() {
+                return Ok(());
+            }
+            let mut counted = *tally;
+            let stop = self.write(|batch| self.fill(batch, &mut ahead, &mut counted, &mut take))?;
             *tally = counted;
-            wrong.map_or(Ok(()), Err)?;
+            match stop {
+                Stop::Pause => {}
+                Stop::Wrong(error) => return Err(error),
+                Stop::Long(number, deferred) => {
+                    self.count(tally, number, self.ledger.finish(*deferred))?.map_or(Ok(()), Err)?;
+                }
+            }
         }
-        Ok(())
+    }
+
+    /// Takes items into one commit.
+    fn fill<T>(
+        &self,
+        batch: &mut Batch,
+        ahead: &mut VecDeque<Numbered<T>>,
+        tally: &mut Tally,
+        take: &mut impl FnMut(&mut Batch, T) -> Result<Appended>,
+    ) -> Result<Stop> {
+        while let Some((number, item)) = ahead.pop_front() {
+            // A dry run keeps nothing from one commit to the next, so it neither puts off nor gives way.
+            let taken = match item {
+                Ok(item) if !self.dry_run => match batch.try_briefly(|batch| take(batch, item)) {
+                    Ok(Tried::PutOff(deferred)) => return Ok(Stop::Long(number, deferred)),
+                    Ok(Tried::Done(appended)) => Ok(appended),
+                    Err(error) => Err(error),
+                },
+                item => item.and_then(|item| take(batch, item)),
+            };
+            if let Some(error) = self.count(tally, number, taken)? {
+                return Ok(Stop::Wrong(error));
+            }
+            if !self.dry_run && batch.should_give_way() {
+                break;
+            }
+        }
+        Ok(Stop::Pause)
+    }
+
+    /// Gives the refusal that ends the import, if this is one. Any other failure is an error.
+    fn count(&self, tally: &mut Tally, number: usize, taken: Result<Appended>) -> Result<Option<Error>> {
+        match taken {
+            Ok(Appended { repeated: true, .. }) => tally.skipped += 1,
+            Ok(Appended { record, .. }) => {
+                tally.taken += 1;
+                tally.rejected += u64::from(record.envelope.status == Some(Status::Rejected));
+            }
+            Err(error) if error.is_refusal() => {
+                tally.refused += 1;
+                let error = error.at(format!("{} {number}", self.unit));
+                let Some(tell) = self.carry_on else { return Ok(Some(error)) };
+                tell(error);
+            }
+            Err(error) => return Err(error),
+        }
+        Ok(None)
     }
 
     fn write<T>(&self, work: impl FnOnce(&mut Batch) -> Result<T>) -> Result<T> {
@@ -94,4 +162,17 @@ impl<'a> Import<'a> {
         });
         answer.unwrap_or(undone)
     }
+}
+
+fn read_ahead<T: Importable>(items: &mut impl Iterator<Item = Numbered<T>>) -> VecDeque<Numbered<T>> {
+    let mut ahead = VecDeque::new();
+    let mut bytes = 0;
+    for (number, item) in items {
+        bytes += item.as_ref().map_or(0, T::bytes);
+        ahead.push_back((number, item));
+        if ahead.len() == BATCH || bytes >= BATCH_BYTES {
+            break;
+        }
+    }
+    ahead
 }

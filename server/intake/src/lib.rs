@@ -19,7 +19,7 @@ mod text;
 
 pub use bodies::{ExecBody, RecordBody, ReverseBody, check_values, read_json, read_object, read_value};
 pub use confirm::confirm;
-pub use import::{Import, Tally};
+pub use import::{Import, Importable, Tally};
 pub use mirror::Mirror;
 pub use open::open_domain;
 pub use proposals::{ProposalLine, import_proposals};

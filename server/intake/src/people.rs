@@ -3,7 +3,7 @@
 use lineage_ledger::auth::{ActingAs, Caller};
 use lineage_ledger::error::{Result, bad_request, forbidden};
 use lineage_ledger::read::{ErasureReport, View};
-use lineage_ledger::{Batch, Ledger, Ruling, Sender, Snapshot};
+use lineage_ledger::{Batch, Erased, Ledger, Ruling, Sender, Snapshot};
 use lineage_proof::record::Record;
 use lineage_proof::value::Name;
 use lineage_proof::verify::Verified;
@@ -113,12 +113,15 @@ pub fn erase(
     })?;
     let reason = check_statement("reason", &body.reason).map_err(bad_request)?;
     let sender = caller.terms().map_or(Sender { user: by, ..Sender::default() }, |_| sender(&reader));
-    let (erasure, record) = match body.dry_run {
-        true => (ledger.read(|snapshot| snapshot.book(domain)?.plan_erasure(&scope))?, None),
+    let Erased { erasure, record, is_journal_clean } = match body.dry_run {
+        true => {
+            let erasure = ledger.read(|snapshot| snapshot.book(domain)?.plan_erasure(&scope))?;
+            Erased { erasure, record: None, is_journal_clean: None }
+        }
         false => ledger.erase(domain, &scope, &sender, reason)?,
     };
     let report = ledger.read(|snapshot| {
         Ok(View { book: snapshot.book(domain)?, reader }.erasure_report(&erasure, record.as_deref(), body.dry_run))
     })?;
-    Ok((report, record))
+    Ok((ErasureReport { journal_clean: is_journal_clean, ..report }, record))
 }

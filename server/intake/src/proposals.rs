@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use super::bodies::{Id, name};
 use super::lines::json_lines;
-use super::{Import, Tally, text};
+use super::{Import, Importable, Tally, text};
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -26,6 +26,12 @@ pub struct ProposalLine {
     reverse: Option<Id>,
     reason: Option<String>,
     invariant: Option<Name>,
+}
+
+impl Importable for ProposalLine {
+    fn bytes(&self) -> usize {
+        self.params.bytes() + self.reason.as_ref().map_or(0, String::len)
+    }
 }
 
 impl ProposalLine {

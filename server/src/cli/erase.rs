@@ -8,7 +8,7 @@ use lineage_ledger::error::Result;
 use lineage_ledger::read::ErasureReport;
 use lineage_proof::value::Name;
 
-use super::output::{say, say_json};
+use super::output::{say, say_json, warn};
 use super::place::{Data, Remote};
 
 #[derive(Args)]
@@ -58,6 +58,12 @@ impl Erase {
                 .0
             }
         };
+        if report.journal_clean == Some(false) {
+            warn(
+                "A long read keeps old copies of the values in the journal. A server on this log removes them once \
+                 that read ends; without one, run this again.",
+            );
+        }
         if remote.json {
             return say_json(&report);
         }

@@ -15,6 +15,7 @@ use lineage_ledger::read::{Query, View};
 use serde::de::DeserializeOwned;
 
 use super::limits::spend;
+use super::turns::Load;
 use super::{App, parameters};
 
 #[derive(Clone)]
@@ -26,6 +27,7 @@ pub struct Call {
     /// The token, and whether it came in the query.
     token: Option<(String, bool)>,
     has_heavy_body: bool,
+    load: Load,
 }
 
 /// A request's token, and whether it came in the query. A header that holds none gives an empty one.
@@ -54,7 +56,8 @@ impl FromRequestParts<Arc<App>> for Call {
         let language = Words::new(query.get("lang").or(text(header::ACCEPT_LANGUAGE)).unwrap_or_default()).language();
         let length = text(header::CONTENT_LENGTH).and_then(|length| length.parse::<usize>().ok());
         let has_heavy_body = length.is_some_and(|length| length > super::limits::HEAVY_BODY);
-        Ok(Self { has_heavy_body, app: app.clone(), language: language.into(), token, query })
+        let load = Load::of(&query);
+        Ok(Self { has_heavy_body, load, app: app.clone(), language: language.into(), token, query })
     }
 }
 
@@ -89,12 +92,19 @@ impl Call {
         Options { language: &self.language, ..Options::default() }
     }
 
-    /// Runs `work` where it may block.
+    /// Runs `work` where it may block, once it is its turn.
     pub async fn run<T: Send + 'static>(self, work: impl FnOnce(&Self) -> Result<T> + Send + 'static) -> Result<T> {
-        // The allocator keeps each pooled thread's peak, but hands an ended thread's memory to the next new one.
-        let placed = move || match self.has_heavy_body {
-            true => std::thread::spawn(move || work(&self)).join().map_err(|_| internal("the work panicked"))?,
-            false => work(&self),
+        // The work goes on if the client hangs up, so the turn goes with the work.
+        let turn = self.app.turns.take(&self.load).await?;
+        let needs_much_memory = self.has_heavy_body || self.load == Load::Holding;
+        let placed = move || {
+            // The allocator keeps each pooled thread's peak, but hands an ended thread's memory to the next new one.
+            let answer = match needs_much_memory {
+                true => std::thread::scope(|scope| scope.spawn(|| work(&self)).join()),
+                false => Ok(work(&self)),
+            };
+            drop(turn);
+            answer.map_err(|_| internal("the work panicked"))?
         };
         tokio::task::spawn_blocking(placed).await.map_err(internal)?
     }

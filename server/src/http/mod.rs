@@ -15,6 +15,7 @@ mod replies;
 mod sealed;
 mod stream;
 mod tlog;
+mod turns;
 mod v1;
 mod walks;
 mod workbench;
@@ -29,7 +30,7 @@ use axum::middleware::{from_fn_with_state, map_response};
 use axum::routing::get;
 use governor::{DefaultKeyedRateLimiter, Quota};
 pub use limits::Limits;
-use lineage_ledger::Ledger;
+use lineage_ledger::{JournalKeeper, Ledger};
 use lineage_proof::log::Digest;
 use lineage_proof::value::Name;
 pub use listen::listen;
@@ -61,7 +62,9 @@ pub struct App {
     pub ledger: Ledger,
     pub settings: Settings,
     streams: stream::Streams,
+    turns: turns::Turns,
     what_ifs: Option<DefaultKeyedRateLimiter<Digest>>,
+    _journal_keeper: JournalKeeper,
 }
 
 pub fn router(ledger: Ledger, settings: Settings) -> axum::Router {
@@ -78,7 +81,10 @@ pub fn router(ledger: Ledger, settings: Settings) -> axum::Router {
         .max_age(std::time::Duration::from_secs(3600));
     let what_ifs = settings.what_ifs_per_minute.map(|rate| DefaultKeyedRateLimiter::keyed(Quota::per_minute(rate)));
     let (gate, metrics) = (limits::Gate::new(settings.limits), operations::Metrics::default());
-    let app = Arc::new(App { gate, metrics, ledger, settings, streams: Default::default(), what_ifs });
+    let turns = turns::Turns::new(settings.limits.patience);
+    let _journal_keeper = ledger.keep_journal(turns.pause());
+    let streams = Default::default();
+    let app = Arc::new(App { gate, metrics, ledger, settings, streams, turns, what_ifs, _journal_keeper });
     router
         .route(openapi::PATH, get(axum::Json(openapi::complete(&description))))
         .fallback(assets::serve)

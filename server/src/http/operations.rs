@@ -7,8 +7,11 @@ use axum::extract::{MatchedPath, Request, State};
 use axum::http::{Method, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
+use lineage_ledger::Journal;
 use lineage_ledger::auth::no_token;
 use lineage_ledger::error::{Class, Result, forbidden, internal};
+use lineage_ledger::store::Usage;
+use prometheus_client::encoding::text::{encode, encode_registry};
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
@@ -43,6 +46,30 @@ impl Default for Metrics {
     }
 }
 
+/// The store's work so far, and the state of its journal.
+fn store_metrics(journal: Option<Journal>) -> Registry {
+    let mut registry = Registry::with_prefix("lineage");
+    let mut count = |name: &str, help: &str, figure: fn(Usage) -> u64| {
+        let family = Family::<Labels<1>, Counter>::default();
+        family.get_or_create(&[("in", "read".into())]).inc_by(figure(Usage::reading()));
+        family.get_or_create(&[("in", "write".into())]).inc_by(figure(Usage::writing()));
+        registry.register(name, help, family);
+    };
+    count("store_transactions", "Snapshots read, and times that the write lock was taken", |usage| usage.transactions);
+    count("store_statements", "SQL statements run", |usage| usage.statements);
+    count("store_read_bytes", "Bytes that those gave", |usage| usage.bytes_read);
+    let mut gauge = |name: &str, help: &str, figure: u64| {
+        let gauge = Gauge::<i64>::default();
+        gauge.set(figure as i64);
+        registry.register(name, help, gauge);
+    };
+    if let Some(journal) = journal {
+        gauge("journal_bytes", "The size of SQLite's journal", journal.bytes);
+        gauge("journal_clean", "0 while the journal may hold erased values", journal.is_clean.into());
+    }
+    registry
+}
+
 pub fn routes() -> Routes {
     Routes::new().routes(routes!(alive)).routes(routes!(ready)).routes(routes!(metrics))
 }
@@ -71,7 +98,8 @@ async fn metrics(call: Call) -> Result<impl IntoResponse> {
         }
         let (metrics, mut text) = (&call.app.metrics, String::new());
         metrics.entries.set(snapshot.checkpoint.size as i64);
-        prometheus_client::encoding::text::encode(&mut text, &metrics.registry).map_err(internal)?;
+        encode_registry(&mut text, &store_metrics(snapshot.journal()?)).map_err(internal)?;
+        encode(&mut text, &metrics.registry).map_err(internal)?;
         Ok(([(header::CONTENT_TYPE, OPEN_METRICS)], text))
     })
     .await

@@ -113,8 +113,9 @@ fn descendants(app: App, page: &Page, item: &Item) -> AnyView {
             let items = later.shown.document(Options { recourse: false, ..setting.options() }).lineage;
             let family = Cascade::inferred(&root, &items);
             let reach = later.shown.next.filter(|_| !family.is_empty());
-            let reach = reach
-                .map(|_| view! { <p class="muted">{format!("Only the next {LATER} decisions were searched.")}</p> });
+            let reach = reach.map(
+                |_| view! { <p class="muted">{format!("Only the next {} decisions were searched.", items.len())}</p> },
+            );
             view! { {inferred_cascade(&setting, &family, &items)}{reach} }.into_any()
         }
         Some(Err(error)) => {

@@ -58,6 +58,7 @@ impl<T: Transport> Client<T> {
             let run = bundle.runs.iter().find(|run| fault.claim == Claim::Logged && Some(run.start) == fault.entry)?;
             let tile = Tile::in_tree(Some(0), run.start / tiles::WIDTH, size)?;
             let public = tiles::hashes(&self.transport.get(&format!("/tlog/tile/{tile}")).await.ok()?)?;
+            let public = public.into_iter().skip((run.start % tiles::WIDTH) as usize);
             Some(run.start + leaf_hashes(run).iter().zip(public).position(|(own, public)| *own != public)? as u64)
         };
         find.await.map_or(fault.clone(), |entry| {

@@ -17,10 +17,16 @@ impl Document {
         newest_first: bool,
         sample: Option<&(usize, String)>,
     ) -> Option<Self> {
+        // A page may end early, at a number of bytes. Past its end, its domain's records would be left out.
+        let ends = documents.iter().filter_map(|document| document.next);
+        let end = if newest_first { ends.max() } else { ends.min() };
         let mut merged = documents.into_iter().reduce(|mut all, one| {
             all.lineage.extend(one.lineage);
             Self { next: all.next.or(one.next), ..all }
         })?;
+        if let Some(end) = end {
+            merged.lineage.retain(|item| if newest_first { item.entry_index >= end } else { item.entry_index <= end });
+        }
         match sample {
             Some((_, seed)) => merged.lineage.sort_by_cached_key(|item| sample_rank(seed, item.record)),
             None => merged

@@ -1,6 +1,7 @@
 //! Evidence files: bundles under one signature, to be checked with no server. `docs/evidence.md` has the layout.
 
 use serde::{Deserialize, Serialize};
+use sha2::{Digest as _, Sha256};
 
 use super::bytes::{Cursor, Malformed, put_bytes, put_number};
 use crate::log::{Digest, Note, SigningKey, VerifierKey};
@@ -61,8 +62,8 @@ fn header(version: u8, length: u64) -> Vec<u8> {
 }
 
 /// Two lines, so that it can never be read as a checkpoint, which has three.
-fn statement(body: &[u8]) -> String {
-    format!("lineage-evidence/v{VERSION}\n{}\n", Digest::of(body))
+fn statement(body: Digest) -> String {
+    format!("lineage-evidence/v{VERSION}\n{body}\n")
 }
 
 /// The header's own check tells a changed version or length from a newer or a cut-off file.
@@ -84,15 +85,43 @@ fn after_header(bytes: &[u8]) -> Result<&[u8], EvidenceError> {
     }
 }
 
+/// Writes a file a piece at a time: the start, each bundle, and the end.
+pub struct EvidenceWriter {
+    body: Sha256,
+}
+
+impl EvidenceWriter {
+    /// Also gives the file's first bytes. They hold its length, so they need that of each bundle.
+    pub fn start(manifest: &Manifest, lengths: &[usize], key: &SigningKey) -> (Self, Vec<u8>) {
+        let mut opening = Vec::new();
+        put_bytes(&mut opening, serde_json::to_vec(manifest).unwrap_or_default());
+        put_number(&mut opening, lengths.len() as u64);
+        let mut prefixes = Vec::new();
+        lengths.iter().for_each(|length| put_number(&mut prefixes, *length as u64));
+        // Every statement and every signature is as long as any other.
+        let seal = key.sign(&statement(Digest::default())).len();
+        let length = HEADER + opening.len() + prefixes.len() + lengths.iter().sum::<usize>() + seal;
+        let writer = Self { body: Sha256::new_with_prefix(&opening) };
+        (writer, [header(VERSION, length as u64), opening].concat())
+    }
+
+    pub fn add(&mut self, out: &mut Vec<u8>, bundle: &[u8]) {
+        let start = out.len();
+        put_bytes(out, bundle);
+        self.body.update(&out[start..]);
+    }
+
+    pub fn finish(&self, out: &mut Vec<u8>, key: &SigningKey) {
+        out.extend(key.sign(&statement(Digest(self.body.clone().finalize().into()))).bytes());
+    }
+}
+
 impl<'a> Evidence<'a> {
     pub fn write(manifest: &Manifest, bundles: Vec<Vec<u8>>, key: &SigningKey) -> Vec<u8> {
-        let mut out = vec![0; HEADER];
-        put_bytes(&mut out, serde_json::to_vec(manifest).unwrap_or_default());
-        put_number(&mut out, bundles.len() as u64);
-        bundles.into_iter().for_each(|bundle| put_bytes(&mut out, bundle));
-        out.extend(key.sign(&statement(&out[HEADER..])).bytes());
-        let header = header(VERSION, out.len() as u64);
-        out[..HEADER].copy_from_slice(&header);
+        let lengths: Vec<_> = bundles.iter().map(Vec::len).collect();
+        let (mut writer, mut out) = EvidenceWriter::start(manifest, &lengths, key);
+        bundles.into_iter().for_each(|bundle| writer.add(&mut out, &bundle));
+        writer.finish(&mut out, key);
         out
     }
 
@@ -107,7 +136,7 @@ impl<'a> Evidence<'a> {
         let (manifest, bundles) = sections().map_err(|_: Malformed| changed)?;
         let (body, seal) = rest.split_at(rest.len() - cursor.0.len());
         let seal = str::from_utf8(seal).ok().and_then(|seal| Note::parse(seal).ok());
-        let seal = seal.filter(|seal| seal.text == statement(body)).ok_or(changed)?;
+        let seal = seal.filter(|seal| seal.text == statement(Digest::of(body))).ok_or(changed)?;
         let manifest: Manifest = serde_json::from_slice(manifest).map_err(|_| changed)?;
         let key = manifest.key.parse().ok().filter(|key| seal.verify(key).is_ok()).ok_or(changed)?;
         Ok(Self { manifest, key, bundles })

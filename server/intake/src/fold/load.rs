@@ -8,7 +8,14 @@ use lineage_rules::engine::Recording;
 
 use super::Translation;
 use super::ontology::TITLE;
-use crate::{Import, Tally};
+use crate::{Import, Importable, Tally};
+
+impl Importable for Recording {
+    /// The whole translation is in memory already.
+    fn bytes(&self) -> usize {
+        0
+    }
+}
 
 impl Translation {
     /// Adds the domain, and the effects that an earlier import did not.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::Instant;
 
 use lineage_audit::walk::{OutsideCheck, Reference, Via};
 use lineage_proof::log::merkle::Frontier;
@@ -12,7 +13,9 @@ use lineage_proof::value::{Set, Time};
 use lineage_proof::verify::Verified;
 use lineage_rules::engine::{Key, fold};
 
-use super::{Snapshot, now, posting, random};
+use super::deferral::Deferral;
+use super::writer::SLICE;
+use super::{Snapshot, posting, random};
 use crate::error::{Class, Result};
 use crate::store::{Posting, StoredEntry};
 
@@ -26,7 +29,9 @@ pub struct Batch<'a> {
     leaves: Vec<Digest>,
     previous: Digest,
     is_mirror: bool,
-    /// The time of logging. It never precedes the last batch's, so a clock that steps back cannot reopen a day's limit.
+    began: Instant,
+    pub(super) deferral: Deferral,
+    /// The time of logging.
     pub now: Time,
 }
 
@@ -40,15 +45,28 @@ impl<'a> std::ops::Deref for Batch<'a> {
 
 impl<'a> Batch<'a> {
     pub(super) fn begin(snapshot: Snapshot<'a>) -> Result<Self> {
-        let last: Option<Time> = snapshot.db.meta("time")?.and_then(|time| time.parse().ok());
+        let now = snapshot.log_time()?;
         let previous = snapshot.db.previous_hash(snapshot.checkpoint.size)?;
         let is_mirror = snapshot.db.meta(MIRROR)?.is_some();
-        Ok(Self { snapshot, is_mirror, leaves: Vec::new(), previous, now: now().max(last.unwrap_or_default()) })
+        Ok(Self {
+            snapshot,
+            is_mirror,
+            leaves: Vec::new(),
+            previous,
+            now,
+            began: Instant::now(),
+            deferral: Deferral::Never,
+        })
     }
 
     /// The index of the next entry.
     pub fn size(&self) -> u64 {
         self.checkpoint.size + self.leaves.len() as u64
+    }
+
+    /// Whether a caller that could go on for long should commit now, since others may be waiting for the lock.
+    pub fn should_give_way(&self) -> bool {
+        self.began.elapsed() > SLICE && self.db.may_be_awaited()
     }
 
     /// Runs `work`, and undoes it alone if it gives false.

@@ -43,7 +43,7 @@ impl<'a> Book<'a> {
     pub fn stored(&self, index: u64) -> Result<Option<Stored>> {
         let entry = self.snapshot.db.entry(index)?;
         let is_own = entry.leaf.domain == self.name && entry.leaf.known_kind().is_some_and(Kind::is_sealed);
-        is_own.then(|| Stored::open(entry)).transpose()
+        is_own.then(|| self.snapshot.weigh(Stored::open(entry)?)).transpose()
     }
 
     pub fn load(&self, entries: impl IntoIterator<Item = u64>) -> Result<Vec<Stored>> {

@@ -26,7 +26,7 @@ impl Book<'_> {
 
     /// For a request that runs rules on many records.
     pub fn long_budget(&self) -> Budget {
-        Budget::of(self.max_steps().saturating_mul(MANY))
+        Budget::of(self.snapshot.at_most_brief(self.max_steps().saturating_mul(MANY)))
     }
 
     /// Decides under the newest version, within `steps`. Gives the decision, and what deciding it read.

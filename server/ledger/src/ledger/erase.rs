@@ -1,15 +1,54 @@
 //! Erasure: the parts, the rows folded from them and the record that names them change in one commit.
+//!
+//! The search, the hashing and the folding are done beforehand, outside the write lock.
+
+use std::collections::{BTreeMap, BTreeSet};
 
 use lineage_proof::record::{Closing, Record};
-use lineage_proof::value::{Name, Row, RowKey, Set};
+use lineage_proof::value::{Name, Row, Set, Time};
 use lineage_proof::verify::Verified;
-use lineage_rules::engine::{Key, Side, StateMut, fold_row};
+use lineage_rules::engine::{Key, Side, StateMut, fold_rows};
 use lineage_rules::erasure::{Erasure, Scope, Trail};
 use lineage_rules::language::index::Index;
 
-use super::{Batch, Book, Ledger, Sender};
-use crate::error::{Class, Result, internal};
-use crate::store::{Order, Posting};
+use super::{Batch, Book, Ledger, LongWrite, Sender, Stored};
+use crate::error::{Result, internal};
+use crate::store::{Posting, StoredEntry};
+
+pub struct Erased {
+    pub erasure: Erasure,
+    /// `None` if there was nothing to erase.
+    pub record: Option<Verified<Record>>,
+    /// Whether the journal has lost its copies of the values too. `None` on PostgreSQL, which keeps its journal itself.
+    pub is_journal_clean: Option<bool>,
+}
+
+struct Erasing {
+    domain: Name,
+    scope: Scope,
+    sender: Sender,
+    reason: Name,
+}
+
+/// All that an erasure changes in the store.
+struct Changes {
+    erasure: Erasure,
+    /// By entry: its parts once the erased ones are closed.
+    parts: BTreeMap<u64, Vec<u8>>,
+    /// The erasure's rows, as those parts fold.
+    rows: Vec<Row>,
+    /// The groups under which an entry must no longer be posted.
+    fingerprints: BTreeSet<(Key, u64)>,
+}
+
+/// The postings under a group's key.
+fn postings_of<'a>(domain: &'a str, group: &'a Key) -> [Posting<'a>; 3] {
+    [
+        Posting::Need(domain, Side::Writers, group),
+        Posting::Need(domain, Side::Readers, group),
+        Posting::Attempted(domain, group),
+    ]
+}
 
 impl Book<'_> {
     fn records_under(&self, postings: &[Posting]) -> Vec<Verified<Record>> {
@@ -19,14 +58,34 @@ impl Book<'_> {
         self.snapshot.or_note(found).into_iter().map(|stored| stored.record).collect()
     }
 
-    /// Folds a row from its chain, and shows `visit` each state that it passes through.
-    fn refold(&self, key: &RowKey, mut visit: impl FnMut(&Row)) -> Result<Row> {
-        let mut row = Row::ghost(key.clone());
-        for stored in self.lineage(&Key::Row(key.clone()), 0..u64::MAX, Order::Oldest) {
-            fold_row(&mut row, &stored?.record);
-            visit(&row);
+    /// Folds the erasure's rows from their chains, reading each record once, with `replaced` in place of its stored
+    /// parts. `visit` is shown each state that a row passes through.
+    fn refold(
+        &self,
+        erasure: &Erasure,
+        replaced: &BTreeMap<u64, Vec<u8>>,
+        mut visit: impl FnMut(&Row),
+    ) -> Result<Vec<Row>> {
+        let db = self.snapshot.db;
+        let mut entries = BTreeSet::new();
+        for key in &erasure.rows {
+            entries.extend(db.posted(Posting::Need(&self.name, Side::Writers, &Key::Row(key.clone())))?);
         }
-        Ok(row)
+        let mut rows: Vec<Row> = erasure.rows.iter().cloned().map(Row::ghost).collect();
+        for index in entries {
+            let mut entry: StoredEntry = db.entry(index)?;
+            if entry.leaf.domain != self.name {
+                continue;
+            }
+            if let Some(parts) = replaced.get(&index) {
+                entry.sealed.parts = parts.clone();
+            }
+            let record = Stored::open(entry)?.record;
+            fold_rows(&mut rows, &record);
+            let linked = record.links().filter_map(|link| rows.binary_search_by(|row| row.key.cmp(&link.row)).ok());
+            linked.for_each(|position| visit(&rows[position]));
+        }
+        Ok(rows)
     }
 
     pub(super) fn retired_indexes(&self) -> Vec<Index> {
@@ -35,23 +94,24 @@ impl Book<'_> {
     }
 
     /// An index on a field that became personal later has left hashes of its values among the postings.
-    fn drop_fingerprints(&self, erasure: &Erasure) -> Result<()> {
+    fn fingerprints(&self, erasure: &Erasure) -> Result<BTreeSet<(Key, u64)>> {
         let retired = self.retired_indexes();
+        let mut found = BTreeSet::new();
         if retired.is_empty() {
-            return Ok(());
+            return Ok(found);
         }
-        let (db, mut groups) = (self.snapshot.db, Set::default());
+        let mut groups = Set::default();
         let mut note = |row: &Row| groups.extend(Key::around(row, &retired));
         erasure.parts.values().flat_map(|(record, _)| record.attempted()).for_each(|row| note(&row));
-        erasure.rows.iter().try_for_each(|key| self.refold(key, &mut note).map(drop))?;
+        self.refold(erasure, &BTreeMap::new(), note)?;
         for group in groups.iter().filter(|key| matches!(key, Key::Group(..))) {
-            let sides = [Side::Writers, Side::Readers].map(|side| Posting::Need(&self.name, side, group));
-            for posting in sides.into_iter().chain([Posting::Attempted(&self.name, group)]) {
-                let mut entries = db.posted(posting)?.into_iter().filter(|entry| erasure.parts.contains_key(entry));
-                entries.try_for_each(|entry| db.unpost(posting, entry))?;
+            for posting in postings_of(&self.name, group) {
+                let entries = self.snapshot.db.posted(posting)?.into_iter();
+                let erased = entries.filter(|entry| erasure.parts.contains_key(entry));
+                found.extend(erased.map(|entry| (group.clone(), entry)));
             }
         }
-        Ok(())
+        Ok(found)
     }
 
     pub fn plan_erasure(&self, scope: &Scope) -> Result<Erasure> {
@@ -77,40 +137,52 @@ impl Trail for Book<'_> {
     }
 }
 
-impl Batch<'_> {
-    fn erase(&mut self, domain: &str, erasure: &Erasure, sender: &Sender, reason: Name) -> Result<Verified<Record>> {
-        let mut book = self.book(domain)?;
-        book.drop_fingerprints(erasure)?;
+impl LongWrite for Erasing {
+    type Plan = Changes;
+    type Outcome = Erased;
+
+    fn domain(&self) -> &str {
+        &self.domain
+    }
+
+    fn plan(&self, book: &Book, _size: u64, _now: Time) -> Result<Changes> {
+        let erasure = book.plan_erasure(&self.scope)?;
+        let mut parts = BTreeMap::new();
         for (entry, (_, positions)) in &erasure.parts {
             let closing = |position| positions.contains(&position).then_some(Closing::Erased);
-            let closed = self.db.entry(*entry)?.sealed.close(closing).map_err(internal)?;
-            self.db.replace_parts(*entry, &closed.parts)?;
+            let closed = book.snapshot.db.entry(*entry)?.sealed.close(closing).map_err(internal)?;
+            parts.insert(*entry, closed.parts);
         }
-        for key in &erasure.rows {
-            book.put(book.refold(key, |_| {})?);
+        let rows = book.refold(&erasure, &parts, |_| {})?;
+        let fingerprints = book.fingerprints(&erasure)?;
+        Ok(Changes { erasure, parts, rows, fingerprints })
+    }
+
+    fn apply(&self, batch: &mut Batch, changes: Changes) -> Result<Erased> {
+        let Changes { erasure, parts, rows, fingerprints } = changes;
+        let mut record = None;
+        if !parts.is_empty() {
+            for (group, entry) in &fingerprints {
+                postings_of(&self.domain, group)
+                    .into_iter()
+                    .try_for_each(|posting| batch.db.unpost(posting, *entry))?;
+            }
+            parts.iter().try_for_each(|(entry, parts)| batch.db.replace_parts(*entry, parts))?;
+            let mut book = batch.book(&self.domain)?;
+            rows.into_iter().for_each(|row| book.put(row));
+            let draft = erasure.draft(book.domain(), &book, &batch.origin(&self.sender)?, self.reason.clone());
+            record = Some(batch.append(draft, Set::default())?);
         }
-        let draft = erasure.draft(book.domain(), &book, &self.origin(sender)?, reason);
-        self.append(draft, Set::default())
+        let is_journal_clean = batch.note_erased_in_journal()?.then_some(false);
+        Ok(Erased { erasure, record, is_journal_clean })
     }
 }
 
 impl Ledger {
-    /// Gives what went, and its record unless that was nothing. The journal is emptied either way, so that running it
-    /// again completes an erasure that was cut short.
-    pub fn erase(
-        &self,
-        domain: &str,
-        scope: &Scope,
-        sender: &Sender,
-        reason: Name,
-    ) -> Result<(Erasure, Option<Verified<Record>>)> {
-        let erased = self.write_alone(|batch| {
-            let erasure = batch.book(domain)?.plan_erasure(scope)?;
-            let record = (!erasure.parts.is_empty()).then(|| batch.erase(domain, &erasure, sender, reason));
-            Ok((erasure, record.transpose()?))
-        })?;
-        let held =
-            "the values are erased, but a long read keeps their old copies in the journal; erase again when it ends";
-        if self.store.empty_journal()? { Ok(erased) } else { Err(Class::CommitUncertain.because(held)) }
+    /// The journal is emptied even if nothing went, so that running it again completes an erasure that was cut short.
+    pub fn erase(&self, domain: &str, scope: &Scope, sender: &Sender, reason: Name) -> Result<Erased> {
+        let erasing = Erasing { domain: domain.into(), scope: scope.clone(), sender: sender.clone(), reason };
+        let erased = self.write_long(erasing)?;
+        Ok(Erased { is_journal_clean: erased.is_journal_clean.map(|_| self.empty_journal()), ..erased })
     }
 }

@@ -1,5 +1,7 @@
 //! The append path, with a failure at each of its statements. On PostgreSQL if `LINEAGE_TEST_POSTGRES` names a server.
 
+use std::sync::Arc;
+
 use lineage_proof::log::{Commit, Digest, Entry, Kind, Stored, World};
 use lineage_proof::record::Status;
 use lineage_proof::value::Time;
@@ -56,7 +58,7 @@ impl Bench {
         let (folder, fuse) = (TempDir::new().unwrap(), Fuse::default());
         let location = Location { database, ..Location::folder(folder.path()) };
         let Ledger { store, key, .. } = Ledger::open(&location).unwrap();
-        let ledger = Ledger::over(store.with_fuse(fuse.clone()), key);
+        let ledger = Ledger::over(Arc::into_inner(store).unwrap().with_fuse(fuse.clone()), key);
         add_version(&ledger, INVEST).unwrap();
         let mandate = json!({"account": "acc", "agentId": "bot", "maxAmount": 1000, "dailyLimit": 1000,
             "assets": ["bond"], "expiresAt": "2200-01-01T00:00:00Z"});

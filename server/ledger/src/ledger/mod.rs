@@ -7,11 +7,15 @@ mod catalog;
 mod clock;
 mod commits;
 mod copy;
+mod deferral;
 mod erase;
 #[cfg(test)]
 mod faults;
+mod journal;
 mod key;
 mod location;
+mod long;
+mod meter;
 mod open;
 mod posting;
 mod rebuild;
@@ -23,8 +27,12 @@ mod submit;
 #[cfg(test)]
 mod upgrade_faults;
 mod versions;
+mod writer;
+#[cfg(test)]
+mod writer_tests;
 
-use std::sync::{Arc, Mutex, PoisonError, mpsc};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 
 pub use batch::{Batch, MIRROR};
 pub use book::{Book, too_much};
@@ -32,9 +40,14 @@ use catalog::Catalog;
 pub use clock::{instant, now, random, start_of_day, timestamp, zone};
 pub use commits::HeadConflict;
 pub use copy::restore;
+pub use deferral::{Deferred, Tried};
+pub use erase::Erased;
 use hmac::{Hmac, KeyInit, Mac};
+pub use journal::{Journal, JournalKeeper};
 use lineage_proof::log::{Checkpoint, SigningKey, VerifierKey};
 pub use location::Location;
+pub use long::LongWrite;
+pub use meter::{MAX_WEIGHT, json_bytes, too_heavy};
 pub use open::Upgrade;
 pub use reverse::Undo;
 pub use review::Ruling;
@@ -42,33 +55,42 @@ pub use scratch::discard_scratch;
 pub use snapshot::{Snapshot, Stored};
 pub use submit::{Appended, Sender};
 pub use versions::{check_zone, warnings};
+use writer::Writer;
 
 use crate::error::{Result, internal};
 use crate::store::Store;
 
-/// Runs in a batch. Says whether it succeeded, and how to answer once the batch's fate is known.
-type Job = Box<dyn FnOnce(Result<&mut Batch>) -> (bool, Answer) + Send>;
-type Answer = Box<dyn FnOnce(Result<()>)>;
-
 pub struct Ledger {
-    store: Store,
+    store: Arc<Store>,
     key: SigningKey,
     /// What one decision may spend. A scratch ledger has no limit, since it must take whatever was logged.
     max_steps: u64,
-    catalog: Mutex<Arc<Catalog>>,
-    waiting: Mutex<Vec<Job>>,
-    turn: Mutex<()>,
+    catalog: Arc<Mutex<Arc<Catalog>>>,
+    has_journal_keeper: Arc<AtomicBool>,
+    writer: Writer,
 }
 
 impl Ledger {
     fn over(store: Store, key: SigningKey) -> Self {
         Self {
-            store,
+            store: store.into(),
             key,
             max_steps: u64::MAX,
-            catalog: Mutex::default(),
-            waiting: Mutex::default(),
-            turn: Mutex::default(),
+            catalog: Arc::default(),
+            has_journal_keeper: Arc::default(),
+            writer: Writer::default(),
+        }
+    }
+
+    /// The same log, for a thread that works for this ledger. That thread queues no writes itself.
+    fn for_another_thread(&self) -> Self {
+        Self {
+            store: self.store.clone(),
+            key: self.key.clone(),
+            max_steps: self.max_steps,
+            catalog: self.catalog.clone(),
+            has_journal_keeper: self.has_journal_keeper.clone(),
+            writer: Writer::default(),
         }
     }
 
@@ -95,42 +117,18 @@ impl Ledger {
     }
 
     /// Takes the write lock, catches up to the tail, runs `work`, signs and commits. On an error nothing is stored.
+    ///
+    /// It runs on the caller's thread, as suits a command. A server goes through [`Self::queue`].
     pub fn write_alone<T>(&self, work: impl FnOnce(&mut Batch) -> Result<T>) -> Result<T> {
         self.store.write(|db| {
             copy::refuse_if_moved(db)?;
+            if self.has_journal_keeper.load(Ordering::Relaxed) {
+                db.leave_journal_to_others()?;
+            }
             let mut batch = Batch::begin(Snapshot::open(self, db)?)?;
             let answer = work(&mut batch);
             let answer = batch.check().and(answer)?;
             batch.sign().map(|_: Checkpoint| answer)
         })
-    }
-
-    /// As [`Self::write_alone`], but it shares one commit with whatever else is waiting.
-    pub fn write<T: Send + 'static>(&self, work: impl FnOnce(&mut Batch) -> Result<T> + Send + 'static) -> Result<T> {
-        let (sender, receiver) = mpsc::channel();
-        let job: Job = Box::new(move |batch| {
-            let result = batch.and_then(work);
-            (result.is_ok(), Box::new(move |committed: Result<()>| drop(sender.send(committed.and(result)))))
-        });
-        self.waiting.lock().unwrap_or_else(PoisonError::into_inner).push(job);
-        let turn = self.turn.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Ok(result) = receiver.try_recv() {
-            return result;
-        }
-        let mut jobs = std::mem::take(&mut *self.waiting.lock().unwrap_or_else(PoisonError::into_inner)).into_iter();
-        let mut answers = Vec::new();
-        let committed = self.write_alone(|batch| {
-            jobs.try_for_each(|job| {
-                batch.tentatively(|batch| {
-                    let (succeeded, answer) = job(Ok(batch));
-                    answers.push(answer);
-                    succeeded
-                })
-            })
-        });
-        answers.extend(jobs.filter_map(|job| committed.clone().err().map(|error| job(Err(error)).1)));
-        answers.into_iter().for_each(|answer| answer(committed.clone()));
-        drop(turn);
-        receiver.try_recv().map_err(internal)?
     }
 }

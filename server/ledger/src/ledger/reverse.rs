@@ -1,5 +1,7 @@
 //! Reversals. The replay runs outside the write lock, and is checked again under it.
 
+use std::ops::Range;
+
 use lineage_proof::log::Kind;
 use lineage_proof::record::Record;
 use lineage_proof::value::{Name, Set, Time, Value};
@@ -8,12 +10,10 @@ use lineage_rules::engine::{Key, Side};
 use lineage_rules::language::suggest;
 use lineage_rules::whatif::{Reversal, ReversalRequest};
 
-use super::{Appended, Batch, Book, Ledger, Sender, now, random};
+use super::deferral::Deferred;
+use super::{Appended, Batch, Book, Ledger, LongWrite, Sender, now, random};
 use crate::error::{Result, bad_request};
 use crate::store::{Order, Posting};
-
-/// After this many replays were overtaken by other writers, the next runs under the lock. It is known to be within the limit.
-const ATTEMPTS: usize = 3;
 
 #[derive(Clone, Debug)]
 pub struct Undo {
@@ -21,6 +21,11 @@ pub struct Undo {
     pub target: Name,
     pub reason: String,
     pub invariant: Option<Name>,
+}
+
+pub struct Reversing {
+    domain: Name,
+    pub(super) undo: Undo,
 }
 
 impl Book<'_> {
@@ -38,7 +43,7 @@ impl Book<'_> {
             Value::from_json(&undo.reason.as_str().into(), &lineage_proof::value::Type::Text).map_err(bad_request)?;
         let request =
             ReversalRequest { origin: undo.sender.origin(size, now)?, target: undo.target.clone(), reason, invariant };
-        self.settle(size, |held| held.reverse(domain, &request))
+        self.snapshot.holding(|| self.settle(size, |held| held.reverse(domain, &request)))
     }
 
     /// What a reversal would be. It is sealed so that it can be shown, and is never stored.
@@ -46,31 +51,14 @@ impl Book<'_> {
         let size = self.snapshot.checkpoint.size;
         Ok(Verified::seal(self.reversal(undo, size, now())?.draft, size, random()?, now()).0)
     }
-
-    /// Whether nothing that a reversal rests on has been written from entry `since` on.
-    fn is_unmoved(&self, reversal: &Reversal, since: u64, size: u64) -> Result<bool> {
-        let db = self.snapshot.db;
-        let rewrites = |kind| matches!(kind, Kind::Domain | Kind::Reversal | Kind::Erasure);
-        if db
-            .leaves(since..size)?
-            .iter()
-            .any(|leaf| leaf.domain == self.name && leaf.known_kind().is_some_and(rewrites))
-        {
-            return Ok(false);
-        }
-        for (side, key) in reversal.footing.iter().filter(|_| since < size) {
-            if !db.posted_within(Posting::Need(&self.name, *side, key), since..size, Order::Oldest, 1)?.is_empty() {
-                return Ok(false);
-            }
-        }
-        Ok(true)
-    }
 }
 
 impl Batch<'_> {
     pub fn reverse(&mut self, domain: &str, undo: &Undo) -> Result<Appended> {
-        let reversal = self.book(domain)?.reversal(undo, self.size(), self.now)?;
-        self.append_reversal(undo, reversal)
+        match self.briefly(|| self.book(domain)?.reversal(undo, self.size(), self.now))? {
+            Some(reversal) => self.append_reversal(undo, reversal),
+            None => Err(self.put_off(Deferred::Reversal(Reversing { domain: domain.into(), undo: undo.clone() }))),
+        }
     }
 
     fn append_reversal(&mut self, undo: &Undo, reversal: Reversal) -> Result<Appended> {
@@ -84,22 +72,40 @@ impl Batch<'_> {
     }
 }
 
-impl Ledger {
-    pub fn reverse(&self, domain: &str, undo: &Undo) -> Result<Appended> {
-        for _ in 0..ATTEMPTS {
-            let (since, reversal) = self.read(|snapshot| {
-                let size = snapshot.checkpoint.size;
-                Ok((size, snapshot.book(domain)?.reversal(undo, size, now())?))
-            })?;
-            let (domain, undo) = (domain.to_owned(), undo.clone());
-            let appended = self.write(move |batch| {
-                let is_unmoved = batch.book(&domain)?.is_unmoved(&reversal, since, batch.size())?;
-                is_unmoved.then(|| batch.append_reversal(&undo, reversal)).transpose()
-            })?;
-            if let Some(appended) = appended {
-                return Ok(appended);
+impl LongWrite for Reversing {
+    type Plan = Reversal;
+    type Outcome = Appended;
+
+    fn domain(&self) -> &str {
+        &self.domain
+    }
+
+    fn plan(&self, book: &Book, size: u64, now: Time) -> Result<Reversal> {
+        book.reversal(&self.undo, size, now)
+    }
+
+    /// It does unless something that it rests on was written.
+    fn still_holds(&self, book: &Book, reversal: &Reversal, written: Range<u64>) -> Result<bool> {
+        let rewrites = |kind| matches!(kind, Kind::Domain | Kind::Reversal | Kind::Erasure);
+        if book.has_leaf(written.clone(), |leaf| leaf.known_kind().is_some_and(rewrites))? {
+            return Ok(false);
+        }
+        for (side, key) in &reversal.footing {
+            let posting = Posting::Need(&book.name, *side, key);
+            if !book.snapshot.db.posted_within(posting, written.clone(), Order::Oldest, 1)?.is_empty() {
+                return Ok(false);
             }
         }
-        self.write_alone(|batch| batch.reverse(domain, undo))
+        Ok(true)
+    }
+
+    fn apply(&self, batch: &mut Batch, reversal: Reversal) -> Result<Appended> {
+        batch.append_reversal(&self.undo, reversal)
+    }
+}
+
+impl Ledger {
+    pub fn reverse(&self, domain: &str, undo: &Undo) -> Result<Appended> {
+        self.write_long(Reversing { domain: domain.into(), undo: undo.clone() })
     }
 }

@@ -1,16 +1,17 @@
 //! The log at one checkpoint.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
 use lineage_proof::log::{Checkpoint, SigningKey, VerifierKey, merkle};
 use lineage_proof::record::{Record, Sealed};
-use lineage_proof::value::{Map, Name, Row, RowKey};
+use lineage_proof::value::{Map, Name, Row, RowKey, Time};
 use lineage_proof::verify::{Verified, open_checkpoint};
 use lineage_rules::domain::Versions;
 
 use super::catalog::Catalog;
-use super::{Book, Ledger};
+use super::meter::Meter;
+use super::{Book, Ledger, now};
 use crate::error::{Class, Error, Result, not_found};
 use crate::store::{Db, StoredEntry};
 
@@ -31,6 +32,9 @@ pub struct Snapshot<'a> {
     pub(super) ledger: &'a Ledger,
     pub(super) catalog: Arc<Catalog>,
     pub(super) rows: RefCell<RowCache>,
+    pub(super) meter: RefCell<Option<Meter>>,
+    /// The work under way is put off if it proves long.
+    pub(super) is_brief: Cell<bool>,
     /// The first failure beneath an interface of the core that cannot return one.
     failure: RefCell<Option<Error>>,
 }
@@ -61,8 +65,17 @@ impl<'a> Snapshot<'a> {
             ledger,
             catalog: Catalog::current(ledger, db)?,
             rows: RefCell::default(),
+            meter: RefCell::default(),
+            is_brief: Cell::new(false),
             failure: RefCell::default(),
         })
+    }
+
+    /// The time of a record logged now. It never precedes the last batch's, so a clock that steps back cannot reopen a
+    /// day's limit.
+    pub fn log_time(&self) -> Result<Time> {
+        let last: Option<Time> = self.db.meta("time")?.and_then(|time| time.parse().ok());
+        Ok(now().max(last.unwrap_or_default()))
     }
 
     pub fn key(&self) -> VerifierKey {
@@ -114,7 +127,10 @@ impl<'a> Snapshot<'a> {
 
     pub(super) fn or_note<T: Default>(&self, result: Result<T>) -> T {
         result.unwrap_or_else(|error| {
-            self.failure.borrow_mut().get_or_insert(error);
+            // Whatever ran past its meter is thrown away whole.
+            if !self.is_past_meter() {
+                self.failure.borrow_mut().get_or_insert(error);
+            }
             T::default()
         })
     }

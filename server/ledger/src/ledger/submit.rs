@@ -1,12 +1,13 @@
 //! Deciding and recording, once for each idempotency key or source id.
 
 use lineage_proof::record::{Draft, Record};
-use lineage_proof::value::{Name, Set, Time, Value};
+use lineage_proof::value::{Name, Set, Time};
 use lineage_proof::verify::Verified;
-use lineage_rules::engine::{Origin, Proposal, Recording, check_id};
+use lineage_rules::engine::{Key, Origin, Proposal, Recording, check_id};
 use lineage_rules::language::suggest;
 
-use super::{Batch, Book, posting, random, start_of_day};
+use super::deferral::Deferred;
+use super::{Batch, Book, LongWrite, posting, random, start_of_day};
 use crate::error::{Class, Result, bad_request};
 use crate::store::Posting;
 
@@ -30,6 +31,14 @@ pub struct Appended {
     pub repeated: bool,
 }
 
+/// A proposal whose rules take too many steps to be run under the write lock.
+pub struct Deciding {
+    domain: Name,
+    pub(super) sender: Sender,
+    intent: Name,
+    params: serde_json::Value,
+}
+
 impl Sender {
     /// The random tail keeps an assigned id from being guessed, and from meeting a source's.
     pub fn origin(&self, size: u64, now: Time) -> Result<Origin> {
@@ -43,6 +52,36 @@ impl Sender {
 }
 
 impl Book<'_> {
+    /// Decides a proposal as the entry after `size` others. Gives the decision, and what deciding it read.
+    pub fn draft_decision(
+        &self,
+        sender: &Sender,
+        intent: &str,
+        params: &serde_json::Value,
+        size: u64,
+        now: Time,
+    ) -> Result<(Draft, Set<Key>)> {
+        let (domain, version) = (&self.name, self.domain());
+        let Some(intent) = version.intent(intent) else {
+            let suggestion = suggest(intent, version.intents.iter().map(|intent| intent.name.as_str()))
+                .unwrap_or("it has none".into());
+            return Err(bad_request(format!(
+                "{domain} has no intent {:?} ({suggestion})",
+                intent.chars().take(80).collect::<String>()
+            )));
+        };
+        let params = intent.read_params(params).map_err(bad_request)?;
+        let origin = sender.origin(size, now)?;
+        let role = origin.role.as_deref().unwrap_or_default();
+        if version.role(role).is_none() {
+            let suggestion =
+                suggest(role, version.roles.iter().map(|role| role.name.as_str())).unwrap_or("it has none".into());
+            return Err(bad_request(format!("{domain} has no role {role:?} ({suggestion})")));
+        }
+        let proposal = Proposal { today: start_of_day(version, origin.at)?, origin, params, waiver: None };
+        Ok(self.decide(intent, &proposal, self.snapshot.at_most_brief(self.max_steps()))?)
+    }
+
     /// What was logged under the same source id or key, if `draft` asks for the same again.
     pub fn earlier(&self, sender: &Sender, draft: &Draft) -> Result<Option<Appended>> {
         let found = match (&sender.effect_id, &sender.key) {
@@ -71,12 +110,7 @@ impl Batch<'_> {
     }
 
     /// Appends a draft, unless its sender has sent the same before.
-    pub fn append_once(
-        &mut self,
-        sender: &Sender,
-        draft: Draft,
-        reads: Set<lineage_rules::engine::Key>,
-    ) -> Result<Appended> {
+    pub fn append_once(&mut self, sender: &Sender, draft: Draft, reads: Set<Key>) -> Result<Appended> {
         let earlier = self.book(&draft.envelope.domain)?.earlier(sender, &draft)?;
         earlier.map_or_else(|| self.append(draft, reads).map(|record| Appended { record, repeated: false }), Ok)
     }
@@ -89,32 +123,12 @@ impl Batch<'_> {
         intent: &str,
         params: &serde_json::Value,
     ) -> Result<Appended> {
-        let version = self.book(domain)?.domain();
-        let Some(declared) = version.intent(intent) else {
-            let suggestion = suggest(intent, version.intents.iter().map(|intent| intent.name.as_str()))
-                .unwrap_or("it has none".into());
-            return Err(bad_request(format!(
-                "{domain} has no intent {:?} ({suggestion})",
-                intent.chars().take(80).collect::<String>()
-            )));
+        let book = self.book(domain)?;
+        let decided = self.briefly(|| book.draft_decision(sender, intent, params, self.size(), self.now))?;
+        let Some((draft, reads)) = decided else {
+            let (domain, sender, intent, params) = (domain.into(), sender.clone(), intent.into(), params.clone());
+            return Err(self.put_off(Deferred::Decision(Deciding { domain, sender, intent, params })));
         };
-        let params = declared.read_params(params).map_err(bad_request)?;
-        self.decide(domain, sender, intent, params)
-    }
-
-    /// `params` are in the order of the newest version's intent.
-    fn decide(&mut self, domain: &str, sender: &Sender, intent: &str, params: Vec<Value>) -> Result<Appended> {
-        let (book, origin) = (self.book(domain)?, self.origin(sender)?);
-        let (version, role) = (book.domain(), origin.role.as_deref().unwrap_or_default());
-        if version.role(role).is_none() {
-            let suggestion =
-                suggest(role, version.roles.iter().map(|role| role.name.as_str())).unwrap_or("it has none".into());
-            return Err(bad_request(format!("{domain} has no role {role:?} ({suggestion})")));
-        }
-        let intent =
-            version.intent(intent).ok_or_else(|| bad_request(format!("{domain} no longer has the intent {intent}")))?;
-        let proposal = Proposal { today: start_of_day(version, origin.at)?, origin, params, waiver: None };
-        let (draft, reads) = book.decide(intent, &proposal, book.max_steps())?;
         self.append_once(sender, draft, reads)
     }
 
@@ -124,5 +138,22 @@ impl Batch<'_> {
         let draft =
             Recording { origin: self.origin(sender)?, ..recording }.draft(book.domain(), &book).map_err(bad_request)?;
         self.append_once(sender, draft, Set::default())
+    }
+}
+
+impl LongWrite for Deciding {
+    type Plan = (Draft, Set<Key>);
+    type Outcome = Appended;
+
+    fn domain(&self) -> &str {
+        &self.domain
+    }
+
+    fn plan(&self, book: &Book, size: u64, now: Time) -> Result<Self::Plan> {
+        book.draft_decision(&self.sender, &self.intent, &self.params, size, now)
+    }
+
+    fn apply(&self, batch: &mut Batch, (draft, reads): Self::Plan) -> Result<Appended> {
+        batch.append_once(&self.sender, draft, reads)
     }
 }

@@ -13,7 +13,7 @@ use super::select::Selection;
 use super::{Query, View};
 use crate::auth::{Caller, no_token};
 use crate::error::{Result, bad_request, not_found};
-use crate::ledger::{Snapshot, Stored, too_much};
+use crate::ledger::{MAX_WEIGHT, Snapshot, Stored, too_heavy, too_much};
 use crate::store::Order;
 
 /// The domain `global` spans those that the caller's token covers.
@@ -104,15 +104,17 @@ impl View<'_> {
         let sight = self.sight();
         question.without.iter().try_for_each(|effect_id| self.decision(effect_id).map(drop))?;
         if question.mode == Mode::Replay && sight.is_unlimited() {
-            return self.book.settle(size, |held| held.replay(question));
+            return self.book.snapshot.holding(|| self.book.settle(size, |held| held.replay(question)));
         }
         let row = question.subject.clone().filter(|_| question.mode == Mode::Refold);
         if question.mode == Mode::Refold && row.is_none() {
             return Ok(Counterfactual::default());
         }
         let everything = Query { row, size: query.size, limit: MAX_HELD, ..Query::from_pairs(Vec::new())? };
-        let selection =
-            Some(self.select(&everything)?).filter(|selection| selection.next.is_none()).ok_or_else(too_much)?;
+        let selection = self.select_up_to(&everything, MAX_WEIGHT)?;
+        if selection.next.is_some() {
+            return Err(if selection.items.len() == MAX_HELD { too_much() } else { too_heavy() });
+        }
         let records: Vec<_> = selection.items.into_iter().map(|stored| sight.masked(&stored.record)).collect();
         Ok(match &everything.row {
             Some(row) => refold(row, &records, &question.without),

@@ -1,20 +1,15 @@
 //! Sealed records with their proofs. A part that the reader may not see leaves as a digest.
 
+use lineage_proof::log::Checkpoint;
 use lineage_proof::log::merkle::{consistency_path, inclusion_path};
-use lineage_proof::log::tiles::{HEIGHT, WIDTH};
-use lineage_proof::log::{Checkpoint, Kind};
 use lineage_proof::record::Closing;
 use lineage_proof::record::bundle::{Bundle, Cover, Item, Run};
 use lineage_rules::engine::{Key, Side};
 
 use super::select::Selection;
 use super::{Query, View};
-use crate::error::{Result, bad_request, forbidden, internal};
+use crate::error::{Result, forbidden, internal};
 use crate::ledger::Stored;
-
-/// One reply of an audit holds up to this many tiles' worth of entries, and stops early past this many bytes.
-const RANGE_RUNS: u64 = 16;
-const RANGE_BYTES: usize = 4 << 20;
 
 /// Asks for the records on one side of some keys.
 #[derive(serde::Deserialize, utoipa::ToSchema)]
@@ -29,7 +24,7 @@ pub struct Needs {
 
 impl View<'_> {
     /// With no runs yet. `since` asks for a proof from that size.
-    fn blank(&self, checkpoint: &Checkpoint, query: &Query) -> Result<Bundle> {
+    pub(super) fn blank(&self, checkpoint: &Checkpoint, query: &Query) -> Result<Bundle> {
         let since = query.number("since")?.filter(|since| *since < checkpoint.size);
         let consistency = self
             .book
@@ -78,7 +73,7 @@ impl View<'_> {
     }
 
     /// The keys of a dependency say what is hidden from any other reader.
-    fn require_auditor(&self) -> Result<()> {
+    pub(super) fn require_auditor(&self) -> Result<()> {
         if self.sight().is_unlimited() { Ok(()) } else { Err(forbidden("this is for a role that audits the domain")) }
     }
 
@@ -86,35 +81,8 @@ impl View<'_> {
     pub fn needs(&self, Needs { side, keys }: &Needs, query: &Query) -> Result<Bundle> {
         self.require_auditor()?;
         let size = query.size.unwrap_or(u64::MAX).min(self.book.snapshot.checkpoint.size);
-        let items = self.book.needed(*side, keys, size)?;
+        let items = self.book.snapshot.holding(|| self.book.needed(*side, keys, size))?;
         let related = self.erasures(items.iter())?;
         self.bundle(&Selection { subject: None, items, related, next: None, size }, query)
-    }
-
-    /// Whole subtrees from entry `from` of the tree of `size`: the domain's records, and the leaves of all else.
-    pub fn range(&self, query: &Query) -> Result<Bundle> {
-        self.require_auditor()?;
-        let (db, from) = (self.book.snapshot.db, query.number::<u64>("from")?.unwrap_or(0));
-        if !from.is_multiple_of(WIDTH) {
-            return Err(bad_request(format!("`from` must be a multiple of {WIDTH}")));
-        }
-        let checkpoint = self.book.snapshot.checkpoint_at(query.size.unwrap_or(u64::MAX))?;
-        let (mut bundle, mut tree, mut bytes) = (self.blank(&checkpoint, query)?, db.tree(), 0);
-        for start in (from..checkpoint.size).step_by(WIDTH as usize) {
-            if bundle.runs.len() as u64 == RANGE_RUNS || bytes > RANGE_BYTES {
-                bundle.cover.next = Some(start);
-                break;
-            }
-            let span = start..checkpoint.size.min(start + WIDTH);
-            let items = db.entries(span.clone())?.into_iter().map(|entry| {
-                bytes += entry.sealed.envelope.len() + entry.sealed.parts.len();
-                let is_own =
-                    entry.leaf.domain == self.book.name && entry.leaf.known_kind().is_some_and(Kind::is_sealed);
-                if is_own { Item::Record(entry.sealed) } else { Item::Leaf(entry.leaf) }
-            });
-            let (items, proof) = (items.collect(), tree.roots(inclusion_path(span, checkpoint.size))?);
-            bundle.runs.push(Run { start, height: HEIGHT as u8, previous: db.previous_hash(start)?, proof, items });
-        }
-        Ok(bundle)
     }
 }

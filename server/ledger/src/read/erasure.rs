@@ -19,6 +19,10 @@ pub struct ErasureReport {
     pub record_count: usize,
     pub records: Vec<ErasedRecord>,
     pub rows: Vec<RowKey>,
+    /// False while a long read keeps copies of the values in SQLite's journal. A server empties it once that read ends.
+    /// Absent from a dry run, and on PostgreSQL.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub journal_clean: Option<bool>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -62,6 +66,7 @@ impl View<'_> {
             record_count: erasure.parts.len(),
             records: records.collect(),
             rows: erasure.rows.iter().filter(|row| sight.sees_row(row)).cloned().collect(),
+            journal_clean: None,
         }
     }
 }

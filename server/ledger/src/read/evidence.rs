@@ -1,15 +1,20 @@
 //! Evidence files: all that a reader may see in answer to one query.
 
+use std::collections::VecDeque;
+
 use lineage_audit::{MAX_HELD, query as query_string};
 use lineage_proof::record::bundle::{Bundle, Item};
-use lineage_proof::record::evidence::{Evidence, Manifest, Scope};
+use lineage_proof::record::evidence::{Evidence, EvidenceWriter, Manifest, Scope};
 
 use super::{Query, View};
 use crate::error::{Class, Result, bad_request};
+use crate::ledger::MAX_WEIGHT;
 use crate::store::Posting;
 
-/// A file is built, and checked, in memory.
+/// A file is checked in memory.
 const MAX_BYTES: usize = 512 << 20;
+/// A whole domain that is larger is read twice, to measure it and to send it, so that it is never held.
+const HELD_BYTES: usize = 16 << 20;
 /// What a file keeps of its query. A link's token is not among them.
 const KEPT: [&str; 9] = ["entity", "id", "effectId", "where", "sample", "seed", "attempts", "after", "order"];
 
@@ -17,9 +22,33 @@ fn too_large(limit: String) -> crate::error::Error {
     Class::TooMuchWork.because(format!("an evidence file holds at most {limit}; ask for less with `where` or `size`"))
 }
 
+/// What is left to write of a whole domain's file.
+pub struct EvidenceFile {
+    writer: EvidenceWriter,
+    size: u64,
+    bundles: VecDeque<Measured>,
+}
+
+/// A bundle of the range from entry `from`.
+struct Measured {
+    from: u64,
+    length: usize,
+}
+
 impl View<'_> {
-    /// It has no pages, so `limit` does not apply.
+    /// The whole file at once.
     pub fn evidence(&self, query: &Query) -> Result<Vec<u8>> {
+        let (mut bytes, mut rest) = self.start_evidence(query)?;
+        while let Some(file) = rest {
+            let (piece, left) = self.continue_evidence(file)?;
+            bytes.extend(piece);
+            rest = left;
+        }
+        Ok(bytes)
+    }
+
+    /// The file's first piece, and what is left, if anything. It has no pages, so `limit` does not apply.
+    pub fn start_evidence(&self, query: &Query) -> Result<(Vec<u8>, Option<EvidenceFile>)> {
         if !query.without.is_empty() {
             return Err(bad_request("an evidence file holds what happened, so it cannot take `withoutEffect`"));
         }
@@ -32,12 +61,7 @@ impl View<'_> {
             (None, None) => Scope::List,
         };
         let limit = if scope == Scope::Domain { 1 } else { MAX_HELD };
-        let selection = self.select(&Query { limit, ..query.clone() })?;
-        let bundles = match scope {
-            Scope::Domain => self.ranges(selection.size)?,
-            _ if selection.next.is_some() => return Err(too_large(format!("{MAX_HELD} chosen records"))),
-            _ => vec![self.bundle(&selection, &Query::parse("")?)?.to_bytes()],
-        };
+        let selection = self.select_up_to(&Query { limit, ..query.clone() }, MAX_WEIGHT)?;
         let snapshot = self.book.snapshot;
         let manifest = Manifest {
             domain: self.book.name.clone(),
@@ -46,7 +70,32 @@ impl View<'_> {
             query: query_string(KEPT.into_iter().filter_map(|name| Some((name, query.get(name)?.to_owned())))),
             size: selection.size,
         };
-        Ok(snapshot.signed(|key| Evidence::write(&manifest, bundles, key)))
+        if scope == Scope::Domain {
+            return self.start_domain(&manifest);
+        }
+        if selection.next.is_some() {
+            return Err(too_large(format!("{MAX_HELD} chosen records, or {} MiB of them", MAX_WEIGHT >> 20)));
+        }
+        let bundle = self.bundle(&selection, &Query::parse("")?)?;
+        drop(selection);
+        let bundles = vec![bundle.to_bytes()];
+        drop(bundle);
+        Ok((snapshot.signed(|key| Evidence::write(&manifest, bundles, key)), None))
+    }
+
+    /// The next piece. The snapshot may be a later one than that of the first.
+    pub fn continue_evidence(&self, mut file: EvidenceFile) -> Result<(Vec<u8>, Option<EvidenceFile>)> {
+        let mut piece = Vec::new();
+        let Some(Measured { from, length }) = file.bundles.pop_front() else {
+            self.book.snapshot.signed(|key| file.writer.finish(&mut piece, key));
+            return Ok((piece, None));
+        };
+        let bundle = self.range_of_file(from, file.size)?.to_bytes();
+        if bundle.len() != length {
+            return Err(Class::Conflict.because("the records changed while the file was written; ask again"));
+        }
+        file.writer.add(&mut piece, &bundle);
+        Ok((piece, Some(file)))
     }
 
     /// An erasure outside the file could not account for its missing parts, and it would read as altered.
@@ -64,17 +113,35 @@ impl View<'_> {
         Ok(())
     }
 
-    fn ranges(&self, size: u64) -> Result<Vec<Vec<u8>>> {
-        let (mut bundles, mut next) = (Vec::new(), Some(0));
+    fn range_of_file(&self, from: u64, size: u64) -> Result<Bundle> {
+        let bundle = self.range(&Query::parse(&format!("from={from}&size={size}"))?)?;
+        self.refuse_later_erasure(&bundle, size).map(|()| bundle)
+    }
+
+    fn start_domain(&self, manifest: &Manifest) -> Result<(Vec<u8>, Option<EvidenceFile>)> {
+        let snapshot = self.book.snapshot;
+        let mut measured = VecDeque::new();
+        let mut held = Vec::new();
+        let mut total = 0;
+        let mut next = Some(0);
         while let Some(from) = next {
-            let bundle = self.range(&Query::parse(&format!("from={from}&size={size}"))?)?;
-            self.refuse_later_erasure(&bundle, size)?;
+            let bundle = self.range_of_file(from, manifest.size)?;
+            let bytes = bundle.to_bytes();
             next = bundle.cover.next;
-            bundles.push(bundle.to_bytes());
-            if bundles.iter().map(Vec::len).sum::<usize>() > MAX_BYTES {
+            total += bytes.len();
+            if total > MAX_BYTES {
                 return Err(too_large(format!("{} MiB", MAX_BYTES >> 20)));
             }
+            measured.push_back(Measured { from, length: bytes.len() });
+            if total <= HELD_BYTES {
+                held.push(bytes);
+            }
         }
-        Ok(bundles)
+        if total <= HELD_BYTES {
+            return Ok((snapshot.signed(|key| Evidence::write(manifest, held, key)), None));
+        }
+        let lengths: Vec<_> = measured.iter().map(|bundle| bundle.length).collect();
+        let (writer, start) = snapshot.signed(|key| EvidenceWriter::start(manifest, &lengths, key));
+        Ok((start, Some(EvidenceFile { writer, size: manifest.size, bundles: measured })))
     }
 }

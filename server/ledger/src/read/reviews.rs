@@ -5,7 +5,7 @@ use lineage_proof::record::Record;
 use lineage_proof::value::Name;
 use lineage_proof::verify::Verified;
 
-use super::select::Selection;
+use super::select::{PAGE_WEIGHT, Selection};
 use super::{Query, View};
 use crate::error::{Result, forbidden};
 use crate::ledger::Stored;
@@ -26,6 +26,7 @@ impl View<'_> {
             return Err(forbidden(format!("the role {} does not review", self.reader.role)));
         }
         let (mut after, mut items, mut last) = (query.number("after")?.unwrap_or(0), Vec::new(), None);
+        let mut weight = 0;
         loop {
             let page = self.book.snapshot.db.waiting(&self.book.name, after, PAGE)?;
             if page.is_empty() {
@@ -34,8 +35,11 @@ impl View<'_> {
             for (place, effect_id) in page {
                 after = place;
                 match self.book.effect(&effect_id.into())?.filter(|stored| sight.sees(&stored.record)) {
-                    Some(_) if items.len() == query.limit => return self.selection(items, last),
+                    Some(_) if items.len() == query.limit || weight >= PAGE_WEIGHT => {
+                        return self.selection(items, last);
+                    }
                     Some(stored) => {
+                        weight += stored.weight();
                         items.push(stored);
                         last = Some(place);
                     }

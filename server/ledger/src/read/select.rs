@@ -1,19 +1,25 @@
 //! Which records answer a query.
 
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use lineage_audit::spellings;
 use lineage_explain::document::{Filter, sample_rank};
 use lineage_proof::record::Disclosed;
-use lineage_proof::value::RowKey;
+use lineage_proof::value::{Map, Name, RowKey, Set};
 use lineage_rules::access::Sight;
 use lineage_rules::engine::Key;
 
 use super::{Query, View};
-use crate::error::{Error, Result, bad_request, forbidden, not_found};
+use crate::error::{Class, Error, Result, bad_request, forbidden, not_found};
 use crate::ledger::{Stored, now, start_of_day, zone};
 use crate::store::{Order, Posting};
+
+/// A page ends once its records weigh this much: about 4 MiB of text.
+pub(super) const PAGE_WEIGHT: usize = 8 << 20;
+/// A sample has no pages, so it is refused past this.
+const SAMPLE_WEIGHT: usize = 32 << 20;
 
 type Records<'a> = Box<dyn Iterator<Item = Result<Stored>> + 'a>;
 
@@ -35,7 +41,13 @@ impl View<'_> {
         spellings(row).into_iter().find(|row| self.sight().sees_row(row)).ok_or_else(|| not_found("row not found"))
     }
 
+    /// One page.
     pub fn select(&self, query: &Query) -> Result<Selection> {
+        self.select_up_to(query, PAGE_WEIGHT)
+    }
+
+    /// It ends at the query's `limit`, or once its records weigh `weight`.
+    pub(super) fn select_up_to(&self, query: &Query, weight: usize) -> Result<Selection> {
         query.check()?;
         let (sight, newest) = (self.sight(), self.book.snapshot.checkpoint.size);
         if query.attempts && !sight.is_unlimited() {
@@ -61,7 +73,11 @@ impl View<'_> {
             }
             (None, None) => self.listed(&sight, range, query.order)?,
         };
-        let (mut items, next) = Self::page(self.filtered(records, &sight, query, size)?, query)?;
+        let records = self.filtered(records, &sight, query, size)?;
+        let (mut items, next) = match &query.sample {
+            None => Self::page(records, query.limit, weight)?,
+            Some((count, seed)) => (self.sample(records, *count, seed, weight.max(SAMPLE_WEIGHT))?, None),
+        };
         items.sort_by_key(|stored| stored.record.index);
         Ok(Selection { subject, related: self.related(&items, &sight, size)?, items, next, size })
     }
@@ -111,39 +127,68 @@ impl View<'_> {
         let filter =
             filter.map_err(|error| bad_request(format!("`where`, at character {}: {error}", error.offset + 1)))?;
         let budget = self.book.long_budget();
-        let keeps = move |stored: Stored| {
-            let effect_id = stored.record.effect_id();
-            let related = if stored.record.stands() && filter.reads_status() {
-                self.related(std::slice::from_ref(&stored), sight, size)?
-            } else {
-                Vec::new()
-            };
-            let is_reversed = related.iter().any(|other| other.record.undone().named.contains(&&effect_id));
+        let mut undone = Map::default();
+        let mut keeps = move |stored: Stored| {
+            let asks = stored.record.stands() && filter.reads_status();
+            let is_reversed = asks && self.is_reversed(&stored, sight, size, &mut undone)?;
             let shown = sight.masked(&stored.record);
             let matches =
                 budget.run(|| filter.matches(&shown, is_reversed)).map_err(|out| Error::from(out).at("`where`"))?;
             Ok(matches.then_some(stored))
         };
-        Ok(Box::new(records.filter_map(move |stored| stored.and_then(&keeps).transpose())))
+        Ok(Box::new(records.filter_map(move |stored| stored.and_then(&mut keeps).transpose())))
     }
 
-    fn page(records: Records, query: &Query) -> Result<(Vec<Stored>, Option<u64>)> {
-        let Some((count, seed)) = &query.sample else {
-            let mut items = records.take(query.limit + 1).collect::<Result<Vec<_>>>()?;
-            let has_more = items.len() > query.limit;
-            items.truncate(query.limit);
-            let next = items.last().filter(|_| has_more).map(|last| last.record.index);
-            return Ok((items, next));
-        };
+    /// Whether a reversal that the reader sees has undone it. One reversal may undo thousands of decisions, so `undone`
+    /// keeps what each entry that was read undoes.
+    fn is_reversed(&self, stored: &Stored, sight: &Sight, size: u64, undone: &mut Map<u64, Set<Name>>) -> Result<bool> {
+        let effect_id = stored.record.effect_id();
+        let others = self.book.concerning(&effect_id)?.into_iter();
+        for entry in others.filter(|entry| *entry < size && *entry != stored.record.index) {
+            let named = match undone.entry(entry) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => {
+                    let seen = self.book.stored(entry)?.filter(|other| sight.sees(&other.record));
+                    new.insert(seen.iter().flat_map(|other| other.record.undone().named).cloned().collect())
+                }
+            };
+            if named.contains(&effect_id) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// The first records, at least one, and the entry after which more follow.
+    fn page(records: Records, limit: usize, most_weight: usize) -> Result<(Vec<Stored>, Option<u64>)> {
+        let mut items: Vec<Stored> = Vec::new();
+        let mut weight = 0;
+        for stored in records {
+            let stored = stored?;
+            if items.len() == limit || weight >= most_weight {
+                let next = items.last().map(|last| last.record.index);
+                return Ok((items, next));
+            }
+            weight += stored.weight();
+            items.push(stored);
+        }
+        Ok((items, None))
+    }
+
+    fn sample(&self, records: Records, count: usize, seed: &str, most_weight: usize) -> Result<Vec<Stored>> {
         let mut drawn = BTreeMap::new();
         for stored in records {
             let stored = stored?;
-            drawn.insert(sample_rank(seed, stored.record.digest), stored);
-            if drawn.len() > *count {
+            drawn.insert(sample_rank(seed, stored.record.digest), (stored.record.index, stored.weight()));
+            if drawn.len() > count {
                 drawn.pop_last();
             }
         }
-        Ok((drawn.into_values().collect(), None))
+        if drawn.values().map(|(_, weight)| weight).sum::<usize>() > most_weight {
+            let limit = format!("a sample holds at most {} MiB of records; ask for fewer", most_weight >> 20);
+            return Err(Class::TooMuchWork.because(limit));
+        }
+        self.book.load(drawn.into_values().map(|(entry, _)| entry))
     }
 
     /// An erasure is included whatever `size` is, since the parts that it names are gone.
@@ -156,7 +201,7 @@ impl View<'_> {
                 self.book.concerning(effect_id)?.into_iter().filter(|entry| *entry < size && !own.contains(entry)),
             );
         }
-        let mut related = self.book.load(entries)?;
+        let mut related = self.book.snapshot.holding(|| self.book.load(entries))?;
         related.retain(|Stored { record, .. }| {
             let is_listed = |decision| matches!(decision, Disclosed::Open(effect_id) if effects.contains(effect_id));
             record.concerns().into_iter().any(is_listed) && sight.sees(record)

@@ -8,8 +8,12 @@ use serde_json::Value as Json;
 
 use super::View;
 use crate::error::{Result, not_found};
+use crate::ledger::json_bytes;
 
-const BATCH: usize = 1_000;
+/// A row may take megabytes.
+const BATCH: usize = 32;
+/// A page ends once its values are past this many bytes.
+const PAGE_BYTES: usize = 4 << 20;
 
 /// Some rows of one entity, by id.
 pub struct WorldPage {
@@ -48,20 +52,24 @@ impl View<'_> {
             (None, None) => None,
         };
         let (mut page, mut after) = (WorldPage { rows: serde_json::Map::new(), next: None }, after.to_owned());
+        let mut bytes = 0;
         loop {
             let batch: Vec<Row> = match &reach {
                 None => self.book.snapshot.db.rows(&self.book.name, entity, &after, BATCH)?,
                 Some(keys) => {
-                    let later = keys.iter().filter(|key| key.entity == *entity && *key.id > *after);
+                    let first = keys.partition_point(|key| (&key.entity, &*key.id) <= (entity, &*after));
+                    let later = keys[first..].iter().take_while(|key| key.entity == *entity);
                     later.filter_map(|key| self.book.row(key)).take(BATCH).map(|row| (*row).clone()).collect()
                 }
             };
             for row in batch.iter().filter(|row| row.is_live() && (sight.is_unlimited() || sight.sees_row(&row.key))) {
-                if page.rows.len() == limit {
+                if page.rows.len() == limit || bytes > PAGE_BYTES {
                     page.next = page.rows.keys().next_back().cloned();
                     return Ok(page);
                 }
-                page.rows.insert(row.key.id.to_string(), state_of(domain, None, &sight.masked_row(row)).into());
+                let state = Json::from(state_of(domain, None, &sight.masked_row(row)));
+                bytes += json_bytes(&state);
+                page.rows.insert(row.key.id.to_string(), state);
             }
             let Some(last) = batch.get(BATCH - 1) else { return Ok(page) };
             after = last.key.id.to_string();

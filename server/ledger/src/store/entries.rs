@@ -51,6 +51,14 @@ impl Db {
         self.sql.query(statement, &[range.start.into(), range.end.into()])?.iter().map(leaf).collect()
     }
 
+    /// Each with the bytes of its record, which is not read.
+    pub fn leaves_with_sizes(&self, range: Range<u64>) -> Result<Vec<(Leaf, u64)>> {
+        let statement = "SELECT entry, leaf, length(body) + length(parts) FROM entries
+            WHERE entry >= $1 AND entry < $2 ORDER BY entry";
+        let rows = self.sql.query(statement, &[range.start.into(), range.end.into()])?;
+        rows.iter().map(|row| Ok((leaf(row)?, row.index(2)?))).collect()
+    }
+
     /// The hash of the entry before `index`.
     pub fn previous_hash(&self, index: u64) -> Result<Digest> {
         Ok(self

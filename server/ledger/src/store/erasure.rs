@@ -1,6 +1,6 @@
 //! The only statements that take something out of the log.
 
-use super::{Db, Posting, Store};
+use super::{Db, Posting};
 use crate::error::Result;
 
 impl Db {
@@ -12,12 +12,5 @@ impl Db {
         self.sql
             .run("DELETE FROM postings WHERE key = $1 AND entry = $2", &[posting.key().into(), entry.into()])
             .map(drop)
-    }
-}
-
-impl Store {
-    /// Waits for the readers of older snapshots. False if one outlasted the wait.
-    pub fn empty_journal(&self) -> Result<bool> {
-        (self.connect)()?.empty_journal()
     }
 }

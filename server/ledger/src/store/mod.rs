@@ -5,6 +5,7 @@ mod erasure;
 #[cfg(test)]
 pub mod faulty;
 mod guard;
+mod journal;
 #[cfg(test)]
 mod leftovers;
 mod objects;
@@ -18,6 +19,7 @@ mod sql;
 mod sqlite;
 mod tables;
 mod tokens;
+mod usage;
 
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -29,6 +31,7 @@ pub use references::Place;
 pub use schema::{FORMAT, MIGRATIONS, Migration};
 use sql::{Sql, Transaction};
 pub use tables::{Difference, Table};
+pub use usage::Usage;
 
 use crate::error::{Class, Result};
 
@@ -155,6 +158,11 @@ impl Db {
         self.sql.run_script("SAVEPOINT job")?;
         let kept = work();
         self.sql.run_script(if kept { "RELEASE job" } else { "ROLLBACK TO job; RELEASE job" }).map(|()| kept)
+    }
+
+    /// Whether another writer may be waiting for the lock. On PostgreSQL, to ask would cost as much as to give way.
+    pub fn may_be_awaited(&self) -> bool {
+        self.sql.sqlite().is_none_or(sqlite::Sqlite::is_awaited)
     }
 
     pub fn meta(&self, name: &str) -> Result<Option<String>> {

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::sqlite::Sqlite;
 use crate::error::{Result, internal};
 
 /// How long the connections of a process that has just ended may take to close.
@@ -43,10 +44,9 @@ pub trait Sql: Send {
 
     fn has_table(&self, name: &str) -> Result<bool>;
 
-    /// Outside a transaction: drops the older copies of changed data that the engine's journal holds, where it can.
-    /// False if a reader still needs them.
-    fn empty_journal(&self) -> Result<bool> {
-        Ok(true)
+    /// For what only SQLite leaves to us: its journal, and the line for its write lock.
+    fn sqlite(&self) -> Option<&Sqlite> {
+        None
     }
 
     /// Outside a transaction: makes this the store's only connection for as long as it lasts.

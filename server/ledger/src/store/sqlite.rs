@@ -1,6 +1,8 @@
 //! The embedded engine.
 
-use std::path::Path;
+use std::cell::OnceCell;
+use std::fs::File;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rusqlite::config::DbConfig;
@@ -11,22 +13,81 @@ use super::sql::{CLOSING_TIME, Cell, Cells, Param, Sql, Transaction};
 use crate::error::{Error, Result, internal};
 
 pub const FILE: &str = "lineage.sqlite";
+const JOURNAL: &str = "lineage.sqlite-wal";
+/// An empty file, locked by whoever is next in line for the write lock. SQLite itself has no line, so a process that
+/// writes without a pause would keep the lock.
+const TURN: &str = "lineage.sqlite-turn";
+
+/// How many times to poll for a lock: about a minute.
+pub const PATIENCE: i32 = 60_000;
 
 /// `synchronous = FULL` makes each commit durable. `secure_delete` zeroes what an erasure frees.
 /// On macOS only `fullfsync` reaches the disk itself.
 /// The heap limit is for the caches of all connections together.
 const SETTINGS: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;
     PRAGMA cache_size = -12000; PRAGMA temp_store = MEMORY; PRAGMA wal_autocheckpoint = 8000;
+    PRAGMA journal_size_limit = 33554432;
     PRAGMA soft_heap_limit = 40000000; PRAGMA fullfsync = ON; PRAGMA checkpoint_fullfsync = ON;";
 
+pub struct Sqlite {
+    connection: Connection,
+    folder: PathBuf,
+    /// Opened at the first write. One who may not open it writes out of turn, which is safe.
+    turn: OnceCell<Option<File>>,
+}
+
+impl std::ops::Deref for Sqlite {
+    type Target = Connection;
+
+    fn deref(&self) -> &Connection {
+        &self.connection
+    }
+}
+
+/// Sleeps for a millisecond, unless that was done `limit` times already. SQLite's own sleeps grow to 100 ms.
+pub fn poll(done: i32, limit: i32) -> bool {
+    if done < limit {
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    done < limit
+}
+
 pub fn connect(folder: &Path) -> Result<Box<dyn Sql>> {
-    let connection = Connection::open(folder.join(FILE))?;
-    connection.busy_timeout(Duration::from_secs(60))?;
+    let mut connection = Connection::open(folder.join(FILE))?;
+    connection.busy_handler(Some(|polls| poll(polls, PATIENCE)))?;
     connection.set_prepared_statement_cache_capacity(64);
     // Or else a statement is compiled again each time its LIMIT is bound.
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
     connection.execute_batch(SETTINGS)?;
-    Ok(Box::new(connection))
+    Ok(Box::new(Sqlite { connection, folder: folder.into(), turn: OnceCell::new() }))
+}
+
+impl Sqlite {
+    pub fn journal_path(&self) -> PathBuf {
+        self.folder.join(JOURNAL)
+    }
+
+    fn turn(&self) -> Option<&File> {
+        let path = || self.folder.join(TURN);
+        self.turn.get_or_init(|| File::open(path()).or_else(|_| File::create(path())).ok()).as_ref()
+    }
+
+    /// Runs `work` at the head of the line, so that no other writer begins before it.
+    pub fn in_turn<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let Some(turn) = self.turn() else { return work() };
+        let mut polls = 0;
+        while matches!(turn.try_lock(), Err(std::fs::TryLockError::WouldBlock)) && poll(polls, PATIENCE) {
+            polls += 1;
+        }
+        let answer = work();
+        drop(turn.unlock());
+        answer
+    }
+
+    /// Whether another connection is in line for the write lock.
+    pub fn is_awaited(&self) -> bool {
+        self.turn().is_none_or(|turn| turn.try_lock().is_err() || turn.unlock().is_err())
+    }
 }
 
 impl From<rusqlite::Error> for Error {
@@ -44,9 +105,12 @@ impl ToSql for Param<'_> {
     }
 }
 
-impl Sql for Connection {
+impl Sql for Sqlite {
     fn begin(&self, kind: Transaction) -> Result<()> {
-        self.run_script(if kind == Transaction::Write { "BEGIN IMMEDIATE" } else { "BEGIN" })
+        match kind {
+            Transaction::Read => self.run_script("BEGIN"),
+            Transaction::Write => self.in_turn(|| self.run_script("BEGIN IMMEDIATE")),
+        }
     }
 
     fn run_script(&self, script: &str) -> Result<()> {
@@ -77,8 +141,8 @@ impl Sql for Connection {
         Ok(self.table_exists(None, name)?)
     }
 
-    fn empty_journal(&self) -> Result<bool> {
-        Ok(!self.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get::<_, bool>(0))?)
+    fn sqlite(&self) -> Option<&Sqlite> {
+        Some(self)
     }
 
     /// Every open connection to a store in WAL mode holds a shared lock on its file.

@@ -1,0 +1,70 @@
+// Records of megabytes: every page, file and import ends or streams at a number of bytes, under a cap on memory.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { before, test } from "node:test";
+import { BINARY, type Json, type Server, Site } from "../harness/lineage.ts";
+import { memory } from "../harness/memory.ts";
+import { inFolder, largeEdit, NEIGHBOUR, NOTES } from "./heavy.ts";
+
+const [MiB, EDITS, N] = [1 << 20, 36, "/api/agent/notes"];
+/** Less than twice what the records take in the store, which is 3 MB each. */
+const CAP = 200 * MiB;
+const ROW = "entity=Folder&id=f";
+
+let site: Site, server: Server, staff: string;
+before(async () => {
+  site = new Site().addDomain(NOTES).addDomain(NEIGHBOUR);
+  const file = inFolder(site, EDITS, largeEdit);
+  execFileSync("prlimit", [`--data=${CAP / 2}`, BINARY, "import", "proposals", file, "--domain", "notes"], { env: site.env });
+  site.importLines("neighbour", [{ id: "t", at: "2026-01-06T09:00:00Z", user: "nina", role: "user", intent: "tick", params: { text: "" } }]);
+  staff = site.token("notes", "staff", "sam", "--domain", "neighbour");
+  server = await site.serve();
+});
+
+/** The ids on every page, by `next`. */
+async function paged(path: string, token: string): Promise<string[]> {
+  const ids = [];
+  for (let after = ""; ; ) {
+    const { json, bytes } = await server.get(path + after, token);
+    assert.ok(bytes.length < 16 * MiB, `a page of ${bytes.length} bytes`);
+    ids.push(...json.lineage.map((item: Json) => item.effectId));
+    if (json.next === null) return ids;
+    after = `&after=${json.next}`;
+  }
+}
+
+const ALL = Array.from({ length: EDITS + 1 }, (_, at) => `d${at}`);
+
+test("a link's pages end early, and `next` leads through all of them", async () => {
+  const link = await server.post(`${N}/links`, site.token("notes", "user", "ann"), { role: "user", user: "ann", entity: "Folder", id: "f" });
+  assert.deepEqual(await paged(`${N}/decisions?${ROW}`, link.json.token), ALL);
+  assert.ok((await server.get(`/api/sealed/notes?${ROW}`, link.json.token)).bytes.length < 8 * MiB);
+});
+
+test("a page of all domains skips nothing where one domain's page ends early", async () => {
+  const { json } = await server.get("/api/document/global/decisions", staff);
+  assert.deepEqual(json.lineage.map((item: Json) => item.effectId), ALL.slice(0, json.lineage.length));
+  assert.equal(json.next, json.lineage.at(-1).entryIndex);
+  const newest = (await server.get("/api/document/global/decisions?order=newest", staff)).json;
+  assert.deepEqual(newest.lineage.map((item: Json) => item.effectId), [...ALL, "t"].slice(-newest.lineage.length));
+});
+
+test("an audit, an evidence file and a page of HTML hold a few records at a time", async () => {
+  const html = await server.get(`${N}/decisions?${ROW}&format=html`, staff);
+  assert.ok(html.status === 200 && html.bytes.length < 32 * MiB);
+  site.ok("verify", server.url, "--key", site.key(), "--token", staff);
+  const evidence = await server.get(`${N}/decisions?format=evidence`, staff);
+  assert.ok(evidence.bytes.length > 100e6);
+  site.ok("verify", site.write("notes.evidence", evidence.bytes), "--key", site.key());
+  assert.ok(memory(server.child.pid, "VmHWM") * 1e6 < CAP, `${memory(server.child.pid, "VmHWM")} MB`);
+});
+
+test("what must hold every record at once is refused, with its limit", async () => {
+  execFileSync("prlimit", [`--pid=${server.child.pid}`, `--data=${1024 * MiB}`]);
+  for (const query of [`${ROW}&format=evidence`, `${ROW}&withoutEffect=d1`, `${ROW}&withoutEffect=d1&mode=replay`, "sample=30"]) {
+    const { status, json } = await server.get(`${N}/decisions?${query}`, staff);
+    assert.equal(status, 422, query);
+    assert.match(json.error.message, /\d+ MiB/);
+  }
+});
