@@ -6,12 +6,12 @@ use std::hint::black_box;
 use lineage_audit::{Audit, Trust};
 use lineage_proof::log::{Checkpoint, Digest, Hashes};
 use lineage_proof::record::bundle::Bundle;
-use lineage_proof::verify::{Checked, Claim, Verdict, Verified, check_run, check_whole};
+use lineage_proof::verify::{Checked, Claim, Extension, KeySource, Verdict, Verified, check_run, check_whole};
 use lineage_rules::engine::{MemoryState, fold};
 use lineage_rules::language::State;
 use wasm_bindgen::prelude::*;
 
-fn admit(key: &str, first: &[u8]) -> Result<(Verified<Checkpoint>, Option<u64>), JsError> {
+fn admit(key: &str, first: &[u8]) -> Result<(Verified<Checkpoint>, Option<Extension>), JsError> {
     let key = key.parse().map_err(|error: String| JsError::new(&error))?;
     Ok(Trust::given(key).admit(&Bundle::from_bytes(first)?)?)
 }
@@ -34,7 +34,7 @@ impl Folding {
     pub fn take(&mut self, bundle: &[u8]) -> Result<(), JsError> {
         for run in &Bundle::from_bytes(bundle)?.runs {
             for checked in check_run(run, &self.checkpoint)? {
-                let Checked::Record(record, _) = checked else { return Err(JsError::new("an entry is no record")) };
+                let Checked::Record(record) = checked else { return Err(JsError::new("an entry is no record")) };
                 check_whole(&record)?;
                 let is_linked =
                     record.links().all(|link| link.previous == self.state.row(&link.row).map(|row| row.last));
@@ -62,7 +62,7 @@ pub struct Auditing(Audit);
 impl Auditing {
     #[wasm_bindgen(constructor)]
     pub fn new(key: &str, first: &[u8], domain: &str) -> Result<Self, JsError> {
-        Ok(Self(Audit::new(domain, admit(key, first)?, true)))
+        Ok(Self(Audit::new(domain, admit(key, first)?, KeySource::Given)))
     }
 
     pub fn take(&mut self, bundle: &[u8]) -> Result<(), JsError> {

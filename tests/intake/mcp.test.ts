@@ -50,6 +50,26 @@ test("the SDK's client uses the filesystem server through the proxy", async (t) 
   assert.ok(site.ok("--addr", server.url, "why", "--result", saved, "--token", auditor).includes("read_text_file"));
 });
 
+test("a result that was changed after it came through the proxy does not check out", async (t) => {
+  const { site, auditor } = opened("agent");
+  const [folder, server] = [newFolder(), await site.serve()];
+  const flags = ["--data", site.data, "--entity", "File", "--subject", "path", "--owner", "'alice'"];
+  const client = await connect([BINARY, "mcp", "--domain", "agent", ...flags, "--", ...FILESYSTEM, folder]);
+  t.after(() => client.close());
+  const path = join(folder, "invoice.txt");
+  await client.callTool({ name: "write_file", arguments: { path, content: "100 EUR" } });
+  const result = await client.callTool({ name: "read_text_file", arguments: { path } });
+  const verdict = (held: string, token: string): string =>
+    JSON.parse(site.run("--addr", server.url, "why", "--json", "--result", site.write("held.json", held), "--token", token).stdout).verdict;
+
+  for (const held of [JSON.stringify(result), JSON.stringify({ jsonrpc: "2.0", id: 7, result }, null, 2)]) {
+    assert.equal(verdict(held, auditor), "verified");
+    assert.equal(verdict(held.replace("100 EUR", "999999 EUR"), auditor), "failed");
+  }
+  // The owner sees the record but not its result, so nothing can be said of what they hold.
+  assert.equal(verdict(JSON.stringify(result), site.token("agent", "owner", "alice")), "unchecked");
+});
+
 /** With `cat` as the server, each line sent comes back as the server's, so a test plays both sides. */
 class Echo {
   readonly child: ChildProcessWithoutNullStreams;

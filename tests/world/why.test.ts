@@ -203,10 +203,16 @@ test("our own decisions are walked by effect id and by receipt, as far as the to
   assert.equal((await why(server.url, effectId, "--token", stranger)).status, 1);
 
   await server.post("/api/agent/deals/exec/release_payment", customer, { params: { deal: "deal_42" } });
-  for (const held of [receipt, reply.json, { content: [], _meta: { "lineage/receipt": receipt } }]) {
+  for (const held of [receipt, reply.json, { content: [{ type: "text", text: reply.text }] }]) {
     const { walk } = await why(server.url, JSON.stringify(held), "--token", customer);
     assert.deepEqual([walk.verdict, walk.links.at(-1).name], ["verified", "receipt"]);
   }
+  const pasted = async (held: object) => (await why(server.url, JSON.stringify(held), "--token", customer)).walk.verdict;
+  assert.equal(await pasted({ ...reply.json, status: "referred" }), "failed");
+  assert.equal(await pasted({ ...reply.json, params: { deal: "deal_43" } }), "failed");
+  assert.equal(await pasted({ ...reply.json, explanation: ["All is well."] }), "unchecked");
+  assert.equal(await pasted({ note: "999 EUR was paid", receipt }), "unchecked");
+  assert.equal(await pasted({ content: [], _meta: { "lineage/receipt": receipt } }), "failed");
   const unseen = await why(server.url, JSON.stringify(receipt), "--token", stranger);
   assert.deepEqual([unseen.walk.verdict, unseen.walk.answer], ["unchecked", null]);
   for (const change of [{ record: hash("other") }, { entryIndex: 9999 }, { checkpoint: receipt.checkpoint.replace("\n", "\n1") }]) {

@@ -46,7 +46,7 @@ impl<T: Transport> Client<T> {
 
 fn feed(test: &mut Backtester, domain: &str, entry: Checked) -> Result<Next, CheckError> {
     match entry {
-        Checked::Record(record, _) if record.envelope.domain == domain => {
+        Checked::Record(record) if record.envelope.domain == domain => {
             check_whole(&record)?;
             if record.kind() != Kind::Domain {
                 return Ok(test.take(&record));

@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use lineage_proof::log::{Checkpoint, Kind, VerifierKey};
+use lineage_proof::record::Record;
 use lineage_proof::record::bundle::{Bundle, Cover};
-use lineage_proof::record::{Record, in_log_order};
 use lineage_proof::value::{Name, Set};
-use lineage_proof::verify::{Checked, Claim, Verified, check_extends, check_run, open_checkpoint};
+use lineage_proof::verify::{
+    Claim, Erasures, Extension, KeySource, OpenedBundle, Passed, Verified, check_extends, open_bundle, open_checkpoint,
+};
 use lineage_rules::domain::{Version, Versions};
 
 use super::{CheckError, Transport, escape, query};
@@ -27,8 +29,9 @@ pub struct Trust {
 pub struct Proved {
     pub cover: Cover,
     pub checkpoint: Verified<Checkpoint>,
-    /// The size of the earlier checkpoint that this one was proved to extend.
-    pub extends: Option<u64>,
+    pub extends: Option<Extension>,
+    pub(crate) intact: Passed,
+    pub(crate) logged: Passed,
     pub versions: Versions,
     /// The records that the cover lists, in log order.
     pub items: Vec<Verified<Record>>,
@@ -49,13 +52,17 @@ impl Trust {
         Self { key: Some(key), key_given: true, checkpoint: None }
     }
 
+    pub fn key_source(&self) -> KeySource {
+        KeySource::of_server(self.key_given)
+    }
+
     /// The size from which the next checkpoint must be proved.
     pub fn size(&self) -> Option<u64> {
         Checkpoint::parse(self.checkpoint.as_ref()?).ok().map(|checkpoint| checkpoint.size)
     }
 
-    /// Checks a bundle's checkpoint, and remembers it. Also gives the size that it extends.
-    pub fn admit(&mut self, bundle: &Bundle) -> Result<(Verified<Checkpoint>, Option<u64>), CheckError> {
+    /// Checks a bundle's checkpoint, and remembers it. Also gives the proof that it extends the one before.
+    pub fn admit(&mut self, bundle: &Bundle) -> Result<(Verified<Checkpoint>, Option<Extension>), CheckError> {
         let key = self.key.clone().map_or_else(|| bundle.cover.key.parse().map_err(CheckError::Unusable), Ok)?;
         let checkpoint =
             open_checkpoint(&bundle.checkpoint, &key).map_err(|error| Claim::Logged.fails(None, error.to_string()))?;
@@ -63,43 +70,32 @@ impl Trust {
         let earlier = earlier.map_err(|error| {
             Claim::NotRewritten.fails(None, format!("this is not the log that was seen before: {error}"))
         })?;
-        earlier.iter().try_for_each(|earlier| check_extends(earlier, &checkpoint, &bundle.consistency))?;
+        let extends = match earlier.filter(|earlier| earlier.size > 0) {
+            Some(earlier) => Some(Extension {
+                passed: check_extends(&earlier, &checkpoint, &bundle.consistency)?,
+                size: earlier.size,
+            }),
+            None => None,
+        };
         (self.key, self.checkpoint) = (Some(key), Some(checkpoint.note.clone()));
-        Ok((checkpoint, earlier.map(|earlier| earlier.size).filter(|size| *size > 0)))
+        Ok((checkpoint, extends))
     }
 
     /// Checks every record of a bundle of one domain. `versions` are those already held.
     pub fn prove(&mut self, bundle: &Bundle, domain: &str, versions: Option<Versions>) -> Result<Proved, CheckError> {
         let (checkpoint, extends) = self.admit(bundle)?;
-        let (mut records, mut erased, mut unknown) = (Vec::new(), Vec::new(), Vec::new());
-        for run in &bundle.runs {
-            for checked in check_run(run, &checkpoint)? {
-                match checked {
-                    Checked::Record(record, _) if record.envelope.domain != domain => {
-                        return Err(Claim::Logged
-                            .fails(record.index, format!("it is not of the domain {domain}"))
-                            .into());
-                    }
-                    Checked::Record(record, positions) => {
-                        erased.extend(positions.into_iter().map(|position| (record.index, position)));
-                        records.push(record);
-                    }
-                    Checked::Unknown(index) => unknown.push(index),
-                    Checked::Leaf(..) => {}
-                }
-            }
+        let OpenedBundle { records, unknown, intact, logged } = open_bundle(bundle, &checkpoint)?;
+        if let Some(record) = records.iter().find(|record| record.envelope.domain != domain) {
+            return Err(Claim::Logged.fails(record.index, format!("it is not of the domain {domain}")).into());
         }
-        in_log_order(&mut records);
         // What seems to be missing may be in a record that this reader cannot read.
         let missing = |entry: Option<u64>, reason: &str| match unknown.first() {
             Some(unknown) => CheckError::unknown(*unknown),
             None => Claim::Complete.fails(entry, reason).into(),
         };
-        let named: Set<_> =
-            records.iter().filter(|record| record.kind() == Kind::Erasure).flat_map(|record| record.erases()).collect();
-        if let Some((entry, _)) = erased.into_iter().find(|part| !named.contains(part)) {
-            return Err(missing(Some(entry), "a part is missing, and no logged erasure names it"));
-        }
+        let mut erasures = Erasures::default();
+        records.iter().for_each(|record| erasures.note(record));
+        erasures.check_named().map_err(|fault| missing(fault.entry, &fault.reason))?;
         let (definitions, records): (Vec<_>, Vec<_>) =
             records.into_iter().partition(|record| record.kind() == Kind::Domain);
         let mut all: Vec<_> = versions.iter().flat_map(|versions| versions.all()).cloned().collect();
@@ -120,7 +116,17 @@ impl Trust {
         }
         let listed: Set<_> = bundle.cover.items.iter().collect();
         let (items, related) = records.into_iter().partition(|record| listed.contains(&record.index));
-        Ok(Proved { cover: bundle.cover.clone(), checkpoint, extends, versions, items, related, unknown })
+        Ok(Proved {
+            cover: bundle.cover.clone(),
+            checkpoint,
+            extends,
+            intact,
+            logged,
+            versions,
+            items,
+            related,
+            unknown,
+        })
     }
 }
 
@@ -159,6 +165,11 @@ impl<T: Transport> Client<T> {
         pairs.extend(self.versions.as_ref().map(|versions| ("rules", versions.newest().index.to_string())));
         let bundle = Bundle::from_bytes(&self.transport.request(&self.path(route, pairs), body).await?)?;
         let proved = self.trust.prove(&bundle, &self.domain, self.versions.clone())?;
+        if let Some((_, role)) = self.reading_as.iter().find(|(name, role)| *name == "as" && proved.cover.role != *role)
+        {
+            let reason = format!("you asked to read as {role}, and were answered as {}", proved.cover.role);
+            return Err(Claim::Complete.fails(None, reason).into());
+        }
         self.versions = Some(proved.versions.clone());
         Ok(proved)
     }

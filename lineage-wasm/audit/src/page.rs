@@ -3,15 +3,21 @@
 use lineage_explain::document::Shown;
 use lineage_proof::log::{Checkpoint, Digest, Kind};
 use lineage_proof::record::{Record, in_log_order};
-use lineage_proof::value::{Gap, Life, Row, RowKey, Value};
-use lineage_proof::verify::{Claim, Claims, Fault, Verified, check_chain};
-use lineage_rules::access::{Reader, check_owed, role_of};
+use lineage_proof::value::{Gap, Life, Name, Row, RowKey, Value};
+use lineage_proof::verify::{
+    Claim, Claims, Doubt, Entitlement, Erasures, Fault, KeySource, Passed, Verified, check_alone, check_chain,
+    check_unlinked, hides_change, possible_reversals,
+};
+use lineage_rules::access::{Reader, entitlement, role_of};
 use lineage_rules::engine::fold_row;
 use lineage_rules::review::is_same_proposal;
 use lineage_rules::whatif::Held;
 
 use super::Proved;
 use super::replayed::Replayed;
+
+/// A link points backwards, so no page can show that nothing follows its last record.
+pub(super) const NEWER: &str = "Whether newer records were left out was not checked.";
 
 /// A row's lineage, one decision, or a listing.
 #[derive(Clone, Debug)]
@@ -26,6 +32,7 @@ pub struct Page {
     /// What an auditor has fetched for other views and for what-ifs.
     pub(super) held: Held,
     unknown: Vec<u64>,
+    intact: Passed,
 }
 
 pub(super) fn counted(count: usize) -> String {
@@ -34,9 +41,9 @@ pub(super) fn counted(count: usize) -> String {
 
 impl Page {
     /// With a `subject`, the items are its newest records. Otherwise nothing is claimed of what lies between them.
-    pub fn of(proved: Proved, subject: Option<RowKey>, key_given: bool) -> Result<Self, Fault> {
-        let Proved { cover, checkpoint, extends, versions, items, related, unknown } = proved;
-        let mut claims = Claims::of_checkpoint(checkpoint.size, extends, key_given);
+    pub fn of(proved: Proved, subject: Option<RowKey>, key: KeySource) -> Result<Self, Fault> {
+        let Proved { cover, checkpoint, extends, intact, logged, versions, items, related, unknown } = proved;
+        let mut claims = Claims::of_checkpoint(logged, checkpoint.size, key, extends);
         claims
             .leave(Claim::NoGaps, "Which decisions a list holds is the server's word. Open a row to check its links.");
         let reader = Reader::new(cover.role, cover.user);
@@ -49,6 +56,7 @@ impl Page {
             current: None,
             next: cover.next,
             size: checkpoint.size,
+            doubts: Vec::new(),
         };
         let mut page = Self {
             shown,
@@ -58,12 +66,18 @@ impl Page {
             confined: cover.confined,
             held: Held::new(versions),
             unknown,
+            intact,
         };
         page.check().map(|()| page)
     }
 
     /// Adds older or newer records, and checks the whole again.
     pub fn extend(&mut self, more: Proved) -> Result<(), Fault> {
+        if Reader::new(&more.cover.role, &more.cover.user) != self.shown.reader {
+            let fault = Claim::Complete.fails(None, "its records were sent for different readers");
+            self.claims.fail(fault.clone());
+            return Err(fault);
+        }
         let merge = |held: &mut Vec<Verified<Record>>, more: Vec<Verified<Record>>| {
             held.splice(..0, more);
             in_log_order(held);
@@ -86,49 +100,116 @@ impl Page {
         Err(fault)
     }
 
+    /// The newest entry up to which the page knows all that happened to its subject.
+    pub fn complete_to(&self) -> Option<u64> {
+        self.shown.items.last().map(|newest| newest.index)
+    }
+
+    /// For a page of one decision whose row could not be opened. `why` says what stood in the way.
+    pub(super) fn stand_alone(&mut self, why: &str) {
+        if !self.claims.holds(Claim::Intact) {
+            return;
+        }
+        if let Some(passed) = check_unlinked(&self.shown.items) {
+            self.claims.hold(passed, format!("It joins no row, so it has no link to break. {NEWER}"));
+        } else if let Some(alone) = check_alone(&self.shown.items).filter(|_| self.shown.items.len() == 1) {
+            self.claims.excuse_links(alone, format!("{why}, so no link was checked. {NEWER}"));
+        }
+    }
+
     fn check(&mut self) -> Result<(), Fault> {
-        let (shown, domain) = (&self.shown, self.shown.versions.newest());
         if let Some(entry) = self.unknown.first() {
             self.claims =
                 Claims::unchecked(&format!("Entry {entry} is of a kind or version that this reader does not know."));
             return Ok(());
         }
+        let count = counted(self.shown.items.len());
+        self.claims.hold(self.intact, format!("The bytes of {count} match the hashes."));
+        let entitlement = self.check_owed()?;
+        let row = self.check_links()?;
+        self.replay(row, &entitlement)?;
+        self.check_review_decisions()?;
+        let mut records: Vec<_> = self.shown.records().collect();
+        records.sort_by_cached_key(|record| record.index);
+        let reversals = possible_reversals(&records);
+        self.shown.doubts.extend(reversals);
+        Ok(())
+    }
+
+    fn check_owed(&mut self) -> Result<Entitlement, Fault> {
+        let (shown, domain) = (&self.shown, self.shown.versions.newest());
         let role = role_of(domain, &shown.reader)
             .ok_or(Claim::Complete.fails(None, "the reader's role is not in the domain"))?;
-        shown.items.iter().try_for_each(|record| check_owed(domain, role, shown.subject.as_ref(), record))?;
-        self.claims.hold(Claim::Intact, format!("The bytes of {} match the hashes.", counted(shown.items.len())));
-        self.claims.hold(Claim::Complete, format!("The role {} was sent every part that it is owed.", role.name));
-        let (mut row, mut replayed) = (None, Replayed::default());
-        if let Some(key) = &shown.subject {
-            if shown.items.is_empty() {
-                return Err(Claim::NoGaps.fails(None, format!("no record of {key} was sent")));
-            }
-            self.earlier = check_chain(key, &shown.items)?;
-            if let Some(missing) = self.earlier.filter(|_| shown.next.is_none()) {
-                return Err(Claim::NoGaps.fails(missing, format!("it belongs to {key}, but was not sent")));
-            }
-            let reach = if self.earlier.is_some() { "newest " } else { "" };
-            self.claims.hold(
-                Claim::NoGaps,
-                format!("The links between the {reach}{} of {key} are unbroken.", counted(shown.items.len())),
-            );
-            row = Some(self.start_of(key));
+        let entitlement = entitlement(domain, role, shown.subject.as_ref());
+        let passed = entitlement.check(shown.records())?;
+        let role = &role.name;
+        self.claims.hold(
+            passed,
+            format!(
+                "The role {role} was sent every part that it is owed. That {role} is your role is the server's word."
+            ),
+        );
+        Ok(entitlement)
+    }
+
+    /// Gives the subject, if there is one, as it was before the first record held.
+    fn check_links(&mut self) -> Result<Option<Row>, Fault> {
+        let Some(key) = &self.shown.subject else { return Ok(None) };
+        let chain = check_chain(key, &self.shown.items)?;
+        if let Some(missing) = chain.earlier.filter(|_| self.shown.next.is_none()) {
+            return Err(Claim::NoGaps.fails(missing, format!("it belongs to {key}, but was not sent")));
         }
+        self.earlier = chain.earlier;
+        let reach = if chain.earlier.is_some() { "newest " } else { "" };
+        let count = counted(self.shown.items.len());
+        let last = self.complete_to().unwrap_or_default();
+        let reason = format!("The links between the {reach}{count} of {key} are unbroken, up to entry {last}. {NEWER}");
+        self.claims.hold(chain.passed, reason);
+        Ok(Some(self.start_of(key)))
+    }
+
+    /// Runs the rules of each item again, and folds the items into `row`.
+    fn replay(&mut self, mut row: Option<Row>, entitlement: &Entitlement) -> Result<(), Fault> {
+        let shown = &self.shown;
+        let mut erasures = Erasures::default();
+        shown.records().for_each(|record| erasures.note(record));
+        let knows = |row: &RowKey, field: &Name| {
+            let sees_field = entitlement.audits || entitlement.fields.contains(field);
+            self.earlier.is_none() && shown.subject.as_ref() == Some(row) && sees_field
+        };
+        let mut replayed = Replayed::default();
+        let mut doubts = Vec::new();
         for record in &shown.items {
+            if erasures.check_sealed(record, knows, false)?.is_some() {
+                replayed.doubt_erasure(record.index);
+                doubts.push((record.index, Doubt::UnprovedErasure));
+            }
             replayed.check(&shown.versions, record, row.as_ref())?;
-            row.iter_mut().for_each(|row| fold_row(row, record));
+            if let Some(row) = &mut row {
+                fold_row(row, record);
+                doubts.extend(hides_change(record, &row.key).then_some((record.index, Doubt::HiddenChange)));
+            }
         }
-        // A review's decision is shown beside the original, so it is held to the same checks.
+        for record in shown.records().skip(shown.items.len()) {
+            let unproved = erasures.check_sealed(record, |_, _| false, false)?;
+            doubts.extend(unproved.map(|_| (record.index, Doubt::UnprovedErasure)));
+        }
+        replayed.claim(&mut self.claims);
+        self.shown.current = row;
+        self.shown.doubts = doubts;
+        Ok(())
+    }
+
+    /// A review's decision is shown beside the original, so it is held to the same checks.
+    fn check_review_decisions(&self) -> Result<(), Fault> {
+        let shown = &self.shown;
         for record in shown.related.iter().filter(|record| record.kind() == Kind::Decision) {
-            check_owed(domain, role, None, record)?;
             Replayed::default().check(&shown.versions, record, None)?;
             let original = shown.items.iter().find(|item| record.target().is(&item.effect_id()));
             if original.is_some_and(|original| !is_same_proposal(&shown.versions, original, record)) {
                 return Err(Claim::Replayed.fails(record.index, "it is not the proposal that was reviewed"));
             }
         }
-        replayed.claim(&mut self.claims);
-        self.shown.current = row;
         Ok(())
     }
 

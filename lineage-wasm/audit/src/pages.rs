@@ -2,7 +2,7 @@
 
 use lineage_proof::log::Digest;
 use lineage_proof::value::RowKey;
-use lineage_proof::verify::Claim;
+use lineage_proof::verify::{Claim, Doubt};
 
 use super::{CheckError, Client, Page, Proved, Transport};
 
@@ -26,7 +26,7 @@ pub fn spellings(row: &RowKey) -> [RowKey; 2] {
 
 impl<T: Transport> Client<T> {
     fn page(&self, proved: Proved, subject: Option<RowKey>) -> Result<Page, CheckError> {
-        Ok(Page::of(proved, subject, self.trust.key_given)?)
+        Ok(Page::of(proved, subject, self.trust.key_source())?)
     }
 
     /// The newest records of a row. With `receipt`, as many more as it takes to find that record.
@@ -65,29 +65,44 @@ impl<T: Transport> Client<T> {
             }
         };
         let Some(link) = record.links().next() else {
-            page.claims
-                .hold(Claim::NoGaps, "It is one record, in no lineage that you can open, so it has no link to break.");
+            // A reader is sent a record only if they see one of its rows, sent it, or would see a row that it tried to add.
+            let was_attempt = record.attempted().next().is_some();
+            if record.hidden_links() > 0
+                && !record.is_from(&page.shown.reader.user)
+                && !was_attempt
+                && record.target().is_absent()
+            {
+                return Err(Claim::Complete
+                    .fails(record.index, "none of the parts that tie it to a row was sent")
+                    .into());
+            }
+            page.stand_alone("You are not shown the rows that it joins");
             return Ok(page);
         };
         let pairs = [row_query(&link.row, FIRST), vec![("after", (record.index + 1).to_string())]].concat();
-        let within = match self.fetch("", pairs, None).await {
+        let mut within = match self.fetch("", pairs, None).await {
             Err(error) if page.confined && error.is_not_found() => {
-                page.claims.hold(Claim::NoGaps, "Your link reaches this one record, so it has no link to break.");
+                page.stand_alone("The server says that your link reaches only this decision");
                 return Ok(page);
             }
             proved => self.page(proved?, Some(link.row))?,
         };
-        let (rewritten, mut within) = (page.claims.get(Claim::NotRewritten).clone(), within);
         within.check_receipt(record.digest)?;
         if within.shown.reader != page.shown.reader {
             return Err(Claim::Complete.fails(record.index, "it and its row were sent for different readers").into());
         }
         // The copy that is shown must be the one that the claims are about.
         within.shown.items.retain(|item| item.digest == record.digest);
-        (page.shown.items, page.claims) = (within.shown.items, within.claims);
-        if rewritten.standing == lineage_proof::verify::Standing::NotChecked {
-            page.claims.leave(Claim::NotRewritten, rewritten.reason);
+        page.shown.doubts.retain(|(entry, doubt)| *entry != record.index || *doubt != Doubt::UnprovedErasure);
+        page.shown
+            .doubts
+            .extend(within.shown.doubts.iter().filter(|doubt| **doubt == (record.index, Doubt::UnprovedErasure)));
+        // The second fetch was proved against the first, which says nothing of an earlier visit.
+        if !page.claims.holds(Claim::NotRewritten) {
+            within.claims.copy(Claim::NotRewritten, &page.claims);
         }
+        page.shown.items = within.shown.items;
+        page.claims = within.claims;
         Ok(page)
     }
 

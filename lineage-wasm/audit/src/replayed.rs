@@ -1,9 +1,9 @@
 //! The claim Replayed, for a reader who holds some records and perhaps not all their parts.
 
 use lineage_proof::log::Kind;
-use lineage_proof::record::{Part, Record, Tag};
-use lineage_proof::value::{Gap, Row, Value};
-use lineage_proof::verify::{Claim, Claims, Fault};
+use lineage_proof::record::Record;
+use lineage_proof::value::Row;
+use lineage_proof::verify::{Agreement, Claim, Claims, Fault, Passed, Verified, check_reads, check_replay};
 use lineage_rules::domain::Versions;
 use lineage_rules::engine::Reading;
 
@@ -15,11 +15,14 @@ pub(super) struct Replayed {
     recorded: usize,
     reversals: usize,
     compared_row: bool,
+    passed: Option<Passed>,
+    /// The first record that says that a value was erased, with no proof in hand.
+    unproved_erasure: Option<u64>,
 }
 
 impl Replayed {
     /// `row` is the reader's own fold of the page's row, up to this record.
-    pub fn check(&mut self, versions: &Versions, record: &Record, row: Option<&Row>) -> Result<(), Fault> {
+    pub fn check(&mut self, versions: &Versions, record: &Verified<Record>, row: Option<&Row>) -> Result<(), Fault> {
         let fails = |reason: String| Claim::Replayed.fails(record.index, reason);
         if record.envelope.rules.is_some()
             && versions.at(record.index).map(|version| version.digest) != record.envelope.rules
@@ -30,7 +33,14 @@ impl Replayed {
             Kind::Decision => {
                 let reading = Reading::of(versions, record)
                     .ok_or_else(|| fails("its domain version has no such intent".into()))?;
-                reading.contradiction(record).map(fails).map_or(Ok(()), Err)?;
+                let name_step = |fault: Fault| match reading.disputed_step() {
+                    Some(step) => fails(format!("its rules do not give the verdict that it states for `{step}`")),
+                    None => fault,
+                };
+                match check_replay(record, &reading.replayed(record), false).map_err(name_step)? {
+                    Agreement::Same(passed) | Agreement::InPart(passed) => self.passed = Some(passed),
+                    Agreement::Unknown => {}
+                }
                 self.decided += 1;
                 self.partly += usize::from(reading.judgement.as_stated().next().is_some());
             }
@@ -41,6 +51,10 @@ impl Replayed {
         let Some(row) = row else { return Ok(()) };
         self.compared_row = true;
         check_reads(record, row)
+    }
+
+    pub fn doubt_erasure(&mut self, entry: u64) {
+        self.unproved_erasure.get_or_insert(entry);
     }
 
     pub fn claim(&self, claims: &mut Claims) {
@@ -63,31 +77,16 @@ impl Replayed {
             (self.recorded > 0).then(|| format!("{} recorded from another system cannot be replayed.", self.recorded)),
         );
         notes.extend((self.reversals > 0).then(|| "Reversals are as stated; a full audit replays them.".into()));
-        match self.decided {
-            0 if notes.is_empty() => claims.leave(Claim::Replayed, "Nothing here was decided by rules."),
-            0 => claims.leave(Claim::Replayed, notes.join(" ")),
-            _ => claims.hold(Claim::Replayed, notes.join(" ")),
+        match (self.passed, self.unproved_erasure) {
+            (_, Some(entry)) => {
+                let reason = format!(
+                    "Entry {entry} says that a value had been erased, which the records here do not prove. A full audit checks that."
+                );
+                claims.leave(Claim::Replayed, reason)
+            }
+            (Some(passed), None) => claims.hold(passed, notes.join(" ")),
+            (None, None) if notes.is_empty() => claims.leave(Claim::Replayed, "Nothing here was decided by rules."),
+            (None, None) => claims.leave(Claim::Replayed, notes.join(" ")),
         }
     }
-}
-
-/// Checks each value that a record read of `row` against the reader's own fold of it.
-pub(super) fn check_reads(record: &Record, row: &Row) -> Result<(), Fault> {
-    let names_it = |part: &&Part| part.label.tag.is_identity() && part.row().as_ref() == Some(&row.key);
-    let slots: Vec<_> = record.parts.iter().filter(names_it).map(|part| part.label.slot).collect();
-    let reads = record
-        .parts
-        .iter()
-        .filter(|part| matches!(part.label.tag, Tag::Read | Tag::OpenRead) && slots.contains(&part.label.slot));
-    for (field, read) in reads.filter_map(Part::field) {
-        let own = if row.is_live() { row.get(field) } else { &Value::Null };
-        let is_absent = !row.is_live() && *read == Value::Gap(Gap::MissingRow);
-        // An undeclared field loses its name with its value, so a reader who lacks one cannot tell that it was set.
-        let is_nameless = own.is_null() && record.tagged(Tag::OpenRead).next().is_some();
-        if own != read && !own.is_hidden() && !read.is_hidden() && !is_absent && !is_nameless {
-            let reason = format!("it read a value of {field} that the earlier records of {} do not give", row.key);
-            return Err(Claim::Replayed.fails(record.index, reason));
-        }
-    }
-    Ok(())
 }

@@ -2,10 +2,22 @@
 
 use std::collections::BTreeSet;
 
-use lineage_proof::verify::{Claim, Claims, Verdict};
+use lineage_proof::record::Record;
+use lineage_proof::verify::{Claim, Claims, Erasures, Passed, Verdict, Verified, check_alone, check_unlinked};
+use lineage_rules::access::{entitlement, role_of};
 
+use super::page::{NEWER, counted};
 use super::replayed::Replayed;
 use super::{CheckError, Client, Transport};
+
+/// The rows that a survey tried to open.
+#[derive(Default)]
+struct Rows {
+    opened: usize,
+    /// The server said that the reader's link does not reach them.
+    refused: usize,
+    unbroken: Option<Passed>,
+}
 
 impl<T: Transport> Client<T> {
     pub async fn survey(&mut self) -> Result<Claims, CheckError> {
@@ -15,48 +27,68 @@ impl<T: Transport> Client<T> {
                 "the server refused a full audit to a role that audits the domain".into(),
             ));
         }
-        let (records, mut claims, mut replayed) =
-            (self.everything(first.shown.size, |_| {}).await?, first.claims, Replayed::default());
-        let (domain, rows): (_, BTreeSet<_>) = (
-            first.shown.versions.newest(),
-            records.iter().flat_map(|record| record.links()).map(|link| link.row).collect(),
-        );
-        for record in &records {
-            domain
-                .role(&first.shown.reader.role)
-                .iter()
-                .try_for_each(|role| lineage_rules::access::check_owed(domain, role, None, record))?;
-            replayed.check(&first.shown.versions, record, None)?;
+        let records = self.everything(first.shown.size, |_| {}).await?;
+        let (mut claims, shown) = (first.claims, first.shown);
+        let domain = shown.versions.newest();
+        if let Some(role) = role_of(domain, &shown.reader) {
+            entitlement(domain, role, None).check(&records)?;
         }
-        let mut opened = 0;
-        for row in &rows {
+        let mut replayed = Replayed::default();
+        for record in &records {
+            if Erasures::default().check_sealed(record, |_, _| false, false)?.is_some() {
+                replayed.doubt_erasure(record.index);
+            }
+            replayed.check(&shown.versions, record, None)?;
+        }
+        let mut rows = Rows::default();
+        let joined: BTreeSet<_> = records.iter().flat_map(|record| record.links()).map(|link| link.row).collect();
+        for row in &joined {
             let mut page = match self.row(row, None).await {
-                Err(error) if first.confined && error.is_not_found() => continue,
+                Err(error) if first.confined && error.is_not_found() => {
+                    rows.refused += 1;
+                    continue;
+                }
                 page => page?,
             };
             while self.older(&mut page).await? {}
             if page.claims.verdict() != Verdict::Verified {
                 return Ok(page.claims);
             }
-            opened += 1;
+            if page.shown.reader != shown.reader {
+                return Err(Claim::Complete.fails(None, "its records were sent for different readers").into());
+            }
+            rows.opened += 1;
+            rows.unbroken = page.claims.token(Claim::NoGaps);
         }
-        if !records.is_empty() {
-            claims.hold(
-                Claim::Intact,
-                format!(
-                    "The bytes of the {} that the role {} sees match the hashes.",
-                    super::page::counted(records.len()),
-                    first.shown.reader.role
-                ),
-            );
-            claims.hold(
-                Claim::NoGaps,
-                format!(
-                    "The links of each row ({opened} in all) are unbroken. Which rows a role sees is the server's word."
-                ),
-            );
+        if let Some(intact) = claims.token(Claim::Intact).filter(|_| !records.is_empty()) {
+            let (count, role) = (counted(records.len()), &shown.reader.role);
+            claims.hold(intact, format!("The bytes of the {count} that the role {role} sees match the hashes."));
+            rows.claim(&records, &mut claims);
         }
         replayed.claim(&mut claims);
         Ok(claims)
+    }
+}
+
+impl Rows {
+    fn claim(&self, records: &[Verified<Record>], claims: &mut Claims) {
+        let limits = format!("Which rows a role sees is the server's word. {NEWER}");
+        let none_opened = format!("The server let you open no row that these join, so no link was checked. {NEWER}");
+        if let Some(passed) = self.unbroken {
+            let refused = match self.refused {
+                0 => String::new(),
+                count => format!(" The server says that your link does not reach {count} more."),
+            };
+            claims.hold(
+                passed,
+                format!("The links of each row ({} in all) are unbroken.{refused} {limits}", self.opened),
+            );
+        } else if let Some(passed) = check_unlinked(records) {
+            claims.hold(passed, format!("They join no row, so they have no link to break. {limits}"));
+        } else if let Some(alone) = check_alone(records) {
+            claims.excuse_links(alone, none_opened);
+        } else {
+            claims.leave(Claim::NoGaps, none_opened);
+        }
     }
 }

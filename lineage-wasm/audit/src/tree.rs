@@ -5,7 +5,7 @@ use lineage_proof::log::merkle::{self, Frontier};
 use lineage_proof::log::tiles::{self, HEIGHT, Tile};
 use lineage_proof::log::{Checkpoint, Digest, Leaf};
 use lineage_proof::value::{Map, Name};
-use lineage_proof::verify::{Claim, Claims, Verified, open_checkpoint};
+use lineage_proof::verify::{Claim, Claims, Extension, Verified, check_first_leaves, check_leaves, open_checkpoint};
 
 use super::{CheckError, Transport, Trust};
 
@@ -30,7 +30,8 @@ pub async fn check_tree(transport: &impl Transport, trust: &Trust) -> Result<Tre
         Claim::NotRewritten.fails(None, format!("this is not the log that was seen before: {error}"))
     })?;
     let (mut frontier, mut domains, mut open) = (Frontier::default(), Vec::new(), Map::<u32, Vec<Digest>>::default());
-    let mut is_extended = earlier.as_ref().is_none_or(|earlier| earlier.size == 0);
+    let earlier = earlier.filter(|earlier| earlier.size > 0);
+    let mut extended = None;
     let fetch = async |tile: Tile| transport.get(&format!("/tlog/tile/{tile}")).await;
     let size = checkpoint.size;
     let bundles = (0..).map_while(|number| Tile::in_tree(None, number, size));
@@ -52,9 +53,7 @@ pub async fn check_tree(transport: &impl Transport, trust: &Trust) -> Result<Tre
             {
                 open.entry(level).or_default().push(hash);
             }
-            is_extended |= earlier
-                .as_ref()
-                .is_some_and(|earlier| earlier.size == frontier.size() && earlier.root == frontier.root());
+            extended = extended.or_else(|| check_first_leaves(earlier.as_ref()?, &frontier));
         }
         for (level, hashes) in &mut open {
             let number = (frontier.size() >> (level * HEIGHT)).saturating_sub(1) / tiles::WIDTH;
@@ -67,16 +66,16 @@ pub async fn check_tree(transport: &impl Transport, trust: &Trust) -> Result<Tre
             }
         }
     }
-    if frontier.root() != checkpoint.root {
-        return Err(Claim::Logged.fails(None, "the leaves do not give the signed root").into());
-    }
-    let extends = earlier.map(|earlier| earlier.size).filter(|size| *size > 0);
-    if let Some(size) = extends.filter(|_| !is_extended) {
-        return Err(Claim::NotRewritten
-            .fails(None, format!("the log does not extend the {size} entries that were seen before"))
-            .into());
-    }
-    let mut claims = Claims::of_checkpoint(checkpoint.size, extends, trust.key_given);
+    let logged = check_leaves(&checkpoint, &frontier)?;
+    let extends = match (earlier.map(|earlier| earlier.size), extended) {
+        (None, _) => None,
+        (Some(size), Some(passed)) => Some(Extension { passed, size }),
+        (Some(size), None) => {
+            let reason = format!("the log does not extend the {size} entries that were seen before");
+            return Err(Claim::NotRewritten.fails(None, reason).into());
+        }
+    };
+    let mut claims = Claims::of_checkpoint(logged, checkpoint.size, trust.key_source(), extends);
     for claim in [Claim::Intact, Claim::NoGaps, Claim::Complete, Claim::Replayed] {
         claims.leave(claim, "This needs a domain's records: a token, or an export that names a role.");
     }

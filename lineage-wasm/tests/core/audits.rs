@@ -5,7 +5,7 @@ use lineage_proof::log::{Checkpoint, Entry, Kind, Leaf, SigningKey, genesis, mer
 use lineage_proof::record::bundle::{Bundle, Cover, Item, Run};
 use lineage_proof::record::{Closing, Draft, Status, Tag};
 use lineage_proof::value::{Gap, RowKey, Time, Value};
-use lineage_proof::verify::{Claim, Claims, Standing, Verdict, Verified};
+use lineage_proof::verify::{Claim, Claims, KeySource, Standing, Verdict, Verified};
 
 use crate::scenarios::{read, story};
 
@@ -13,12 +13,13 @@ pub fn key() -> SigningKey {
     SigningKey::new("test.example", &[7; 32]).unwrap()
 }
 
-/// Signs any drafts, each as a run of its own.
+/// Signs any drafts, each as a run of its own. A part that was erased is closed again.
 pub fn sign(drafts: Vec<Draft>) -> Bundle {
     let domain = drafts[0].envelope.domain.clone();
     let (mut previous, mut leaves, mut runs) = (genesis(), Vec::new(), Vec::new());
     for (index, draft) in (0..).zip(drafts) {
         let (record, sealed) = Verified::seal(draft, index, [index as u8; 16], Time::default());
+        let sealed = sealed.close(|position| record.parts[position].closed).unwrap();
         let entry = Entry::of_record(index, previous, record.digest, record.envelope.rules.unwrap_or(record.digest));
         leaves.push(Leaf::new(record.kind(), record.envelope.domain.clone(), record.digest, entry.entry_hash).hash());
         runs.push(Run { start: index, height: 0, previous, proof: Vec::new(), items: vec![Item::Record(sealed)] });
@@ -44,17 +45,18 @@ pub fn invest() -> Vec<Draft> {
     story("invest").records.iter().map(|record| record.draft.clone()).collect()
 }
 
-fn set(draft: &mut Draft, tag: Tag, name: &str, value: Value) {
+pub fn set(draft: &mut Draft, tag: Tag, name: &str, value: Value) {
     draft.parts.iter_mut().find(|part| part.label.tag == tag && part.label.name == name).unwrap().value = value;
 }
 
 pub fn audit(bundle: &Bundle) -> Report {
-    let mut audit = Audit::new(&bundle.cover.domain, Trust::given(key().verifier()).admit(bundle).unwrap(), true);
+    let mut audit =
+        Audit::new(&bundle.cover.domain, Trust::given(key().verifier()).admit(bundle).unwrap(), KeySource::Given);
     let stopped = audit.take(bundle).err();
     audit.finish(stopped.map(Into::into))
 }
 
-fn page(drafts: Vec<Draft>, account: &str) -> Claims {
+pub fn page(drafts: Vec<Draft>, account: &str) -> Claims {
     let row = RowKey::new("Account", account);
     let items = (0..)
         .zip(&drafts)
@@ -64,11 +66,11 @@ fn page(drafts: Vec<Draft>, account: &str) -> Claims {
     let mut bundle = sign(drafts);
     bundle.cover.items = items;
     let proved = Trust::given(key().verifier()).prove(&bundle, "invest", None).unwrap();
-    Page::of(proved, Some(row), true).map_or_else(Claims::from, |page| page.claims)
+    Page::of(proved, Some(row), KeySource::Given).map_or_else(Claims::from, |page| page.claims)
 }
 
 #[track_caller]
-fn assert_fails(claims: &Claims, claim: Claim, entry: u64, words: &str) {
+pub fn assert_fails(claims: &Claims, claim: Claim, entry: u64, words: &str) {
     let fault = claims.fault().expect("nothing failed");
     assert_eq!((fault.claim, fault.entry), (claim, Some(entry)), "{fault}");
     assert!(fault.reason.contains(words), "{fault}");
@@ -198,7 +200,7 @@ fn a_false_review() {
     };
     let page = |bundle: Bundle| {
         let proved = Trust::given(key().verifier()).prove(&bundle, "deals", None).unwrap();
-        Page::of(proved, None, true).map_or_else(Claims::from, |page| page.claims)
+        Page::of(proved, None, KeySource::Given).map_or_else(Claims::from, |page| page.claims)
     };
     assert_eq!(audit(&signed(33, &|_| {})).verdict, Verdict::Verified);
     assert!(page(signed(33, &|_| {})).fault().is_none());

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use lineage_explain::document::{Document, Options, Shown};
 use lineage_proof::record::{Draft, Record};
 use lineage_proof::value::*;
-use lineage_proof::verify::Verified;
+use lineage_proof::verify::{Fault, Verified, check_replay};
 use lineage_rules::access::{Archive, Reader, Sight};
 use lineage_rules::domain::{DomainFile, Version, Versions};
 use lineage_rules::engine::*;
@@ -130,6 +130,7 @@ impl Book {
         let (versions, size) = (self.versions.clone(), self.records.len() as u64);
         let sees = subject.as_ref().is_none_or(|row| sight.sees_row(row));
         sees.then(|| Shown {
+            doubts: Vec::new(),
             versions,
             reader: reader.clone(),
             subject,
@@ -190,4 +191,10 @@ pub fn covers(actual: &Json, expected: &Json) -> bool {
 pub fn assert_covers(actual: &impl serde::Serialize, expected: &Json) {
     let actual = serde_json::to_value(actual).unwrap();
     assert!(covers(&actual, expected), "expected {expected}\n   found {actual}");
+}
+
+/// Runs a decision's rules on its own parts, as a page does.
+pub fn replays(versions: &Versions, record: &Verified<Record>) -> Result<(), Fault> {
+    let reading = Reading::of(versions, record);
+    reading.map_or(Ok(()), |reading| check_replay(record, &reading.replayed(record), false).map(drop))
 }

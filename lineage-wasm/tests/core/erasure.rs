@@ -3,7 +3,7 @@
 use lineage_proof::record::{Closing, Record, Tag};
 use lineage_proof::value::{Name, RowKey, Set, Time, Value};
 use lineage_proof::verify::Verified;
-use lineage_rules::engine::{Key, MemoryState, Reading, Side, fold};
+use lineage_rules::engine::{Key, MemoryState, Side, fold};
 use lineage_rules::erasure::{Erasure, Scope, Trail};
 use lineage_rules::language::State;
 use lineage_rules::review::{Outcome, Refusal};
@@ -32,7 +32,7 @@ impl Trail for Book {
 
 impl Book {
     /// Gives the number of records that lost a part.
-    fn erase(&mut self, scope: Scope) -> usize {
+    pub fn erase(&mut self, scope: Scope) -> usize {
         let erasure = Erasure::plan(&self.versions, self, &scope);
         for (entry, (record, positions)) in &erasure.parts {
             let (_, sealed) = Verified::seal(record.draft.clone(), *entry, [7; 16], Time::default());
@@ -44,7 +44,7 @@ impl Book {
         let mut changed = before.rows().filter(|row| self.state.row(&row.key).as_ref() != Some(row));
         assert!(changed.all(|row| erasure.rows.contains(&row.key)), "a row changed that the erasure does not join");
         for record in &self.records {
-            assert_eq!(Reading::of(&self.versions, record).and_then(|reading| reading.contradiction(record)), None);
+            assert_eq!(crate::book::replays(&self.versions, record), Ok(()));
         }
         let origin = Book::origin(&json!({"id": format!("erase-{}", self.records.len()), "user": "sam"}));
         let draft = erasure.draft(self.versions.newest(), self, &origin, "They asked".into());

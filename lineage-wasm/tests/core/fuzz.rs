@@ -11,7 +11,7 @@ use lineage_proof::record::bundle::{Bundle, Item};
 use lineage_proof::record::evidence::{Evidence, Manifest, Scope};
 use lineage_proof::record::{Draft, Sealed, Status};
 use lineage_proof::value::{RowKey, Time, Value};
-use lineage_proof::verify::{Verified, open_checkpoint};
+use lineage_proof::verify::{KeySource, Verified, open_checkpoint};
 use lineage_rules::domain::{DomainFile, Version};
 use lineage_rules::language::{Edition, parse};
 use serde_json::json;
@@ -163,7 +163,7 @@ fn bundles() {
             );
         }
         if let Ok(admitted) = Trust::given(key().verifier()).admit(&bundle) {
-            drop(Audit::new("invest", admitted, true).take(&bundle));
+            drop(Audit::new("invest", admitted, KeySource::Given).take(&bundle));
         }
         true
     });
@@ -225,7 +225,7 @@ fn signed_nonsense() {
         let mut bundle = sign(drafts);
         bundle.cover.items = items;
         let proved = Trust::given(key().verifier()).prove(&bundle, "invest", None);
-        if let Some(page) = proved.ok().and_then(|proved| Page::of(proved, Some(row.clone()), true).ok()) {
+        if let Some(page) = proved.ok().and_then(|proved| Page::of(proved, Some(row.clone()), KeySource::Given).ok()) {
             page.shown.document(Options::default());
         }
         audit(&bundle).claims.fault().is_none()

@@ -2,7 +2,7 @@
 
 use lineage_proof::record::Status;
 use lineage_proof::value::{Row, RowKey, Set};
-use lineage_rules::engine::{MemoryState, Reading, Recording, Subject, fold};
+use lineage_rules::engine::{MemoryState, Recording, Subject, fold};
 use lineage_rules::language::State;
 use lineage_rules::whatif::{Counterfactual, Mode, Question};
 use proptest::prelude::*;
@@ -159,7 +159,7 @@ proptest! {
             prop_assert_eq!(answer.row.as_ref(), Some(&*row).filter(|row| row.is_live()));
         }
         for record in &book.records {
-            prop_assert_eq!(Reading::of(&book.versions, record).and_then(|reading| reading.contradiction(record)), None);
+            prop_assert_eq!(crate::book::replays(&book.versions, record), Ok(()));
         }
     }
 }

@@ -134,7 +134,7 @@ fn a_tessera_log_proves_every_entry_and_prefix_at_every_size() {
         (0..).zip(entries).for_each(|(index, entry)| assert_included(&folder, checkpoint, index, entry));
         for old in &all[1..checkpoint.size as usize] {
             let proof = roots(&folder, checkpoint.size, merkle::consistency_path(old.size, checkpoint.size));
-            assert_eq!(check_extends(old, checkpoint, &proof), Ok(()));
+            check_extends(old, checkpoint, &proof).unwrap();
             assert!(check_extends(checkpoint, old, &proof).is_err());
         }
     }

@@ -4,7 +4,7 @@ use base64::prelude::*;
 use lineage_audit::{Audit, CheckError, Trust};
 use lineage_proof::record::bundle::Bundle;
 use lineage_proof::value::{Gap, Life, Value};
-use lineage_proof::verify::{Checked, Claim, Claims, check_run};
+use lineage_proof::verify::{Checked, Claim, Claims, KeySource, check_run};
 use lineage_rules::engine::{MemoryState, fold};
 use lineage_rules::language::State;
 use serde::Deserialize;
@@ -29,7 +29,8 @@ impl Vector {
     }
 
     fn audit(&self) -> Result<Claims, CheckError> {
-        let mut audit = Audit::new(&self.domain, self.trust().admit(&self.bundles().next().unwrap()?)?, true);
+        let mut audit =
+            Audit::new(&self.domain, self.trust().admit(&self.bundles().next().unwrap()?)?, KeySource::Given);
         let stopped = self.bundles().try_for_each(|bundle| Ok(audit.take(&bundle?)?)).err();
         Ok(audit.finish(stopped).claims)
     }
@@ -41,7 +42,7 @@ impl Vector {
             bundles.iter().flat_map(|bundle| &bundle.runs).flat_map(|run| check_run(run, &checkpoint).unwrap())
         {
             match checked {
-                Checked::Record(record, _) if record.envelope.domain == self.domain => fold(&mut state, &record),
+                Checked::Record(record) if record.envelope.domain == self.domain => fold(&mut state, &record),
                 _ => {}
             }
         }

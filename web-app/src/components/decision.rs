@@ -15,6 +15,12 @@ pub fn paragraphs(sentences: &[String]) -> AnyView {
     sentences.iter().map(|sentence| view! { <p>{sentence.clone()}</p> }).collect_view().into_any()
 }
 
+/// What this browser's check could not rule out. It stands beside the outcome, which it qualifies.
+fn doubts(item: &Item) -> AnyView {
+    let doubts = item.account.doubts.iter().cloned();
+    doubts.map(|doubt| view! { <p class="doubt" data-tone="warn">{doubt}</p> }).collect_view().into_any()
+}
+
 /// Where a limit's bar gives the numbers, the author's words are enough.
 fn reasons_above_figures(item: &Item) -> Vec<String> {
     let is_drawn =
@@ -52,6 +58,7 @@ pub fn summary(setting: &Setting, item: &Item, subject: Option<&RowKey>, others:
         .collect();
     let named = row.as_ref().filter(|row| Some(*row) != subject && !changes.is_empty());
     view! {
+        {doubts(item)}
         <div class="sentences">{paragraphs(&sentences)}</div>
         <ul class="changed">{named.map(|row| view! { <li><b>{setting.row_label(row)}":"</b></li> })}{changes}</ul>
         {figures(setting, item, others)}
@@ -67,6 +74,7 @@ pub fn account(setting: &Setting, item: &Item, others: &[Item]) -> AnyView {
     view! {
         <div class="account" data-tone=tone.name() data-effect=item.effect_id.to_string() data-status=item.status.name()>
             <p class="outcome">{account.outcome.clone()}</p>
+            {doubts(item)}
             <div class="sentences">{paragraphs(&reasons_above_figures(item))}{paragraphs(&account.notes)}</div>
             {figures(setting, item, others)}
             {(!advice.is_empty()).then(|| view! { <div class="recourse">{paragraphs(&advice)}</div> })}

@@ -38,7 +38,7 @@ pub fn verdict(claims: &Claims, document: &Document) -> AnyView {
     let rest = |more: Option<&str>| more.into_iter().chain([key]).fold(checked, |rest, id| rest + " " + &text(id));
     match (claims.fault(), claims.verdict()) {
         (Some(fault), _) => error(&fault.into()),
-        (_, Verdict::Verified) => line(claims, "verified", rest(manner)),
+        (_, Verdict::Verified) => line(claims, "verified", rest(manner) + " " + &text("newer-unchecked")),
         _ if holds(Claim::Intact) && holds(Claim::Logged) => line(claims, "each-verified", rest(Some("list-is-said"))),
         _ => line(claims, "unchecked", claims.get(Claim::Intact).reason.clone()),
     }

@@ -1,19 +1,17 @@
 //! Folds a domain's records in order, and checks each against the state before it.
 
 use lineage_proof::log::Kind;
-use lineage_proof::record::{Disclosed, Draft, Part, Record, Tag};
-use lineage_proof::value::{Gap, Name, Set};
-use lineage_proof::verify::{Claim, Fault, Verified};
+use lineage_proof::record::{Disclosed, Draft, Record, Tag};
+use lineage_proof::value::{Gap, Name, Row, RowKey, Set};
+use lineage_proof::verify::{Agreement, Claim, Fault, Follower, Passed, Verified, check_reads, check_replay};
 use lineage_rules::domain::{Version, Versions};
 use lineage_rules::engine::{Key, MemoryState, Proposal, Tracked, decide, fold};
 use lineage_rules::language::State;
 use lineage_rules::review::Outcome;
 use lineage_rules::whatif::RecordIndex;
 
-use super::compare::{Agreement, compare};
 use super::earlier::Earlier;
 use super::report::{Counts, Skipped};
-use crate::replayed::check_reads;
 
 /// Reversals and reviews rest on earlier records. This many are kept for them; later ones fetch what they need.
 const SHELVED: usize = 10_000;
@@ -30,41 +28,44 @@ pub(super) struct History {
     /// The records that came too late for the shelf.
     pub deferred: Vec<Verified<Record>>,
     shelf: Option<RecordIndex>,
-    has_erasures: bool,
+    /// Set once a record has come out as logged.
+    pub replayed: Option<Passed>,
     /// The decision that the last record, a review, confirmed, and its reviewer.
     confirmed: Option<(Name, Name)>,
 }
 
 impl Default for History {
     fn default() -> Self {
-        let (versions, state, counts, skipped, deferred, confirmed) = Default::default();
         Self {
-            versions,
-            state,
-            counts,
-            skipped,
-            deferred,
+            versions: None,
+            state: MemoryState::default(),
+            counts: Counts::default(),
+            skipped: Vec::new(),
+            deferred: Vec::new(),
             shelf: Some(RecordIndex::default()),
-            has_erasures: false,
-            confirmed,
+            replayed: None,
+            confirmed: None,
         }
     }
 }
 
-impl History {
-    /// `erased` holds the positions of the parts that were served as erased.
-    pub fn take(&mut self, record: &Verified<Record>, erased: &[u64]) -> Result<(), Fault> {
-        self.counts.records += 1;
-        // A value that was sealed as erased escapes the replay. That is honest only as a copy of one that really was.
-        let is_sealed_as_erased =
-            |(position, part): &(u64, &Part)| part.value.holds(Gap::Erased) && !erased.contains(position);
-        let may_copy = |tag: Tag| self.has_erasures && tag != Tag::Param && (tag.is_erasable() || tag == Tag::Seen);
-        if (0..).zip(&record.parts).filter(is_sealed_as_erased).any(|(_, part)| !may_copy(part.label.tag)) {
-            return Err(
-                Claim::Replayed.fails(record.index, "it states that a value was erased, but no erasure destroyed it")
-            );
+impl Follower for History {
+    fn last_of(&self, row: &RowKey) -> Option<u64> {
+        self.state.row(row).map(|row| row.last)
+    }
+
+    fn follow(&mut self, record: &Verified<Record>) -> Result<bool, Fault> {
+        if record.kind() != Kind::Domain {
+            return self.take(record).map(|()| true);
         }
-        self.has_erasures |= record.kind() == Kind::Erasure;
+        // Rules that cannot be read may be those of a later release.
+        Ok(Version::of(record).map(|version| self.add_version(version)).is_ok())
+    }
+}
+
+impl History {
+    fn take(&mut self, record: &Verified<Record>) -> Result<(), Fault> {
+        self.counts.records += 1;
         let versions = self.versions.take().filter(|versions| {
             record.envelope.rules == Some(versions.newest().digest) || record.kind() == Kind::Confirmation
         });
@@ -75,7 +76,7 @@ impl History {
         checked
     }
 
-    pub fn add_version(&mut self, version: Version) {
+    fn add_version(&mut self, version: Version) {
         self.counts.records += 1;
         let versions = match &self.versions {
             Some(versions) => versions.with(version),
@@ -89,18 +90,10 @@ impl History {
     }
 
     fn check(&mut self, versions: &Versions, record: &Verified<Record>) -> Result<(), Fault> {
-        for link in record.links() {
-            let row = self.state.row(&link.row);
-            if link.previous != row.as_ref().map(|row| row.last) {
-                return Err(Claim::NoGaps
-                    .fails(record.index, format!("its link to the previous record of {} is false", link.row)));
-            }
-            if record.kind() != Kind::Decision {
-                check_reads(
-                    record,
-                    &row.map_or_else(|| lineage_proof::value::Row::ghost(link.row), |row| (*row).clone()),
-                )?;
-            }
+        // A decision's readings are compared when it is decided again.
+        for link in record.links().filter(|_| record.kind() != Kind::Decision) {
+            let row = self.state.row(&link.row).unwrap_or_else(|| Row::ghost(link.row).into());
+            check_reads(record, &row)?;
         }
         if record.stands() && self.state.stands(&record.effect_id()) {
             return Err(Claim::Replayed.fails(record.index, "a decision that stands already has its id"));
@@ -114,10 +107,7 @@ impl History {
                     reads.insert(Key::Effect(target.clone()));
                 }
             }
-            _ if record.parts.iter().any(|part| {
-                matches!(part.label.tag, Tag::Put | Tag::After | Tag::OpenAfter | Tag::Remove | Tag::Owner)
-            }) =>
-            {
+            _ if record.parts.iter().any(|part| part.label.tag == Tag::Put || part.label.tag.is_change()) => {
                 return Err(Claim::Replayed.fails(record.index, "it changes a row, which a record of its kind cannot"));
             }
             _ => {}
@@ -147,7 +137,7 @@ impl History {
     }
 
     /// Gives what deciding it read, while that is kept.
-    fn replay(&mut self, versions: &Versions, record: &Record) -> Result<Set<Key>, Fault> {
+    fn replay(&mut self, versions: &Versions, record: &Verified<Record>) -> Result<Set<Key>, Fault> {
         let fails = |reason| Claim::Replayed.fails(record.index, reason);
         let (_, intent, plan) =
             versions.plan_of(record).ok_or_else(|| fails("its domain version has no such intent"))?;
@@ -171,7 +161,7 @@ impl History {
     }
 
     /// Gives what a reversal's replay made differ.
-    pub fn settle(&mut self, record: &Record, earlier: Earlier) -> Result<Set<Key>, Fault> {
+    pub fn settle(&mut self, record: &Verified<Record>, earlier: Earlier) -> Result<Set<Key>, Fault> {
         let fails = |reason| Err(Claim::Replayed.fails(record.index, reason));
         match earlier {
             Earlier::Reviewed { is_same: true } => Ok(Set::default()),
@@ -185,13 +175,15 @@ impl History {
         }
     }
 
-    fn tally(&mut self, record: &Record, own: &Draft, needs_erased: bool) -> Result<(), Fault> {
-        match compare(record, own, needs_erased) {
-            Agreement::Same => self.counts.replayed += 1,
-            Agreement::Erased => {
+    fn tally(&mut self, record: &Verified<Record>, own: &Draft, needs_erased: bool) -> Result<(), Fault> {
+        match check_replay(record, own, needs_erased)? {
+            Agreement::Same(passed) => {
+                self.counts.replayed += 1;
+                self.replayed = Some(passed);
+            }
+            Agreement::InPart(_) | Agreement::Unknown => {
                 self.skip(record.index, "It rests on values that were erased. Its logged changes were adopted.")
             }
-            Agreement::Differs(reason) => return Err(Claim::Replayed.fails(record.index, reason)),
         }
         Ok(())
     }

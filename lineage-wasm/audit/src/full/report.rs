@@ -1,7 +1,7 @@
 //! What an audit found.
 
 use lineage_proof::value::Name;
-use lineage_proof::verify::{Claim, Claims, Verdict};
+use lineage_proof::verify::{Claim, Claims, KeySource, Swept, Verdict};
 use serde::{Deserialize, Serialize};
 
 use super::Audit;
@@ -47,23 +47,17 @@ pub struct Skipped {
 }
 
 impl Report {
-    pub(super) fn of(mut audit: Audit, ended: Result<(), CheckError>) -> Self {
+    pub(super) fn of(mut audit: Audit, ended: Result<Swept, CheckError>) -> Self {
         for record in std::mem::take(&mut audit.history.deferred) {
             audit
                 .history
                 .skip(record.index, "A reversal or a review this late in a log is checked only with a server to ask.");
         }
-        let claims = match (ended, audit.unknown) {
-            (Err(error), _) => error.claims(),
-            (Ok(()), Some(entry)) => Claims::unchecked(&format!(
-                "Entry {entry} or one after it is of a kind or version that this reader does not know."
-            )),
-            (Ok(()), None) if audit.history.counts.records == 0 => {
-                Claims::unchecked("The log holds no record of this domain.")
-            }
-            (Ok(()), None) => audit.claims(),
+        let claims = match ended {
+            Err(error) => error.claims(),
+            Ok(swept) => audit.claims(swept),
         };
-        let Audit { domain, checkpoint, key_given, history, .. } = audit;
+        let Audit { domain, checkpoint, key, history, .. } = audit;
         Self {
             domain,
             verdict: claims.verdict(),
@@ -71,7 +65,7 @@ impl Report {
             checkpoint: checkpoint.note.clone(),
             origin: checkpoint.origin.clone(),
             size: checkpoint.size,
-            key_given,
+            key_given: key == KeySource::Given,
             counts: history.counts,
             skipped: history.skipped,
         }
@@ -79,15 +73,21 @@ impl Report {
 }
 
 impl Audit {
-    fn claims(&self) -> Claims {
+    fn claims(&self, swept: Swept) -> Claims {
+        let (intact, logged, no_gaps, complete) = match swept {
+            Swept::Whole { intact, logged, no_gaps, complete } => (intact, logged, no_gaps, complete),
+            Swept::Empty => return Claims::unchecked("The log holds no record of this domain."),
+            Swept::Unknown(entry) => {
+                let reason =
+                    format!("Entry {entry} or one after it is of a kind or version that this reader does not know.");
+                return Claims::unchecked(&reason);
+            }
+        };
         let Counts { records, recorded, replayed, not_checked, guided, .. } = self.history.counts;
-        let mut claims = Claims::of_checkpoint(self.checkpoint.size, self.extends, self.key_given);
-        claims.hold(Claim::Intact, format!("The bytes of {} match the hashes.", counted(records as usize)));
-        claims.hold(
-            Claim::NoGaps,
-            "Every entry whose leaf names this domain was sent, and every link was computed again.",
-        );
-        claims.hold(Claim::Complete, "Every part was sent, or is named by a logged erasure.");
+        let mut claims = Claims::of_checkpoint(logged, self.checkpoint.size, self.key, self.extends);
+        claims.hold(intact, format!("The bytes of {} match the hashes.", counted(records as usize)));
+        claims.hold(no_gaps, "Every entry whose leaf names this domain was sent, and every link was computed again.");
+        claims.hold(complete, "Every part was sent, or is named by a logged erasure.");
         let notes = [
             (
                 replayed,
@@ -99,10 +99,10 @@ impl Audit {
         ];
         let notes: Vec<_> =
             notes.iter().filter(|(count, _)| *count > 0).map(|(count, note)| format!("{count} {note}")).collect();
-        match (replayed, notes.join(" ")) {
-            (0, notes) if notes.is_empty() => claims.leave(Claim::Replayed, "Nothing was decided by rules."),
-            (0, notes) => claims.leave(Claim::Replayed, notes),
-            (_, notes) => claims.hold(Claim::Replayed, notes),
+        match (self.history.replayed, notes.join(" ")) {
+            (None, notes) if notes.is_empty() => claims.leave(Claim::Replayed, "Nothing was decided by rules."),
+            (None, notes) => claims.leave(Claim::Replayed, notes),
+            (Some(passed), notes) => claims.hold(passed, notes),
         }
         claims
     }

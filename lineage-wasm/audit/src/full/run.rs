@@ -20,7 +20,7 @@ impl<T: Transport> Client<T> {
     pub async fn audit(&mut self, mut progress: impl FnMut(u64, u64)) -> Result<Report, CheckError> {
         let since = self.trust.size().map(|size| ("since", size.to_string()));
         let mut bundle = self.range(since.into_iter().collect()).await?;
-        let mut audit = Audit::new(&self.domain, self.trust.admit(&bundle)?, self.trust.key_given);
+        let mut audit = Audit::new(&self.domain, self.trust.admit(&bundle)?, self.trust.key_source());
         let work = async {
             loop {
                 let (size, sent) = (audit.checkpoint.size, bundle.runs.iter().map(|run| run.items.len() as u64));

@@ -3,7 +3,7 @@
 use lineage_proof::log::{Checkpoint, merkle};
 use lineage_proof::record::bundle::Bundle;
 use lineage_proof::record::evidence::{Evidence, EvidenceError, Manifest, Scope};
-use lineage_proof::verify::{Claim, leaf_hashes, open_checkpoint};
+use lineage_proof::verify::{Claim, KeySource, leaf_hashes, open_checkpoint};
 use lineage_rules::access::Reader;
 use serde_json::json;
 
@@ -25,6 +25,7 @@ struct Opened<'a> {
     first: Bundle,
     checkpoint: Checkpoint,
     trust: Trust,
+    key: KeySource,
 }
 
 impl<'a> Opened<'a> {
@@ -41,7 +42,8 @@ impl<'a> Opened<'a> {
         if let Some(earlier) = earlier.filter(|earlier| earlier.size != checkpoint.size && earlier.size > 0) {
             first.consistency = consistency(&file, earlier.size, checkpoint.size)?;
         }
-        Ok(Self { file, first, checkpoint, trust })
+        let key = if trust.key_given { KeySource::Given } else { KeySource::File };
+        Ok(Self { file, first, checkpoint, trust, key })
     }
 
     fn page(mut self) -> Result<Page, CheckError> {
@@ -50,16 +52,16 @@ impl<'a> Opened<'a> {
         // A file has no further pages, so a row that starts late has lost records.
         proved.cover.next = None;
         let subject = proved.cover.subject.clone().filter(|_| *scope == Scope::Row);
-        let mut page = Page::of(proved, subject, self.trust.key_given)?;
+        let mut page = Page::of(proved, subject, self.key)?;
         page.shown.size = page.shown.size.min(*size);
-        if *scope == Scope::Decision && page.shown.items.len() == 1 && page.claims.holds(Claim::Intact) {
-            page.claims.hold(Claim::NoGaps, "The file is of one decision, so it has no link to break.");
+        if *scope == Scope::Decision {
+            page.stand_alone("The file holds one decision and not its rows");
         }
         Ok(page)
     }
 
     fn audit(mut self, mut progress: impl FnMut(u64, u64)) -> Result<Section, CheckError> {
-        let mut audit = Audit::new(&self.file.manifest.domain, self.trust.admit(&self.first)?, self.trust.key_given);
+        let mut audit = Audit::new(&self.file.manifest.domain, self.trust.admit(&self.first)?, self.key);
         let taken = self.file.bundles.iter().try_for_each(|bundle| {
             audit.take(&Bundle::from_bytes(bundle)?)?;
             let (done, size) = audit.progress();
@@ -121,12 +123,6 @@ impl Inspection {
             }
             let (key, checkpoint) = (opened.file.key.clone(), opened.checkpoint.clone());
             let mut section = opened.section(progress)?.of_log(&key, &checkpoint);
-            if !self.trust.key_given && section.is_finished() {
-                let own = "the key that the file itself names. Give the log's key to know whose file it is";
-                let reason =
-                    format!("Each is proved into the checkpoint of {} entries, signed by {own}.", checkpoint.size);
-                section.claims.hold(Claim::Logged, reason);
-            }
             self.witness(&checkpoint, &mut section.claims);
             Ok(section)
         });
@@ -150,6 +146,7 @@ impl Inspection {
         progress: impl FnMut(u64, u64),
     ) -> Result<Section, CheckError> {
         let opened = Opened::new(file, Trust { checkpoint: None, ..self.trust.clone() })?;
+        let opened = Opened { key: self.trust.key_source(), ..opened };
         if (opened.checkpoint.size, opened.checkpoint.root, &*opened.file.manifest.domain)
             != (tree.size, tree.root, domain)
         {

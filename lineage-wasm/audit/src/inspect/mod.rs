@@ -3,10 +3,10 @@
 mod evidence;
 mod section;
 
-use lineage_proof::log::{Checkpoint, Note, VerifierKey};
+use lineage_proof::log::{Checkpoint, VerifierKey};
 use lineage_proof::record::bundle::Bundle;
 use lineage_proof::record::evidence::{Evidence, EvidenceError};
-use lineage_proof::verify::{Claim, Claims, Fault};
+use lineage_proof::verify::{Claim, Claims, check_cosigned};
 pub use section::Section;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
@@ -103,7 +103,7 @@ impl Inspection {
         let title = format!("The log {}, {} entries", checkpoint.origin, checkpoint.size);
         // Each domain is proved against the tree's checkpoint, so that it cannot come from a fork.
         let tied = Trust { checkpoint: Some(checkpoint.note.clone()), ..self.trust.clone() };
-        let not_rewritten = tree.claims.get(Claim::NotRewritten).clone();
+        let of_tree = tree.claims.clone();
         let section = Section { title, claims: tree.claims, detail: json!({"domainsNotRead": unread}) };
         let mut sections = vec![section.of_log(&key, checkpoint)];
         for domain in readable {
@@ -125,7 +125,7 @@ impl Inspection {
                 checked => checked?,
             };
             if section.claims.holds(if info.export.is_some() { Claim::Logged } else { Claim::NotRewritten }) {
-                section.claims.adopt(not_rewritten.clone());
+                section.claims.copy(Claim::NotRewritten, &of_tree);
             }
             section.detail["domain"] = domain.into();
             sections.push(section);
@@ -143,18 +143,19 @@ impl Inspection {
     /// Adds the witnesses to claims that have tied `checkpoint` to the earlier one. Other cosignatures are passed over.
     fn witness(&self, checkpoint: &Checkpoint, claims: &mut Claims) {
         let earlier = self.trust.checkpoint.as_ref().and_then(|note| Checkpoint::parse(note).ok());
-        let cosigned = |key: &VerifierKey| {
-            let mut all = [Some(checkpoint), earlier.as_ref()].into_iter().flatten();
-            let signed = all.find(|seen| Note::parse(&seen.note).is_ok_and(|note| note.verify(key).is_ok()));
-            let unsigned = || {
-                Claim::NotRewritten.fails(None, format!("no checkpoint bears a valid cosignature by {}", key.name()))
-            };
-            Ok(format!(" {} cosigned the first {} entries.", key.name(), signed.ok_or_else(unsigned)?.size))
-        };
-        match self.witnesses.iter().map(cosigned).collect::<Result<String, Fault>>() {
-            Ok(words) if words.is_empty() || !claims.holds(Claim::Logged) => {}
-            Ok(words) => claims.hold(Claim::NotRewritten, claims.get(Claim::NotRewritten).reason.clone() + &words),
-            Err(fault) => claims.fail(fault),
+        for key in &self.witnesses {
+            let mut seen = [Some(checkpoint), earlier.as_ref()].into_iter().flatten();
+            match seen.find_map(|seen| Some((check_cosigned(seen, key)?, seen.size))) {
+                None => {
+                    let reason = format!("no checkpoint bears a valid cosignature by {}", key.name());
+                    claims.fail(Claim::NotRewritten.fails(None, reason));
+                }
+                Some((passed, size)) if claims.holds(Claim::Logged) => {
+                    let before = &claims.get(Claim::NotRewritten).reason;
+                    claims.hold(passed, format!("{before} {} cosigned the first {size} entries.", key.name()));
+                }
+                Some(_) => {}
+            }
         }
     }
 }

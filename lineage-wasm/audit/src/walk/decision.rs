@@ -1,6 +1,6 @@
 //! Walks one of our own records: its envelope, its parts as far as the reader is shown them, and its rules.
 
-use lineage_explain::document::Options;
+use lineage_explain::document::{Options, Shown};
 use lineage_proof::log::{Digest, Entry, Kind};
 use lineage_proof::record::Envelope;
 use lineage_proof::value::Name;
@@ -41,20 +41,22 @@ async fn envelope<T: Transport>(
     Ok((Link { stored: true, ..link }, envelope))
 }
 
-/// Adds the links of a sealed record. With its `effect_id`, it is checked as its own page would check it.
+/// Adds the links of a sealed record. With its `effect_id`, it is checked as its own page would check it,
+/// and that page is given back.
 pub(super) async fn follow<T: Transport>(
     source: &Source<T>,
     trust: &Trust,
     walk: &mut Walk,
     entry: &Entry,
     effect_id: Option<Name>,
-) -> Result<(), CheckError> {
+) -> Result<Option<Shown>, CheckError> {
     let (link, record) = envelope(source, "record", entry.transition_ref).await?;
     walk.answer = record.as_ref().map(|_| Answer { headline: link.detail.clone(), lines: Vec::new() });
     walk.links.push(link);
-    let Some(record) = record else { return Ok(()) };
+    let Some(record) = record else { return Ok(None) };
+    let mut shown = None;
     let parts = match effect_id {
-        Some(effect_id) => parts(source, trust, walk, &record, effect_id).await?,
+        Some(effect_id) => parts(source, trust, walk, &record, effect_id, &mut shown).await?,
         None if record.kind.is_decision() => {
             vec![Link::open(
                 "parts",
@@ -72,7 +74,7 @@ pub(super) async fn follow<T: Transport>(
         Some(rules) => walk.links.push(envelope(source, "source", rules).await?.0),
         None => {}
     }
-    Ok(())
+    Ok(shown)
 }
 
 async fn parts<T: Transport>(
@@ -81,6 +83,7 @@ async fn parts<T: Transport>(
     walk: &mut Walk,
     record: &Envelope,
     effect_id: Name,
+    shown: &mut Option<Shown>,
 ) -> Result<Vec<Link>, CheckError> {
     let mut client = Client::new(source, &record.domain, trust.clone());
     client.reading_as = source.reading_as.clone();
@@ -100,6 +103,7 @@ async fn parts<T: Transport>(
     walk.answer.iter_mut().for_each(|answer| answer.lines.clone_from(&item.explanation));
     let detail = format!("The decision {effect_id}. {}", page.claims.get(Claim::Complete).reason);
     walk.decision = Some((record.domain.clone(), effect_id));
+    *shown = Some(page.shown.clone());
     let replayed = page.claims.get(Claim::Replayed);
     let replay = match replayed.standing {
         Standing::Holds => Link::holds,

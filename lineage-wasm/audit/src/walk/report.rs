@@ -1,7 +1,7 @@
 //! What a walk found. As JSON it holds the fields of World's `why --json`, and more.
 
 use lineage_proof::log::Digest;
-use lineage_proof::value::Name;
+use lineage_proof::value::{Name, Set};
 use lineage_proof::verify::{Standing, Verdict};
 use serde::Serialize;
 
@@ -113,6 +113,16 @@ impl Walk {
 
     pub(super) fn reaches(&self, hash: Digest) -> bool {
         self.links.iter().any(|link| link.reference == hash)
+    }
+
+    /// An honest log can serve each object that its commit carries, so nothing excuses one of these that it did not.
+    pub(super) fn demand(&mut self, carried: impl Iterator<Item = Digest>) {
+        let served: Set<_> = self.links.iter().filter(|link| link.stored).map(|link| link.reference).collect();
+        let owed: Set<_> = carried.filter(|hash| !served.contains(hash)).collect();
+        for link in self.links.iter_mut().filter(|link| link.expected && owed.contains(&link.reference)) {
+            link.expected = false;
+            link.detail = "The commit carries it, but the server did not send it.".into();
+        }
     }
 
     /// Gives the verdict, in a log of `size` entries.

@@ -4,6 +4,7 @@ use lineage_proof::log::{Digest, go_json};
 use serde::Deserialize;
 use serde_json::Value as Json;
 
+use super::pasted::contents;
 use super::references::as_ref;
 
 /// The workbench's parameters that say how to look, not where.
@@ -16,6 +17,9 @@ pub struct Receipt {
     pub entry_index: u64,
     pub record: Digest,
     pub checkpoint: Option<String>,
+    /// All that was pasted with it, itself included.
+    #[serde(skip)]
+    pub pasted: Vec<Json>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,6 +34,8 @@ pub enum Target {
         /// What it may be stored as, then the effect record and plan that it names.
         leads: Vec<Digest>,
         json: Option<Json>,
+        /// All that was pasted, out of its wrappers.
+        pasted: Vec<Json>,
     },
 }
 
@@ -42,6 +48,11 @@ fn search<T>(json: &Json, depth: u8, read: &impl Fn(&Json) -> Option<T>) -> Opti
         Json::String(text) if text.starts_with('{') => within(&serde_json::from_str(text).ok()?),
         _ => None,
     })
+}
+
+/// The first text of a tool's result.
+pub(super) fn inner_text(json: &Json) -> Option<String> {
+    search(json, 8, &|json| json["content"][0]["text"].as_str().map(Into::into))
 }
 
 impl Target {
@@ -95,6 +106,7 @@ impl Target {
         let trimmed = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii();
         let mut leads = vec![Digest::of(bytes), Digest::of(trimmed)];
         let mut json = serde_json::from_slice::<Json>(trimmed).ok();
+        let pasted = json.as_ref().map(contents).unwrap_or_default();
         if let Some(whole) = &mut json {
             let stamped = |json: &Json| as_ref(&json["world"]["plan"]).map(|_| json.clone());
             let receipt = |json: &Json| json.get("entryIndex").and_then(|_| Receipt::deserialize(json).ok());
@@ -103,18 +115,18 @@ impl Target {
             if let Some(result) = search(whole, 8, &stamped) {
                 *whole = result;
             } else if let Some(receipt) = search(whole, 8, &signed).or_else(|| search(whole, 8, &receipt)) {
-                return Self::Receipt(receipt);
+                return Self::Receipt(Receipt { pasted, ..receipt });
             }
             leads.push(Digest::of(go_json(whole)));
             whole.sort_all_objects();
             leads.push(Digest::of(go_json(whole)));
-            leads.extend(search(whole, 8, &|json| json["content"][0]["text"].as_str().map(Digest::of)));
+            leads.extend(inner_text(whole).map(Digest::of));
             leads.extend(as_ref(&whole["world"]["effects"][0]["record"]));
             leads.extend(as_ref(&whole["world"]["plan"]));
             leads.extend(search(whole, 8, &|json| as_ref(&json["metadata"]["world_ref"])));
         }
         leads.dedup();
-        Self::Result { leads, json }
+        Self::Result { leads, json, pasted }
     }
 }
 

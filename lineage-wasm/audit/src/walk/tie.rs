@@ -51,7 +51,8 @@ impl<'a, T: Transport> Log<'a, T> {
         let grew = (1..self.size()).contains(&earlier.size);
         let path = if grew { merkle::consistency_path(earlier.size, self.size()) } else { Vec::new() };
         let proof = self.roots(path).await?;
-        Ok(check_extends(&earlier, &self.checkpoint, &proof)?)
+        check_extends(&earlier, &self.checkpoint, &proof)?;
+        Ok(())
     }
 
     async fn fetch(&mut self, level: Option<u32>, number: u64) -> Result<&[u8], CheckError> {

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use lineage_explain::document::Shown;
 use lineage_proof::log::{Digest, Manifest, World};
 use lineage_proof::verify::Claim;
 use serde_json::Value as Json;
@@ -11,9 +12,10 @@ use super::follow::follow;
 use super::references::as_ref;
 use super::shapes::{Role, Story};
 use super::source::present;
+use super::target::inner_text;
 use super::tie::Log;
 use super::wire::{EntryContent, Found, Match};
-use super::{Answer, Link, Receipt, Source, Target, Via, Walk, decision, outside};
+use super::{Answer, Link, Receipt, Source, Target, Via, Walk, decision, outside, pasted};
 use crate::{CheckError, Transport, Trust};
 
 /// How many objects a walk fetches, unless told otherwise.
@@ -33,6 +35,8 @@ struct Walked {
     manifest: Option<Manifest>,
     invocation: Option<String>,
     output: Option<Json>,
+    /// The page of a decision that the reader sees.
+    page: Option<Shown>,
 }
 
 fn not_found(target: &Target) -> CheckError {
@@ -133,24 +137,28 @@ impl<T: Transport> Walker<T> {
         };
         let (mut walk, mut story) = (Walk::new(index, entry.transition_ref), Story::new(&entry, world.as_ref()));
         walk.links.extend(world.iter().map(|world| world_link(world, &entry)).chain([entry_link(&entry)]));
+        let mut page = None;
         match &binding {
-            Binding::Sealed => decision::follow(&self.source, &self.trust, &mut walk, &entry, behind.effect_id).await?,
-            Binding::Commit(..) => {
+            Binding::Sealed => {
+                page = decision::follow(&self.source, &self.trust, &mut walk, &entry, behind.effect_id).await?
+            }
+            Binding::Commit(_, manifest) => {
                 let mut roots = vec![(Role::Record, entry.transition_ref), (Role::Source, entry.header.transition_fn)];
                 roots.dedup_by_key(|(_, hash)| *hash);
                 follow(&self.source, &mut story, &mut walk, roots, self.limit).await?;
+                walk.demand(manifest.objects.iter().map(|object| object.hash));
                 let headline =
                     format!("Entry {index} is a commit that names {} as its writer.", entry.header.written_by);
                 walk.answer = story.answer.take().or(Some(Answer { headline, lines: Vec::new() }));
             }
             Binding::HashOnly | Binding::Unknown => {}
         }
-        let key = lineage_proof::verify::whose_key(self.trust.key_given);
+        let key = self.trust.key_source().in_words();
         let proved = format!("Entry {index} is proved into the checkpoint of {} entries, signed by {key}.", log.size());
         walk.links.push(binding.link(log.checkpoint.root, &proved));
         walk.coordinator = story.call.is_some();
         let manifest = if let Binding::Commit(_, manifest) = binding { Some(*manifest) } else { None };
-        Ok(Walked { walk, manifest, invocation: story.call.map(|call| call.invocation_id), output: story.output })
+        Ok(Walked { walk, manifest, invocation: story.call.map(|call| call.invocation_id), output: story.output, page })
     }
 
     /// Checks that the entry to which the server pointed is really about the target.
@@ -161,7 +169,7 @@ impl<T: Transport> Walker<T> {
         start: Option<Digest>,
         walked: &mut Walked,
     ) -> Result<Vec<Link>, CheckError> {
-        let Walked { walk, manifest, invocation, output } = walked;
+        let Walked { walk, manifest, invocation, output, page } = walked;
         let carried = start.and_then(|start| manifest.as_ref()?.objects.iter().find(|object| object.hash == start));
         if let Some((start, manifest)) = start.zip(manifest.as_ref()).filter(|(start, _)| !walk.reaches(*start)) {
             if carried.is_some() {
@@ -177,23 +185,35 @@ impl<T: Transport> Walker<T> {
             Some(if holds { Link::holds(name, hash, yes) } else { Link::fails(name, hash, no) })
         };
         let unproved = |what| Some(Link::open("target", hash, format!("That this entry {what} is the server's word.")));
+        let pasted = match target {
+            Target::Receipt(receipt) if receipt.record == subject => {
+                pasted::with_receipt(receipt, page.as_ref(), subject)
+            }
+            _ => None,
+        };
+        let more =
+            || Some(Link::open("your result", hash, "You pasted more than this, and the rest was not compared."));
         let link = match (target, best.via) {
             (Target::Receipt(receipt), _) => judge(
                 "receipt",
                 receipt.record == subject,
-                "The log holds the record that your receipt names. Nothing else that came with the receipt was compared.",
+                "The log holds the record that your receipt names.",
                 "The log holds another record in the entry that your receipt names.",
             ),
-            (Target::Result { json: Some(held), .. }, _) if as_ref(&held["world"]["plan"]).is_some() => match output {
-                Some(output) => judge(
-                    "your result",
-                    output == held,
-                    "The result that you hold is the output that was logged.",
-                    "The result that you hold differs from the output that was logged.",
-                ),
-                None => unproved("produced your result"),
-            },
+            (Target::Result { json: Some(held), pasted, .. }, _) if as_ref(&held["world"]["plan"]).is_some() => {
+                match output {
+                    Some(output) if output == held && pasted.iter().any(|content| content != held) => more(),
+                    Some(output) => judge(
+                        "your result",
+                        output == held,
+                        "The result that you hold is the output that was logged.",
+                        "The result that you hold differs from the output that was logged.",
+                    ),
+                    None => unproved("produced your result"),
+                }
+            }
             (Target::Result { .. }, Via::World) => unproved("produced your result"),
+            (Target::Result { json: Some(held), pasted, .. }, _) if !is_all_of(hash, held, pasted) => more(),
             (Target::Words(words), _) if words.parse::<u64>().is_ok_and(|index| index == walk.entry) => None,
             (Target::Words(words), Via::Index) if words == "head" => None,
             (Target::Words(words), Via::Name) => match carried {
@@ -220,8 +240,16 @@ impl<T: Transport> Walker<T> {
             (Target::Ref(_) | Target::Result { .. }, _) if walk.reaches(hash) => None,
             _ => unproved("concerns what you asked for"),
         };
-        Ok(link.into_iter().collect())
+        Ok(pasted.into_iter().chain(link).collect())
     }
+}
+
+/// False if `hash` was found by one text within the paste, beside which it says other things.
+fn is_all_of(hash: Digest, whole: &Json, contents: &[Json]) -> bool {
+    inner_text(whole).is_none_or(|text| {
+        Digest::of(&text) != hash
+            || contents.iter().all(|content| pasted::contents(&text.as_str().into()).contains(content))
+    })
 }
 
 /// The field of a commit that holds a ref, among those that a walk does not follow.

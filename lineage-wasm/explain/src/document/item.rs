@@ -3,6 +3,7 @@
 use lineage_proof::log::{Digest, Kind};
 use lineage_proof::record::{Disclosed, Part, Record, Status, Tag};
 use lineage_proof::value::{Map, Name, Time, Value};
+use lineage_proof::verify::Doubt;
 use lineage_rules::domain::{Effect, Intent, Irreversible};
 use lineage_rules::review::Outcome;
 use lineage_rules::whatif::Recourse;
@@ -70,6 +71,9 @@ pub struct Item {
     pub cascade: Option<Vec<Cascade>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reversed_by: Option<Name>,
+    /// A reversal that the reader is not shown in full, and that may have undone it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub may_be_reversed_by: Option<u64>,
     /// On a decision that was referred or appealed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub review: Option<ReviewView>,
@@ -120,6 +124,7 @@ pub(super) struct Context<'a> {
     options: Options<'a>,
     /// For each decision that no longer stands, its reversal.
     reversed_by: Map<Name, Name>,
+    doubts: Map<u64, Vec<Doubt>>,
     cases: super::review::Cases<'a>,
 }
 
@@ -128,7 +133,11 @@ impl<'a> Context<'a> {
         let undone = shown.records().flat_map(|record| {
             record.undone().named.into_iter().map(|effect_id| (effect_id.clone(), record.effect_id()))
         });
-        Self { shown, options, reversed_by: undone.collect(), cases: super::review::Cases::new(shown) }
+        let mut doubts = Map::<u64, Vec<Doubt>>::default();
+        for (entry, doubt) in &shown.doubts {
+            doubts.entry(*entry).or_default().push(*doubt);
+        }
+        Self { shown, options, doubts, reversed_by: undone.collect(), cases: super::review::Cases::new(shown) }
     }
 
     pub fn item(&self, record: &Record) -> Item {
@@ -147,7 +156,14 @@ impl<'a> Context<'a> {
         let (alpha, target) = self.effect_on_subject(record, reading.as_ref());
         let person = |id: Value, role: Value| (!id.is_null() || !role.is_null()).then_some(Proposer { id, role });
         let caller = record.caller();
+        let doubts = self.doubts.get(&record.index).into_iter().flatten();
+        let doubts = doubts.filter(|doubt| reversed_by.is_none() || !matches!(doubt, Doubt::MayBeReversed { .. }));
+        let doubts: Vec<_> = doubts.collect();
         let mut item = Item {
+            may_be_reversed_by: doubts.iter().find_map(|doubt| match doubt {
+                Doubt::MayBeReversed { by } => Some(*by),
+                _ => None,
+            }),
             explanation: Vec::new(),
             account: Account::default(),
             intent_id: envelope.intent.clone(),
@@ -198,6 +214,7 @@ impl<'a> Context<'a> {
         };
         let domain = versions.of(record).unwrap_or(versions.newest());
         item.account = Account::of(&item, record, reading.as_ref(), domain, Words::new(language));
+        item.account.doubts = doubts.iter().map(|doubt| in_words(doubt, Words::new(language))).collect();
         item.explanation = item.account.sentences();
         item
     }
@@ -251,6 +268,14 @@ impl<'a> Context<'a> {
             }
         }
     }
+}
+
+fn in_words(doubt: &Doubt, words: Words) -> String {
+    words.text(match doubt {
+        Doubt::MayBeReversed { .. } => "doubt-reversal",
+        Doubt::UnprovedErasure => "doubt-erasure",
+        Doubt::HiddenChange => "doubt-change",
+    })
 }
 
 /// If they are hidden, one reason that says so.

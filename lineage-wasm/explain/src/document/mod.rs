@@ -22,7 +22,7 @@ pub use item::{CostView, FieldChange, Item, Proposer, Reason};
 pub use limit::Limit;
 use lineage_proof::record::Record;
 use lineage_proof::value::{Name, Row, RowKey};
-use lineage_proof::verify::Verified;
+use lineage_proof::verify::{Doubt, Verified};
 use lineage_rules::access::Reader;
 use lineage_rules::domain::Versions;
 use lineage_rules::whatif::{Counterfactual, Flip, Mode, Question, Undecided};
@@ -47,6 +47,8 @@ pub struct Shown {
     pub next: Option<u64>,
     /// How many entries the log had.
     pub size: u64,
+    /// By entry, what a reader who checks cannot rule out. The server, which holds every part, has none.
+    pub doubts: Vec<(u64, Doubt)>,
 }
 
 #[derive(Clone, Copy, Debug)]

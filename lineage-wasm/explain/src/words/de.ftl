@@ -60,6 +60,9 @@ outcome = { $status ->
    *[noted] Dieses Ereignis wurde vermerkt. Es ist keine Entscheidung.
 }
 reversed-by = Die Aufhebung hat die Kennung { $id }.
+doubt-reversal = Eine Aufhebung, die Ihnen nicht vollständig gezeigt wird, kann auch dies betreffen.
+doubt-erasure = Laut diesem Eintrag war ein Wert gelöscht. Keine Löschung, die Ihnen gezeigt wird, belegt das.
+doubt-change = Der Eintrag enthält eine weitere Änderung, die Ihnen nicht gezeigt wird. Ob sie diesen Datensatz betrifft, ist nicht geprüft.
 irreversible = Die Entscheidung lässt sich nicht rückgängig machen.
 waived = Bei der Überprüfung wurde auf die Bedingung „{ $name }“ verzichtet. Ihr Befund: { $reason }
 rules-missing = Die angewandten Regeln liegen hier nicht vor.

@@ -60,6 +60,9 @@ outcome = { $status ->
    *[noted] This event was noted. It is not a verdict.
 }
 reversed-by = It was undone by reversal { $id }.
+doubt-reversal = A reversal that you are not shown in full may concern this.
+doubt-erasure = It says that a value had been erased. No erasure that you are shown proves that.
+doubt-change = It also makes a change that you are not shown. That this row is unaffected is not checked.
 irreversible = The decision cannot be undone.
 waived = A reviewer waived the check “{ $name }”, which had found: { $reason }
 rules-missing = The rules that decided it are not among the records held.

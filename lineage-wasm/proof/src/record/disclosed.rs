@@ -11,7 +11,7 @@ pub enum Disclosed<T> {
     Absent,
     /// Only its digest was sent.
     Withheld,
-    /// Only its digest is left. [`crate::verify::check_erasures`] finds the erasure that took it.
+    /// Only its digest is left. [`crate::verify::Erasures`] finds the erasure that took it.
     Erased,
     /// The operator sealed a gap in place of a value, or a value of another form than the tag has.
     Gap(Gap),

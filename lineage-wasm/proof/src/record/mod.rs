@@ -1,17 +1,21 @@
 //! Sealed records: an envelope that anyone entitled may read, and parts that are shown or withheld one by one.
 
+mod audience;
 pub mod bundle;
 pub mod bytes;
 mod disclosed;
 mod envelope;
 pub mod evidence;
+mod fold;
 mod part;
 mod raw;
 mod sealed;
 mod typed;
 
+pub use audience::{Audience, OwedTo, SentTo};
 pub use disclosed::Disclosed;
 pub use envelope::{Envelope, Status};
+pub use fold::apply_changes;
 pub use part::{Label, Part, Tag};
 pub use raw::{Closing, Seed};
 pub use sealed::{OpenError, Sealed};
@@ -88,7 +92,7 @@ impl Draft {
 
     /// The rows that it joins, as far as the reader is shown them. Two slots may name one row.
     pub fn links(&self) -> impl Iterator<Item = Link> {
-        self.parts.iter().filter(|part| matches!(part.label.tag, Tag::Row | Tag::Put)).filter_map(|part| {
+        self.parts.iter().filter(|part| part.label.tag.is_link()).filter_map(|part| {
             let previous = match part.previous() {
                 Disclosed::Open(entry) => Some(entry),
                 Disclosed::Absent => None,
@@ -98,9 +102,14 @@ impl Draft {
         })
     }
 
+    /// The slots in which it joins `row`.
+    pub fn slots_of(&self, row: &RowKey) -> Vec<u32> {
+        self.links().filter(|link| link.row == *row).map(|link| link.slot).collect()
+    }
+
     /// How many more rows it joins than [`Self::links`] gives.
     pub fn hidden_links(&self) -> usize {
-        self.parts.iter().filter(|part| matches!(part.label.tag, Tag::Row | Tag::Put)).count() - self.links().count()
+        self.parts.iter().filter(|part| part.label.tag.is_link()).count() - self.links().count()
     }
 
     /// The part that says which row is in `slot`.

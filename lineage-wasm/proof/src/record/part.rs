@@ -95,6 +95,16 @@ impl Tag {
         matches!(self, Self::Row | Self::Put | Self::Seen)
     }
 
+    /// Whether it ties its record into a row's lineage.
+    pub fn is_link(self) -> bool {
+        matches!(self, Self::Row | Self::Put)
+    }
+
+    /// Whether it changes the row in its slot. `Put`, which creates one, counts as a link.
+    pub fn is_change(self) -> bool {
+        matches!(self, Self::After | Self::OpenAfter | Self::Remove | Self::Owner)
+    }
+
     /// Only values can be erased. The verdict, the people and the rows stay, or a decision could be made to vanish.
     pub fn is_erasable(self) -> bool {
         use Tag::*;
@@ -122,6 +132,10 @@ pub struct Part {
 }
 
 impl Part {
+    pub fn is_withheld(&self) -> bool {
+        self.closed == Some(Closing::Withheld)
+    }
+
     /// The row that an identity part names.
     pub fn row(&self) -> Option<RowKey> {
         Some(RowKey { entity: self.label.name.clone(), id: self.id().as_text()?.clone() })

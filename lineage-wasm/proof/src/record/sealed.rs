@@ -35,7 +35,7 @@ fn salted(parts: &[u8]) -> Result<(RawParts<'_>, Digest), Malformed> {
 
 impl Sealed {
     /// Seals a draft, and writes the commitment and the time of logging into its envelope.
-    pub(crate) fn seal(draft: &mut Draft, seed: Seed, logged: Time) -> Self {
+    pub fn seal(draft: &mut Draft, seed: Seed, logged: Time) -> Self {
         let (mut parts, mut value) = ([&[SEEDED][..], &seed].concat(), Vec::new());
         for part in &draft.parts {
             parts.push(part.label.tag as u8);

@@ -2,11 +2,37 @@
 
 use serde::{Deserialize, Serialize};
 
-/// How the claim Logged names a key that did not come from the server.
-const GIVEN_KEY: &str = "the key that you gave";
+use super::{Alone, Passed};
 
-pub fn whose_key(key_given: bool) -> &'static str {
-    if key_given { GIVEN_KEY } else { "the key first seen from this server" }
+/// Where the reader got the key that Logged rests on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum KeySource {
+    /// From somewhere other than the server or the file.
+    Given,
+    Server,
+    File,
+}
+
+impl KeySource {
+    pub fn of_server(is_given: bool) -> Self {
+        if is_given { Self::Given } else { Self::Server }
+    }
+
+    pub fn in_words(self) -> &'static str {
+        match self {
+            Self::Given => "the key that you gave",
+            Self::Server => "the key first seen from this server",
+            Self::File => "the key that the file itself names. Give the log's key to know whose file it is",
+        }
+    }
+}
+
+/// A checkpoint was proved to extend an earlier one of `size` entries.
+#[derive(Clone, Copy, Debug)]
+pub struct Extension {
+    pub passed: Passed,
+    pub size: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -74,6 +100,18 @@ pub struct Finding {
     pub reason: String,
     /// The entry at fault.
     pub entry: Option<u64>,
+    /// Of Logged, if it holds.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub key: Option<KeySource>,
+    /// Of No gaps: it was not checked, and the verdict is about one decision and does not need it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub excused: bool,
+}
+
+impl Finding {
+    fn new(claim: Claim, standing: Standing, reason: impl Into<String>) -> Self {
+        Self { claim, standing, reason: reason.into(), entry: None, key: None, excused: false }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -95,27 +133,24 @@ impl Verdict {
 }
 
 /// One finding for each claim. They start as not checked, and a failure is never overwritten.
+///
+/// `Deserialize` carries claims from the app's own worker to its page. Never read them from a server or a file.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Claims([Finding; 7]);
 
 impl Claims {
     pub fn unchecked(reason: &str) -> Self {
-        Self(Claim::ALL.map(|claim| Finding {
-            claim,
-            standing: Standing::NotChecked,
-            reason: reason.into(),
-            entry: None,
-        }))
+        Self(Claim::ALL.map(|claim| Finding::new(claim, Standing::NotChecked, reason)))
     }
 
-    /// What follows from records having been proved into a checkpoint of `size`, which may extend an earlier one.
-    pub fn of_checkpoint(size: u64, extends: Option<u64>, key_given: bool) -> Self {
+    /// What follows from entries having been proved into a checkpoint of `size`.
+    pub fn of_checkpoint(logged: Passed, size: u64, key: KeySource, extends: Option<Extension>) -> Self {
         let mut claims = Self::unchecked("This was not checked here.");
-        let key = whose_key(key_given);
-        claims.hold(Claim::Logged, format!("Each is proved into the checkpoint of {size} entries, signed by {key}."));
+        let reason = format!("Each is proved into the checkpoint of {size} entries, signed by {}.", key.in_words());
+        claims.set(Finding { key: Some(key), ..Finding::new(logged.0, Standing::Holds, reason) });
         match extends {
-            Some(size) => {
-                claims.hold(Claim::NotRewritten, format!("The log extends the {size} entries that were seen before."))
+            Some(Extension { passed, size }) => {
+                claims.hold(passed, format!("The log extends the {size} entries that were seen before."))
             }
             None => claims.leave(Claim::NotRewritten, "No earlier checkpoint of this log had been seen."),
         }
@@ -132,7 +167,7 @@ impl Claims {
 
     /// Whether Logged rests on a key that came from somewhere other than the server.
     pub fn has_given_key(&self) -> bool {
-        self.get(Claim::Logged).reason.contains(GIVEN_KEY)
+        self.get(Claim::Logged).key == Some(KeySource::Given)
     }
 
     pub fn holds(&self, claim: Claim) -> bool {
@@ -143,27 +178,39 @@ impl Claims {
         &self.0
     }
 
-    fn set(&mut self, claim: Claim, standing: Standing, reason: String, entry: Option<u64>) {
-        if self.get(claim).standing != Standing::Fails {
-            self.0[claim as usize] = Finding { claim, standing, reason, entry };
+    fn set(&mut self, finding: Finding) {
+        let place = &mut self.0[finding.claim as usize];
+        if place.standing != Standing::Fails {
+            *place = finding;
         }
     }
 
-    /// Takes a finding that was made elsewhere.
-    pub fn adopt(&mut self, Finding { claim, standing, reason, entry }: Finding) {
-        self.set(claim, standing, reason, entry);
+    /// The one way to make a claim hold. The token says which.
+    pub fn hold(&mut self, passed: Passed, reason: impl Into<String>) {
+        self.set(Finding::new(passed.0, Standing::Holds, reason));
     }
 
-    pub fn hold(&mut self, claim: Claim, reason: impl Into<String>) {
-        self.set(claim, Standing::Holds, reason.into(), None);
+    /// The token that a claim was held by, for a report that sums up several pages.
+    pub fn token(&self, claim: Claim) -> Option<Passed> {
+        self.holds(claim).then_some(Passed(claim))
+    }
+
+    /// Takes one finding as another set of claims has it.
+    pub fn copy(&mut self, claim: Claim, from: &Self) {
+        self.set(from.get(claim).clone());
     }
 
     pub fn leave(&mut self, claim: Claim, reason: impl Into<String>) {
-        self.set(claim, Standing::NotChecked, reason.into(), None);
+        self.set(Finding::new(claim, Standing::NotChecked, reason));
+    }
+
+    /// Leaves No gaps not checked, without that keeping a single decision from being verified.
+    pub fn excuse_links(&mut self, _: Alone, reason: impl Into<String>) {
+        self.set(Finding { excused: true, ..Finding::new(Claim::NoGaps, Standing::NotChecked, reason) });
     }
 
     pub fn fail(&mut self, fault: Fault) {
-        self.set(fault.claim, Standing::Fails, fault.reason, fault.entry);
+        self.set(Finding { entry: fault.entry, ..Finding::new(fault.claim, Standing::Fails, fault.reason) });
     }
 
     pub fn fault(&self) -> Option<Fault> {
@@ -175,7 +222,8 @@ impl Claims {
     pub fn shortfall(&self) -> Option<&Finding> {
         let needed = [Claim::Intact, Claim::Logged, Claim::NoGaps, Claim::Complete];
         let failed = self.0.iter().find(|finding| finding.standing == Standing::Fails);
-        failed.or_else(|| needed.into_iter().find(|claim| !self.holds(*claim)).map(|claim| self.get(claim)))
+        let is_lacking = |finding: &&Finding| finding.standing != Standing::Holds && !finding.excused;
+        failed.or_else(|| needed.into_iter().map(|claim| self.get(claim)).find(is_lacking))
     }
 
     pub fn verdict(&self) -> Verdict {

@@ -1,40 +1,44 @@
-//! Intact, Logged and Not rewritten.
+//! Intact and Logged: from the bytes of a record to the signed root.
 
-use super::{Claim, Fault, Verified};
-use crate::log::{Checkpoint, Digest, Entry, Hashes, Leaf, Note, NoteError, VerifierKey, merkle};
-use crate::record::bundle::{Item, Run};
-use crate::record::{OpenError, Record, Sealed, Tag};
+use super::{Claim, Fault, Passed, Verified};
+use crate::log::{Checkpoint, Digest, Entry, Hashes, Leaf, merkle};
+use crate::record::bundle::{Bundle, Item, Run};
+use crate::record::{OpenError, Record, Sealed, Tag, in_log_order};
 
 /// An entry that has been proved into a checkpoint.
 #[derive(Clone, Debug)]
 pub enum Checked {
-    /// With the positions of the parts that were served as erased.
-    Record(Verified<Record>, Vec<u64>),
+    Record(Verified<Record>),
     /// Only its leaf was sent.
     Leaf(u64, Leaf),
     /// It holds something that this reader does not know.
     Unknown(u64),
 }
 
-/// Checks the signature and the origin.
-pub fn open_checkpoint(note: &str, key: &VerifierKey) -> Result<Verified<Checkpoint>, NoteError> {
-    Note::parse(note)?.verify(key)?;
-    let checkpoint = Checkpoint::parse(note)?;
-    if checkpoint.origin != key.name() {
-        return Err(NoteError::OtherOrigin { found: checkpoint.origin, expected: key.name().into() });
-    }
-    Ok(Verified(checkpoint.into()))
+/// The records of a bundle, each intact and logged.
+pub struct OpenedBundle {
+    /// In log order.
+    pub records: Vec<Verified<Record>>,
+    /// The entries of a kind or version that this reader does not know.
+    pub unknown: Vec<u64>,
+    pub intact: Passed,
+    pub logged: Passed,
 }
 
-pub fn check_extends(old: &Verified<Checkpoint>, new: &Verified<Checkpoint>, proof: &[Digest]) -> Result<(), Fault> {
-    let reason = if new.size < old.size {
-        format!("the log had {} entries when it was last seen, and now has {}", old.size, new.size)
-    } else if old.size == 0 || merkle::verify_consistency((old.size, &old.root), (new.size, &new.root), proof) {
-        return Ok(());
-    } else {
-        format!("the log does not extend the {} entries that were seen before: it has forked", old.size)
-    };
-    Err(Claim::NotRewritten.fails(None, reason))
+pub fn open_bundle(bundle: &Bundle, checkpoint: &Verified<Checkpoint>) -> Result<OpenedBundle, Fault> {
+    let mut records = Vec::new();
+    let mut unknown = Vec::new();
+    for run in &bundle.runs {
+        for checked in check_run(run, checkpoint)? {
+            match checked {
+                Checked::Record(record) => records.push(record),
+                Checked::Unknown(index) => unknown.push(index),
+                Checked::Leaf(..) => {}
+            }
+        }
+    }
+    in_log_order(&mut records);
+    Ok(OpenedBundle { records, unknown, intact: Passed(Claim::Intact), logged: Passed(Claim::Logged) })
 }
 
 /// A run's entries, none of them proved yet.
@@ -61,7 +65,7 @@ fn rebuild(run: &Run) -> Result<Option<Rebuilt>, Fault> {
         for (item, index) in items.iter().zip(run.start + entries.len() as u64..) {
             let (leaf, entry) = match item {
                 Item::Leaf(leaf) => (leaf.clone(), Checked::Leaf(index, leaf.clone())),
-                Item::Record(sealed) => match opened.next() {
+                Item::Record(_) => match opened.next() {
                     Some((Ok(draft), digest)) => {
                         if draft.part(Tag::Head).is_hidden() {
                             return Err(
@@ -71,7 +75,7 @@ fn rebuild(run: &Run) -> Result<Option<Rebuilt>, Fault> {
                         let envelope = &draft.envelope;
                         let entry = Entry::hash_of_record(index, previous, digest, envelope.rules.unwrap_or(digest));
                         let leaf = Leaf::new(envelope.kind, envelope.domain.clone(), digest, entry);
-                        (leaf, Checked::Record(Verified(Record { index, digest, draft }.into()), sealed.erased()))
+                        (leaf, Checked::Record(Verified(Record { index, digest, draft }.into())))
                     }
                     Some((Err(OpenError::Unknown), _)) | None => return Ok(None),
                     Some((Err(error), _)) => return Err(Claim::Intact.fails(index, error.to_string())),
@@ -96,7 +100,7 @@ pub fn check_run(run: &Run, checkpoint: &Verified<Checkpoint>) -> Result<Vec<Che
 }
 
 /// As [`check_run`], and also gives the hash of the last entry if the run could be read.
-pub fn prove_run(run: &Run, checkpoint: &Verified<Checkpoint>) -> Result<(Vec<Checked>, Option<Digest>), Fault> {
+pub(super) fn prove_run(run: &Run, checkpoint: &Verified<Checkpoint>) -> Result<(Vec<Checked>, Option<Digest>), Fault> {
     let width = 1u64.checked_shl(run.height.into()).filter(|width| run.start.is_multiple_of(*width));
     let expected = width.zip(checkpoint.size.checked_sub(run.start)).map(|(width, left)| width.min(left));
     let Some(width) = width.filter(|_| expected == Some(run.items.len() as u64) && !run.items.is_empty()) else {

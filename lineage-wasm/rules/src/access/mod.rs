@@ -11,7 +11,7 @@ use lineage_proof::log::Kind;
 use lineage_proof::record::{Draft, Record};
 use lineage_proof::value::{Map, Name, Row, RowKey, Value};
 use lineage_proof::verify::Verified;
-pub use owed::check_owed;
+pub use owed::entitlement;
 pub use rows::shows_row;
 use serde::{Deserialize, Serialize};
 

@@ -1,33 +1,21 @@
-//! What a role is owed of a record.
+//! A domain version as the few facts that checking a page needs.
 
-use lineage_proof::record::{Part, Record, Tag};
-use lineage_proof::value::{Gap, RowKey};
-use lineage_proof::verify::{Fault, Verified, owed};
+use lineage_proof::value::RowKey;
+use lineage_proof::verify::Entitlement;
 
 use crate::domain::{Domain, Role};
 
-/// Checks that the reader holds what their role is owed of a record: all of it for an auditor, else its verdict and
-/// the role's fields of `row`. References are not owed, since they may lead to a row that the reader does not see.
-pub fn check_owed(domain: &Domain, role: &Role, row: Option<&RowKey>, record: &Verified<Record>) -> Result<(), Fault> {
-    let slots: Vec<_> = record.links().filter(|link| Some(&link.row) == row).map(|link| link.slot).collect();
+/// What `role` is owed while it reads `row`, or a record by itself.
+pub fn entitlement(domain: &Domain, role: &Role, row: Option<&RowKey>) -> Entitlement {
+    let entities = domain.entities.iter().map(|entity| &entity.name);
     let entity = row.map_or("", |row| &row.entity);
-    // A value that was sealed as a gap is kept from the reader as much as one that was not sent.
-    let is_lacking = |part: &&Part| part.value.holds(Gap::Withheld) || part.value.holds(Gap::Unloaded);
-    let mut withheld = record.parts.iter().filter(is_lacking).map(|part| &part.label);
-    let label = withheld.find(|label| {
-        role.audits
-            || match label.tag {
-                Tag::Head | Tag::Reasons => true,
-                Tag::Remove => slots.contains(&label.slot),
-                Tag::Read | Tag::After => {
-                    let is_value = domain.field(entity, &label.name).is_some_and(|field| field.kind.entity().is_none());
-                    slots.contains(&label.slot) && is_value && domain.shows_field(role, entity, &label.name)
-                }
-                Tag::OpenRead | Tag::OpenAfter => {
-                    slots.contains(&label.slot) && domain.sees(role, entity).is_some_and(|sees| sees.fields.is_none())
-                }
-                _ => false,
-            }
-    });
-    owed(record, label)
+    let fields = domain.entity(entity).into_iter().flat_map(|entity| &entity.fields);
+    let values = fields.filter(|field| field.kind.entity().is_none()).map(|field| &field.name);
+    Entitlement {
+        audits: role.audits,
+        entities: entities.filter(|entity| domain.shows_every_row(role, entity)).cloned().collect(),
+        row: row.cloned(),
+        fields: values.filter(|field| domain.shows_field(role, entity, field)).cloned().collect(),
+        every_field: domain.sees(role, entity).is_some_and(|sees| sees.fields.is_none()),
+    }
 }

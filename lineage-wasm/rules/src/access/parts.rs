@@ -1,7 +1,7 @@
 //! Which parts of a record a reader is shown.
 
 use lineage_proof::log::Kind;
-use lineage_proof::record::{Contribution, Disclosed, Draft, Part, SealedTotal, Tag};
+use lineage_proof::record::{Contribution, Disclosed, Draft, Part, SealedTotal, SentTo, Tag};
 use lineage_proof::value::{Map, Name, RowKey, Value};
 
 use super::Sight;
@@ -35,30 +35,37 @@ impl View<'_> {
         if self.record.kind() == Kind::Domain {
             return false;
         }
-        match part.label.tag {
-            Tag::Head | Tag::Waiver | Tag::Cause | Tag::Reasons | Tag::Source | Tag::ShownTo | Tag::Erases => true,
-            Tag::Key | Tag::Secret | Tag::Attempt | Tag::Tried | Tag::Rule | Tag::Finding => false,
-            Tag::Proposer | Tag::Caller => self.own || sight.may(|role| role.sees_proposers),
-            Tag::Appellant => is_reader(&part.value) || sight.may(|role| role.sees_proposers),
-            Tag::Owner => is_reader(&part.value) || (sight.may(|role| role.sees_proposers) && self.shows_slot(slot)),
-            Tag::Parent | Tag::Under => part.value.is_null() || sight.sees_effect(&part.value),
-            Tag::Target => self.own || sight.sees_effect(&part.value),
-            Tag::Fallen | Tag::Blocker => sight.sees_effect(part.id()),
-            Tag::Param => self.shows_param(&part.label.name),
-            Tag::Params | Tag::Cost => self.own || (self.is_shown_to(self.listed_roles()) && self.sees_all_rows()),
-            Tag::Obstacles => {
+        match part.label.tag.audience().shown {
+            SentTo::Everyone => true,
+            SentTo::Auditors => false,
+            SentTo::Senders => self.own || sight.may(|role| role.sees_proposers),
+            SentTo::NamedUser => is_reader(&part.value) || sight.may(|role| role.sees_proposers),
+            SentTo::RowOwner => {
+                is_reader(&part.value) || (sight.may(|role| role.sees_proposers) && self.shows_slot(slot))
+            }
+
+            SentTo::SendersAndReadersOfDecision => self.own || sight.sees_effect(&part.value),
+            SentTo::ReadersOfDecision if matches!(part.label.tag, Tag::Fallen | Tag::Blocker) => {
+                sight.sees_effect(part.id())
+            }
+            SentTo::ReadersOfDecision => part.value.is_null() || sight.sees_effect(&part.value),
+            SentTo::ReadersOfParam => self.shows_param(&part.label.name),
+            SentTo::ReadersOfRecordedParams => {
+                self.own || (self.is_shown_to(self.listed_roles()) && self.sees_all_rows())
+            }
+            SentTo::ReadersOfRecourse => {
                 self.own
                     || self.plan.is_some_and(|(intent, _)| {
                         intent.params.iter().any(|p| p.adjustable && self.shows_param(&p.field.name))
                     })
             }
-            Tag::Row | Tag::Put | Tag::Seen | Tag::Remove => self.shows_slot(slot),
-            Tag::Read | Tag::After | Tag::OpenRead | Tag::OpenAfter => self.shows_field_part(part),
-            Tag::Total => self
+            SentTo::ReadersOfRow => self.shows_slot(slot),
+            SentTo::ReadersOfField => self.shows_field_part(part),
+            SentTo::ReadersOfTotal => self
                 .plan
                 .and_then(|(_, plan)| plan.totals.get(slot as usize))
                 .is_some_and(|total| self.shows_total(total, SealedTotal::of(&part.value))),
-            Tag::Statement => match self.record.kind() {
+            SentTo::Parties => match self.record.kind() {
                 Kind::Appeal | Kind::Review => {
                     self.own
                         || self.record.appellants().any(|user| user.is(&sight.reader.user))

@@ -5,7 +5,7 @@ use lineage_proof::record::{Draft, Status, Tag};
 use lineage_proof::value::{RowKey, Value};
 
 use super::observe::observe;
-use super::{Change, Facts, Judgement, Mark, Proposal, Sheet, judge, link};
+use super::{Change, Facts, Judgement, Mark, Proposal, Sheet, Write, judge, link};
 use crate::domain::{Effect, Intent, Plan, Source, Version};
 use crate::language::{Live, State, evaluate};
 
@@ -32,12 +32,23 @@ pub fn decide(version: &Version, intent: &Intent, state: &dyn State, proposal: &
     layout.identities(&mut draft, &sheet);
     if layout.confirmed {
         layout.readings(&mut draft, sheet);
-        layout.changes(&mut draft, &judgement);
+        lay_changes(&mut draft, plan, &judgement.writes);
     } else if !turned_away {
         layout.attempts(&mut draft, &sheet);
         layout.readings(&mut draft, sheet);
     }
     (draft, judgement)
+}
+
+pub(super) fn lay_changes(draft: &mut Draft, plan: &Plan, writes: &[Write]) {
+    for write in writes {
+        let slot = plan.targets[write.effect];
+        match &write.change {
+            Change::Add => {}
+            Change::Set(field, value) => draft.push(Tag::After, slot, field, value.clone()),
+            Change::Remove => draft.push(Tag::Remove, slot, "", Value::Null),
+        }
+    }
 }
 
 struct Layout<'a> {
@@ -84,17 +95,6 @@ impl Layout<'_> {
         sheet.secrets.into_iter().for_each(|(step, values)| draft.push(Tag::Secret, step, "", values));
         if !self.confirmed {
             draft.note(Tag::Obstacles, sheet.obstacles);
-        }
-    }
-
-    fn changes(&self, draft: &mut Draft, judgement: &Judgement) {
-        for write in &judgement.writes {
-            let slot = self.plan.targets[write.effect];
-            match &write.change {
-                Change::Add => {}
-                Change::Set(field, value) => draft.push(Tag::After, slot, field, value.clone()),
-                Change::Remove => draft.push(Tag::Remove, slot, "", Value::Null),
-            }
         }
     }
 

@@ -1,9 +1,10 @@
 //! A logged decision as one reader can judge it again, from the parts that they hold.
 
-use lineage_proof::record::{Draft, Status, Tag};
+use lineage_proof::record::{Draft, Envelope, Part, Status, Tag};
 use lineage_proof::value::{Name, Value};
 
-use super::{Change, Facts, Judgement, Sheet, judge};
+use super::decide::lay_changes;
+use super::{Change, Facts, Judgement, Mark, Sheet, Write, judge};
 use crate::domain::{Check, Domain, Intent, Plan, Versions};
 use crate::language::Rule;
 
@@ -44,54 +45,68 @@ impl<'a> Reading<'a> {
         self.plan.failures(&self.sheet.marks).into_iter().next()
     }
 
-    /// Where the record says something that its own rules and readings do not give.
-    pub fn contradiction(&self, draft: &Draft) -> Option<String> {
-        let (marks, status) = (&self.judgement.marks, self.judgement.status(self.plan));
-        if let Some(step) = (0..marks.len()).find(|step| marks[*step] != self.sheet.marks[*step]) {
-            return Some(format!(
-                "its rules do not give the verdict that it states for `{}`",
-                self.plan.steps[step].name
-            ));
+    /// The record as it would read if its verdict and changes were the ones that this reader computed.
+    /// All else is copied, since it is what the computation took as given.
+    pub fn replayed(&self, logged: &Draft) -> Draft {
+        let mut marks = self.judgement.marks.clone();
+        let role = logged.envelope.role.as_ref().and_then(|role| self.domain.role(role));
+        if let Some(first) = marks.first_mut() {
+            *first = Mark::of(role.is_some_and(|role| role.can.contains(&self.intent.name)));
         }
-        let may_propose = draft.envelope.role.as_ref().and_then(|role| self.domain.role(role));
-        if may_propose.is_some_and(|role| role.can.contains(&self.intent.name))
-            != (marks.first() == Some(&super::Mark::Passed))
-        {
-            return Some("its rules do not give the verdict that it states for `role`".into());
-        }
-        if draft.envelope.status != Some(status) {
-            return Some(format!("its checks make it {}, which is not the verdict that it states", status.name()));
-        }
-        let made =
-            self.judgement.writes.iter().filter(|write| status == Status::Confirmed && write.change != Change::Add);
-        let mut stated = draft
-            .parts
-            .iter()
-            .filter(|part| matches!(part.label.tag, Tag::After | Tag::OpenAfter | Tag::Remove | Tag::Owner));
-        let agree = |a: &Value, b: &Value| a == b || a.is_hidden() || b.is_hidden();
-        for write in made {
-            let slot = self.plan.targets[write.effect];
-            let part = stated
-                .next()
-                .filter(|part| part.label.slot as usize == slot && agree(&write.id, &self.sheet.ids[slot]));
-            let matches = part.is_some_and(|part| match &write.change {
-                Change::Set(field, value) => {
-                    part.label.tag == Tag::After && part.label.name == *field && agree(value, &part.value)
+        let status = self.plan.status(&marks);
+        let mut own = Draft::new(Envelope { status: Some(status), ..logged.envelope.clone() });
+        let writes = if status == Status::Confirmed { &self.judgement.writes[..] } else { &[] };
+        let mut changes_are_laid = false;
+        for part in &logged.parts {
+            match part.label.tag {
+                Tag::Head => {
+                    let today = self.sheet.inputs.today.clone();
+                    own.note(
+                        Tag::Head,
+                        Value::List(vec![logged.effect_id().into(), Mark::spell(&marks).into(), today]),
+                    );
                 }
-                _ => part.label.tag == Tag::Remove,
-            });
-            if !matches {
-                let field = if let Change::Set(field, _) = &write.change { format!(".{field}") } else { String::new() };
-                return Some(format!("its rules do not give the change that it states to {}{field}", write.entity));
+                tag if tag.is_identity() => own.parts.push(self.identity(part, writes)),
+                tag if tag.is_change() && changes_are_laid => {}
+                tag if tag.is_change() => {
+                    lay_changes(&mut own, self.plan, writes);
+                    changes_are_laid = true;
+                }
+                _ => own.parts.push(part.clone()),
             }
         }
-        let adds = self
-            .judgement
-            .writes
-            .iter()
-            .filter(|write| status == Status::Confirmed && write.change == Change::Add)
-            .count();
-        let extra = stated.next().is_some() || draft.tagged(Tag::Put).count() != adds;
-        extra.then(|| "it states a change that its rules do not make".into())
+        if !changes_are_laid {
+            lay_changes(&mut own, self.plan, writes);
+        }
+        // A row that it writes to must be named.
+        for write in writes {
+            let slot = self.plan.targets[write.effect];
+            if own.identity(slot as u32).is_none() {
+                own.push(Tag::Row, slot, &write.entity, Value::Null);
+            }
+        }
+        own
+    }
+
+    /// A row that is added is a `Put`, one that is changed is a `Row`, and its id is the one that the effect computed.
+    fn identity(&self, logged: &Part, writes: &[Write]) -> Part {
+        let mut own = logged.clone();
+        let mut writes = writes.iter().filter(|write| self.plan.targets[write.effect] == logged.label.slot as usize);
+        let first = writes.next();
+        own.label.tag = match first {
+            Some(write) if write.change == Change::Add => Tag::Put,
+            None if logged.label.tag != Tag::Put => logged.label.tag,
+            _ => Tag::Row,
+        };
+        if let Some(write) = first.filter(|write| !write.id.is_hidden() && write.id != *logged.id()) {
+            own.value = Value::List(vec![write.id.clone()]);
+        }
+        own
+    }
+
+    /// The first step whose stated mark is not the one that this reader's run gave.
+    pub fn disputed_step(&self) -> Option<&Name> {
+        let mut steps = self.plan.steps.iter().zip(self.judgement.marks.iter().zip(&self.sheet.marks));
+        steps.find(|(_, (own, stated))| own != stated).map(|(step, _)| &step.name)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use lineage_audit::walk::RECEIPT_KEY;
 use lineage_ledger::error::Result;
 use lineage_proof::value::number;
 use serde_json::value::{RawValue, to_raw_value};
@@ -9,8 +10,6 @@ use serde_json::{Value as Json, json};
 
 use crate::about::{self, About, reason};
 
-/// Where a result's `_meta` holds the receipt.
-pub const RECEIPT_KEY: &str = "lineage/receipt";
 const UNKNOWN: &str = "outcome unknown";
 
 /// An object whose values stay as they were written.

@@ -56,6 +56,7 @@ impl View<'_> {
         let masked = |records: &[Stored]| records.iter().map(|stored| sight.masked(&stored.record)).collect();
         let current = selection.subject.as_ref().map(|key| self.row_at(key, selection.size)).transpose()?;
         Ok(Shown {
+            doubts: Vec::new(),
             versions: self.book.versions.clone(),
             reader: self.reader.clone(),
             subject: selection.subject.clone(),

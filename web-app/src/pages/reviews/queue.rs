@@ -39,7 +39,7 @@ fn of_domain(app: App, words: Words, session: &Session, chosen: Option<String>, 
     let pairs = [("limit", LISTED.to_string())].into_iter().chain(after.map(|after| ("after", after))).collect();
     let loading = app.read(&domain, async move |client| match client.fetch("/reviews", pairs, None).await {
         Err(CheckError::Refused { status: 403, .. }) => Ok(None),
-        proved => Ok(Some(Page::of(proved?, None, client.trust.key_given)?)),
+        proved => Ok(Some(Page::of(proved?, None, client.trust.key_source())?)),
     });
     let is_visitor = session.is_visitor();
     let draw = move |page: Option<Page>| match page {

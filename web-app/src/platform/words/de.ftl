@@ -12,6 +12,7 @@ replayed = Regeln nachgerechnet.
 replayed-shown = Regeln nachgerechnet, soweit Ihnen die Werte vorliegen.
 replayed-partly = Regeln nachgerechnet, außer bei Entscheidungen anderer Systeme.
 recorded = Von einem anderen System entschieden und hier nur festgehalten.
+newer-unchecked = Nicht auf neuere Einträge geprüft.
 key-given = Schlüssel vorgegeben.
 key-first-seen = Schlüssel hier erstmals gesehen.
 list-is-said = Welche Einträge zu einer Liste gehören, gibt der Server an.

@@ -12,6 +12,7 @@ replayed = Rules replayed.
 replayed-shown = Rules replayed on what you were shown.
 replayed-partly = Rules replayed, except for what another system decided.
 recorded = Decided by another system, and only recorded.
+newer-unchecked = Not checked for newer records.
 key-given = Key given.
 key-first-seen = Key first seen here.
 list-is-said = Which records make up a list is the server's word.

@@ -35,6 +35,9 @@ pub struct Account {
     pub recourse: Vec<String>,
     /// Anything else: a reversal's cascade, a person's statement, what a source said.
     pub notes: Vec<String>,
+    /// What the reader's own check could not rule out.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub doubts: Vec<String>,
     /// Whether a person took part.
     pub involvement: Vec<String>,
     /// Where its review stands, if it was referred or appealed.
@@ -143,6 +146,13 @@ impl Account {
         let reasons = self.failed.iter().flat_map(CheckInWords::sentences);
         let rest =
             self.recourse.iter().chain(&self.notes).chain(&self.involvement).chain(&self.review).chain(&self.withheld);
-        [&self.outcome].into_iter().chain(reasons).chain(rest).chain(&self.controller).cloned().collect()
+        [&self.outcome]
+            .into_iter()
+            .chain(&self.doubts)
+            .chain(reasons)
+            .chain(rest)
+            .chain(&self.controller)
+            .cloned()
+            .collect()
     }
 }

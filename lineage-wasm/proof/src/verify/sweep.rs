@@ -1,0 +1,121 @@
+//! The full audit's pass over a log: every entry in order, and every record of one domain, whole and linked.
+
+use super::proofs::prove_run;
+use super::{Checked, Claim, Erasures, Fault, Passed, Verified, check_whole};
+use crate::log::{Checkpoint, Digest, genesis};
+use crate::record::Record;
+use crate::record::bundle::Bundle;
+use crate::value::{Name, RowKey};
+
+/// Keeps the state as the records arrive, and decides them again.
+pub trait Follower {
+    /// The entry of the newest record that joined a row.
+    fn last_of(&self, row: &RowKey) -> Option<u64>;
+
+    /// False if this reader cannot read the record, such as the rules of a later release.
+    fn follow(&mut self, record: &Verified<Record>) -> Result<bool, Fault>;
+}
+
+pub struct Sweep {
+    domain: Name,
+    checkpoint: Verified<Checkpoint>,
+    /// How many entries have been taken.
+    taken: u64,
+    /// The hash of the last, unless it could not be read.
+    previous: Option<Digest>,
+    records: u64,
+    erasures: Erasures,
+    /// The first entry that this reader cannot read. Nothing after it is followed.
+    unknown: Option<u64>,
+}
+
+/// How a sweep that met no fault ended.
+pub enum Swept {
+    Whole {
+        intact: Passed,
+        logged: Passed,
+        no_gaps: Passed,
+        complete: Passed,
+    },
+    /// This entry, or one after it, is of a kind or version that this reader does not know.
+    Unknown(u64),
+    /// The log holds no record of the domain.
+    Empty,
+}
+
+impl Sweep {
+    pub fn new(domain: Name, checkpoint: Verified<Checkpoint>) -> Self {
+        let erasures = Erasures::default();
+        Self { domain, checkpoint, taken: 0, previous: Some(genesis()), records: 0, erasures, unknown: None }
+    }
+
+    pub fn taken(&self) -> u64 {
+        self.taken
+    }
+
+    /// Takes the next runs of the log. They are proved into the sweep's own checkpoint, whatever the bundle's is.
+    pub fn take(&mut self, bundle: &Bundle, follower: &mut impl Follower) -> Result<(), Fault> {
+        for run in &bundle.runs {
+            if run.start != self.taken {
+                return Err(Claim::NoGaps.fails(self.taken, format!("entry {} was sent in its place", run.start)));
+            }
+            let (entries, last) = prove_run(run, &self.checkpoint)?;
+            if last.and(self.previous).is_some_and(|previous| previous != run.previous) {
+                return Err(Claim::NoGaps.fails(run.start, "it does not name the entry before it"));
+            }
+            self.taken += entries.len() as u64;
+            self.previous = last;
+            for entry in entries {
+                self.take_entry(entry, follower)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn take_entry(&mut self, entry: Checked, follower: &mut impl Follower) -> Result<(), Fault> {
+        match entry {
+            Checked::Record(record) if record.envelope.domain == self.domain => self.take_record(&record, follower)?,
+            Checked::Leaf(index, leaf) if leaf.domain == self.domain && leaf.known_kind().is_some() => {
+                return Err(Claim::NoGaps.fails(index, "its leaf names this domain, but its record was not sent"));
+            }
+            Checked::Leaf(index, leaf) if leaf.domain == self.domain => _ = self.unknown.get_or_insert(index),
+            Checked::Unknown(index) => _ = self.unknown.get_or_insert(index),
+            Checked::Record(_) | Checked::Leaf(..) => {}
+        }
+        Ok(())
+    }
+
+    fn take_record(&mut self, record: &Verified<Record>, follower: &mut impl Follower) -> Result<(), Fault> {
+        check_whole(record)?;
+        if self.unknown.is_some() {
+            return Ok(());
+        }
+        self.records += 1;
+        self.erasures.check_sealed(record, |_, _| true, true)?;
+        self.erasures.note(record);
+        if let Some(link) = record.links().find(|link| link.previous != follower.last_of(&link.row)) {
+            let reason = format!("its link to the previous record of {} is false", link.row);
+            return Err(Claim::NoGaps.fails(record.index, reason));
+        }
+        if record.hidden_links() > 0 {
+            return Err(Claim::NoGaps.fails(record.index, "it has a link that names no row"));
+        }
+        if !follower.follow(record)? {
+            self.unknown = Some(record.index);
+        }
+        Ok(())
+    }
+
+    pub fn finish(&self) -> Result<Swept, Fault> {
+        if self.taken < self.checkpoint.size {
+            return Err(Claim::NoGaps.fails(self.taken, "the checkpoint covers it, but it was not sent"));
+        }
+        if let Some(entry) = self.unknown {
+            return Ok(Swept::Unknown(entry));
+        }
+        self.erasures.check_named()?;
+        let [intact, logged, no_gaps, complete] =
+            [Claim::Intact, Claim::Logged, Claim::NoGaps, Claim::Complete].map(Passed);
+        Ok(if self.records == 0 { Swept::Empty } else { Swept::Whole { intact, logged, no_gaps, complete } })
+    }
+}
