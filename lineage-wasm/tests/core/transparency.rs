@@ -1,4 +1,6 @@
 //! Other people's test vectors: RFC 6962 proofs, signed notes, tiled logs, and World's hashes.
+//!
+//! They are not in this repository. Name their folder in `LINEAGE_VECTORS`, and pass `--include-ignored`.
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -10,12 +12,9 @@ use lineage_proof::log::{Checkpoint, Commit, Digest, Note, NoteError, VerifierKe
 use lineage_proof::verify::{check_extends, open_checkpoint};
 use serde_json::Value as Json;
 
-fn vectors(folder: &str) -> Option<PathBuf> {
-    let root = std::env::var_os("LINEAGE_VECTORS");
-    if root.is_none() {
-        eprintln!("skipped: LINEAGE_VECTORS is not set");
-    }
-    Some(Path::new(&root?).join(folder))
+fn vectors(folder: &str) -> PathBuf {
+    let root = std::env::var_os("LINEAGE_VECTORS").expect("LINEAGE_VECTORS must name the folder of test vectors");
+    Path::new(&root).join(folder)
 }
 
 fn text(folder: &Path, file: &str) -> String {
@@ -43,8 +42,9 @@ fn run_cases(folder: &Path, file: &str, verify: impl Fn(&Json, &[Digest]) -> boo
 }
 
 #[test]
+#[ignore = "needs LINEAGE_VECTORS"]
 fn every_inclusion_case_gives_its_verdict() {
-    let Some(folder) = vectors("transparency/rfc6962") else { return };
+    let folder = vectors("transparency/rfc6962");
     let counts = run_cases(&folder, "inclusion.jsonl", |case, proof| {
         let (index, size) = (case["leafIdx"].as_u64().unwrap(), case["treeSize"].as_u64().unwrap());
         // A leaf that is not 32 bytes never becomes a `Digest`.
@@ -55,8 +55,9 @@ fn every_inclusion_case_gives_its_verdict() {
 }
 
 #[test]
+#[ignore = "needs LINEAGE_VECTORS"]
 fn every_consistency_case_gives_its_verdict() {
-    let Some(folder) = vectors("transparency/rfc6962") else { return };
+    let folder = vectors("transparency/rfc6962");
     let counts = run_cases(&folder, "consistency.jsonl", |case, proof| {
         let (old, new) = (case["size1"].as_u64().unwrap(), case["size2"].as_u64().unwrap());
         merkle::verify_consistency((old, &digest(&case["root1"])), (new, &digest(&case["root2"])), proof)
@@ -65,8 +66,9 @@ fn every_consistency_case_gives_its_verdict() {
 }
 
 #[test]
+#[ignore = "needs LINEAGE_VECTORS"]
 fn the_reference_tree_has_its_roots() {
-    let Some(folder) = vectors("transparency/rfc6962") else { return };
+    let folder = vectors("transparency/rfc6962");
     let tree: Json = serde_json::from_str(&text(&folder, "tree.json")).unwrap();
     let column = |name: &str| -> Vec<_> {
         tree[name].as_array().unwrap().iter().map(|item| hex::decode(item.as_str().unwrap()).unwrap()).collect()
@@ -82,8 +84,9 @@ fn the_reference_tree_has_its_roots() {
 }
 
 #[test]
+#[ignore = "needs LINEAGE_VECTORS"]
 fn published_notes_verify_and_altered_ones_do_not() {
-    let Some(folder) = vectors("transparency") else { return };
+    let folder = vectors("transparency");
     let cases = [
         ("signed-note/c2sp.note", "signed-note/c2sp.vkey"),
         ("signed-note/go.note", "signed-note/go.vkey"),
@@ -122,8 +125,9 @@ fn assert_included(folder: &Path, checkpoint: &Checkpoint, index: u64, entry: &[
 }
 
 #[test]
+#[ignore = "needs LINEAGE_VECTORS"]
 fn a_tessera_log_proves_every_entry_and_prefix_at_every_size() {
-    let Some(folder) = vectors("transparency/tiled-log") else { return };
+    let folder = vectors("transparency/tiled-log");
     let open = |file: &str| open_checkpoint(&text(&folder, file), &key(&folder, "log.vkey")).unwrap();
     let all: Vec<_> = (0..=15).map(|size| open(&format!("checkpoint.{size}"))).collect();
     assert_eq!((all[0].root, open("checkpoint").root), (merkle::root(&[]), all[15].root));
@@ -141,15 +145,17 @@ fn a_tessera_log_proves_every_entry_and_prefix_at_every_size() {
 }
 
 #[test]
+#[ignore = "needs LINEAGE_VECTORS"]
 fn a_sunlight_log_proves_every_entry_across_two_levels() {
-    let Some(folder) = vectors("transparency/tiled-log-300") else { return };
+    let folder = vectors("transparency/tiled-log-300");
     let checkpoint = Checkpoint::parse(&text(&folder, "checkpoint")).unwrap();
     (0..300).for_each(|index| assert_included(&folder, &checkpoint, index, format!("record {index}").as_bytes()));
 }
 
 #[test]
+#[ignore = "needs LINEAGE_VECTORS"]
 fn worlds_published_hashes_recompute() {
-    let Some(folder) = vectors("world/reconstructed") else { return };
+    let folder = vectors("world/reconstructed");
     let cases: Vec<Json> = serde_json::from_str(&text(&folder, "hash-vectors.json")).unwrap();
     assert_eq!(cases.len(), 13);
     for case in &cases {
