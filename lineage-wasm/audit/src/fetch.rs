@@ -4,7 +4,7 @@ use gloo_net::http::{Method, RequestBuilder};
 use js_sys::{Reflect, Uint8Array};
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{ReadableStreamDefaultReader, Response};
+use web_sys::{ReadableStreamDefaultReader, RequestCache, Response};
 
 use super::{Reply, Transport};
 
@@ -49,7 +49,10 @@ async fn body_of(response: Response) -> Result<Vec<u8>, JsValue> {
 
 impl Transport for Fetch {
     async fn send(&self, path: &str, body: Option<String>) -> Result<Reply, String> {
-        let builder = self.authorised(RequestBuilder::new(&format!("{}{path}", self.server)));
+        // A log can be replaced at one address, and so its tiles and a static export's files. Whatever a browser has kept
+        // of those, or a host's headers allow, a check is of what the address serves now.
+        let builder = RequestBuilder::new(&format!("{}{path}", self.server)).cache(RequestCache::NoStore);
+        let builder = self.authorised(builder);
         let request = match body {
             Some(body) => builder.method(Method::POST).header("Content-Type", "application/json").body(body),
             None => builder.build(),

@@ -1,8 +1,6 @@
 //! The tree, as C2SP tiles.
 
 use axum::extract::Path;
-use axum::http::header;
-use axum::response::IntoResponse;
 use lineage_ledger::error::Result;
 use lineage_ledger::read;
 use utoipa_axum::routes;
@@ -22,7 +20,7 @@ async fn checkpoint(call: Call) -> Result<String> {
 
 /// A tile of hashes, or a bundle of leaves.
 #[utoipa::path(get, path = "/tlog/tile/{*path}", responses((status = 200, content_type = "application/octet-stream")))]
-async fn tile(call: Call, Path(path): Path<String>) -> Result<impl IntoResponse> {
-    let bytes = call.read(move |_, snapshot| read::tlog::tile(snapshot, &path)).await?;
-    Ok(([(header::CACHE_CONTROL, "public, max-age=604800, immutable")], bytes))
+async fn tile(call: Call, Path(path): Path<String>) -> Result<Vec<u8>> {
+    // No cache may keep it: a restored or a new log has other tiles at the same addresses.
+    call.read(move |_, snapshot| read::tlog::tile(snapshot, &path)).await
 }
