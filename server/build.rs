@@ -12,12 +12,13 @@ use std::{env, fs};
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
 const TARGET: &str = "wasm32-unknown-unknown";
-const SOURCES: [&str; 8] = [
+const SOURCES: &[&str] = &[
     "web-app/src",
     "web-app/Cargo.toml",
     "lineage-wasm/proof",
     "lineage-wasm/rules",
     "lineage-wasm/explain",
+    "lineage-wasm/api",
     "lineage-wasm/audit",
     "Cargo.toml",
     "Cargo.lock",
@@ -36,6 +37,8 @@ fn main() {
 }
 
 fn run() -> Result {
+    // utoipa's macros expect its settings in each crate that has a build script.
+    utoipa_config::Config::new().write_to_file();
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().ok_or("the server is outside its workspace")?.to_owned();
     let build = Build { root, out: variable("OUT_DIR")?.into(), release: variable("PROFILE")? == "release" };
     println!("cargo::rerun-if-env-changed=LINEAGE_WEB");

@@ -1,5 +1,7 @@
 //! Fetching the records that some work depends on.
 
+use lineage_api::parameter::{AFTER, LIMIT, SIZE};
+use lineage_api::{NeedsBody, to_json};
 use lineage_proof::record::Record;
 use lineage_proof::verify::{Verified, check_whole};
 use lineage_rules::engine::{Key, Side};
@@ -26,8 +28,8 @@ impl<T: Transport> Client<T> {
             };
             for (side, keys) in Held::by_side(missing) {
                 for keys in keys.chunks(2_000) {
-                    let body = serde_json::json!({"side": side, "keys": keys}).to_string();
-                    let proved = self.fetch("/needs", vec![("size", size.to_string())], Some(body)).await?;
+                    let body = to_json(&NeedsBody { side, keys: keys.to_vec() });
+                    let proved = self.fetch("/needs", vec![SIZE.is(size)], Some(body)).await?;
                     let items = proved.all_items()?;
                     items.iter().try_for_each(check_whole)?;
                     held.add(side, keys, items.into_iter().filter(|record| record.index < size));
@@ -64,8 +66,8 @@ impl<T: Transport> Client<T> {
     ) -> Result<Vec<Verified<Record>>, CheckError> {
         let (mut records, mut after) = (Vec::new(), None);
         loop {
-            let pairs = [("limit", 500), ("size", size)].into_iter().chain(after.map(|after| ("after", after)));
-            let proved = self.fetch("", pairs.map(|(name, number)| (name, number.to_string())).collect(), None).await?;
+            let pairs = [LIMIT.is(500), SIZE.is(size)].into_iter().chain(after.map(|after| AFTER.is(after)));
+            let proved = self.fetch("", pairs.collect(), None).await?;
             let next = proved.cover.next;
             records.extend(proved.all_items()?);
             progress(records.len());

@@ -1,5 +1,6 @@
 //! The one thing that a link, a widget or a call names.
 
+use lineage_api::parameter::{EFFECT_ID, ENTITY, ID};
 use lineage_proof::log::Digest;
 use lineage_proof::value::{Name, RowKey};
 
@@ -24,19 +25,25 @@ impl Subject {
     /// As the `decisions` routes take it.
     pub fn pairs(&self) -> Vec<(&'static str, String)> {
         match self {
-            Self::Row(row) => vec![("entity", row.entity.to_string()), ("id", row.id.to_string())],
-            Self::Decision(effect_id) => vec![("effectId", effect_id.to_string())],
+            Self::Row(row) => vec![ENTITY.is(&row.entity), ID.is(&row.id)],
+            Self::Decision(effect_id) => vec![EFFECT_ID.is(effect_id)],
         }
     }
+}
+
+/// The one field of a receipt that a page needs.
+#[derive(serde::Deserialize)]
+struct ReceiptRecord {
+    record: String,
 }
 
 /// The record that a receipt names, from its digest or from the receipt's JSON.
 /// An empty one is a template's slip, which must not pass for leaving it out.
 pub fn receipt_of(text: Option<&str>) -> Result<Option<Digest>, CheckError> {
     let Some(text) = text else { return Ok(None) };
-    let json: serde_json::Value = serde_json::from_str(text).unwrap_or_default();
+    let digest = serde_json::from_str(text).map_or_else(|_| text.trim().to_owned(), |ReceiptRecord { record }| record);
     let unreadable = |error| CheckError::Unusable(format!("the receipt cannot be read: {error}"));
-    json["record"].as_str().unwrap_or(text.trim()).parse().map(Some).map_err(unreadable)
+    digest.parse().map(Some).map_err(unreadable)
 }
 
 impl<T: Transport> Client<T> {

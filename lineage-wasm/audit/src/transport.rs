@@ -1,5 +1,7 @@
 //! How bytes reach a reader, and what can go wrong on the way.
 
+use lineage_api::ErrorReply;
+pub use lineage_api::{escape, query};
 use lineage_proof::record::bundle::BundleError;
 use lineage_proof::verify::{Claim, Claims, Fault};
 use serde::{Deserialize, Serialize};
@@ -43,10 +45,11 @@ impl Reply {
         if (200..300).contains(&self.status) {
             return Ok(self.body);
         }
-        let body: serde_json::Value = serde_json::from_slice(&self.body).unwrap_or_default();
-        let field = |name: &str| body["error"][name].as_str().map(str::to_owned);
-        let message = field("message").unwrap_or_else(|| "the answer is not from a Lineage server".into());
-        Err(CheckError::Refused { status: self.status, class: field("class").unwrap_or_default(), message })
+        let (class, message) = match serde_json::from_slice(&self.body) {
+            Ok(ErrorReply { error }) => (error.class, error.message),
+            Err(_) => (String::new(), "the answer is not from a Lineage server".into()),
+        };
+        Err(CheckError::Refused { status: self.status, class, message })
     }
 }
 
@@ -84,15 +87,4 @@ impl From<BundleError> for CheckError {
             _ => Self::Unusable(error.to_string()),
         }
     }
-}
-
-/// Percent-encodes one component of a URL.
-pub fn escape(text: &str) -> String {
-    const KEPT: &percent_encoding::AsciiSet =
-        &percent_encoding::NON_ALPHANUMERIC.remove(b'_').remove(b'-').remove(b'.');
-    percent_encoding::utf8_percent_encode(text, KEPT).to_string()
-}
-
-pub fn query<'a>(pairs: impl IntoIterator<Item = (&'a str, String)>) -> String {
-    pairs.into_iter().map(|(name, value)| format!("{name}={}", escape(&value))).collect::<Vec<_>>().join("&")
 }

@@ -9,3 +9,6 @@ pub mod log;
 pub mod record;
 
 pub mod verify;
+
+#[cfg(feature = "openapi")]
+pub mod schema;

@@ -1,12 +1,14 @@
 //! The bodies of the routes that write.
 
+pub use lineage_api::Id;
 use lineage_ledger::Sender;
 use lineage_ledger::error::{Class, Result, bad_request};
 use lineage_proof::record::Status;
+use lineage_proof::schema::{FieldValue, Fields};
 use lineage_proof::value::{Name, RowKey, Time, Type, Value};
 use lineage_rules::engine::{Origin, Recording, Subject};
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value as Json};
 use utoipa::ToSchema;
 
@@ -71,21 +73,6 @@ pub fn read_value<T: DeserializeOwned>(body: &Json) -> Result<T> {
     })
 }
 
-/// An id, which other systems often hold as a number.
-#[derive(Clone, Debug, ToSchema)]
-#[schema(value_type = String)]
-pub struct Id(pub Name);
-
-impl<'de> Deserialize<'de> for Id {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        match Json::deserialize(deserializer)? {
-            Json::String(text) => Ok(Self(text.into())),
-            Json::Number(number) => Ok(Self(number.as_str().into())),
-            _ => Err(serde::de::Error::custom("expected an id, as text or a number")),
-        }
-    }
-}
-
 pub fn name(id: Option<Id>) -> Option<Name> {
     id.map(|id| id.0)
 }
@@ -101,7 +88,7 @@ pub struct Person {
 #[serde(deny_unknown_fields)]
 pub struct ExecBody {
     #[serde(default)]
-    #[schema(value_type = Object)]
+    #[schema(value_type = Option<Fields>)]
     pub params: Json,
     /// An idempotency key.
     pub id: Option<Id>,
@@ -127,22 +114,22 @@ pub struct ReverseBody {
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct RecordBody {
     pub intent: String,
-    /// `confirmed`, `rejected`, `referred` or `noted`.
-    #[schema(value_type = String)]
+    #[schema(schema_with = logged_status_schema)]
     #[serde(deserialize_with = "logged_status")]
     pub status: Status,
     pub subject: SubjectBody,
     pub proposer: Option<Person>,
     #[serde(default)]
-    #[schema(value_type = Object)]
+    #[schema(value_type = Option<Fields>)]
     pub params: Json,
     pub shown_to: Option<Vec<String>>,
     pub reasons: Option<Vec<ReasonBody>>,
     pub automated: Option<Automated>,
+    #[schema(value_type = FieldValue, required = false)]
     pub model: Option<Json>,
+    #[schema(value_type = FieldValue, required = false)]
     pub rule_version: Option<Json>,
     pub cost: Option<CostBody>,
-    #[schema(value_type = Option<String>, format = DateTime)]
     pub at: Option<Time>,
     /// An idempotency key.
     pub id: Option<Id>,
@@ -156,7 +143,7 @@ pub struct SubjectBody {
     pub id: Id,
     pub owner: Option<Id>,
     /// The row's fields as they stand afterwards.
-    #[schema(value_type = Option<Object>)]
+    #[schema(value_type = Option<Fields>)]
     pub set: Option<Map<String, Json>>,
 }
 
@@ -178,16 +165,32 @@ pub enum Automated {
 #[derive(Clone, Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct CostBody {
+    /// A number, or its digits as text.
+    #[schema(value_type = FieldValue)]
     pub amount: Json,
     pub unit: Option<String>,
 }
 
-/// `reversed` is never logged, so the message must not offer it.
+/// `reversed` is never logged.
+const LOGGED: [Status; 4] = [Status::Confirmed, Status::Rejected, Status::Referred, Status::Noted];
+
 fn logged_status<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Status, D::Error> {
-    let (given, known) =
-        (String::deserialize(deserializer)?, [Status::Confirmed, Status::Rejected, Status::Referred, Status::Noted]);
-    let status = known.into_iter().find(|status| status.name() == given);
+    let given = String::deserialize(deserializer)?;
+    let status = LOGGED.into_iter().find(|status| status.name() == given);
     status.ok_or_else(|| serde::de::Error::custom("it must be confirmed, rejected, referred or noted"))
+}
+
+fn logged_status_schema() -> utoipa::openapi::ObjectBuilder {
+    let text = utoipa::openapi::ObjectBuilder::new().schema_type(utoipa::openapi::Type::String);
+    text.enum_values(Some(LOGGED.map(Status::name)))
+}
+
+/// One decision, or an array of at most 1,000.
+#[derive(ToSchema)]
+#[serde(untagged)]
+pub enum RecordBodies {
+    One(Box<RecordBody>),
+    Many(Vec<RecordBody>),
 }
 
 impl RecordBody {

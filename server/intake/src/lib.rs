@@ -17,7 +17,7 @@ mod requests;
 pub mod table;
 mod text;
 
-pub use bodies::{ExecBody, RecordBody, ReverseBody, check_values, read_json, read_object, read_value};
+pub use bodies::{ExecBody, RecordBodies, RecordBody, ReverseBody, check_values, read_json, read_object, read_value};
 pub use confirm::confirm;
 pub use import::{Import, Importable, Tally};
 pub use mirror::Mirror;

@@ -1,6 +1,7 @@
 //! Links: tokens that read one row or decision, or all that one person sees.
 
-use lineage_audit::{escape, query};
+use lineage_api::parameter::{EFFECT_ID, ENTITY, ID};
+use lineage_api::{PagePath, query};
 use lineage_ledger::Batch;
 use lineage_ledger::auth::{self, Caller, Terms};
 use lineage_ledger::error::{Result, bad_request};
@@ -32,11 +33,11 @@ pub struct LinkBody {
 }
 
 #[derive(Serialize, ToSchema)]
+#[schema(as = Link)]
 #[serde(rename_all = "camelCase")]
-pub struct Link {
+pub struct LinkReply {
     pub token: String,
     pub url: String,
-    #[schema(value_type = String, format = DateTime)]
     pub expires_at: Time,
 }
 
@@ -56,7 +57,7 @@ pub(super) fn named(
 }
 
 /// A link for the caller's own reader ends no later than the caller's token.
-pub fn link(batch: &Batch, caller: &Caller, domain: &str, public_url: &str, body: LinkBody) -> Result<Link> {
+pub fn link(batch: &Batch, caller: &Caller, domain: &str, public_url: &str, body: LinkBody) -> Result<LinkReply> {
     let book = caller.book(batch, domain)?;
     let (writer, reader) = (caller.writer(&book)?, Reader::new(&body.role, &body.user.0));
     auth::check_acts_for(&writer, &reader)?;
@@ -67,14 +68,16 @@ pub fn link(batch: &Batch, caller: &Caller, domain: &str, public_url: &str, body
         caller.terms().and_then(|terms| terms.expires).filter(|_| reader == writer.0).map_or(end, |own| own.min(end));
     let mut view = View { book, reader };
     view.reader.within = named(&view, body.entity, body.id, body.effect_id)?;
-    let (path, pairs) = match &view.reader.within {
-        Some(Confinement::Row(row)) => (
-            format!("/d/{domain}/{}/{}", escape(&row.entity), escape(&row.id)),
-            vec![("entity", row.entity.to_string()), ("id", row.id.to_string())],
-        ),
-        Some(Confinement::Decision(id)) => (format!("/e/{domain}/{}", escape(id)), vec![("effectId", id.to_string())]),
-        None => ("/".into(), Vec::new()),
+    let (page, pairs) = match &view.reader.within {
+        Some(Confinement::Row(RowKey { entity, id })) => {
+            (PagePath::Row { domain, entity, id }, vec![ENTITY.is(entity), ID.is(id)])
+        }
+        Some(Confinement::Decision(effect_id)) => {
+            (PagePath::Decision { domain, effect_id }, vec![EFFECT_ID.is(effect_id)])
+        }
+        None => (PagePath::Home, Vec::new()),
     };
+    let path = page.to_string();
     let receipt = if pairs.is_empty() { None } else { latest(&view, &query(pairs))? };
     let Reader { role, user, within } = view.reader;
     let terms = Terms { domains: vec![domain.into()], role, user, link: true, within, ..Terms::default() };
@@ -84,7 +87,7 @@ pub fn link(batch: &Batch, caller: &Caller, domain: &str, public_url: &str, body
     )?;
     let pinned = [("token", token.clone()), ("key", batch.key().to_string())];
     let fragment = query(pinned.into_iter().chain(receipt.map(|record| ("receipt", record.digest.to_string()))));
-    Ok(Link { url: format!("{public_url}{path}#{fragment}"), token, expires_at })
+    Ok(LinkReply { url: format!("{public_url}{path}#{fragment}"), token, expires_at })
 }
 
 /// The newest record of the page that `subject` asks for.

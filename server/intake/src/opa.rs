@@ -41,6 +41,10 @@ pub struct Settings {
     shown_to: Option<String>,
 }
 
+/// One event of OPA's decision log, as OPA writes it. Its keys are those of OPA's own manual.
+#[derive(utoipa::ToSchema)]
+pub struct OpaEvent(pub lineage_proof::schema::Fields);
+
 #[derive(Debug, Default, Serialize, utoipa::ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Upload {

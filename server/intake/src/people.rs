@@ -1,5 +1,6 @@
 //! Who may appeal, review and erase.
 
+use lineage_api::{AppealBody, ReviewBody};
 use lineage_ledger::auth::{ActingAs, Caller};
 use lineage_ledger::error::{Result, bad_request, forbidden};
 use lineage_ledger::read::{ErasureReport, View};
@@ -10,34 +11,15 @@ use lineage_proof::verify::Verified;
 use lineage_rules::access::{Confinement, Reader};
 use lineage_rules::engine::check_id;
 use lineage_rules::erasure::Scope;
-use lineage_rules::review::{Outcome, check_statement};
-use serde::Deserialize;
+use lineage_rules::review::check_statement;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::bodies::{Id, name};
 use super::links::named;
 use super::requests::sender;
 
-#[derive(Clone, Debug, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields, rename_all = "camelCase")]
-pub struct AppealBody {
-    pub effect_id: Id,
-    pub statement: String,
-}
-
-#[derive(Clone, Debug, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields, rename_all = "camelCase")]
-pub struct ReviewBody {
-    pub effect_id: Id,
-    /// `confirm` or `reject`.
-    #[schema(value_type = String)]
-    pub outcome: Outcome,
-    pub reason: String,
-    #[serde(default)]
-    pub dry_run: bool,
-}
-
-#[derive(Clone, Debug, Deserialize, ToSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct EraseBody {
     pub reason: String,

@@ -2,6 +2,7 @@
 
 use axum_core::response::{IntoResponse, Response};
 use http::{StatusCode, header};
+use lineage_api::{ErrorDetail, ErrorReply};
 use lineage_audit::CheckError;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -109,9 +110,9 @@ impl Error {
     }
 
     /// As a caller may see it: a failure of ours says nothing of its cause.
-    pub fn envelope(&self) -> serde_json::Value {
+    pub fn envelope(&self) -> ErrorReply {
         let message = if self.class.status() == 500 { "internal store failure" } else { &self.message };
-        serde_json::json!({"error": {"class": self.class.name(), "message": message}})
+        ErrorReply { error: ErrorDetail { class: self.class.name(), message: message.into() } }
     }
 }
 

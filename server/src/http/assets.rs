@@ -3,12 +3,10 @@
 use axum::body::Body;
 use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
+use lineage_api::Bin;
 use lineage_ledger::error::not_found;
 
 use crate::assets::Asset;
-
-/// The first segment of each page's path, as `web-app/src/pages/mod.rs` lists them.
-const PAGES: [&str; 7] = ["", "d", "e", "backtest", "workbench", "audit", "reviews"];
 
 /// Nothing loads from another origin, and nothing inline runs.
 const POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; connect-src 'self'; style-src 'self'; \
@@ -18,7 +16,7 @@ const POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; 
 const WORKER_POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; connect-src *";
 
 pub async fn serve(method: Method, uri: Uri, headers: HeaderMap) -> Response {
-    let is_page = PAGES.contains(&uri.path().split('/').nth(1).unwrap_or_default());
+    let is_page = Bin::drawing(uri.path()).is_some();
     let asset = Asset::at(if is_page { "/index.html" } else { uri.path() });
     let Some(asset) = asset.filter(|_| matches!(method, Method::GET | Method::HEAD)) else {
         return not_found("route not found").into_response();

@@ -4,8 +4,10 @@ use axum::Json;
 use axum::extract::Path;
 use axum::http::HeaderName;
 use axum::response::{IntoResponse, Response};
-use lineage_audit::escape;
+use lineage_api::parameter::{AFTER_ROW, ENTITY};
+use lineage_api::{StateReply, query};
 use lineage_documents::Export;
+use lineage_explain::document::Document;
 use lineage_ledger::error::{Result, bad_request};
 use lineage_ledger::read::{self, View, WorldPage};
 use utoipa_axum::routes;
@@ -20,7 +22,7 @@ pub fn routes() -> Routes {
 }
 
 /// A row's lineage, one decision, or all that the reader sees.
-#[utoipa::path(get, path = "/api/document/{domain}/decisions", responses((status = 200, body = Object)))]
+#[utoipa::path(get, path = "/api/document/{domain}/decisions", responses((status = 200, body = Document)))]
 async fn document_decisions(call: Call, Path(domain): Path<String>) -> Result<Response> {
     if let Some(export) = Export::of(&domain, &call.query, &call.language)? {
         return super::documents::send(call, export).await;
@@ -36,7 +38,7 @@ async fn document_decisions(call: Call, Path(domain): Path<String>) -> Result<Re
 }
 
 /// The same as under `/api/document`.
-#[utoipa::path(get, path = "/api/agent/{domain}/decisions", responses((status = 200, body = Object)))]
+#[utoipa::path(get, path = "/api/agent/{domain}/decisions", responses((status = 200, body = Document)))]
 async fn agent_decisions(call: Call, domain: Path<String>) -> Result<Response> {
     document_decisions(call, domain).await
 }
@@ -44,19 +46,21 @@ async fn agent_decisions(call: Call, domain: Path<String>) -> Result<Response> {
 /// The state that the reader sees, as `{Entity: {id: row}}`: up to `limit` rows of each entity.
 ///
 /// The header `Lineage-Next` holds the query for the next page of each entity that has one.
-#[utoipa::path(get, path = "/api/agent/{domain}/world", responses((status = 200, body = Object)))]
+#[utoipa::path(get, path = "/api/agent/{domain}/world", responses((status = 200, body = StateReply)))]
 async fn world(call: Call, Path(domain): Path<String>) -> Result<Response> {
     call.view(domain, |call, view: &View| {
-        let (after, mut state, mut more) = (call.query.get("after"), serde_json::Map::new(), Vec::new());
-        let entities = match call.query.get("entity") {
+        let after = call.query.get(AFTER_ROW);
+        let mut state = StateReply::default();
+        let mut more = Vec::new();
+        let entities = match call.query.get(ENTITY) {
             Some(entity) => vec![view.named_entity(entity)?],
             None if after.is_some() => return Err(bad_request("`after` needs `entity`")),
             None => view.entities()?,
         };
         for entity in entities {
             let WorldPage { rows, next } = view.rows(&entity, after.unwrap_or_default(), call.query.limit)?;
-            more.extend(next.map(|after| format!("entity={}&after={}", escape(&entity), escape(&after))));
-            state.insert(entity.into(), rows.into());
+            more.extend(next.map(|after| query([ENTITY.is(&entity), AFTER_ROW.is(after)])));
+            state.0.insert(entity.into(), rows.into());
         }
         let next = (!more.is_empty()).then(|| [(NEXT, more.join(", "))]);
         Ok((next, Json(state)).into_response())

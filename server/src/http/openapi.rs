@@ -1,13 +1,23 @@
 //! Completes the description that the routes give of themselves with what they share: tokens, parameters and errors.
 
-use serde_json::{Value as Json, json};
+use lineage_api::ErrorReply;
+use lineage_api::parameter::{ACCESS_TOKEN, Form, Parameter};
+use utoipa::ToSchema;
+use utoipa::openapi::path::{Operation, OperationBuilder, ParameterBuilder, ParameterIn};
+use utoipa::openapi::security::{
+    ApiKey, ApiKeyValue, HttpAuthScheme, HttpBuilder, SecurityRequirement, SecurityScheme,
+};
+use utoipa::openapi::{
+    ArrayBuilder, Content, HttpMethod, InfoBuilder, ObjectBuilder, OpenApi, Ref, RefOr, Required, ResponseBuilder,
+    Schema, Type,
+};
 
 use super::parameters;
 
 pub const PATH: &str = "/api/openapi.json";
 
 /// The starts of the paths that anyone may read.
-const PUBLIC: [&str; 12] = [
+const PUBLIC: &[&str] = &[
     PATH,
     "/api/session",
     "/api/walk/",
@@ -22,6 +32,9 @@ const PUBLIC: [&str; 12] = [
     "/v1/worlds/",
 ];
 
+/// What a `decisions` route can send in place of JSON.
+const DOCUMENT_TYPES: [&str; 4] = ["text/html", "text/csv", "application/pdf", "application/octet-stream"];
+
 const ERRORS: [(&str, &str); 10] = [
     ("400", "The request is malformed"),
     ("401", "The token is missing, unknown, expired or revoked"),
@@ -35,103 +48,117 @@ const ERRORS: [(&str, &str); 10] = [
     ("503", "The store cannot be read, or a write may or may not have been stored"),
 ];
 
-fn query_parameter(name: &str) -> Json {
-    let (text, count) = (json!({"type": "string"}), json!({"type": "integer", "minimum": 0}));
-    let choice = |words: &[&str]| json!({"type": "string", "enum": words});
-    let (schema, description) = match name {
-        "as" => (text, "The role to read as. Only an auditor may name another"),
-        "viewer" => (text, "The user to read as. Only an auditor may name another"),
-        "entity" => (text, "An entity"),
-        "id" => (text, "With `entity`, the row whose lineage is asked for"),
-        "effectId" => (text, "One decision"),
-        "attempts" => (json!({"type": "boolean"}), "For an auditor: with the refusals that only named the row"),
-        "where" => (text, "An expression over `row`, which is a decision"),
-        "sample" => (count, "How many decisions to draw"),
-        "seed" => (text, "Makes a sample repeatable"),
-        "size" => (count, "Answer from the log's first entries, this many"),
-        "after" => (count, "The `next` of the page before"),
-        "limit" => (count, "The size of a page: 100 unless given, and at most 500"),
-        "order" => (choice(&["oldest", "newest"]), "Which end comes first"),
-        "withoutEffect" => (json!({"type": "array", "items": text}), "Decisions to leave out of a what-if"),
-        "mode" => (choice(&["refold", "replay"]), "Whether a what-if decides later decisions again"),
-        "format" => (choice(&["json", "html", "pdf", "csv", "evidence"]), "The form of the reply"),
-        "profile" => (choice(&["gdpr-22", "adverse-action", "controls"]), "The layout of a document"),
-        "lang" => (text, "The language of explanations, in place of Accept-Language"),
-        "from" => (count, "The first entry"),
-        "since" => (count, "The size of a checkpoint that the reader holds, to be proved from"),
-        "rules" => (count, "The entry of the newest domain version that the reader holds"),
-        _ => (text, ""),
+/// A description of an API in OpenAPI 3.1, whose own schema is at spec.openapis.org.
+#[derive(ToSchema)]
+#[schema(value_type = Object)]
+struct OpenApiDocument(#[allow(dead_code, reason = "only its schema is used")] ());
+
+fn text() -> ObjectBuilder {
+    ObjectBuilder::new().schema_type(Type::String)
+}
+
+fn in_query(parameter: Parameter) -> ParameterBuilder {
+    let schema: RefOr<Schema> = match parameter.form {
+        Form::Text => text().into(),
+        Form::Texts => ArrayBuilder::new().items(text()).into(),
+        Form::Count => ObjectBuilder::new().schema_type(Type::Integer).minimum(Some(0)).into(),
+        Form::Flag => ObjectBuilder::new().schema_type(Type::Boolean).into(),
+        Form::OneOf(words) => text().enum_values(Some(words.iter().copied())).into(),
     };
-    json!({"name": name, "in": "query", "description": description, "schema": schema})
+    let named = ParameterBuilder::new().name(parameter.name).parameter_in(ParameterIn::Query);
+    named.required(Required::False).description(Some(parameter.description)).schema(Some(schema))
 }
 
-fn complete_operation(path: &str, method: &str, operation: &mut Json) {
-    let mut parameters = operation["parameters"].as_array().cloned().unwrap_or_default();
+fn in_path(name: &str) -> ParameterBuilder {
+    ParameterBuilder::new().name(name).parameter_in(ParameterIn::Path).required(Required::True).schema(Some(text()))
+}
+
+/// Those that the route did not describe itself.
+fn add_parameters(path: &str, operation: &mut Operation) {
     let segments = path.split('/').filter_map(|segment| segment.strip_prefix('{')?.strip_suffix('}'));
-    let in_path =
-        segments.map(|name| json!({"name": name, "in": "path", "required": true, "schema": {"type": "string"}}));
-    let in_query = parameters::of(path).map(query_parameter);
-    let last_id = json!({"name": "after", "in": "query", "description": "The last id of the page before", "schema": {"type": "string"}});
-    for parameter in in_path.chain(path.ends_with("/world").then_some(last_id)).chain(in_query) {
-        if parameters.iter().all(|known| known["name"] != parameter["name"]) {
-            parameters.push(parameter);
+    let described = operation.parameters.get_or_insert_default();
+    for parameter in segments.map(in_path).chain(parameters::of(path).map(in_query)).map(ParameterBuilder::build) {
+        if !described.iter().any(|known| matches!(known, RefOr::T(known) if known.name == parameter.name)) {
+            described.push(RefOr::T(parameter));
         }
-    }
-    operation["parameters"] = parameters.into();
-    // Functions in different modules may share a name.
-    let words = path.split(|c: char| !c.is_alphanumeric()).filter(|word| !["", "api", "domain"].contains(word));
-    operation["operationId"] = [method].into_iter().chain(words).collect::<Vec<_>>().join("_").into();
-    if PUBLIC.iter().any(|start| path.starts_with(start)) {
-        operation["security"] = json!([{}, {"token": []}]);
-    }
-    let responses = &mut operation["responses"];
-    for response in responses.as_object_mut().into_iter().flat_map(|all| all.values_mut()) {
-        if response["description"].as_str().is_none_or(str::is_empty) {
-            response["description"] = "The answer".into();
-        }
-    }
-    if path.ends_with("/decisions") {
-        for kind in ["text/html", "text/csv", "application/pdf", "application/octet-stream"] {
-            responses["200"]["content"][kind] = json!({});
-        }
-    }
-    let envelope = json!({"application/json": {"schema": {"$ref": "#/components/schemas/Error"}}});
-    for (status, description) in
-        ERRORS.iter().filter(|(status, _)| method == "post" || !["408", "413"].contains(status))
-    {
-        responses[*status] = json!({"description": description, "content": envelope});
     }
 }
 
-pub fn complete(routes: &utoipa::openapi::OpenApi) -> Json {
-    let mut all = json!(routes);
-    all["info"] =
-        json!({"title": "Lineage", "version": env!("CARGO_PKG_VERSION"), "description": env!("CARGO_PKG_DESCRIPTION")});
-    all["paths"][PATH] =
-        json!({"get": {"summary": "This description.", "responses": {"200": {"content": {"application/json": {}}}}}});
-    for (route, mut item) in all["paths"].as_object_mut().map(std::mem::take).unwrap_or_default() {
+fn json_response<T: ToSchema>(description: &str) -> ResponseBuilder {
+    let content = Content::new(Some(Ref::from_schema_name(T::name())));
+    ResponseBuilder::new().description(description).content("application/json", content)
+}
+
+fn add_responses(path: &str, method: &str, operation: &mut Operation) {
+    let responses = &mut operation.responses.responses;
+    for (status, response) in responses.iter_mut() {
+        let RefOr::T(response) = response else { continue };
+        if response.description.is_empty() {
+            response.description = "The answer".into();
+        }
+        if status == "200" && path.ends_with("/decisions") {
+            response.content.extend(DOCUMENT_TYPES.map(|kind| (kind.into(), RefOr::T(Content::default()))));
+        }
+    }
+    let concerns_body = |status| ["408", "413"].contains(&status);
+    for (status, description) in ERRORS {
+        if method == "post" || !concerns_body(status) {
+            responses.insert(status.into(), json_response::<ErrorReply>(description).into());
+        }
+    }
+}
+
+fn requires(scheme: &str) -> SecurityRequirement {
+    SecurityRequirement::new(scheme, Vec::<String>::new())
+}
+
+fn complete_operation(path: &str, method: &str, operation: &mut Operation) {
+    add_parameters(path, operation);
+    add_responses(path, method, operation);
+    // From the path, since functions in different modules may share a name.
+    let words = path.split(|c: char| !c.is_alphanumeric()).filter(|word| !["", "api", "domain"].contains(word));
+    operation.operation_id = Some([method].into_iter().chain(words).collect::<Vec<_>>().join("_"));
+    if PUBLIC.iter().any(|start| path.starts_with(start)) {
+        operation.security = Some(vec![SecurityRequirement::default(), requires("token")]);
+    }
+}
+
+fn add_schema<T: ToSchema>(all: &mut OpenApi) {
+    let mut schemas = vec![(T::name().into_owned(), T::schema())];
+    T::schemas(&mut schemas);
+    all.components.get_or_insert_default().schemas.extend(schemas);
+}
+
+fn add_security(all: &mut OpenApi) {
+    let token = HttpBuilder::new().scheme(HttpAuthScheme::Bearer);
+    let token = token.description(Some("64 hex digits, from `lineage token new` or a link"));
+    let link = ApiKeyValue::with_description(ACCESS_TOKEN.name, ACCESS_TOKEN.description);
+    let components = all.components.get_or_insert_default();
+    components.add_security_scheme("token", SecurityScheme::Http(token.build()));
+    components.add_security_scheme("link", SecurityScheme::ApiKey(ApiKey::Query(link)));
+    all.security = Some(vec![requires("token"), requires("link")]);
+}
+
+pub fn complete(routes: &OpenApi) -> OpenApi {
+    let mut all = routes.clone();
+    let info = InfoBuilder::new().title("Lineage").version(env!("CARGO_PKG_VERSION"));
+    all.info = info.description(Some(env!("CARGO_PKG_DESCRIPTION"))).build();
+    let own = OperationBuilder::new().summary(Some("This description."));
+    all.paths.add_path_operation(
+        PATH,
+        vec![HttpMethod::Get],
+        own.response("200", json_response::<OpenApiDocument>("")),
+    );
+    for (route, mut item) in std::mem::take(&mut all.paths.paths) {
         // OpenAPI has no parameter that spans segments.
         let path = route.replace("{*", "{");
-        for (method, operation) in item.as_object_mut().into_iter().flatten() {
-            complete_operation(&path, method, operation);
+        for (method, operation) in [("get", &mut item.get), ("post", &mut item.post)] {
+            operation.iter_mut().for_each(|operation| complete_operation(&path, method, operation));
         }
-        all["paths"][path] = item;
+        all.paths.paths.insert(path, item);
     }
-    all["security"] = json!([{"token": []}, {"link": []}]);
-    all["components"]["securitySchemes"] = json!({
-        "token": {"type": "http", "scheme": "bearer", "description": "64 hex digits, from `lineage token new` or a link"},
-        "link": {"type": "apiKey", "in": "query", "name": "access_token", "description": "A link's token, and no other"},
-    });
-    let (schemas, text) = (&mut all["components"]["schemas"], json!({"type": "string"}));
-    let error =
-        json!({"type": "object", "required": ["class", "message"], "properties": {"class": text, "message": text}});
-    schemas["Error"] = json!({"type": "object", "required": ["error"], "properties": {"error": error}});
-    schemas["Id"]["type"] = json!(["string", "number"]);
-    schemas["RecordBody"]["properties"]["status"]["enum"] = json!(["confirmed", "rejected", "referred", "noted"]);
-    for body in ["ExecBody", "RecordBody"] {
-        schemas[body]["properties"]["params"]["type"] = json!(["object", "null"]);
-    }
-    let record = &mut all["paths"]["/api/agent/{domain}/record"]["post"]["requestBody"]["content"]["application/json"];
-    record["schema"] = json!({"oneOf": [record["schema"], {"type": "array", "items": record["schema"]}]});
+    add_schema::<ErrorReply>(&mut all);
+    add_schema::<OpenApiDocument>(&mut all);
+    add_security(&mut all);
     all
 }

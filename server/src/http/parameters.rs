@@ -1,40 +1,46 @@
-//! The query parameters that each route of a domain takes. To pass over another would be to answer another question.
+//! The query parameters that each route of a domain takes. Any other is refused, since a misspelt filter that
+//! was ignored would give a wrong answer.
 
+use lineage_api::parameter::*;
 use lineage_ledger::error::{Result, bad_request};
 use lineage_rules::language::suggest;
 
-const GUISE: &str = "as viewer";
-const SELECTION: &str = "entity id effectId attempts where sample seed size after limit order";
+const READER: &[Parameter] = &[AS, VIEWER];
+const SUBJECT: &[Parameter] = &[ENTITY, ID, EFFECT_ID, ATTEMPTS, WHERE];
+const SELECTION: &[Parameter] = &[SAMPLE, SEED, SIZE, AFTER, LIMIT, ORDER];
+/// What the reader of a bundle already holds.
+const HELD: &[Parameter] = &[SINCE, RULES];
 /// Any route takes these, though not every route has a use for them.
-const ALWAYS: [&str; 4] = ["access_token", "lang", "as", "viewer"];
+const ALWAYS: [Parameter; 4] = [ACCESS_TOKEN, LANG, AS, VIEWER];
 
-pub fn of(route: &str) -> impl Iterator<Item = &'static str> + Clone {
-    let groups: &[&str] = match route.split_once("{domain}").unwrap_or_default() {
-        (_, "/decisions") => &[GUISE, SELECTION, "withoutEffect mode format profile lang"],
-        (_, "/decisions/stream") => &[GUISE, "entity id effectId attempts where after limit lang"],
-        (_, "/world") => &[GUISE, "entity after limit"],
-        ("/api/sealed/", "") => &[GUISE, SELECTION, "since rules"],
-        ("/api/sealed/", "/range") => &["from size since rules"],
-        ("/api/sealed/", "/needs") => &["size since rules"],
-        ("/api/sealed/", "/reviews") => &[GUISE, "after limit since rules"],
-        (_, "/reviews") => &[GUISE, "after limit lang"],
-        (_, "/exec/{intent}" | "/record" | "/reverse" | "/appeal" | "/review") => &["lang"],
+pub fn of(route: &str) -> impl Iterator<Item = Parameter> + Clone + use<> {
+    let groups: &[&[Parameter]] = match route.split_once("{domain}").unwrap_or_default() {
+        (_, "/decisions") => &[READER, SUBJECT, SELECTION, &[WITHOUT_EFFECT, MODE, FORMAT, PROFILE, LANG]],
+        (_, "/decisions/stream") => &[READER, SUBJECT, &[AFTER, LIMIT, LANG]],
+        (_, "/world") => &[READER, &[ENTITY, AFTER_ROW, LIMIT]],
+        ("/api/sealed/", "") => &[READER, SUBJECT, SELECTION, HELD],
+        ("/api/sealed/", "/range") => &[&[FROM, SIZE], HELD],
+        ("/api/sealed/", "/needs") => &[&[SIZE], HELD],
+        ("/api/sealed/", "/reviews") => &[READER, &[AFTER, LIMIT], HELD],
+        (_, "/reviews") => &[READER, &[AFTER, LIMIT, LANG]],
+        (_, "/exec/{intent}" | "/record" | "/reverse" | "/appeal" | "/review") => &[&[LANG]],
         _ => &[],
     };
-    groups.iter().flat_map(|names| names.split(' '))
+    groups.iter().flat_map(|group| group.iter().copied())
 }
 
 pub fn check(route: &str, pairs: &[(String, String)]) -> Result<()> {
     for (name, value) in pairs {
-        if !of(route).chain(ALWAYS).any(|known| known == name) {
-            let advice = match of(route).any(|known| known != "lang") {
-                true => suggest(name, of(route)).unwrap_or_default(),
+        let Some(parameter) = of(route).chain(ALWAYS).find(|known| known.name == name) else {
+            let advice = match of(route).any(|known| known != LANG) {
+                true => suggest(name, of(route).map(|known| known.name)).unwrap_or_default(),
                 false => "this route reads its body".into(),
             };
             let name: String = name.chars().take(80).collect();
             return Err(bad_request(format!("there is no parameter {name:?} here ({advice})")));
-        }
-        if name != "withoutEffect" && pairs.iter().find(|pair| pair.0 == *name).is_some_and(|first| first.1 != *value) {
+        };
+        let first = pairs.iter().find(|(other, _)| other == name).map(|(_, first)| first);
+        if parameter.form != Form::Texts && first != Some(value) {
             return Err(bad_request(format!("`{name}` is given twice, with different values")));
         }
     }

@@ -3,24 +3,34 @@
 use axum::Json;
 use axum::extract::Path;
 use axum::http::StatusCode;
+use lineage_api::{AppealBody, ErrorReply, Receipt, ReviewBody, ReviewConflict, ReviewReply, ReviewedRecord};
 use lineage_explain::document::Document;
-use lineage_intake::links::{self, Link, LinkBody};
-use lineage_intake::people::{self, AppealBody, EraseBody, ReviewBody};
+use lineage_intake::links::{self, LinkBody, LinkReply};
+use lineage_intake::people::{self, EraseBody};
 use lineage_ledger::Snapshot;
 use lineage_ledger::auth::{Caller, no_token};
 use lineage_ledger::error::Result;
-use lineage_ledger::read::View;
+use lineage_ledger::read::{ErasureReport, View};
 use lineage_proof::record::{Record, Status};
 use lineage_proof::verify::Verified;
 use lineage_rules::access::Reader;
 use lineage_rules::review::Case;
-use serde_json::{Value, json};
+use serde::Serialize;
+use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use super::Routes;
 use super::call::{Body, Call};
 
-type Answer = (StatusCode, Json<Value>);
+/// What an erasure took, or in a dry run would take.
+#[derive(Serialize, ToSchema)]
+struct EraseReply {
+    #[serde(flatten)]
+    report: ErasureReport,
+    /// Of the erasure's own record, if one was logged.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    receipt: Option<Receipt>,
+}
 
 pub fn routes() -> Routes {
     let reading = Routes::new().routes(routes!(reviews)).routes(routes!(sealed_reviews));
@@ -41,19 +51,22 @@ impl Call {
         reader: Reader,
         record: &Verified<Record>,
         unlogged: &[Verified<Record>],
-    ) -> Result<Answer> {
-        let mut body = self.answer(snapshot, &reader, record)?;
+    ) -> Result<ReviewedRecord> {
+        let reply = self.reply(snapshot, &reader, record)?;
         let view = View { book: snapshot.book(&record.envelope.domain)?, reader };
         let review = view.review(&Case::moved_by(record).unwrap_or_default(), unlogged, self.options())?;
-        let failed = review.iter().flat_map(|review| &review.decision).any(|item| item.status == Status::Rejected);
-        body["review"] = json!(review);
-        Ok((if failed { StatusCode::CONFLICT } else { StatusCode::OK }, Json(body)))
+        Ok(ReviewedRecord { record: reply, review })
     }
 }
 
+fn review_status(reviewed: &ReviewedRecord) -> StatusCode {
+    let decision = reviewed.review.as_ref().and_then(|review| review.decision.as_ref());
+    if decision.is_some_and(|item| item.status == Status::Rejected) { StatusCode::CONFLICT } else { StatusCode::OK }
+}
+
 /// Makes a token that expires and can only read and appeal, and a URL that holds it.
-#[utoipa::path(post, path = "/api/agent/{domain}/links", request_body = LinkBody, responses((status = 200, body = Link)))]
-async fn links(call: Call, Path(domain): Path<String>, body: Body) -> Result<Json<Link>> {
+#[utoipa::path(post, path = "/api/agent/{domain}/links", request_body = LinkBody, responses((status = 200, body = LinkReply)))]
+async fn links(call: Call, Path(domain): Path<String>, body: Body) -> Result<Json<LinkReply>> {
     call.run(move |call| {
         let (caller, body, url) = (call.sender()?, body.json()?, &call.app.settings.public_url);
         call.app.ledger.write_alone(|batch| links::link(batch, &caller, &domain, url, body)).map(Json)
@@ -63,50 +76,51 @@ async fn links(call: Call, Path(domain): Path<String>, body: Body) -> Result<Jso
 
 /// Asks a person to review a decision. The body of the reply is the appeal, with `review` and a receipt.
 #[utoipa::path(post, path = "/api/agent/{domain}/appeal", request_body = AppealBody, responses(
-    (status = 200, body = Object),
-    (status = 409, description = "It cannot be appealed, or not again", body = Object),
+    (status = 200, body = ReviewedRecord),
+    (status = 409, description = "It cannot be appealed, or not again", body = ErrorReply),
 ))]
-async fn appeal(call: Call, Path(domain): Path<String>, body: Body) -> Result<Json<Value>> {
+async fn appeal(call: Call, Path(domain): Path<String>, body: Body) -> Result<Json<ReviewedRecord>> {
     call.run(move |call| {
-        let (ledger, caller, body, acting_as) =
-            (&call.app.ledger, call.known_caller()?, body.json()?, call.query.acting_as.clone());
+        let ledger = &call.app.ledger;
+        let caller = call.known_caller()?;
+        let body = body.json()?;
+        let acting_as = call.query.acting_as.clone();
         let (record, reader) = ledger.write(move |batch| people::appeal(batch, &caller, &domain, &acting_as, body))?;
-        Ok(ledger.read(|snapshot| call.with_review(snapshot, reader, &record, &[]))?.1)
+        ledger.read(|snapshot| call.with_review(snapshot, reader, &record, &[])).map(Json)
     })
     .await
 }
 
 /// Settles an appeal or a referral. The body of the reply is the review, with `review` and a receipt.
 #[utoipa::path(post, path = "/api/agent/{domain}/review", request_body = ReviewBody, responses(
-    (status = 200, body = Object),
-    (status = 409, description = "The new decision was rejected, or the review is not open", body = Object),
+    (status = 200, body = ReviewReply),
+    (status = 409, description = "The new decision was rejected, or the review is not open", body = ReviewConflict),
 ))]
-async fn review(call: Call, Path(domain): Path<String>, body: Body) -> Result<Answer> {
+async fn review(call: Call, Path(domain): Path<String>, body: Body) -> Result<(StatusCode, Json<ReviewReply>)> {
     call.run(move |call| {
-        let (ledger, caller, body): (_, _, ReviewBody) = (&call.app.ledger, call.known_caller()?, body.json()?);
+        let ledger = &call.app.ledger;
+        let caller = call.known_caller()?;
+        let body: ReviewBody = body.json()?;
         let is_dry_run = body.dry_run;
         let (ruling, reader) =
             ledger.read(|snapshot| people::ruling(snapshot, &caller, &domain, &call.query.acting_as, body))?;
         if !is_dry_run {
             let record = ledger.write(move |batch| batch.review(&domain, &ruling))?;
-            return ledger.read(|snapshot| call.with_review(snapshot, reader, &record, &[]));
+            let logged = ledger.read(|snapshot| call.with_review(snapshot, reader, &record, &[]))?;
+            return Ok((review_status(&logged), Json(ReviewReply::Logged(logged.into()))));
         }
         call.spend_what_if(&caller)?;
-        let (status, answer) = ledger.read(|snapshot| {
+        let rehearsed = ledger.read(|snapshot| {
             let unlogged = snapshot.book(&domain)?.rehearse_review(&ruling)?;
             call.with_review(snapshot, reader, &unlogged[0], &unlogged)
         })?;
-        let mut review = answer["review"].clone();
-        if let Some(decision) = review["decision"].as_object_mut() {
-            decision.extend(["effectId", "entryIndex", "record"].map(|key| (key.to_owned(), Value::Null)));
-        }
-        Ok((status, Json(json!({"dryRun": true, "review": review}))))
+        Ok((review_status(&rehearsed), Json(ReviewReply::dry_run(rehearsed.review))))
     })
     .await
 }
 
 /// The open appeals and referrals that the caller sees, soonest due first. It pages by `after` and `limit`.
-#[utoipa::path(get, path = "/api/agent/{domain}/reviews", responses((status = 200, body = Object)))]
+#[utoipa::path(get, path = "/api/agent/{domain}/reviews", responses((status = 200, body = Document)))]
 async fn reviews(call: Call, Path(domain): Path<String>) -> Result<Json<Document>> {
     call.view(domain, |call, view| view.queue(&call.query, call.options()).map(Json)).await
 }
@@ -118,19 +132,14 @@ async fn sealed_reviews(call: Call, Path(domain): Path<String>) -> Result<Vec<u8
 }
 
 /// Destroys the personal values of a user, a row or a decision, and lists what went.
-#[utoipa::path(post, path = "/api/agent/{domain}/erase", request_body = EraseBody, responses((status = 200, body = Object)))]
-async fn erase(call: Call, Path(domain): Path<String>, body: Body) -> Result<Json<Value>> {
+#[utoipa::path(post, path = "/api/agent/{domain}/erase", request_body = EraseBody, responses((status = 200, body = EraseReply)))]
+async fn erase(call: Call, Path(domain): Path<String>, body: Body) -> Result<Json<EraseReply>> {
     call.run(move |call| {
         let (ledger, caller) = (&call.app.ledger, call.sender()?);
         let (report, record) = people::erase(ledger, &caller, &domain, None, body.json()?)?;
-        let mut answer = json!(report);
-        if let Some(record) = record {
-            answer["receipt"] = ledger.read(|snapshot| {
-                let reader = View::open(snapshot, &caller, &domain, &Default::default())?.reader;
-                Ok(call.answer(snapshot, &reader, &record)?["receipt"].take())
-            })?;
-        }
-        Ok(Json(answer))
+        let receipt =
+            record.map(|record| ledger.read(|snapshot| Ok(Receipt::of(&record, &snapshot.checkpoint)))).transpose()?;
+        Ok(Json(EraseReply { report, receipt: receipt.flatten() }))
     })
     .await
 }

@@ -2,6 +2,7 @@
 
 use axum::Json;
 use axum::extract::Path;
+use lineage_api::{NeedsBody, Session};
 use lineage_ledger::error::Result;
 use lineage_ledger::read;
 use utoipa_axum::routes;
@@ -14,8 +15,8 @@ pub fn routes() -> Routes {
 }
 
 /// Who the caller is, the log's key, and the domains that they can read.
-#[utoipa::path(get, path = "/api/session", responses((status = 200, body = Object)))]
-async fn session(call: Call) -> Result<Json<serde_json::Value>> {
+#[utoipa::path(get, path = "/api/session", responses((status = 200, body = Session)))]
+async fn session(call: Call) -> Result<Json<Session>> {
     call.read(|call, snapshot| Ok(Json(read::session(snapshot, &call.caller(snapshot)?)))).await
 }
 
@@ -32,7 +33,7 @@ async fn range(call: Call, Path(domain): Path<String>) -> Result<Vec<u8>> {
 }
 
 /// For an auditor: the records that wrote or read some rows, groups or decisions.
-#[utoipa::path(post, path = "/api/sealed/{domain}/needs", request_body = read::Needs, responses((status = 200, content_type = "application/octet-stream")))]
+#[utoipa::path(post, path = "/api/sealed/{domain}/needs", request_body = NeedsBody, responses((status = 200, content_type = "application/octet-stream")))]
 async fn needs(call: Call, Path(domain): Path<String>, body: Body) -> Result<Vec<u8>> {
     call.view(domain, move |call, view| Ok(view.needs(&body.json()?, &call.query)?.to_bytes())).await
 }

@@ -7,14 +7,18 @@ use axum::http::request::Parts;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
-use lineage_audit::query;
+use base64::prelude::{BASE64_STANDARD as BASE64, Engine};
+use lineage_api::parameter::{ACCESS_TOKEN, AS, VIEWER};
+use lineage_api::world::{
+    CommitBody, CommitReceipt, CommitReply, EntryPage, HeadConflictReply, Health, ObjectPage, ObjectWithPayload,
+};
+use lineage_api::{ErrorReply, query};
 use lineage_ledger::HeadConflict;
 use lineage_ledger::auth::no_token;
 use lineage_ledger::error::{Error, Result, bad_request, forbidden, not_found};
 use lineage_ledger::read::{MAX_LIMIT, entries};
-use lineage_proof::log::{Commit, Digest, Entry, Kind, go_json};
+use lineage_proof::log::{Commit, Digest, Entry, Kind, World, go_json};
 use serde::Serialize;
-use serde_json::{Value as Json, json};
 use utoipa_axum::routes;
 
 use super::call::{Body, Call};
@@ -46,7 +50,7 @@ impl FromRequestParts<Arc<App>> for Lenient {
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self> {
         let pairs: Vec<_> =
             form_urlencoded::parse(parts.uri.query().unwrap_or_default().as_bytes()).into_owned().collect();
-        let ours = pairs.iter().filter(|(name, _)| ["as", "viewer", "access_token"].contains(&name.as_str()));
+        let ours = pairs.iter().filter(|(name, _)| [AS.name, VIEWER.name, ACCESS_TOKEN.name].contains(&name.as_str()));
         let ours = query(ours.map(|(name, value)| (name.as_str(), value.clone())));
         parts.uri = format!("{}?{ours}", parts.uri.path()).parse().map_err(bad_request)?;
         let mut call = Call::from_request_parts(parts, app).await?;
@@ -84,15 +88,18 @@ pub fn limit(call: &Call) -> Result<u64> {
     Ok(if limit > 0 { limit.unsigned_abs().min(MAX_LIMIT as u64) } else { 100 })
 }
 
-/// That the store answers. `db_path` holds the log's origin, which names the store without telling where it lies.
-#[utoipa::path(get, path = "/v1/health", responses((status = 200, body = Object)))]
+/// Whether the store answers.
+#[utoipa::path(get, path = "/v1/health", responses((status = 200, body = Health)))]
 async fn health(Lenient(call): Lenient) -> Response {
     let interpreter = Entry::of_record(0, Digest::default(), Digest::default(), Digest::default()).header.interpreter;
     let health = call.read(move |_, snapshot| {
-        Ok(json!({
-            "status": "ok", "daemon_version": env!("CARGO_PKG_VERSION"), "db_path": snapshot.checkpoint.origin,
-            "interpreter_ref": interpreter, "interpreter_version": "lineage/rules/v1",
-        }))
+        Ok(Health {
+            status: "ok",
+            daemon_version: env!("CARGO_PKG_VERSION"),
+            db_path: snapshot.checkpoint.origin.clone(),
+            interpreter_ref: interpreter,
+            interpreter_version: "lineage/rules/v1",
+        })
     });
     reply(health.await)
 }
@@ -105,62 +112,67 @@ async fn head(Lenient(call): Lenient) -> Response {
 }
 
 /// A world.
-#[utoipa::path(get, path = "/v1/worlds/{ref}", params(("ref" = String, Path)), responses((status = 200, body = Object)))]
+#[utoipa::path(get, path = "/v1/worlds/{ref}", params(("ref" = String, Path)), responses((status = 200, body = World)))]
 async fn world(Lenient(call): Lenient, Path(text): Path<String>) -> Response {
     reply(call.read(move |_, snapshot| entries::world(snapshot, reference("world ref", &text)?)).await)
 }
 
 /// A page of entries, ascending.
-#[utoipa::path(get, path = "/v1/log", params(("from" = Option<u64>, Query), ("limit" = Option<i64>, Query)), responses((status = 200, body = Object)))]
+#[utoipa::path(get, path = "/v1/log", params(("from" = Option<u64>, Query), ("limit" = Option<i64>, Query)), responses((status = 200, body = EntryPage)))]
 async fn log(Lenient(call): Lenient) -> Response {
     let page = call.read(|call, snapshot| {
         let from = index("from", call.query.get("from").unwrap_or("0"))?;
-        Ok(json!({"items": entries::range(snapshot, from, limit(call)?)?}))
+        Ok(EntryPage { items: entries::range(snapshot, from, limit(call)?)? })
     });
     reply(page.await)
 }
 
 /// One entry.
-#[utoipa::path(get, path = "/v1/log/{index}", params(("index" = u64, Path)), responses((status = 200, body = Object)))]
+#[utoipa::path(get, path = "/v1/log/{index}", params(("index" = u64, Path)), responses((status = 200, body = Entry)))]
 async fn entry(Lenient(call): Lenient, Path(text): Path<String>) -> Response {
     reply(call.read(move |_, snapshot| entries::entry(snapshot, index("log index", &text)?)).await)
 }
 
 /// A World object, or a sealed record's envelope.
-#[utoipa::path(get, path = "/v1/objects/{ref}", params(("ref" = String, Path), ("payload" = Option<bool>, Query)), responses((status = 200, body = Object)))]
+#[utoipa::path(get, path = "/v1/objects/{ref}", params(("ref" = String, Path), ("payload" = Option<bool>, Query)), responses((status = 200, body = ObjectWithPayload)))]
 async fn object(Lenient(call): Lenient, Path(text): Path<String>) -> Response {
-    if call.query.get("payload") == Some("true") {
-        return reply(call.shelf(move |_, shelf| shelf.object_with_payload(reference("object ref", &text)?)).await);
-    }
-    reply(call.shelf(move |_, shelf| shelf.object(reference("object ref", &text)?)).await)
+    let found = call.log_view(move |call, log| {
+        let hash = reference("object ref", &text)?;
+        if call.query.get("payload") != Some("true") {
+            return Ok(ObjectWithPayload { object: log.object(hash)?, payload: None });
+        }
+        let stored = log.object_with_payload(hash)?;
+        Ok(ObjectWithPayload { object: stored.object, payload: Some(BASE64.encode(stored.payload)) })
+    });
+    reply(found.await)
 }
 
 /// A page of the objects with one semantic ID, ascending by hash.
-#[utoipa::path(get, path = "/v1/objects/by-semantic-id/{*name}", params(("after" = Option<String>, Query), ("limit" = Option<i64>, Query)), responses((status = 200, body = Object)))]
+#[utoipa::path(get, path = "/v1/objects/by-semantic-id/{*name}", params(("after" = Option<String>, Query), ("limit" = Option<i64>, Query)), responses((status = 200, body = ObjectPage)))]
 async fn named(Lenient(call): Lenient, Path(name): Path<String>) -> Response {
-    let page = call.shelf(move |call, shelf| {
+    let page = call.log_view(move |call, log| {
         let after = call.query.get("after").map(|after| reference("after", after)).transpose()?;
-        Ok(json!({"items": shelf.named(&name, after, limit(call)?)?}))
+        Ok(ObjectPage { items: log.named(&name, after, limit(call)?)? })
     });
     reply(page.await)
 }
 
 /// Whether the commit with this `rest:` id was stored.
-#[utoipa::path(get, path = "/v1/receipts/{id}", responses((status = 200, body = Object)))]
+#[utoipa::path(get, path = "/v1/receipts/{id}", responses((status = 200, body = CommitReceipt)))]
 async fn receipt(Lenient(call): Lenient, Path(id): Path<String>) -> Response {
     reply(call.read(move |_, snapshot| entries::receipt(snapshot, &id)).await)
 }
 
 /// No commit can set a registry's head, here as in World, so there is none.
-#[utoipa::path(get, path = "/v1/registry/{*name}", responses((status = 404, body = Object)))]
+#[utoipa::path(get, path = "/v1/registry/{*name}", responses((status = 404, body = ErrorReply)))]
 async fn registry() -> Response {
     reply::<()>(Err(not_found("registry head not found")))
 }
 
 /// Appends a World commit. It takes an admin token.
-#[utoipa::path(post, path = "/v1/commit", request_body = Object, responses(
-    (status = 200, description = "Stored", body = Object),
-    (status = 409, description = "The head has moved", body = Object),
+#[utoipa::path(post, path = "/v1/commit", request_body = CommitBody, responses(
+    (status = 200, description = "Stored", body = CommitReply),
+    (status = 409, description = "The head has moved", body = HeadConflictReply),
 ))]
 async fn commit(Lenient(call): Lenient, body: Result<Body>) -> Response {
     let outcome = call.run(move |call| {
@@ -173,14 +185,10 @@ async fn commit(Lenient(call): Lenient, body: Result<Body>) -> Response {
         call.app.ledger.write(move |batch| Ok((commit.observed_head, batch.commit(&commit, Kind::World)?)))
     });
     match outcome.await {
-        Ok((_, Ok(head))) => reply(Ok(json!({"selectedHead": head}))),
+        Ok((_, Ok(head))) => reply(Ok(CommitReply { selected_head: head })),
         Ok((observed, Err(HeadConflict(selected)))) => {
-            let mut error = json!({"class": "HeadConflict", "message": "observedHead is not the current head"});
-            for (name, head) in [("observedHead", observed), ("selectedHead", selected)] {
-                head.iter().for_each(|head| error[name] = json!(head));
-            }
-            written(StatusCode::CONFLICT, &json!({"error": error}))
+            written(StatusCode::CONFLICT, &HeadConflictReply::new(observed, selected))
         }
-        Err(error) => reply::<Json>(Err(error)),
+        Err(error) => reply::<()>(Err(error)),
     }
 }

@@ -3,21 +3,22 @@
 use axum::http::{HeaderMap, Method, StatusCode, Uri, header};
 use axum::response::Response;
 use axum::routing::get;
+use lineage_api::PagePath;
 use lineage_audit::walk::Target;
 
 use super::v1::Lenient;
 use super::{Routes, assets};
 
 pub fn routes() -> Routes {
-    Routes::new().route("/workbench", get(page))
+    Routes::new().route(&PagePath::Workbench.to_string(), get(page))
 }
 
 async fn page(Lenient(call): Lenient, method: Method, uri: Uri, mut headers: HeaderMap) -> Response {
-    let status = call.shelf(|call, shelf| {
+    let status = call.log_view(|call, log| {
         let words = match Target::from_query(&call.query.pairs) {
             Err(_) => return Ok(StatusCode::BAD_REQUEST),
             // The page may hold a token that this request lacks.
-            Ok(_) if call.query.get("q").is_some() || (call.query.get("object").is_some() && !shelf.reads_world()) => {
+            Ok(_) if call.query.get("q").is_some() || (call.query.get("object").is_some() && !log.reads_world()) => {
                 None
             }
             Ok(Some(Target::Words(index))) => Some(index),
@@ -25,7 +26,7 @@ async fn page(Lenient(call): Lenient, method: Method, uri: Uri, mut headers: Hea
             Ok(_) => None,
         };
         let is_absent =
-            words.map(|words| shelf.search(&words)).transpose()?.is_some_and(|found| found.matches.is_empty());
+            words.map(|words| log.search(&words)).transpose()?.is_some_and(|found| found.matches.is_empty());
         Ok(if is_absent { StatusCode::NOT_FOUND } else { StatusCode::OK })
     });
     // The page reports any other error itself, when it asks.

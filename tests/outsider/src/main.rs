@@ -5,7 +5,9 @@ use std::error::Error;
 use std::fs;
 
 use signed_note::{Note, StandardVerifier, VerifierList};
-use tlog_tiles::{Checkpoint, Hash, Tile, TileHashReader, TileReader, check_record, check_tree, prove_record, record_hash};
+use tlog_tiles::{
+    Checkpoint, Hash, Tile, TileHashReader, TileReader, check_record, check_tree, prove_record, record_hash,
+};
 
 type Outcome<T> = Result<T, Box<dyn Error>>;
 
@@ -44,7 +46,8 @@ fn leaves(size: u64) -> Outcome<Vec<Hash>> {
         let bundle = fs::read(path(&Tile::new(8, 0, number, (size - number * 256).min(256) as u32, true)))?;
         let mut rest = &bundle[..];
         while let Some((length, after)) = rest.split_first_chunk() {
-            let (entry, after) = after.split_at_checked(u16::from_be_bytes(*length).into()).ok_or("a bundle is cut off")?;
+            let (entry, after) =
+                after.split_at_checked(u16::from_be_bytes(*length).into()).ok_or("a bundle is cut off")?;
             leaves.push(record_hash(entry));
             rest = after;
         }

@@ -1,6 +1,6 @@
 //! What a component needs besides its document: the language, the domain's labels, and where links lead.
 
-use lineage_audit::escape;
+use lineage_api::{PagePath, escape};
 use lineage_explain::document::{Item, Options};
 use lineage_explain::words::{Words, capitalised, humanised};
 use lineage_proof::log::Digest;
@@ -34,7 +34,7 @@ impl Links {
     }
 
     fn row_path(&self, row: &RowKey) -> String {
-        format!("/d/{}/{}/{}", escape(&self.domain), escape(&row.entity), escape(&row.id))
+        PagePath::Row { domain: &self.domain, entity: &row.entity, id: &row.id }.to_string()
     }
 
     pub fn row(&self, row: &RowKey) -> String {
@@ -42,7 +42,7 @@ impl Links {
     }
 
     pub fn decision(&self, effect_id: &str) -> String {
-        self.to(format!("/e/{}/{}", escape(&self.domain), escape(effect_id)), "")
+        self.to(PagePath::Decision { domain: &self.domain, effect_id }.to_string(), "")
     }
 
     pub fn what_if(&self, row: &RowKey, effect_id: &str) -> String {

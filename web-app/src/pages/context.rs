@@ -1,6 +1,7 @@
 //! What every page shares: the address, the reader, and one way to load and to fail.
 
 use leptos::prelude::*;
+use lineage_api::Bin;
 use lineage_audit::{CheckError, Client, Page, Subject, receipt_of};
 use lineage_proof::verify::{Claim, Fault};
 
@@ -29,7 +30,7 @@ pub struct App {
 }
 
 impl App {
-    pub fn start(own: &'static [&str]) -> Self {
+    pub fn start(own: Bin) -> Self {
         let router = Router::start(own);
         let access = Memo::new(move |_| {
             let (Given { token, key, .. }, address) = (router.given.get(), router.address.get());
@@ -60,7 +61,7 @@ impl App {
             app.attempts.track();
             app.session.set(None);
             wasm_bindgen_futures::spawn_local(async move {
-                let session = Session::fetch(&access).await;
+                let session = access.session().await;
                 if token.get_untracked() == access.token {
                     app.session.set(Some(session));
                 }

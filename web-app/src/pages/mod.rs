@@ -19,22 +19,18 @@ mod workbench;
 
 use context::{App, reactive};
 use leptos::prelude::*;
+use lineage_api::{Bin, PagePath};
 use lineage_proof::value::RowKey;
 pub use viewer::Viewer;
 
 use crate::components::{Tone, notice};
 
-/// The first segments of the paths that each bin draws. `boot.js` chooses the bin by them.
-const APP: &[&str] = &["", "d", "e"];
-const DESK: &[&str] = &["backtest", "audit", "reviews"];
-const WORKBENCH: &[&str] = &["workbench"];
-
 /// The pages that links lead to, and that a phone must load quickly.
 pub fn app() -> AnyView {
-    routed(APP, |app, segments| match segments {
-        [] => home::page(app),
-        ["d", domain, entity, id] => row::page(app, domain.to_string(), RowKey::new(entity, id)),
-        ["e", domain, effect_id] => decision::page(app, domain.to_string(), effect_id.to_string()),
+    routed(Bin::App, |app, path| match path {
+        PagePath::Home => home::page(app),
+        PagePath::Row { domain, entity, id } => row::page(app, domain.to_string(), RowKey::new(entity, id)),
+        PagePath::Decision { domain, effect_id } => decision::page(app, domain.to_string(), effect_id.to_string()),
         _ => shell::not_found(),
     })
 }
@@ -44,23 +40,23 @@ pub fn desk() -> AnyView {
     if let Some(has_log) = crate::platform::browser::export() {
         return audit::standalone(has_log);
     }
-    routed(DESK, |app, segments| match segments {
-        ["backtest", domain] => backtest::page(app, domain.to_string()),
-        ["audit"] => audit::page(app.access.get_untracked(), app.language.get_untracked()),
-        ["reviews"] => reviews::page(app),
+    routed(Bin::Desk, |app, path| match path {
+        PagePath::Backtest { domain } => backtest::page(app, domain.to_string()),
+        PagePath::Audit => audit::page(app.access.get_untracked(), app.language.get_untracked()),
+        PagePath::Reviews => reviews::page(app),
         _ => shell::not_found(),
     })
 }
 
 /// Apart from the other tools, since none of them needs the code that walks.
 pub fn workbench() -> AnyView {
-    routed(WORKBENCH, |app, segments| match segments {
-        ["workbench"] => workbench::page(app),
+    routed(Bin::Workbench, |app, path| match path {
+        PagePath::Workbench => workbench::page(app),
         _ => shell::not_found(),
     })
 }
 
-fn routed(own: &'static [&str], route: fn(App, &[&str]) -> AnyView) -> AnyView {
+fn routed(own: Bin, route: fn(App, PagePath) -> AnyView) -> AnyView {
     let app = App::start(own);
     // A page is drawn again when its path or its reader changes. It follows its own parameters itself.
     let segments = Memo::new(move |_| app.router.address.with(|address| address.segments()));
@@ -69,9 +65,11 @@ fn routed(own: &'static [&str], route: fn(App, &[&str]) -> AnyView) -> AnyView {
         app.track_reader();
         let segments: Vec<_> = segments.iter().map(String::as_str).collect();
         untrack(|| {
-            let is_unused = !matches!(segments[..], ["d" | "e", ..]) && app.receipt() != Ok(None);
+            let Some(path) = PagePath::parse(&segments) else { return shell::not_found() };
+            let checks_receipt = matches!(path, PagePath::Row { .. } | PagePath::Decision { .. });
+            let is_unused = !checks_receipt && app.receipt() != Ok(None);
             let words = "This page does not check the link's receipt. The page of its row or its decision does.";
-            view! { {is_unused.then(|| notice(Tone::Warn, words.into_any()))}{route(app, &segments)} }.into_any()
+            view! { {is_unused.then(|| notice(Tone::Warn, words.into_any()))}{route(app, path)} }.into_any()
         })
     };
     shell::shell(app, reactive(page))

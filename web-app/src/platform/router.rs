@@ -1,7 +1,7 @@
 //! The address bar as a signal. Links to the app's own pages are followed without a reload.
 
 use leptos::prelude::*;
-use lineage_audit::query;
+use lineage_api::{Bin, query};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Element, HtmlAnchorElement, MouseEvent};
 
@@ -63,12 +63,12 @@ impl Address {
 pub struct Router {
     pub address: RwSignal<Address>,
     pub given: RwSignal<Given>,
-    /// The first segments of the paths that need no reload.
-    own: &'static [&'static str],
+    /// The bin that is running. Its pages need no reload.
+    own: Bin,
 }
 
 impl Router {
-    pub fn start(own: &'static [&str]) -> Self {
+    pub fn start(own: Bin) -> Self {
         let router =
             Self { address: RwSignal::default(), given: RwSignal::new(Given::stored().unwrap_or_default()), own };
         router.read();
@@ -89,7 +89,7 @@ impl Router {
     }
 
     fn draws(self, href: &str) -> bool {
-        self.own.contains(&href.split(['/', '?']).nth(1).unwrap_or_default())
+        Bin::drawing(href) == Some(self.own)
     }
 
     /// `href` starts with a slash.

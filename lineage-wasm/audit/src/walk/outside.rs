@@ -14,6 +14,7 @@ use crate::{CheckError, Transport};
 const MAX_WORDS: usize = 10_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = OutsideResult))]
 #[serde(rename_all = "lowercase")]
 pub enum Outcome {
     Confirmed,
@@ -31,6 +32,7 @@ impl Outcome {
 
 /// The body of `POST /v1/confirmations`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(deny_unknown_fields)]
 pub struct OutsideCheck {
     #[serde(rename = "ref")]

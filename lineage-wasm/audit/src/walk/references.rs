@@ -9,6 +9,7 @@ const WRITTEN: usize = "sha256:".len() + 64;
 
 /// How an entry comes to name a target, the closest first. The numbers are stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 pub enum Via {
     EntryHash = 0,

@@ -10,6 +10,7 @@ use super::Via;
 pub const MAX_REFS: usize = 50;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Items<T> {
     pub items: Vec<T>,
     /// The `after` of the next page.
@@ -19,6 +20,7 @@ pub struct Items<T> {
 
 /// What a target names, the best match first.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Found {
     /// The log's key, for a reader who was given none.
     pub key: String,
@@ -26,6 +28,7 @@ pub struct Found {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Match {
     pub entry: u64,
     pub via: Via,
@@ -39,6 +42,7 @@ pub struct Match {
 
 /// What stands behind an entry, as far as the reader may know.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct EntryContent {
     /// Of a World commit: the bytes that its leaf binds.
@@ -49,6 +53,7 @@ pub struct EntryContent {
 
 /// A confirmation's sealed record.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct SealedCheck {
     pub entry: u64,
     pub envelope: String,

@@ -11,10 +11,12 @@ use super::Item;
 const MAX_DEPTH: usize = 40;
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Cascade {
     pub effect_id: Name,
     pub failed_check: Value,
+    #[cfg_attr(feature = "openapi", schema(no_recursion))]
     pub cascade: Vec<Cascade>,
 }
 

@@ -11,6 +11,7 @@ use crate::document::Explainer;
 use crate::words::{Words, capitalised};
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct CheckView {
     pub name: Name,
@@ -28,6 +29,7 @@ pub struct CheckView {
     pub as_stated: bool,
     pub values: Vec<ValueRead>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<super::schema::Contributors>))]
     pub contributors: Option<Contributors>,
     #[serde(skip)]
     pub limit: Option<super::Limit>,
@@ -44,6 +46,7 @@ pub enum Contributors {
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Contributor {
     pub entity: Name,
@@ -56,6 +59,7 @@ pub struct Contributor {
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct ValueRead {
     pub expression: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -66,6 +70,7 @@ pub struct ValueRead {
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct InvariantView {
     pub passed: bool,
     #[serde(flatten)]
@@ -73,6 +78,7 @@ pub struct InvariantView {
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Preapproval {
     /// The grant's id; null if there was none.
     pub grant: Value,
@@ -80,6 +86,7 @@ pub struct Preapproval {
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct FailedCondition {
     pub entity: Name,
     pub field: Name,

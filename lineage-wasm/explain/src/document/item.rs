@@ -15,8 +15,12 @@ use crate::document::Explainer;
 use crate::words::Words;
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = Decision))]
 #[serde(rename_all = "camelCase")]
 pub struct Item {
+    /// Null in a dry run.
+    #[serde(serialize_with = "super::unlogged::effect_id")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<String>, required))]
     pub effect_id: Name,
     pub intent_id: Option<Name>,
     pub status: Status,
@@ -34,6 +38,7 @@ pub struct Item {
     pub caller: Option<Proposer>,
     #[serde(skip_serializing_if = "Value::is_null")]
     pub parent: Value,
+    #[cfg_attr(feature = "openapi", schema(value_type = lineage_proof::schema::Fields))]
     pub params: Json,
     pub conditions: Vec<CheckView>,
     pub failed_check: Option<Name>,
@@ -54,6 +59,7 @@ pub struct Item {
     pub reasons: Vec<Reason>,
     /// `automated`, `model` and `ruleVersion`, as a recorded decision's source gave them.
     #[serde(flatten)]
+    #[cfg_attr(feature = "openapi", schema(value_type = BTreeMap<String, lineage_proof::schema::FieldValue>))]
     pub source: serde_json::Map<String, Json>,
     /// The decision that a reversal, an appeal or a review concerns.
     #[serde(skip_serializing_if = "Value::is_null")]
@@ -85,19 +91,27 @@ pub struct Item {
     /// The same and more, arranged for a page.
     pub account: Account,
     pub domain: Name,
+    /// Null in a dry run.
+    #[serde(serialize_with = "super::unlogged::entry_index")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<u64>, required))]
     pub entry_index: u64,
+    /// Null in a dry run.
+    #[serde(serialize_with = "super::unlogged::record")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<Digest>, required))]
     pub record: Digest,
     /// The record of the domain version in force.
     pub rules: Option<Digest>,
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Proposer {
     pub id: Value,
     pub role: Value,
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct FieldChange {
     pub entity: Name,
     pub id: Value,
@@ -108,12 +122,14 @@ pub struct FieldChange {
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct CostView {
     pub amount: Value,
     pub unit: Value,
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Reason {
     pub name: Value,
     pub text: Value,

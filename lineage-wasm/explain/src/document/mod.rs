@@ -10,7 +10,10 @@ mod item;
 mod limit;
 mod review;
 mod sample;
+#[cfg(feature = "openapi")]
+mod schema;
 mod state;
+mod unlogged;
 
 pub use account::{Account, CheckInWords, Fact};
 pub use branch::Branch;
@@ -66,10 +69,12 @@ impl Default for Options<'_> {
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Document {
     pub subject: Option<RowKey>,
     pub lineage: Vec<Item>,
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<lineage_proof::schema::Fields>))]
     pub current_state: Option<Json>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub counterfactual: Option<CounterfactualView>,
@@ -82,10 +87,12 @@ pub struct Document {
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct CounterfactualView {
     pub mode: Mode,
     pub without: Vec<Name>,
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<lineage_proof::schema::Fields>))]
     pub state: Option<Json>,
     pub flipped: Vec<Flip>,
     pub masked: bool,

@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::{Document, Item, Proposer, Shown};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum ReviewState {
     Open,
@@ -16,6 +17,7 @@ pub enum ReviewState {
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct ReviewView {
     pub state: ReviewState,
@@ -31,10 +33,12 @@ pub struct ReviewView {
     pub reviewer: Option<Proposer>,
     pub reviewed_at: Option<Time>,
     /// The decision that `confirm` logged. It may itself be a rejection.
+    #[cfg_attr(feature = "openapi", schema(no_recursion))]
     pub decision: Option<Box<Item>>,
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct AppealView {
     pub effect_id: Name,

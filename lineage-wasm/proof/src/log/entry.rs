@@ -12,6 +12,7 @@ pub const SEMANTICS_EPOCH: i64 = 1;
 static INTERPRETER: LazyLock<Digest> = LazyLock::new(|| Digest::of("lineage/rules/v1"));
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Header {
     pub entry_index: u64,
@@ -23,6 +24,7 @@ pub struct Header {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Entry {
     pub header: Header,
@@ -31,6 +33,7 @@ pub struct Entry {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct World {
     #[serde(rename = "ref")]
@@ -42,6 +45,7 @@ pub struct World {
 
 /// What is said of an object besides its bytes. World covers none of it with a hash; our leaf does.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = WorldObject))]
 #[serde(rename_all = "camelCase")]
 pub struct Object {
     pub hash: Digest,

@@ -9,6 +9,7 @@ const VERSION: u8 = 1;
 
 /// What an entry holds. The numbers are the leaf's kind byte.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
     /// A World commit.

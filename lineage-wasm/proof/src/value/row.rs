@@ -5,8 +5,11 @@ use serde::{Deserialize, Serialize};
 use super::{Name, Value};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct RowKey {
+    #[cfg_attr(feature = "openapi", schema(value_type = String))]
     pub entity: Name,
+    #[cfg_attr(feature = "openapi", schema(value_type = String))]
     pub id: Name,
 }
 

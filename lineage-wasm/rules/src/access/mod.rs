@@ -21,6 +21,7 @@ use crate::language::{Inputs, State};
 
 /// One user acting as one role of a domain.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Reader {
     pub role: Name,
     pub user: Name,
@@ -30,6 +31,7 @@ pub struct Reader {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Confinement {
     Row(RowKey),

@@ -159,9 +159,11 @@ pub enum Effect {
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Irreversible {
     pub point: Option<String>,
     pub at: Option<String>,
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<String>))]
     pub reason: Text,
 }
 

@@ -16,6 +16,7 @@ use crate::language::State;
 pub const MAX_STATEMENT: usize = 20_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = ReviewOutcome))]
 #[serde(rename_all = "lowercase")]
 pub enum Outcome {
     Confirm,

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::domain::Versions;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Mode {
     /// Folds the recorded changes of every other record.
@@ -36,6 +37,7 @@ pub struct Counterfactual {
 
 /// A verdict that comes out differently.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Flip {
     pub effect_id: Name,
@@ -53,6 +55,7 @@ pub struct Flip {
 
 /// What could not be decided again, and so stands as stated.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Undecided {
     pub effect_id: Name,

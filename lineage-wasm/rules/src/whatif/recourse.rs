@@ -22,6 +22,7 @@ const MAX_STARTS: usize = 4;
 const MAX_STEPS: u64 = 10_000_000;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Recourse {
     pub changes: Vec<Adjustment>,
@@ -34,6 +35,7 @@ pub struct Recourse {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Adjustment {
     pub param: Name,
     pub value: Value,

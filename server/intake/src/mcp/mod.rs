@@ -7,6 +7,7 @@ use std::process::{Command, ExitStatus, Stdio};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use calls::{Calls, Recorder, Settings};
+use lineage_api::Receipt;
 use lineage_ledger::Ledger;
 use lineage_ledger::error::Result;
 use serde_json::json;
@@ -20,7 +21,9 @@ pub fn into_ledger(ledger: Ledger, domain: String) -> Result<Recorder> {
     Ok(Box::new(move |body| {
         let (sender, recording) = read_value::<RecordBody>(&body)?.split()?;
         let record = ledger.write_alone(|batch| batch.record(&domain, &sender, recording))?.record;
-        ledger.read(|snapshot| Ok(json!({"effectId": record.effect_id(), "receipt": snapshot.receipt(&record)})))
+        ledger.read(|snapshot| {
+            Ok(json!({"effectId": record.effect_id(), "receipt": Receipt::of(&record, &snapshot.checkpoint)}))
+        })
     }))
 }
 

@@ -103,14 +103,6 @@ impl<'a> Snapshot<'a> {
             .map_err(|error| Class::Integrity.because(format!("the stored checkpoint: {error}")))
     }
 
-    /// `None` if the record is not stored.
-    pub fn receipt(&self, record: &Verified<Record>) -> Option<serde_json::Value> {
-        let Checkpoint { origin, note, size, .. } = &self.checkpoint;
-        let (index, digest) = (record.index, record.digest);
-        (index < *size)
-            .then(|| serde_json::json!({"origin": origin, "entryIndex": index, "record": digest, "checkpoint": note}))
-    }
-
     /// For statements other than checkpoints. Their text must not read as one.
     pub fn signed<T>(&self, sign: impl FnOnce(&SigningKey) -> T) -> T {
         sign(&self.ledger.key)

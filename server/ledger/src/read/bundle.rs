@@ -1,31 +1,21 @@
 //! Sealed records with their proofs. A part that the reader may not see leaves as a digest.
 
+use lineage_api::NeedsBody;
+use lineage_api::parameter::{RULES, SINCE};
 use lineage_proof::log::Checkpoint;
 use lineage_proof::log::merkle::{consistency_path, inclusion_path};
 use lineage_proof::record::Closing;
 use lineage_proof::record::bundle::{Bundle, Cover, Item, Run};
-use lineage_rules::engine::{Key, Side};
 
 use super::select::Selection;
 use super::{Query, View};
 use crate::error::{Result, forbidden, internal};
 use crate::ledger::Stored;
 
-/// Asks for the records on one side of some keys.
-#[derive(serde::Deserialize, utoipa::ToSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Needs {
-    /// `writers` or `readers`.
-    #[schema(value_type = String)]
-    side: Side,
-    #[schema(value_type = Vec<Object>)]
-    keys: Vec<Key>,
-}
-
 impl View<'_> {
     /// With no runs yet. `since` asks for a proof from that size.
     pub(super) fn blank(&self, checkpoint: &Checkpoint, query: &Query) -> Result<Bundle> {
-        let since = query.number("since")?.filter(|since| *since < checkpoint.size);
+        let since = query.number(SINCE)?.filter(|since| *since < checkpoint.size);
         let consistency = self
             .book
             .snapshot
@@ -47,7 +37,7 @@ impl View<'_> {
     /// The selection, with the domain versions after entry `rules`.
     pub fn bundle(&self, selection: &Selection, query: &Query) -> Result<Bundle> {
         let (db, checkpoint, sight) = (self.book.snapshot.db, &self.book.snapshot.checkpoint, self.sight());
-        let held: Option<u64> = query.number("rules")?;
+        let held: Option<u64> = query.number(RULES)?;
         let versions = self
             .book
             .load(self.book.versions.all().iter().map(|version| version.index).filter(|index| Some(*index) > held))?;
@@ -78,7 +68,7 @@ impl View<'_> {
     }
 
     /// The records that an auditor's what-if or role view depends on.
-    pub fn needs(&self, Needs { side, keys }: &Needs, query: &Query) -> Result<Bundle> {
+    pub fn needs(&self, NeedsBody { side, keys }: &NeedsBody, query: &Query) -> Result<Bundle> {
         self.require_auditor()?;
         let size = query.size.unwrap_or(u64::MAX).min(self.book.snapshot.checkpoint.size);
         let items = self.book.snapshot.holding(|| self.book.needed(*side, keys, size))?;

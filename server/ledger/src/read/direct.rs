@@ -1,8 +1,9 @@
 //! The routes that an audit uses, answered from a store with no server between.
 
+use lineage_api::{NeedsBody, to_json};
 use lineage_audit::{Reply, Transport};
 
-use super::{Needs, Query, View, session, tlog};
+use super::{Query, View, session, tlog};
 use crate::auth::{ActingAs, Caller};
 use crate::error::{Result, bad_request, not_found};
 use crate::ledger::{Ledger, Snapshot};
@@ -13,13 +14,13 @@ pub struct Direct<'a>(pub &'a Ledger);
 
 fn answer(snapshot: &Snapshot, path: &str, body: Option<String>) -> Result<Vec<u8>> {
     let (path, query) = path.split_once('?').unwrap_or((path, ""));
-    let (query, view) =
-        (Query::parse(query)?, |domain| View::open(snapshot, &Caller::Operator, domain, &ActingAs::default()));
+    let query = Query::parse(query)?;
+    let view = |domain| View::open(snapshot, &Caller::Operator, domain, &ActingAs::default());
     match path.splitn(5, '/').collect::<Vec<_>>()[1..] {
-        ["api", "session"] => Ok(session(snapshot, &Caller::Operator).to_string().into()),
+        ["api", "session"] => Ok(to_json(&session(snapshot, &Caller::Operator)).into()),
         ["api", "sealed", domain, "range"] => Ok(view(domain)?.range(&query)?.to_bytes()),
         ["api", "sealed", domain, "needs"] => {
-            let needs: Needs = serde_json::from_str(&body.unwrap_or_default()).map_err(bad_request)?;
+            let needs: NeedsBody = serde_json::from_str(&body.unwrap_or_default()).map_err(bad_request)?;
             Ok(view(domain)?.needs(&needs, &query)?.to_bytes())
         }
         ["tlog", "checkpoint"] => Ok(snapshot.checkpoint.note.clone().into()),

@@ -1,7 +1,7 @@
 //! What anyone may read in World's shapes: the head, worlds, entries and commit receipts.
 
+use lineage_api::world::{CommitReceipt, CommitState};
 use lineage_proof::log::{Commit, Digest, Entry, World};
-use serde_json::{Value as Json, json};
 
 use crate::error::{Result, bad_request, not_found};
 use crate::ledger::Snapshot;
@@ -24,13 +24,13 @@ pub fn entry(snapshot: &Snapshot, index: u64) -> Result<Entry> {
     range(snapshot, index, 1)?.pop().ok_or_else(|| not_found("log entry not found"))
 }
 
-/// A receipt is stored with its commit or not at all, so it is never `indeterminate`.
-pub fn receipt(snapshot: &Snapshot, id: &str) -> Result<Json> {
+pub fn receipt(snapshot: &Snapshot, id: &str) -> Result<CommitReceipt> {
     if !Commit::is_receipt_id(id) {
         return Err(bad_request("receipt id must be rest:<id>"));
     }
-    Ok(match snapshot.db.receipt(id)?.map(|index| snapshot.head(index + 1)).transpose()? {
-        Some(world) => json!({"invocationId": id, "state": "resolved", "resultRef": world}),
-        None => json!({"invocationId": id, "state": "not-started"}),
-    })
+    let (state, result_ref) = match snapshot.db.receipt(id)? {
+        Some(index) => (CommitState::Resolved, snapshot.head(index + 1)?),
+        None => (CommitState::NotStarted, None),
+    };
+    Ok(CommitReceipt { invocation_id: id.into(), state, result_ref })
 }

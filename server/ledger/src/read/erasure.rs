@@ -9,11 +9,12 @@ use serde::{Deserialize, Serialize};
 use super::View;
 
 /// The counts cover everything, and the lists what the reader sees.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ErasureReport {
     pub dry_run: bool,
     /// Of the erasure's own record, if one was logged.
+    #[schema(value_type = Option<String>)]
     pub effect_id: Option<Name>,
     pub part_count: usize,
     pub record_count: usize,
@@ -25,12 +26,14 @@ pub struct ErasureReport {
     pub journal_clean: Option<bool>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ErasedRecord {
     pub entry_index: u64,
+    #[schema(value_type = String)]
     pub effect_id: Name,
     pub kind: Kind,
+    #[schema(value_type = Option<String>)]
     pub intent_id: Option<Name>,
     pub parts: Vec<String>,
 }

@@ -1,5 +1,6 @@
 //! Evidence files: all that a reader may see in answer to one query.
 
+use lineage_api::parameter::{AFTER, ATTEMPTS, EFFECT_ID, ENTITY, ID, ORDER, Parameter, SAMPLE, SEED, WHERE};
 use std::collections::VecDeque;
 
 use lineage_audit::{MAX_HELD, query as query_string};
@@ -16,7 +17,7 @@ const MAX_BYTES: usize = 512 << 20;
 /// A whole domain that is larger is read twice, to measure it and to send it, so that it is never held.
 const HELD_BYTES: usize = 16 << 20;
 /// What a file keeps of its query. A link's token is not among them.
-const KEPT: [&str; 9] = ["entity", "id", "effectId", "where", "sample", "seed", "attempts", "after", "order"];
+const KEPT: [Parameter; 9] = [ENTITY, ID, EFFECT_ID, WHERE, SAMPLE, SEED, ATTEMPTS, AFTER, ORDER];
 
 fn too_large(limit: String) -> crate::error::Error {
     Class::TooMuchWork.because(format!("an evidence file holds at most {limit}; ask for less with `where` or `size`"))
@@ -67,7 +68,7 @@ impl View<'_> {
             domain: self.book.name.clone(),
             key: snapshot.key().to_string(),
             scope,
-            query: query_string(KEPT.into_iter().filter_map(|name| Some((name, query.get(name)?.to_owned())))),
+            query: query_string(KEPT.into_iter().filter_map(|kept| Some(kept.is(query.get(kept)?)))),
             size: selection.size,
         };
         if scope == Scope::Domain {

@@ -19,7 +19,6 @@ pub mod tlog;
 mod world;
 
 pub use answer::decisions;
-pub use bundle::Needs;
 pub use direct::Direct;
 pub use erasure::ErasureReport;
 pub use evidence::EvidenceFile;

@@ -87,7 +87,7 @@ impl LogView<'_> {
         Ok(objects)
     }
 
-    pub fn behind(&self, index: u64) -> Result<EntryContent> {
+    pub fn entry_content(&self, index: u64) -> Result<EntryContent> {
         let entry = self.snapshot.db.entries(index..index.saturating_add(1))?.pop();
         let entry = entry.ok_or_else(|| not_found("log entry not found"))?;
         if entry.leaf.known_kind().is_some_and(Kind::is_sealed) {

@@ -2,6 +2,10 @@
 
 use std::str::FromStr;
 
+use lineage_api::parameter::{
+    AFTER, AS, ATTEMPTS, EFFECT_ID, ENTITY, ID, LIMIT, MODE, ORDER, Parameter, SAMPLE, SEED, SIZE, VIEWER, WHERE,
+    WITHOUT_EFFECT,
+};
 use lineage_proof::value::{Name, RowKey};
 use lineage_rules::whatif::Mode;
 
@@ -13,7 +17,11 @@ const DEFAULT_LIMIT: usize = 100;
 pub const MAX_LIMIT: usize = 500;
 const MAX_LEFT_OUT: usize = 100;
 /// An empty one is a script's slip, and to read it as absent would give more than was asked for.
-const NEVER_EMPTY: [&str; 5] = ["entity", "id", "effectId", "withoutEffect", "as"];
+const NEVER_EMPTY: [Parameter; 5] = [ENTITY, ID, EFFECT_ID, WITHOUT_EFFECT, AS];
+
+const FLAGS: [(&str, bool); 4] = [("true", true), ("false", false), ("1", true), ("0", false)];
+const MODES: [(&str, Mode); 2] = [("refold", Mode::Refold), ("replay", Mode::Replay)];
+const ORDERS: [(&str, Order); 2] = [("oldest", Order::Oldest), ("newest", Order::Newest)];
 
 #[derive(Clone, Debug)]
 pub struct Query {
@@ -42,52 +50,35 @@ impl Query {
     }
 
     pub fn from_pairs(pairs: Vec<(String, String)>) -> Result<Self> {
-        if let Some((name, _)) = pairs.iter().find(|(name, value)| value.is_empty() && NEVER_EMPTY.contains(&&**name)) {
-            return Err(bad_request(format!("`{name}` is empty; give it a value, or leave it out")));
+        let given = Given(&pairs);
+        if let Some(empty) = NEVER_EMPTY.into_iter().find(|parameter| given.all(parameter.name).any(str::is_empty)) {
+            return Err(bad_request(format!("`{}` is empty; give it a value, or leave it out", empty.name)));
         }
-        let (row, effect_id, acting_as, without, filter, sample, size, after) = Default::default();
-        let (attempts, mode, limit, order) = (false, Mode::Refold, DEFAULT_LIMIT, Order::Oldest);
-        let mut query = Self {
-            row,
-            effect_id,
-            acting_as,
-            attempts,
-            without,
-            mode,
-            filter,
-            sample,
-            size,
-            after,
-            limit,
-            order,
+        let name = |parameter: Parameter| given.get(parameter.name).map(Name::new);
+        let seed = given.get(SEED.name).unwrap_or_default();
+        Ok(Self {
+            row: name(ENTITY).zip(name(ID)).map(|(entity, id)| RowKey { entity, id }),
+            effect_id: name(EFFECT_ID),
+            acting_as: ActingAs { role: name(AS), viewer: name(VIEWER) },
+            attempts: given.flag(ATTEMPTS.name)?,
+            without: given.all(WITHOUT_EFFECT.name).map(Name::new).collect(),
+            mode: given.choice(MODE.name, &MODES)?.unwrap_or(Mode::Refold),
+            order: given.choice(ORDER.name, &ORDERS)?.unwrap_or(Order::Oldest),
+            filter: given.get(WHERE.name).map(str::to_owned),
+            sample: given.number(SAMPLE.name)?.map(|count| (count, seed.to_owned())),
+            size: given.number(SIZE.name)?,
+            limit: given.number(LIMIT.name)?.filter(|limit| *limit > 0).unwrap_or(DEFAULT_LIMIT).min(MAX_LIMIT),
+            // On the `world` route it is a row's id. Elsewhere `check` refuses what is no number.
+            after: given.number(AFTER.name).unwrap_or_default(),
             pairs,
-        };
-        let name = |key| query.get(key).map(Name::new);
-        let (entity, id, effect_id, acting_as) =
-            (name("entity"), name("id"), name("effectId"), ActingAs { role: name("as"), viewer: name("viewer") });
-        (query.effect_id, query.acting_as) = (effect_id, acting_as);
-        query.row = entity.zip(id).map(|(entity, id)| RowKey { entity, id });
-        query.without =
-            query.pairs.iter().filter(|(key, _)| key == "withoutEffect").map(|(_, value)| value.into()).collect();
-        let is_named = query.pairs.iter().any(|(key, _)| key == "attempts");
-        query.attempts = query
-            .choice("attempts", &[("true", true), ("false", false), ("1", true), ("0", false)])?
-            .unwrap_or(is_named);
-        query.mode = query.choice("mode", &[("refold", Mode::Refold), ("replay", Mode::Replay)])?.unwrap_or(mode);
-        query.order = query.choice("order", &[("oldest", Order::Oldest), ("newest", Order::Newest)])?.unwrap_or(order);
-        query.filter = query.get("where").map(str::to_owned);
-        query.sample = query.number("sample")?.map(|count| (count, query.get("seed").unwrap_or_default().to_owned()));
-        (query.size, query.limit) =
-            (query.number("size")?, query.number("limit")?.filter(|limit| *limit > 0).unwrap_or(limit).min(MAX_LIMIT));
-        query.after = query.number("after").unwrap_or_default();
-        Ok(query)
+        })
     }
 
     /// Refuses what makes no sense as a question about decisions.
     pub fn check(&self) -> Result<()> {
-        self.number::<u64>("after")?;
+        self.number::<u64>(AFTER)?;
         let problem: String = match &self.sample {
-            _ if self.row.is_none() && self.get("entity").or(self.get("id")).is_some() => {
+            _ if self.row.is_none() && self.get(ENTITY).or(self.get(ID)).is_some() => {
                 "`entity` and `id` go together".into()
             }
             _ if self.row.is_some() && self.effect_id.is_some() => {
@@ -95,41 +86,57 @@ impl Query {
             }
             _ if self.without.len() > MAX_LEFT_OUT => format!("at most {MAX_LEFT_OUT} decisions can be left out"),
             Some((count, _)) if !(1..=MAX_LIMIT).contains(count) => format!("`sample` must be from 1 to {MAX_LIMIT}"),
-            Some(_) if self.get("after").is_some() => "a sample has no pages; leave out `after`".into(),
-            None if self.get("seed").is_some() => "`seed` needs `sample`".into(),
+            Some(_) if self.get(AFTER).is_some() => "a sample has no pages; leave out `after`".into(),
+            None if self.get(SEED).is_some() => "`seed` needs `sample`".into(),
             _ => return Ok(()),
         };
         Err(bad_request(problem))
     }
 
     /// An empty value counts as absent.
-    pub fn get(&self, name: &str) -> Option<&str> {
-        self.pairs.iter().rev().find(|(key, value)| key == name && !value.is_empty()).map(|(_, value)| value.as_str())
+    pub fn get(&self, name: impl AsRef<str>) -> Option<&str> {
+        Given(&self.pairs).get(name.as_ref())
     }
 
-    pub fn number<T: FromStr>(&self, name: &str) -> Result<Option<T>> {
-        self.get(name)
-            .map(|value| {
-                value.parse().map_err(|_| bad_request(format!("`{name}` must be a whole number, not negative")))
-            })
-            .transpose()
+    pub fn number<T: FromStr>(&self, name: impl AsRef<str>) -> Result<Option<T>> {
+        Given(&self.pairs).number(name.as_ref())
     }
 
-    pub fn choice<T: Copy>(&self, name: &str, choices: &[(&str, T)]) -> Result<Option<T>> {
-        let refuse = || {
-            bad_request(format!(
-                "`{name}` must be one of: {}",
-                choices.iter().map(|(word, _)| *word).collect::<Vec<_>>().join(", ")
-            ))
-        };
-        self.get(name)
-            .map(|given| {
-                choices
-                    .iter()
-                    .find(|(word, _)| word.eq_ignore_ascii_case(given))
-                    .map(|(_, choice)| *choice)
-                    .ok_or_else(refuse)
-            })
-            .transpose()
+    pub fn choice<T: Copy>(&self, name: impl AsRef<str>, choices: &[(&str, T)]) -> Result<Option<T>> {
+        Given(&self.pairs).choice(name.as_ref(), choices)
+    }
+}
+
+/// A query's names and values, as text.
+#[derive(Clone, Copy)]
+struct Given<'a>(&'a [(String, String)]);
+
+impl<'a> Given<'a> {
+    fn all(self, name: &str) -> impl DoubleEndedIterator<Item = &'a str> {
+        self.0.iter().filter(move |(key, _)| key == name).map(|(_, value)| value.as_str())
+    }
+
+    fn get(self, name: &str) -> Option<&'a str> {
+        self.all(name).rfind(|value| !value.is_empty())
+    }
+
+    fn number<T: FromStr>(self, name: &str) -> Result<Option<T>> {
+        let number = self.get(name).map(str::parse).transpose();
+        number.map_err(|_| bad_request(format!("`{name}` must be a whole number, not negative")))
+    }
+
+    /// With no value, as in `?attempts`, it is true.
+    fn flag(self, name: &str) -> Result<bool> {
+        let is_named = self.all(name).next().is_some();
+        Ok(self.choice(name, &FLAGS)?.unwrap_or(is_named))
+    }
+
+    fn choice<T: Copy>(self, name: &str, choices: &[(&str, T)]) -> Result<Option<T>> {
+        let Some(given) = self.get(name) else { return Ok(None) };
+        if let Some((_, choice)) = choices.iter().find(|(word, _)| word.eq_ignore_ascii_case(given)) {
+            return Ok(Some(*choice));
+        }
+        let words: Vec<_> = choices.iter().map(|(word, _)| *word).collect();
+        Err(bad_request(format!("`{name}` must be one of: {}", words.join(", "))))
     }
 }

@@ -1,29 +1,37 @@
 //! What a caller is, and which domains they can read.
 
-use serde_json::{Value as Json, json};
+use lineage_api::{Session, SessionDomain, SessionReader, SessionRole};
 
-use crate::auth::{ActingAs, Caller};
-use crate::ledger::Snapshot;
+use crate::auth::{ActingAs, Caller, Terms};
+use crate::ledger::{Book, Snapshot};
 
-pub fn session(snapshot: &Snapshot, caller: &Caller) -> Json {
+pub fn session(snapshot: &Snapshot, caller: &Caller) -> Session {
     let books = snapshot.domains().filter_map(|versions| caller.book(snapshot, &versions.newest().name).ok());
-    let domains = books.map(|book| {
-        let readers =
-            book.domain().roles.iter().filter_map(|role| {
-                caller.reader(&book, &ActingAs { role: Some(role.name.clone()), viewer: None }).ok()
-            });
-        let roles: Vec<_> = readers.map(|reader| json!({"name": reader.role, "user": reader.user})).collect();
-        json!({"name": book.name, "title": book.domain().title, "roles": roles})
+    Session {
+        demo: matches!(caller, Caller::Visitor(_)),
+        key: snapshot.key().to_string(),
+        origin: snapshot.checkpoint.origin.clone(),
+        reader: caller.terms().filter(|terms| !terms.admin).map(reader),
+        admin: caller.terms().is_some_and(|terms| terms.admin),
+        domains: books.map(|book| domain(&book, caller)).collect(),
+    }
+}
+
+fn reader(terms: &Terms) -> SessionReader {
+    SessionReader {
+        domain: terms.domains.first().map(ToString::to_string).unwrap_or_default(),
+        role: terms.role.to_string(),
+        user: terms.user.to_string(),
+        within: terms.within.clone(),
+        link: terms.link,
+        expires: terms.expires,
+    }
+}
+
+fn domain(book: &Book, caller: &Caller) -> SessionDomain {
+    let roles = book.domain().roles.iter().filter_map(|role| {
+        let reader = caller.reader(book, &ActingAs { role: Some(role.name.clone()), viewer: None }).ok()?;
+        Some(SessionRole { name: reader.role.into(), user: Some(reader.user.into()) })
     });
-    let reader = caller.terms().filter(|terms| !terms.admin).map(|terms| {
-        json!({"domain": terms.domains.first(), "role": terms.role, "user": terms.user, "within": terms.within, "link": terms.link, "expires": terms.expires})
-    });
-    json!({
-        "demo": matches!(caller, Caller::Visitor(_)),
-        "key": snapshot.key().to_string(),
-        "origin": snapshot.checkpoint.origin,
-        "reader": reader,
-        "admin": caller.terms().is_some_and(|terms| terms.admin),
-        "domains": domains.collect::<Vec<_>>(),
-    })
+    SessionDomain { name: book.name.to_string(), title: book.domain().title.get("en").cloned(), roles: roles.collect() }
 }

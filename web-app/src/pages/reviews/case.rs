@@ -8,7 +8,7 @@ use lineage_proof::record::Status;
 use lineage_rules::review::Case;
 
 use super::super::context::{App, reactive};
-use super::form::{Target, take_just_sent};
+use super::form::{CaseForms, take_just_sent};
 use super::{openings, state, waiving, words};
 use crate::components::{Setting, account, hash, link, paragraphs, section, time};
 
@@ -20,7 +20,7 @@ pub fn card(app: App, page: &Page, item: &Item) -> AnyView {
         return ().into_any();
     };
     let case = Case::new(record, shown.related.iter().map(|record| &**record));
-    let target = Target { app, words, domain: domain.name.to_string(), effect_id: item.effect_id.to_string() };
+    let target = CaseForms { app, words, domain: domain.name.to_string(), effect_id: item.effect_id.to_string() };
     let is_own = record.proposer().is(user);
     let has_appealed = case.appeals().any(|appeal| appeal.proposer().is(user));
     let is_adverse = item.origin == "recorded" || !matches!(item.status, Status::Confirmed | Status::Noted);
@@ -63,7 +63,7 @@ pub fn summary(setting: &Setting, item: &Item) -> Option<AnyView> {
 }
 
 /// One button, which opens the form.
-fn asking(target: Target, is_waiting: bool) -> AnyView {
+fn asking(target: CaseForms, is_waiting: bool) -> AnyView {
     let (opened, label) = (RwSignal::new(false), target.words.text(if is_waiting { "give-view" } else { "ask" }));
     reactive(move || {
         match opened.get() {

@@ -4,10 +4,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use leptos::html::Textarea;
 use leptos::prelude::*;
-use lineage_audit::{CheckError, Reply, Transport, escape, query};
+use lineage_api::parameter::LANG;
+use lineage_api::{AppealBody, Id, ReviewBody, ReviewSummary, escape, query, to_json};
+use lineage_audit::{CheckError, Reply, Transport};
 use lineage_explain::words::Words;
-use lineage_rules::review::MAX_STATEMENT;
-use serde_json::{Value as Json, json};
+use lineage_proof::record::Status;
+use lineage_rules::review::{MAX_STATEMENT, Outcome};
 
 use super::super::context::{App, load, reactive};
 use crate::components::{Tone, notice};
@@ -20,33 +22,51 @@ pub fn take_just_sent() -> bool {
     JUST_SENT.swap(false, Ordering::Relaxed)
 }
 
+#[derive(Clone, Copy)]
+enum Action {
+    Appeal,
+    Review(Outcome),
+    /// A dry run of confirming.
+    Forecast,
+}
+
+/// The forms about one decision.
 #[derive(Clone)]
-pub struct Target {
+pub struct CaseForms {
     pub app: App,
     pub words: Words,
     pub domain: String,
     pub effect_id: String,
 }
 
-impl Target {
-    /// A 409 that holds a review was logged, or would be, and so is an answer.
-    async fn post(self, route: &str, mut body: Json) -> Result<Json, CheckError> {
+impl CaseForms {
+    /// A 409 that holds a review was logged, or would be, and so counts as an answer.
+    async fn post(self, action: Action, words: String) -> Result<ReviewSummary, CheckError> {
+        let effect_id = Id(self.effect_id.as_str().into());
+        let review = |outcome, dry_run| {
+            to_json(&ReviewBody { effect_id: effect_id.clone(), outcome, reason: words.clone(), dry_run })
+        };
+        let (route, body) = match action {
+            Action::Appeal => {
+                ("appeal", to_json(&AppealBody { effect_id: effect_id.clone(), statement: words.clone() }))
+            }
+            Action::Review(outcome) => ("review", review(outcome, false)),
+            Action::Forecast => ("review", review(Outcome::Confirm, true)),
+        };
         let access = self.app.access.get_untracked();
-        let pairs = access.reading_as().into_iter().chain([("lang", self.words.language().into())]);
+        let pairs = access.reading_as().into_iter().chain([LANG.is(self.words.language())]);
         let path = format!("/api/agent/{}/{route}?{}", escape(&self.domain), query(pairs));
-        body["effectId"] = self.effect_id.into();
-        let reply: Reply = access.wire().send(&path, Some(body.to_string())).await.map_err(CheckError::Unreachable)?;
-        let answer: Json = serde_json::from_slice(&reply.body).unwrap_or_default();
-        if answer["review"].is_object() {
+        let reply: Reply = access.wire().send(&path, Some(body)).await.map_err(CheckError::Unreachable)?;
+        if let Ok(answer) = serde_json::from_slice(&reply.body) {
             return Ok(answer);
         }
         reply.success().and(Err(CheckError::Unusable("the answer is not from a Lineage server".into())))
     }
 
     /// Pins the new record, so that the page, drawn again, fails if the server leaves it out.
-    fn show(&self, answer: &Json) {
+    fn show(&self, answer: &ReviewSummary) {
         let (router, path) = (self.app.router, self.app.address().path);
-        let receipt = answer["receipt"]["record"].as_str().map(|record| (path, record.to_owned()));
+        let receipt = answer.receipt.as_ref().map(|receipt| (path, receipt.record.to_string()));
         JUST_SENT.store(true, Ordering::Relaxed);
         router.give(Given { receipt, ..router.given.get_untracked() });
     }
@@ -60,26 +80,25 @@ impl Target {
         }
     }
 
-    /// A box for words, under the message `field`, and a button for each `(label, body)`. The first is the main one.
-    fn form(self, route: &'static str, field: &'static str, choices: Vec<(&str, Json)>, focus: bool) -> AnyView {
+    /// A box for words, under the message `field`, and a button for each `(label, action)`. The first is the main one.
+    fn form(self, field: &'static str, choices: Vec<(&str, Action)>, focus: bool) -> AnyView {
         let (words, area) = (self.words, NodeRef::<Textarea>::new());
         let (busy, problem) = (RwSignal::new(false), RwSignal::new(String::new()));
         area.on_load(move |area| _ = focus.then(|| area.focus()));
-        let buttons = choices.into_iter().enumerate().map(|(position, (label, body))| {
+        let buttons = choices.into_iter().enumerate().map(|(position, (label, action))| {
             let target = self.clone();
             let send = move |_| {
                 let Some(area) = area.get_untracked().filter(|_| !busy.get_untracked()) else { return };
-                let (target, mut body, typed) = (target.clone(), body.clone(), area.value());
+                let (target, typed) = (target.clone(), area.value());
                 if typed.trim().is_empty() || typed.chars().count() > MAX_STATEMENT {
                     problem.set(words.count("length", MAX_STATEMENT as u64, &[]));
                     area.focus().ok();
                     return;
                 }
-                body[field] = typed.into();
                 busy.set(true);
                 problem.set(String::new());
                 wasm_bindgen_futures::spawn_local(async move {
-                    match target.clone().post(route, body).await {
+                    match target.clone().post(action, typed).await {
                         Ok(answer) if !busy.is_disposed() => target.show(&answer),
                         Ok(_) => {}
                         Err(error) => drop((problem.try_set(target.failure(&error)), busy.try_set(false))),
@@ -107,28 +126,23 @@ impl Target {
     }
 
     pub fn appeal(self) -> AnyView {
-        self.form("appeal", "statement", vec![("send", json!({}))], true)
+        self.form("statement", vec![("send", Action::Appeal)], true)
     }
 
     pub fn review(self) -> AnyView {
-        let choices = ["confirm", "reject"].map(|outcome| (outcome, json!({"outcome": outcome})));
-        view! { {self.clone().forecast()}{self.form("review", "reason", choices.into(), false)} }.into_any()
+        let choices = [Outcome::Confirm, Outcome::Reject].map(|outcome| (outcome.name(), Action::Review(outcome)));
+        view! { {self.clone().forecast()}{self.form("reason", choices.into(), false)} }.into_any()
     }
 
     /// A review is settled even if its decision fails, so the reviewer is told beforehand. It is the server's word.
     fn forecast(self) -> AnyView {
-        let body = json!({"outcome": "confirm", "reason": "A dry run", "dryRun": true});
-        let answer = load(self.clone().post("review", body));
+        let answer = load(self.clone().post(Action::Forecast, "A dry run".into()));
         reactive(move || {
             let (tone, said) = match answer.get() {
-                Some(Ok(answer)) => match &answer["review"]["decision"] {
-                    Json::Null => return ().into_any(),
-                    decision if decision["status"] == "confirmed" => (Tone::Good, self.words.text("would-pass")),
-                    decision => {
-                        let failed = decision["account"]["failed"].as_array().into_iter().flatten();
-                        let reasons: Vec<_> = failed.filter_map(|check| check["reason"].as_str()).collect();
-                        (Tone::Warn, self.words.say("would-fail", &[("why", &reasons.join(" "))]))
-                    }
+                Some(Ok(answer)) => match answer.status() {
+                    None => return ().into_any(),
+                    Some(Status::Confirmed) => (Tone::Good, self.words.text("would-pass")),
+                    Some(_) => (Tone::Warn, self.words.say("would-fail", &[("why", &answer.reasons().join(" "))])),
                 },
                 Some(Err(error)) => (Tone::Calm, self.words.say("no-forecast", &[("why", &error.to_string())])),
                 None => return ().into_any(),

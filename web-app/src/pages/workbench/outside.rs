@@ -55,8 +55,7 @@ fn form(app: App, reference: Digest) -> AnyView {
     let submit = move |event: web_sys::SubmitEvent| {
         event.prevent_default();
         let [source, finding, token] = [source, finding, token].map(|typed| typed.get_untracked().trim().to_owned());
-        let body =
-            serde_json::json!(OutsideCheck { reference, source, finding, result: result.get_untracked() }).to_string();
+        let body = lineage_api::to_json(&OutsideCheck { reference, source, finding, result: result.get_untracked() });
         let wire = Access { token: access.token.clone().or(Some(token)), ..access.clone() }.wire();
         sending.set(true);
         wasm_bindgen_futures::spawn_local(async move {

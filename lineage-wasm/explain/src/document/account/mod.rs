@@ -19,6 +19,7 @@ use crate::words::{Words, isolated};
 
 /// Each list holds whole sentences, and may be empty.
 #[derive(Clone, Debug, Default, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Account {
     /// What was asked for: "Ask for a refund".
     pub title: String,
@@ -53,6 +54,7 @@ pub struct Account {
 
 /// One check in words.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct CheckInWords {
     pub name: Name,
     pub title: String,
@@ -71,6 +73,7 @@ impl CheckInWords {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Fact {
     pub label: String,
     pub value: String,

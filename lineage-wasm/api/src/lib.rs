@@ -1,0 +1,27 @@
+//! What passes between the server and its clients: the app, the command line and the audit.
+//!
+//! The server's OpenAPI description is derived from these types, so their comments are its descriptions. Fields are
+//! written in the order in which they are declared. Nothing here is checked: a reply is the server's word.
+
+mod decisions;
+mod error;
+mod pages;
+pub mod parameter;
+mod people;
+mod sealed;
+mod session;
+mod url;
+pub mod world;
+
+pub use decisions::{DecisionReply, Receipt, RecordReply, RecordResult, StateReply};
+pub use error::{ErrorDetail, ErrorReply};
+pub use pages::{Bin, PagePath};
+pub use people::{AppealBody, Id, ReviewBody, ReviewConflict, ReviewReply, ReviewSummary, ReviewedRecord};
+pub use sealed::NeedsBody;
+pub use session::{ExportedDomain, LogInfo, Session, SessionDomain, SessionReader, SessionRole};
+pub use url::{escape, query};
+
+/// Writing JSON fails only for a map whose keys are not text, and no request or reply holds one.
+pub fn to_json(message: &impl serde::Serialize) -> String {
+    serde_json::to_string(message).unwrap_or_default()
+}
