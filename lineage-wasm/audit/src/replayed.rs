@@ -50,7 +50,7 @@ impl Replayed {
         }
         let Some(row) = row else { return Ok(()) };
         self.compared_row = true;
-        check_reads(record, row)
+        check_reads(record, std::slice::from_ref(row))
     }
 
     pub fn doubt_erasure(&mut self, entry: u64) {

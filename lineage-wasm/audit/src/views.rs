@@ -21,8 +21,7 @@ impl Page {
     pub fn viewers(&self) -> Vec<Name> {
         let domain = self.shown.versions.newest();
         let rules = domain.roles.iter().flat_map(|role| &role.sees).map(|sees| &sees.rows);
-        let hops =
-            rules.filter_map(|rows| rows.path_to_user().or(rows.path_through_link().map(|(_, hops)| hops))?.last());
+        let hops = rules.filter_map(|rows| domain.ways_to_user(rows)).flatten().filter_map(|way| way.hops.last());
         let fields: Set<_> =
             hops.map(|hop| &hop.field).chain(domain.entities.iter().flat_map(|entity| &entity.owners)).collect();
         let parts = self.shown.items.iter().chain(self.held.records()).flat_map(|record| &record.parts);

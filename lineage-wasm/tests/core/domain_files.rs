@@ -116,7 +116,9 @@ fn scans_and_leaks_are_warned_of() {
         ("len(name) < 40", "exists(c for c in Client where c.name = name)", (24, 16), "must scan every Client"),
         ("with: name", "with: client.userId", (27, 38), "Client.userId is hidden from `client`"),
     ] {
-        let [warning] = &edited(old, new).unwrap().domain.warnings[..] else { panic!("expected one warning: {new}") };
+        let mut warnings = edited(old, new).unwrap().domain.warnings;
+        warnings.retain(|warning| matches!(warning.code, Some("scan" | "leak")));
+        let [warning] = &warnings[..] else { panic!("expected one warning: {new}") };
         assert!(warning.message.contains(words) && warning.position == Some(place), "{warning}");
     }
 }

@@ -13,24 +13,36 @@ use crate::book::{Book, auditor};
 use crate::reviews::deals;
 
 impl Trail for Book {
-    fn posted(&self, side: Side, key: &Key) -> Vec<Verified<Record>> {
-        Book::posted(self, side, key).into_iter().map(|entry| self.records[entry].clone()).collect()
+    fn record(&self, entry: u64) -> Option<Verified<Record>> {
+        self.records.get(entry as usize).cloned()
     }
 
-    fn naming(&self, user: &Name) -> Vec<Verified<Record>> {
-        let names = |record: &&Verified<Record>| {
-            record.tagged(Tag::Owner).chain(record.tagged(Tag::Proposer)).any(|part| part.value.as_text() == Some(user))
-        };
-        self.records.iter().filter(names).cloned().collect()
+    fn posted(&self, side: Side, key: &Key) -> Vec<u64> {
+        Book::posted(self, side, key).into_iter().map(|entry| entry as u64).collect()
     }
 
-    fn attempting(&self, group: &Key) -> Vec<Verified<Record>> {
-        let joins = |row| Key::around(&row, self.versions.indexes()).contains(group);
-        self.records.iter().filter(|record| record.attempted().any(joins)).cloned().collect()
+    fn naming(&self, user: &Name) -> Vec<u64> {
+        self.entries(|record| {
+            record.owners().chain([record.proposer()]).any(|named| named.is(user))
+                || self.versions.intended_owners(record).contains(user)
+        })
+    }
+
+    fn attempting(&self, group: &Key) -> Vec<u64> {
+        self.entries(|record| record.attempted().any(|row| Key::around(&row, self.versions.indexes()).contains(group)))
+    }
+
+    fn turned_away(&self, row: &RowKey) -> Vec<u64> {
+        let names_it = |record: &Record| record.tagged(Tag::Seen).any(|part| part.row().as_ref() == Some(row));
+        self.entries(|record| record.was_turned_away() && names_it(record))
     }
 }
 
 impl Book {
+    fn entries(&self, test: impl Fn(&Record) -> bool) -> Vec<u64> {
+        self.records.iter().filter(|record| test(record)).map(|record| record.index).collect()
+    }
+
     /// Gives the number of records that lost a part.
     pub fn erase(&mut self, scope: Scope) -> usize {
         let erasure = Erasure::plan(&self.versions, self, &scope);
@@ -54,7 +66,7 @@ impl Book {
     }
 
     #[track_caller]
-    fn assert_holds(&self, kept: &[&str], gone: &[&str]) {
+    pub fn assert_holds(&self, kept: &[&str], gone: &[&str]) {
         let parts: Vec<_> = self.records.iter().map(|record| &record.parts).collect();
         let all = format!("{parts:?} {:?}", self.state.rows().collect::<Vec<_>>());
         assert_eq!(kept.iter().find(|text| !all.contains(*text)), None, "this was lost");
@@ -182,4 +194,68 @@ fn the_newest_version_says_what_is_erasable() {
     book.add_version(&source.replacen("title: {type: text", "title: {personal: true, type: text", 1));
     book.erase(user("user_x"));
     book.assert_holds(&["Translate a menu"], &["Build a shop website"]);
+}
+
+const POST: &str = "
+domain: post
+entities:
+  Customer: {owner: [userId], fields: {userId: text, name: {type: text, personal: true}}}
+  Product: {fields: {seller: Customer}}
+  Order: {fields: {customer: Customer, product: Product, address: {type: text, personal: true}}}
+  Parcel: {fields: {order: Order, phone: {type: text, personal: true}}}
+  Scan: {fields: {parcel: Parcel, signature: {type: text, personal: true}}}
+  Note: {owner: [userId], fields: {userId: text, about: Customer, words: {type: text, personal: true}}}
+roles:
+  member: {can: [register, stock, order, ship, scan], audits: true}
+  guest: {}
+intents:
+  register: {params: {who: text, name: text}, effects: [{add: Customer, id: who, set: {userId: who, name: name}}]}
+  stock: {params: {seller: Customer}, effects: [{add: Product, set: {seller: seller}}]}
+  order:
+    params: {customer: Customer, product: Product, address: text}
+    effects: [{add: Order, set: {customer: customer, product: product, address: address}}]
+  ship:
+    params: {order: Order, phone: text}
+    conditions: [{name: dialled, check: len(phone) < 12}]
+    effects: [{add: Parcel, set: {order: order, phone: phone}}]
+  scan: {params: {parcel: Parcel, signature: text}, effects: [{add: Scan, set: {parcel: parcel, signature: signature}}]}
+  note: {params: {about: Customer, words: text}, effects: [{add: Note, set: {userId: me.id, about: about, words: words}}]}
+";
+
+fn post() -> Book {
+    let mut book = Book::new(POST);
+    for who in ["ann", "sal"] {
+        book.propose(who, "clerk", "register", json!({"who": who, "name": format!("Name of {who}")}));
+    }
+    book.propose("lamp", "clerk", "stock", json!({"seller": "sal"}));
+    book.propose("o1", "clerk", "order", json!({"customer": "ann", "product": "lamp", "address": "Elm Street"}));
+    book.propose("p1", "clerk", "ship", json!({"order": "o1", "phone": "555-0101"}));
+    book.propose("p2", "clerk", "ship", json!({"order": "o1", "phone": "555-0102 (refused)"}));
+    book.propose("s1", "clerk", "scan", json!({"parcel": "p1", "signature": "Squiggle"}));
+    book
+}
+
+#[test]
+fn an_ownerless_row_is_its_nearest_owners_however_far() {
+    let hers = ["Elm Street", "555-0101", "555-0102", "Squiggle"];
+    let mut book = post();
+    book.erase(user("sal"));
+    book.assert_holds(&hers, &["Name of sal"]);
+    book.erase(user("ann"));
+    book.assert_holds(&[], &hers);
+}
+
+#[test]
+fn a_proposal_about_the_user_goes_though_it_was_turned_away() {
+    let mut book = post();
+    book.propose("o2", "clerk", "order", json!({"customer": "ann", "product": "lmap", "address": "Oak Street"}));
+    book.propose("o3", "clerk", "order", json!({"customer": "sal", "product": "lmap", "address": "Ash Street"}));
+    book.propose("n1", "sal", "note", json!({"about": "ann", "words": "Sal's own words"}));
+    let register = json!({"who": "ann", "name": "Annabel"});
+    book.take(&json!({"id": "r1", "user": "gus", "role": "guest", "intent": "register", "params": register}));
+    assert!(book.records.iter().rev().take(4).all(|record| record.was_turned_away()));
+    book.erase(user("ann"));
+    book.assert_holds(&["Ash Street", "Sal's own words"], &["Oak Street", "Annabel"]);
+    book.erase(Scope::Row(RowKey::new("Customer", "sal")));
+    book.assert_holds(&[], &["Ash Street"]);
 }

@@ -71,6 +71,12 @@ impl Erase {
             let intent = record.intent_id.as_deref().unwrap_or_default();
             say(format!("{} {intent}: {}", record.effect_id, record.parts.join(", ")))?;
         }
+        for rule in &report.failing_rules {
+            let (check, intent) = (&rule.check, &rule.intent_id);
+            warn(format!(
+                "warning: `{check}` of `{intent}` needs one of these values, and refuses other people without it"
+            ));
+        }
         let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
         let amount = format!("{} in {}", counted(report.part_count, "value"), counted(report.record_count, "record"));
         say(match report.effect_id {

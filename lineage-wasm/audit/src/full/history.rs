@@ -1,7 +1,9 @@
 //! Folds a domain's records in order, and checks each against the state before it.
 
+use std::collections::BTreeSet;
+
 use lineage_proof::log::Kind;
-use lineage_proof::record::{Disclosed, Draft, Record, Tag};
+use lineage_proof::record::{Disclosed, Draft, Part, Record, Tag};
 use lineage_proof::value::{Gap, Name, Row, RowKey, Set};
 use lineage_proof::verify::{Agreement, Claim, Fault, Follower, Passed, Verified, check_reads, check_replay};
 use lineage_rules::domain::{Version, Versions};
@@ -91,9 +93,10 @@ impl History {
 
     fn check(&mut self, versions: &Versions, record: &Verified<Record>) -> Result<(), Fault> {
         // A decision's readings are compared when it is decided again.
-        for link in record.links().filter(|_| record.kind() != Kind::Decision) {
-            let row = self.state.row(&link.row).unwrap_or_else(|| Row::ghost(link.row).into());
-            check_reads(record, &row)?;
+        if record.kind() != Kind::Decision {
+            let keys: BTreeSet<_> = record.links().map(|link| link.row).collect();
+            let row = |key| self.state.row(&key).map_or_else(|| Row::ghost(key), |row| (*row).clone());
+            check_reads(record, &keys.into_iter().map(row).collect::<Vec<_>>())?;
         }
         if record.stands() && self.state.stands(&record.effect_id()) {
             return Err(Claim::Replayed.fails(record.index, "a decision that stands already has its id"));
@@ -157,7 +160,13 @@ impl History {
         let (own, judgement) = decide(versions.newest(), intent, state, &proposal);
         let reads = tracked.into_reads();
         self.counts.decided += 1;
-        self.tally(record, &own, judgement.gaps.iter().any(|(_, gap)| *gap == Gap::Erased)).map(|()| reads)
+        let needs_erased = judgement.gaps.iter().any(|(_, gap)| *gap == Gap::Erased) || versions.lost_a_match(record);
+        // With another grant, or none, even the readings differ.
+        if own.parts != record.parts && versions.lost_its_grant(record, &self.state) {
+            self.skip(record.index, "Its grant was found by a value that was erased. Its logged changes were adopted.");
+            return Ok(reads);
+        }
+        self.tally(record, &own, needs_erased).map(|()| reads)
     }
 
     /// Gives what a reversal's replay made differ.
@@ -167,9 +176,16 @@ impl History {
             Earlier::Reviewed { is_same: true } => Ok(Set::default()),
             Earlier::Reviewed { is_same: false } => fails("it is not the proposal that was reviewed"),
             Earlier::Reversed(None) => fails("it names no decision to reverse"),
-            Earlier::Reversed(Some(own)) => {
+            Earlier::Reversed(Some(mut own)) => {
                 self.counts.reversals += 1;
-                let needs_erased = own.draft.head().failed_check.is_some_and(|failed| failed == "erased");
+                // Two erased values cannot be told apart, so which fields it changed can no longer be worked out.
+                let is_erased_change = |part: &Part| part.label.tag.is_change() && part.value.holds(Gap::Erased);
+                let needs_erased = own.draft.head().failed_check.is_some_and(|failed| failed == "erased")
+                    || record.parts.iter().chain(&own.draft.parts).any(is_erased_change);
+                if needs_erased && own.draft.parts != record.parts {
+                    // Its slots may hold other rows. The logged readings were checked against the state.
+                    own.draft.parts.retain(|part| part.label.tag != Tag::Read);
+                }
                 self.tally(record, &own.draft, needs_erased).map(|()| own.shaken)
             }
         }

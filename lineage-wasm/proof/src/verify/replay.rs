@@ -4,7 +4,7 @@
 
 use super::{Claim, Fault, Passed, Verified};
 use crate::record::{Draft, Part, Record, Status, Tag};
-use crate::value::{Gap, Row, Value};
+use crate::value::{Gap, Map, Row, Value};
 
 pub enum Agreement {
     Same(Passed),
@@ -61,13 +61,18 @@ pub fn check_replay(logged: &Verified<Record>, own: &Draft, met_erased: bool) ->
     }
 }
 
-/// Checks each value that a record read of `row` against the reader's own fold of it.
-pub fn check_reads(record: &Verified<Record>, row: &Row) -> Result<(), Fault> {
-    let names_row = |part: &&Part| part.label.tag.is_identity() && part.row().as_ref() == Some(&row.key);
-    let slots: Vec<_> = record.parts.iter().filter(names_row).map(|part| part.label.slot).collect();
-    let is_read =
-        |part: &&Part| matches!(part.label.tag, Tag::Read | Tag::OpenRead) && slots.contains(&part.label.slot);
-    for part in record.parts.iter().filter(is_read).filter(|part| part.closed.is_none()) {
+/// Checks each value that a record read of `rows` against the reader's own fold of them. `rows` is sorted by key.
+pub fn check_reads(record: &Verified<Record>, rows: &[Row]) -> Result<(), Fault> {
+    let mut slots: Map<u32, Vec<&Row>> = Map::default();
+    for part in record.parts.iter().filter(|part| part.label.tag.is_identity()) {
+        let at = part.row().and_then(|key| rows.binary_search_by(|row| row.key.cmp(&key)).ok());
+        slots.entry(part.label.slot).or_default().extend(at.map(|at| &rows[at]));
+    }
+    let is_open_read = |part: &&Part| matches!(part.label.tag, Tag::Read | Tag::OpenRead) && part.closed.is_none();
+    let reads = record.parts.iter().filter(is_open_read);
+    for (part, row) in
+        reads.flat_map(|part| slots.get(&part.label.slot).into_iter().flatten().map(move |row| (part, row)))
+    {
         let Some((field, read)) = part.field() else { continue };
         let own = if row.is_live() { row.get(field) } else { &Value::Null };
         let is_absent = !row.is_live() && *read == Value::Gap(Gap::MissingRow);

@@ -1,10 +1,13 @@
 //! Where values flow in a domain: what is erasable, what is misused, what needs an index and what deserves a warning.
 
+use std::sync::Arc;
+
 use lineage_proof::value::Set;
 
 use super::{Domain, Effect, Field, Intent, Problem, Rows};
 use crate::language::index::Index;
-use crate::language::{Expr, Hop, Node, Operator, Root, Rule};
+use crate::language::running::RunningTotal;
+use crate::language::{Expr, Hop, Root, Rule};
 
 /// The fields and parameters that an expression reads.
 fn sources<'a>(
@@ -37,12 +40,13 @@ pub(super) fn writes(domain: &Domain) -> impl Iterator<Item = (&Intent, Hop, &Ru
     })
 }
 
-/// The fields that effects fill, directly or not, from a field or parameter that is `marked`.
-fn reached(domain: &Domain, marked: fn(&Field) -> bool) -> Set<Hop> {
+/// The fields that effects fill, directly or not, from a field or parameter that is `marked`. A field that `stops` it is not.
+fn reached(domain: &Domain, marked: fn(&Field) -> bool, stops: fn(&Field) -> bool) -> Set<Hop> {
     let mut reached = Set::default();
     loop {
         let known = reached.len();
-        for (intent, target, rule, _) in writes(domain) {
+        for (intent, target, rule, _) in writes(domain).filter(|(_, hop, ..)| !domain.field_of(hop).is_some_and(stops))
+        {
             if sources(domain, Some(intent), &rule.expr)
                 .any(|(hop, field)| marked(field) || hop.is_some_and(|hop| reached.contains(hop)))
             {
@@ -79,7 +83,7 @@ pub(super) fn mark_erasable(domain: &mut Domain) {
             param.field.erasable |= (derived || copied) && param.field.kind.entity().is_none();
         }
     }
-    let reached = reached(domain, |field| field.erasable);
+    let reached = reached(domain, |field| field.erasable, |field| field.never_personal);
     for entity in &mut domain.entities {
         for field in &mut entity.fields {
             field.erasable |= reached.contains(&Hop { entity: entity.name.clone(), field: field.name.clone() });
@@ -157,7 +161,7 @@ pub(super) fn refuse_misuse(domain: &Domain) -> Result<(), Problem> {
             }
         }
     }
-    let copies = reached(domain, |field| field.protected);
+    let copies = reached(domain, |field| field.protected, |_| false);
     for (intent, rule, pointer) in verdict_rules(domain) {
         let is_protected =
             |(hop, field): &(Option<&Hop>, &Field)| field.protected || hop.is_some_and(|hop| copies.contains(hop));
@@ -177,35 +181,6 @@ pub(super) fn refuse_misuse(domain: &Domain) -> Result<(), Problem> {
     Ok(())
 }
 
-impl Rows {
-    /// For a rule that needs `row.a.b = me.id`, the dots that lead from the row to the user.
-    pub fn path_to_user(&self) -> Option<&[Hop]> {
-        let Self::Where(rule) = self else { return None };
-        rule.expr.conjuncts().into_iter().find_map(|test| equated(test, 0, |other| matches!(other.node, Node::MeId)))
-    }
-
-    /// For a rule `exists(x for x in E where x.link = row and x.a.b = me.id)`: `link`, and the dots to the user.
-    pub fn path_through_link(&self) -> Option<(&Hop, &[Hop])> {
-        let Self::Where(rule) = self else { return None };
-        let aggregate = rule.expr.aggregate().filter(|aggregate| aggregate.fold == crate::language::Fold::Exists)?;
-        let tests = aggregate.filter.as_ref()?.conjuncts();
-        let is_row =
-            |other: &Expr| other.path().is_some_and(|path| path.root == Root::Variable(0) && path.hops.is_empty());
-        let [link] = tests.iter().find_map(|test| equated(test, 1, is_row))? else { return None };
-        Some((link, tests.iter().find_map(|test| equated(test, 1, |other| matches!(other.node, Node::MeId)))?))
-    }
-}
-
-/// The dots of `variable.a.b = other`, either way round.
-fn equated(test: &Expr, depth: usize, is_other: impl Fn(&Expr) -> bool) -> Option<&[Hop]> {
-    let Node::Binary(Operator::Equal, left, right) = &test.node else { return None };
-    [(left, right), (right, left)].into_iter().find_map(|(own, other)| {
-        own.path()
-            .filter(|path| path.root == Root::Variable(depth) && !path.hops.is_empty() && is_other(other))
-            .map(|path| &path.hops[..])
-    })
-}
-
 pub(super) fn indexes(domain: &Domain) -> Vec<Index> {
     let mut found = Vec::new();
     for entity in &domain.entities {
@@ -214,8 +189,7 @@ pub(super) fn indexes(domain: &Domain) -> Vec<Index> {
         found.extend(keys.map(|field| Index::on(&entity.name, &field.name)));
     }
     for rows in domain.roles.iter().flat_map(|role| &role.sees).map(|sees| &sees.rows) {
-        let hops = rows.path_to_user().or(rows.path_through_link().map(|(_, hops)| hops));
-        found.extend(hops.and_then(<[Hop]>::last).map(|hop| Index::on(&hop.entity, &hop.field)));
+        found.extend(domain.ways_to_user(rows).iter().flatten().filter_map(|way| way.index()));
     }
     let plans = domain.intents.iter().flat_map(Intent::plans);
     let totals = plans.clone().flat_map(|plan| &plan.totals).map(|total| &total.aggregate);
@@ -227,6 +201,15 @@ pub(super) fn indexes(domain: &Domain) -> Vec<Index> {
     let mut seen = Set::default();
     found.retain(|index| domain.may_index(index) && seen.insert(index.clone()));
     found
+}
+
+pub(super) fn running_totals(domain: &Domain) -> Vec<Arc<RunningTotal>> {
+    let totals = domain.intents.iter().flat_map(Intent::plans).flat_map(|plan| &plan.totals);
+    let aggregates = all_rules(domain).flat_map(|(rule, _)| rule.expr.aggregates());
+    let running =
+        aggregates.chain(totals.map(|total| &total.aggregate)).filter_map(|aggregate| aggregate.running.clone());
+    let mut seen = Set::default();
+    running.filter(|total| domain.indexes.contains(&total.index) && seen.insert(total.id.clone())).collect()
 }
 
 impl Domain {

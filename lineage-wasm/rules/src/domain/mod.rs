@@ -4,6 +4,7 @@
 mod csv;
 mod evolution;
 mod flow;
+mod hazards;
 mod lint;
 mod model;
 mod plan;
@@ -11,9 +12,11 @@ mod problem;
 mod read;
 mod text;
 mod versions;
+mod ways;
 #[cfg(feature = "yaml")]
 mod yaml;
 
+pub use hazards::{ErasedFields, FailingRule};
 pub use lint::CLOCK_CHANGE;
 pub use model::{
     Check, Controller, Cost, Domain, Effect, Entity, Field, Grant, Intent, Invariant, InvariantTest, Irreversible,
@@ -23,5 +26,6 @@ pub use plan::{Plan, Slot, Source, Step, Test, Total};
 pub use problem::Problem;
 pub use text::{Localised, Piece, Template, Text};
 pub use versions::{Version, Versions};
+pub use ways::Way;
 #[cfg(feature = "yaml")]
 pub use yaml::{Beside, DomainFile, MAX_FILE};

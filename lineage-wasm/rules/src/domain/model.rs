@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::{Plan, Problem, Template, Text};
 use crate::language::index::{self, Index};
+use crate::language::running::RunningTotal;
 use crate::language::{Constant, Edition, Hop, Path, Rule, Schema, Table};
 
 #[derive(Debug, Default)]
@@ -25,6 +26,8 @@ pub struct Domain {
     pub invariants: Vec<Arc<Invariant>>,
     /// Every index that its rules, owners and references use.
     pub indexes: Vec<Index>,
+    /// The sums and counts that a store keeps for its rules.
+    pub running_totals: Vec<Arc<RunningTotal>>,
     pub warnings: Vec<Problem>,
     /// The file as JSON.
     pub definition: serde_json::Value,
@@ -56,6 +59,8 @@ pub struct Field {
     pub protected: bool,
     /// Personal, or copied or computed from what is.
     pub erasable: bool,
+    /// `personal: false` in edition 2: what is computed into it stops being personal.
+    pub never_personal: bool,
 }
 
 #[derive(Debug, Default)]

@@ -9,6 +9,7 @@ use serde_json::Value as Json;
 
 use super::{Domain, Intent, Plan, Problem};
 use crate::language::index::Index;
+use crate::language::running::RunningTotal;
 
 #[derive(Debug)]
 pub struct Version {
@@ -64,12 +65,14 @@ pub struct Versions {
     newest: Arc<Version>,
     all: Vec<Arc<Version>>,
     indexes: Arc<[Index]>,
+    running_totals: Arc<[Arc<RunningTotal>]>,
 }
 
 impl Versions {
     pub fn new(first: impl Into<Arc<Version>>) -> Self {
         let newest: Arc<Version> = first.into();
-        Self { all: vec![newest.clone()], indexes: newest.indexes.clone().into(), newest }
+        let running_totals = newest.running_totals.clone().into();
+        Self { all: vec![newest.clone()], indexes: newest.indexes.clone().into(), running_totals, newest }
     }
 
     /// `None` if there are none.
@@ -83,7 +86,10 @@ impl Versions {
         let newest: Arc<Version> = next.into();
         let kept = self.indexes.iter().filter(|index| newest.may_index(index) && !newest.indexes.contains(index));
         let indexes = kept.chain(&newest.indexes).cloned().collect();
-        Self { all: self.all.iter().chain([&newest]).cloned().collect(), indexes, newest }
+        let kept = self.running_totals.iter().filter(|total| newest.may_index(&total.index));
+        let added = newest.running_totals.iter().filter(|total| !self.running_totals.contains(total));
+        let running_totals = kept.chain(added).cloned().collect();
+        Self { all: self.all.iter().chain([&newest]).cloned().collect(), indexes, running_totals, newest }
     }
 
     /// It settles who sees what, and what is erasable.
@@ -98,6 +104,11 @@ impl Versions {
     /// Those of every version, since an old decision may be decided again.
     pub fn indexes(&self) -> &Arc<[Index]> {
         &self.indexes
+    }
+
+    /// Those of every version, as long as their indexes are kept.
+    pub fn running_totals(&self) -> &[Arc<RunningTotal>] {
+        &self.running_totals
     }
 
     /// The version that a record names.

@@ -4,7 +4,7 @@ use lineage_proof::record::{Draft, Record, apply_changes};
 use lineage_proof::value::{Name, Row, RowKey, Value};
 use lineage_proof::verify::Verified;
 
-use crate::language::State;
+use crate::language::{State, steps};
 
 pub trait StateMut: State {
     fn put(&mut self, row: Row);
@@ -28,7 +28,7 @@ pub fn fold_row(row: &mut Row, record: &Verified<Record>) {
 
 /// Folds one record into many rows at once, in one pass over its parts. `rows` is sorted by key.
 pub fn fold_rows(rows: &mut [Row], record: &Verified<Record>) {
-    apply_changes(rows, record.index, record);
+    change(rows, record.index, record);
 }
 
 pub(crate) fn apply(state: &mut dyn StateMut, index: u64, draft: &Draft) {
@@ -37,10 +37,16 @@ pub(crate) fn apply(state: &mut dyn StateMut, index: u64, draft: &Draft) {
     keys.dedup();
     let rows = keys.into_iter().map(|key| state.row(&key).map_or_else(|| Row::ghost(key), |row| (*row).clone()));
     let mut rows: Vec<Row> = rows.collect();
-    apply_changes(&mut rows, index, draft);
+    change(&mut rows, index, draft);
     rows.into_iter().for_each(|row| state.put(row));
     if draft.stands() {
         state.set_standing(draft.effect_id(), true);
     }
     draft.undone().named.into_iter().for_each(|effect_id| state.set_standing(effect_id.clone(), false));
+}
+
+fn change(rows: &mut [Row], index: u64, draft: &Draft) {
+    // A fold cannot stop half way, but whatever runs next will.
+    _ = steps::spend(draft.parts.len() as u64);
+    apply_changes(rows, index, draft);
 }

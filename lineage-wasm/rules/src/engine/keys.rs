@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::language::State;
 use crate::language::index::{Group, Index, Lookup};
+use crate::language::running::{Kept, RunningTotal};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -78,6 +79,13 @@ impl<'a> Tracked<'a> {
     pub fn into_reads(self) -> Set<Key> {
         self.reads.into_inner()
     }
+
+    fn note_scan(&self, entity: &Name, lookup: Option<&Lookup>) {
+        let indexed = lookup.filter(|lookup| self.indexes.contains(&lookup.index));
+        let key =
+            indexed.map_or(Key::Entity(entity.clone()), |lookup| Key::Group(entity.clone(), lookup.group.clone()));
+        self.reads.borrow_mut().insert(key);
+    }
 }
 
 impl State for Tracked<'_> {
@@ -87,11 +95,13 @@ impl State for Tracked<'_> {
     }
 
     fn scan(&self, entity: &Name, lookup: Option<&Lookup>) -> Vec<Arc<Row>> {
-        let indexed = lookup.filter(|lookup| self.indexes.contains(&lookup.index));
-        let key =
-            indexed.map_or(Key::Entity(entity.clone()), |lookup| Key::Group(entity.clone(), lookup.group.clone()));
-        self.reads.borrow_mut().insert(key);
+        self.note_scan(entity, lookup);
         self.state.scan(entity, lookup)
+    }
+
+    fn kept(&self, total: &Arc<RunningTotal>, lookup: &Lookup, first: usize) -> Option<Kept> {
+        self.note_scan(&lookup.index.entity, Some(lookup));
+        self.state.kept(total, lookup, first)
     }
 
     fn stands(&self, effect_id: &Name) -> bool {

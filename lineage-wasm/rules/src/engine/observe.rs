@@ -9,6 +9,7 @@ use super::{Mark, Proposal, Sheet};
 use crate::access::shows_row;
 use crate::domain::{Domain, Intent, Plan, Source, Test};
 use crate::language::index::{Index, Lookup};
+use crate::language::running::{Kept, RunningTotal};
 use crate::language::{Bound, Env, Inputs, Live, State, Tally, evaluate, steps};
 
 pub(super) fn observe(domain: &Domain, intent: &Intent, plan: &Plan, state: &dyn State, proposal: &Proposal) -> Sheet {
@@ -87,7 +88,8 @@ impl Observer<'_> {
             return;
         };
         let live = Live::new(self.before, &self.sheet.inputs);
-        let found = live.matching(&grant.entity, Some(&grant.filter.expr), grant.lookup.as_ref(), &[]);
+        let found =
+            live.matching(&grant.entity, Some(&grant.filter.expr), grant.lookup.as_ref(), &[], self.domain.edition);
         steps::blame(|| self.intent.rule_named("grant"));
         self.sheet.marks[step] = found.as_ref().map_or(Mark::Error, |rows| Mark::of(!rows.is_empty()));
         self.sheet.ids[slot] = match found {
@@ -206,6 +208,15 @@ impl State for Overlay<'_> {
         rows.retain(|row| self.rows.iter().all(|own| own.key != row.key));
         rows.extend(self.rows.iter().filter(|row| row.key.entity == *entity).cloned());
         rows
+    }
+
+    fn kept(&self, total: &Arc<RunningTotal>, lookup: &Lookup, first: usize) -> Option<Kept> {
+        let changed: Vec<_> = self.rows.iter().filter(|row| row.key.entity == total.index.entity).collect();
+        let mut kept = self.base.kept(total, lookup, first + changed.len())?;
+        for row in changed {
+            kept.replace(total, &lookup.group, self.base.row(&row.key).as_ref(), row);
+        }
+        Some(kept)
     }
 
     fn stands(&self, effect_id: &Name) -> bool {

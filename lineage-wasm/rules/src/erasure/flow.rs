@@ -65,8 +65,9 @@ impl<'a> Flow<'a> {
             return false;
         };
         let mut attempts = self.record.tagged(Tag::Attempt).zip(self.record.attempted());
-        self.record.row_in(slot).is_some_and(|row| pass.reach.rows.contains(&row))
+        self.record.row_in(slot).is_some_and(|row| pass.reach.has(&row))
             || attempts.any(|(attempt, row)| attempt.label.slot == slot && pass.reach.would_hold(&row))
+            || pass.versions.intended(self.record).iter().any(|(at, row)| *at == effect && pass.reach.would_hold(row))
     }
 
     pub fn param(&self, name: &Name) -> bool {
@@ -118,18 +119,12 @@ impl<'a> Flow<'a> {
         let slot = plan.slot_at(intent, path, path.hops.len() - 1, root, phase);
         match slot.and_then(|slot| self.record.row_in(slot as u32)) {
             Some(row) => pass.holds(&row, &hop.field) || self.is_own(pass, hop, pass.reach.names(self.record)),
-            None => self.may_have_read(pass, hop) || self.is_own(pass, hop, self.is_taken),
+            None => pass.may_have_read(self.record.index, hop) || self.is_own(pass, hop, self.is_taken),
         }
     }
 
     fn is_own(&self, pass: &Pass, hop: &Hop, applies: bool) -> bool {
         applies && pass.newest().is_erasable(&hop.entity, &hop.field)
-    }
-
-    /// For a row that the record does not name, the postings tell whether it can have been one that holds such a value.
-    fn may_have_read(&self, pass: &Pass, hop: &Hop) -> bool {
-        let mut rows = pass.read_by.get(&self.record.index).into_iter().flatten();
-        rows.any(|row| row.entity == hop.entity && pass.holds(row, &hop.field))
     }
 
     fn aggregate(&self, pass: &Pass, aggregate: &Aggregate, place: Place) -> bool {
@@ -147,7 +142,7 @@ impl<'a> Flow<'a> {
                 let mut ids = total.contributions().filter_map(|row| row.id.as_text());
                 ids.any(|id| pass.holds(&RowKey::new(&hop.entity, id), &hop.field))
             }
-            (Some(hop), _) => self.may_have_read(pass, hop),
+            (Some(hop), _) => pass.may_have_read(self.record.index, hop),
         })
     }
 }

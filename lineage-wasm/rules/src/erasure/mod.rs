@@ -4,6 +4,8 @@
 //! erasable value to wherever it was copied. Records are found by their postings, so the cost follows the answer.
 
 mod flow;
+mod found;
+mod intended;
 mod scope;
 mod trace;
 
@@ -15,20 +17,27 @@ use lineage_proof::value::{Name, RowKey, Value};
 use lineage_proof::verify::Verified;
 pub use scope::Scope;
 
-use crate::domain::{Version, Versions};
+use crate::domain::{FailingRule, Version, Versions};
 use crate::engine::{Key, Origin, Side, link};
 use crate::language::State;
 
 /// A domain's state, and its records by their postings.
 pub trait Trail: State {
-    /// The records on one side of a key. A row's readers include its lineage.
-    fn posted(&self, side: Side, key: &Key) -> Vec<Verified<Record>>;
+    /// `None` for an entry that is not one of the domain's records.
+    fn record(&self, entry: u64) -> Option<Verified<Record>>;
 
-    /// At least what the user proposed, and the records that gave them a row of an undeclared entity.
-    fn naming(&self, user: &Name) -> Vec<Verified<Record>>;
+    /// The entries on one side of a key. A row's readers include its lineage.
+    fn posted(&self, side: Side, key: &Key) -> Vec<u64>;
+
+    /// At least what the user proposed, the records that gave them a row of an undeclared entity, and those of which
+    /// they are among the [`Versions::intended_owners`].
+    fn naming(&self, user: &Name) -> Vec<u64>;
 
     /// At least the refusals whose attempted row would have joined a group.
-    fn attempting(&self, group: &Key) -> Vec<Verified<Record>>;
+    fn attempting(&self, group: &Key) -> Vec<u64>;
+
+    /// At least the refusals at stage 1 or 2 that named a row.
+    fn turned_away(&self, row: &RowKey) -> Vec<u64>;
 }
 
 #[derive(Clone, Debug, Default)]
@@ -37,11 +46,13 @@ pub struct Erasure {
     pub parts: BTreeMap<u64, (Verified<Record>, BTreeSet<usize>)>,
     /// The rows that it concerns. Each must be folded again from its chain.
     pub rows: BTreeSet<RowKey>,
+    /// The rules that will then refuse other people.
+    pub failing_rules: Vec<FailingRule>,
 }
 
 impl Erasure {
     pub fn plan(versions: &Versions, trail: &dyn Trail, scope: &Scope) -> Self {
-        trace::follow(versions, trail, scope::Reach::of(versions.newest(), trail, scope))
+        trace::follow(versions, trail, scope::Reach::of(versions, trail, scope))
     }
 
     /// It names positions only, so it tells nothing of what they held or whose they were.

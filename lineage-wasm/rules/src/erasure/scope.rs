@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use lineage_proof::log::Kind;
-use lineage_proof::record::{Disclosed, Draft, Record, Tag};
-use lineage_proof::value::{Name, Row, RowKey, Set, Value};
-use lineage_proof::verify::Verified;
+use lineage_proof::record::{Disclosed, Draft, Tag};
+use lineage_proof::value::{Map, Name, Row, RowKey, Set, Value};
 
 use super::Trail;
-use crate::domain::Domain;
+use super::intended::owners;
+use crate::domain::{Domain, Versions};
 use crate::engine::{Key, Side};
 use crate::language::State;
 use crate::language::index::Index;
@@ -21,37 +21,46 @@ pub enum Scope {
 }
 
 pub(super) struct Reach<'a> {
+    versions: &'a Versions,
     domain: &'a Domain,
     state: &'a dyn State,
     scope: &'a Scope,
-    /// Every erasable value that these ever held goes.
-    pub rows: Set<RowKey>,
+    /// Every erasable value that these ever held goes. Each has the number of references that lead from it to a row
+    /// which the user owns.
+    distances: Map<RowKey, usize>,
     /// Those who own the scope.
     people: Vec<Name>,
-    /// Records to begin with, besides the rows' own.
-    pub seeds: Vec<Verified<Record>>,
-}
-
-fn owners(domain: &Domain, row: &Row) -> Vec<Name> {
-    let fields = domain.entity(&row.key.entity).into_iter().flat_map(|entity| &entity.owners);
-    fields.filter_map(|field| row.get(field).as_text()).chain(&row.owner).cloned().collect()
+    /// Entries to begin with, besides the rows' own.
+    pub seeds: Vec<u64>,
 }
 
 impl<'a> Reach<'a> {
-    pub fn of(domain: &'a Domain, trail: &'a dyn Trail, scope: &'a Scope) -> Self {
-        let mut reach = Self { domain, state: trail, scope, rows: Set::default(), people: vec![], seeds: vec![] };
+    pub fn of(versions: &'a Versions, trail: &'a dyn Trail, scope: &'a Scope) -> Self {
+        let domain: &Domain = versions.newest();
+        let mut reach =
+            Self { versions, domain, state: trail, scope, distances: Map::default(), people: vec![], seeds: vec![] };
         match scope {
             Scope::User(user) => {
-                (reach.people, reach.seeds) = (vec![user.clone()], trail.naming(user));
+                reach.people = vec![user.clone()];
+                reach.seeds = trail.naming(user);
                 reach.add_rows_of(trail, user);
             }
             Scope::Row(key) => {
                 reach.people = trail.row(key).map(|row| owners(domain, &row)).unwrap_or_default();
-                reach.rows.insert(key.clone());
+                reach.distances.insert(key.clone(), 0);
             }
             Scope::Decision(effect_id) => reach.seeds = trail.posted(Side::Writers, &Key::Effect(effect_id.clone())),
         }
+        reach.seeds.extend(reach.distances.keys().flat_map(|row| trail.turned_away(row)));
         reach
+    }
+
+    pub fn rows(&self) -> impl Iterator<Item = &RowKey> {
+        self.distances.keys()
+    }
+
+    pub fn has(&self, row: &RowKey) -> bool {
+        self.distances.contains_key(row)
     }
 
     /// The rows whose `field` holds `id`. The refusals that would have made such a row become seeds.
@@ -64,22 +73,56 @@ impl<'a> Reach<'a> {
         rows
     }
 
-    /// The rows that the user owns, and ownerless rows that refer to those.
+    /// The rows that the user owns, and the ownerless rows whose references lead to those, nearest first.
     fn add_rows_of(&mut self, trail: &dyn Trail, user: &Name) {
         let domain = self.domain;
-        let linked = self.seeds.iter().flat_map(|record| record.links()).filter_map(|link| trail.row(&link.row));
-        let mut owned: Vec<_> = linked.filter(|row| row.owner.as_ref() == Some(user)).collect();
+        let mut ring = Vec::new();
+        for record in self.seeds.iter().filter_map(|entry| trail.record(*entry)) {
+            let linked = record.links().filter_map(|link| trail.row(&link.row));
+            ring.extend(linked.filter(|row| row.owner.as_ref() == Some(user)));
+        }
         for entity in &domain.entities {
-            owned.extend(entity.owners.iter().flat_map(|field| self.holding(trail, &entity.name, field, user)));
+            ring.extend(entity.owners.iter().flat_map(|field| self.holding(trail, &entity.name, field, user)));
         }
-        for row in owned {
-            for hop in domain.referrers(&row.key.entity) {
-                let referring = self.holding(trail, &hop.entity, &hop.field, &row.key.id).into_iter();
-                self.rows
-                    .extend(referring.filter(|other| owners(domain, other).is_empty()).map(|other| other.key.clone()));
+        let mut distance = 0;
+        while !ring.is_empty() {
+            ring.retain(|row| self.distances.insert(row.key.clone(), distance).is_none());
+            distance += 1;
+            let mut referring = Vec::new();
+            for row in &ring {
+                for hop in domain.referrers(&row.key.entity) {
+                    referring.extend(self.holding(trail, &hop.entity, &hop.field, &row.key.id));
+                }
             }
-            self.rows.insert(row.key.clone());
+            referring.retain(|row| !self.has(&row.key) && !self.has_nearer_owner(row, distance));
+            ring = referring;
         }
+    }
+
+    fn referred_by<'r>(&'r self, row: &'r Row) -> impl Iterator<Item = RowKey> + 'r {
+        row.fields.iter().filter_map(|(field, value)| {
+            let entity = self.domain.field(&row.key.entity, field)?.kind.entity()?;
+            Some(RowKey::new(entity, value.as_text()?))
+        })
+    }
+
+    /// Whether fewer than `distance` references lead from a row to someone else's. An order for the user's product
+    /// belongs to the customer who placed it.
+    fn has_nearer_owner(&self, row: &Row, distance: usize) -> bool {
+        let (mut ring, mut seen) = (vec![Arc::new(row.clone())], Set::default());
+        for _ in 0..distance {
+            if ring.iter().any(|row| !owners(self.domain, row).is_empty()) {
+                return true;
+            }
+            // A row within reach is known to have no owner nearer than the user.
+            let next = ring.iter().flat_map(|row| self.referred_by(row));
+            let next = next.filter(|key| !self.has(key) && seen.insert(key.clone()));
+            ring = next.filter_map(|key| self.state.row(&key)).collect();
+            if ring.is_empty() {
+                break;
+            }
+        }
+        false
     }
 
     fn is_user(&self, value: &Value) -> bool {
@@ -91,19 +134,43 @@ impl<'a> Reach<'a> {
     }
 
     pub fn is_in_lineage(&self, record: &Draft) -> bool {
-        record.links().any(|link| self.rows.contains(&link.row))
+        record.links().any(|link| self.has(&link.row))
     }
 
     /// Whether an attempted row would have been one of the user's.
     pub fn would_hold(&self, row: &Row) -> bool {
         let Scope::User(user) = self.scope else { return false };
-        let is_owned = |(field, value): &(Name, Value)| {
-            let entity = self.domain.field(&row.key.entity, field).and_then(|field| field.kind.entity());
-            let other = entity.zip(value.as_text()).and_then(|(entity, id)| self.state.row(&RowKey::new(entity, id)));
-            other.is_some_and(|other| owners(self.domain, &other).contains(user))
+        owners(self.domain, row).contains(user)
+            || self.distance_of(row).is_some_and(|distance| !self.has_nearer_owner(row, distance))
+    }
+
+    /// How many references lead from a row to one that the user owns, if it refers to any within reach.
+    fn distance_of(&self, row: &Row) -> Option<usize> {
+        self.referred_by(row).filter_map(|key| self.distances.get(&key)).min().map(|distance| distance + 1)
+    }
+
+    /// Whether it adds an ownerless row that is nearer to someone else, and names no row that the user owns.
+    fn is_for_a_nearer_owner(&self, record: &Draft) -> bool {
+        let is_passed_over = |row: &Row| {
+            owners(self.domain, row).is_empty()
+                && !self.has(&row.key)
+                && self.distance_of(row).is_some_and(|distance| self.has_nearer_owner(row, distance))
         };
-        let owners = owners(self.domain, row);
-        owners.contains(user) || (owners.is_empty() && row.fields.iter().any(is_owned))
+        let mut added = record.tagged(Tag::Put).filter_map(|part| self.state.row(&part.row()?));
+        Self::rows_named(record).all(|row| self.distances.get(&row) != Some(&0))
+            && (added.any(|row| is_passed_over(&row)) || self.rows_tried(record).iter().any(is_passed_over))
+    }
+
+    /// The rows that a record joins or, if it was turned away, only named.
+    fn rows_named(record: &Draft) -> impl Iterator<Item = RowKey> {
+        let is_turned_away = record.was_turned_away();
+        let seen = record.tagged(Tag::Seen).filter(move |_| is_turned_away).filter_map(|part| part.row());
+        record.links().map(|link| link.row).chain(seen)
+    }
+
+    /// The rows that a refusal would have added.
+    fn rows_tried(&self, record: &Draft) -> Vec<Row> {
+        record.attempted().chain(self.versions.intended(record).into_iter().map(|(_, row)| row)).collect()
     }
 
     /// Whether someone else proposed it about a row of their own, as a bid on the user's task is the bidder's.
@@ -116,17 +183,24 @@ impl<'a> Reach<'a> {
         {
             return false;
         }
-        let outside = record.links().filter(|link| !self.rows.contains(&link.row));
-        let linked = outside.filter_map(|link| self.state.row(&link.row)).map(|row| owners(self.domain, &row));
-        let tried = record.attempted().filter(|row| !self.would_hold(row)).map(|row| owners(self.domain, &row));
-        linked.chain(tried).any(|owners| owners.contains(proposer))
+        let outside = Self::rows_named(record).filter(|row| !self.has(row));
+        let linked = outside.filter_map(|row| self.state.row(&row)).map(|row| owners(self.domain, &row));
+        let tried = self
+            .rows_tried(record)
+            .into_iter()
+            .filter(|row| !self.would_hold(row))
+            .map(|row| owners(self.domain, &row));
+        linked.chain(tried).any(|owners| owners.contains(proposer)) || self.is_for_a_nearer_owner(record)
     }
 
     /// Whether the record's own parameters and words go. `taken` holds the decisions for which they do.
     pub fn takes(&self, record: &Draft, taken: &Set<Name>) -> bool {
         let is_own = self.is_user(&record.proposer().into());
         let follows = matches!(record.target(), Disclosed::Open(target) if taken.contains(target));
-        let is_about = || self.is_in_lineage(record) || record.attempted().any(|row| self.would_hold(&row));
+        let is_about = || {
+            Self::rows_named(record).any(|row| self.has(&row))
+                || self.rows_tried(record).iter().any(|row| self.would_hold(row))
+        };
         // A clerk's refused application is in no lineage, but is the applicant's.
         let is_loose =
             || record.links().next().is_none() && record.attempted().all(|row| owners(self.domain, &row).is_empty());

@@ -1,18 +1,20 @@
 //! Reads the records in log order, noting which fields hold a value that must go, and fetches whoever read those.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use lineage_proof::log::Kind;
 use lineage_proof::record::bytes::put_value;
 use lineage_proof::record::{Disclosed, Part, Record, Tag};
-use lineage_proof::value::{Map, Name, Row, RowKey, Set, Value};
+use lineage_proof::value::{Map, Name, RowKey, Set, Value};
 use lineage_proof::verify::Verified;
 
 use super::flow::Flow;
+use super::found::{Crowd, Found};
 use super::scope::Reach;
 use super::{Erasure, Trail};
-use crate::domain::{Domain, Versions};
-use crate::engine::{Key, Need, Side, fold_row};
+use crate::domain::{Domain, ErasedFields, Versions};
+use crate::engine::{Key, Side};
+use crate::language::{Hop, State, steps};
 
 type Cell = (RowKey, Name);
 
@@ -20,11 +22,16 @@ type Cell = (RowKey, Name);
 pub(super) struct Pass<'a> {
     pub versions: &'a Versions,
     pub reach: &'a Reach<'a>,
-    /// By entry: the rows with a value to erase that it may have read.
-    pub read_by: &'a Map<u64, Vec<RowKey>>,
+    found: &'a Found,
+    /// The crowds that one of the scope's rows was ever in.
+    own_crowds: Set<Crowd>,
     /// The fields outside the scope's rows that hold a copy at this point of the log.
     copies: Map<Cell, Value>,
+    /// How many of those each crowd has, by field.
+    copies_in: Map<(Crowd, Name), i64>,
     ever_copied: Set<Cell>,
+    /// The fields whose value at this point of the log is one that goes.
+    losing: Set<Cell>,
     /// What each field was given that may stay, and every value that may not. A reversal can bring back either.
     clean: Set<(Cell, Vec<u8>)>,
     doomed: Set<Vec<u8>>,
@@ -38,23 +45,20 @@ fn bytes(value: &Value) -> Vec<u8> {
 
 /// Repeats the pass until it asks for nothing new.
 pub(super) fn follow(versions: &Versions, trail: &dyn Trail, reach: Reach) -> Erasure {
-    let mut records: BTreeMap<_, _> = reach.seeds.iter().map(|record| (record.index, record.clone())).collect();
-    let (mut read_by, mut taken) = (Map::<u64, Vec<RowKey>>::default(), Set::<Name>::default());
+    let mut found = Found::default();
+    found.fetch(trail, reach.seeds.iter().copied());
+    let mut taken = Set::<Name>::default();
     let (mut followed, mut asked) = (Set::<RowKey>::default(), Set::<Name>::default());
-    let (mut rows, mut effects): (Vec<_>, Vec<Name>) = (reach.rows.iter().cloned().collect(), Vec::new());
+    let mut rows: BTreeSet<_> = reach.rows().cloned().collect();
+    let mut effects: Vec<Name> = Vec::new();
     loop {
-        for row in rows.drain(..).filter(|row| followed.insert(row.clone())) {
-            for record in readers(versions, trail, &row) {
-                read_by.entry(record.index).or_default().push(row.clone());
-                records.insert(record.index, record);
-            }
-        }
+        followed.extend(rows.iter().cloned());
+        found.follow(versions, trail, std::mem::take(&mut rows));
         for effect_id in effects.drain(..).filter(|effect_id| asked.insert(effect_id.clone())) {
-            let found = trail.posted(Side::Writers, &Key::Effect(effect_id));
-            records.extend(found.into_iter().map(|record| (record.index, record)));
+            found.fetch(trail, trail.posted(Side::Writers, &Key::Effect(effect_id)));
         }
-        let (mut pass, mut erasure, known) = (Pass::new(versions, &reach, &read_by), Erasure::default(), taken.len());
-        for record in records.values() {
+        let (mut pass, mut erasure, known) = (Pass::new(versions, &reach, &found), Erasure::default(), taken.len());
+        for record in found.records.values() {
             let is_taken = reach.takes(record, &taken);
             if is_taken {
                 // A review's decision repeats the parameters of the original.
@@ -67,29 +71,12 @@ pub(super) fn follow(versions: &Versions, trail: &dyn Trail, reach: Reach) -> Er
             let positions = pass.read(record, is_taken);
             erasure.add(&reach, record, positions);
         }
-        rows.extend(pass.ever_copied.into_iter().map(|(row, _)| row).filter(|row| !followed.contains(row)));
+        rows.extend(pass.ever_copied.iter().map(|(row, _)| row).filter(|row| !followed.contains(row)).cloned());
         effects.retain(|effect_id| !asked.contains(effect_id));
         if rows.is_empty() && effects.is_empty() && taken.len() == known {
-            return erasure;
+            return Erasure { failing_rules: versions.newest().failing_rules(&pass.erased_fields(trail)), ..erasure };
         }
     }
-}
-
-/// The row's lineage, whatever read it, and, if an aggregate could take an erasable value from it, whatever counted it.
-fn readers(versions: &Versions, trail: &dyn Trail, key: &RowKey) -> Vec<Verified<Record>> {
-    let mut found = trail.posted(Side::Readers, &Key::Row(key.clone()));
-    if !versions.all().iter().any(|version| super::flow::aggregates_over(version, versions.newest(), &key.entity)) {
-        return found;
-    }
-    let indexes: Vec<_> = versions.all().iter().flat_map(|version| version.indexes.clone()).collect();
-    let (mut row, mut crowds) = (Row::ghost(key.clone()), BTreeSet::<Need>::new());
-    found.sort_by_key(|record| record.index);
-    for record in &found {
-        fold_row(&mut row, record);
-        crowds.extend(Key::around(&row, &indexes).into_iter().map(|crowd| (Side::Readers, crowd)));
-    }
-    found.extend(crowds.iter().flat_map(|(side, crowd)| trail.posted(*side, crowd)));
-    found
 }
 
 impl Erasure {
@@ -101,17 +88,27 @@ impl Erasure {
         }
         let labels = positions.iter().map(|position| &record.parts[*position].label);
         let written = labels.filter(|label| matches!(label.tag, Tag::After | Tag::OpenAfter));
-        self.rows.extend(written.filter_map(|label| record.row_in(label.slot)));
-        self.rows
-            .extend(record.links().map(|link| link.row).filter(|row| reach.names(record) || reach.rows.contains(row)));
+        let identities = record.identities();
+        self.rows.extend(written.filter_map(|label| identities.get(&label.slot)?.row()));
+        self.rows.extend(record.links().map(|link| link.row).filter(|row| reach.names(record) || reach.has(row)));
         self.parts.insert(record.index, (record.clone(), positions));
     }
 }
 
 impl<'a> Pass<'a> {
-    fn new(versions: &'a Versions, reach: &'a Reach, read_by: &'a Map<u64, Vec<RowKey>>) -> Self {
-        let (copies, ever_copied, clean, doomed) = Default::default();
-        Self { versions, reach, read_by, copies, ever_copied, clean, doomed }
+    fn new(versions: &'a Versions, reach: &'a Reach, found: &'a Found) -> Self {
+        Self {
+            versions,
+            reach,
+            found,
+            own_crowds: reach.rows().filter_map(|row| found.crowds_of.get(row)).flatten().copied().collect(),
+            copies: Map::default(),
+            copies_in: Map::default(),
+            ever_copied: Set::default(),
+            losing: Set::default(),
+            clean: Set::default(),
+            doomed: Set::default(),
+        }
     }
 
     pub fn newest(&self) -> &'a Domain {
@@ -120,20 +117,47 @@ impl<'a> Pass<'a> {
 
     /// Whether the field holds a value that must go, at this point of the log.
     pub fn holds(&self, row: &RowKey, field: &Name) -> bool {
-        (self.reach.rows.contains(row) && self.newest().is_erasable(&row.entity, field))
+        (self.reach.has(row) && self.newest().is_erasable(&row.entity, field))
             || self.copies.contains_key(&(row.clone(), field.clone()))
+    }
+
+    /// For a row that a record does not name, the postings tell whether it can have been one that holds such a value.
+    pub fn may_have_read(&self, entry: u64, hop: &Hop) -> bool {
+        let mut rows = self.found.rows_read.get(&entry).into_iter().flatten();
+        let mut crowds = self.found.crowds_read.get(&entry).into_iter().flatten();
+        let holds_one = |crowd: Crowd| {
+            (self.own_crowds.contains(&crowd) && self.newest().is_erasable(&hop.entity, &hop.field))
+                || self.copies_in.get(&(crowd, hop.field.clone())).is_some_and(|count| *count > 0)
+        };
+        rows.any(|row| row.entity == hop.entity && self.holds(row, &hop.field))
+            || crowds.any(|(entity, crowd)| *entity == hop.entity && holds_one(*crowd))
+    }
+
+    /// Once the whole log is read.
+    fn erased_fields(&self, state: &dyn State) -> ErasedFields {
+        let mut erased = ErasedFields::default();
+        for (row, field) in &self.losing {
+            let hop = Hop { entity: row.entity.clone(), field: field.clone() };
+            let fields = if self.reach.has(row) { &mut erased.own } else { &mut erased.shared };
+            if !fields.contains(&hop) && state.row(row).is_some_and(|row| row.is_live()) {
+                fields.insert(hop);
+            }
+        }
+        erased
     }
 
     /// The positions of the parts that go.
     fn read(&mut self, record: &Record, is_taken: bool) -> BTreeSet<usize> {
         let (flow, is_named) = (Flow::new(self, record, is_taken), self.reach.names(record));
+        _ = steps::spend(record.parts.len() as u64);
+        let identities = record.identities();
         let mut gone = BTreeSet::new();
         let is_written = |part: &Part| matches!(part.label.tag, Tag::After | Tag::OpenAfter);
         for (position, part) in record.parts.iter().enumerate().filter(|(_, part)| !is_written(part)) {
             let goes = match part.label.tag {
                 Tag::Params | Tag::Reasons | Tag::Statement => is_taken,
                 Tag::Param => flow.param(&part.label.name),
-                Tag::Read | Tag::OpenRead => cell(record, part).is_some_and(|((row, field), _)| {
+                Tag::Read | Tag::OpenRead => cell(&identities, part).is_some_and(|((row, field), _)| {
                     self.holds(&row, &field) || (is_named && self.newest().is_erasable(&row.entity, &field))
                 }),
                 Tag::Tried => flow.tried(self, part),
@@ -145,7 +169,7 @@ impl<'a> Pass<'a> {
         }
         let writes = record.parts.iter().enumerate().filter(|(_, part)| is_written(part));
         for (count, (position, part)) in writes.enumerate() {
-            let Some((cell, value)) = cell(record, part) else { continue };
+            let Some((cell, value)) = cell(&identities, part) else { continue };
             let is_computed = flow.write(self, count);
             gone.extend(self.write(record, cell, value, is_computed).then_some(position));
         }
@@ -160,29 +184,45 @@ impl<'a> Pass<'a> {
         let (domain, (row, field)) = (self.newest(), &cell);
         let (is_erasable, written) = (domain.is_erasable(&row.entity, field), bytes(value));
         let is_permanent = domain.entity(&row.entity).is_some_and(|entity| {
-            entity.owners.contains(field) || entity.field(field).is_some_and(|field| field.kind.entity().is_some())
+            entity.owners.contains(field)
+                || entity.field(field).is_some_and(|field| field.kind.entity().is_some() || field.never_personal)
         });
         let is_restored = record.kind() == Kind::Reversal
             && !self.clean.contains(&(cell.clone(), written.clone()))
             && (self.ever_copied.contains(&cell) || (is_erasable && self.doomed.contains(&written)));
-        let is_own = is_erasable && self.reach.rows.contains(row);
+        let is_own = is_erasable && self.reach.has(row);
         let is_copy = is_computed || is_restored || self.copies.get(&cell) == Some(value);
         let goes = is_own || (is_erasable && self.reach.names(record)) || (is_copy && !is_permanent);
+        if goes && !matches!(value, Value::Null | Value::Gap(_)) {
+            self.losing.insert(cell.clone());
+        } else {
+            self.losing.remove(&cell);
+        }
         if !goes {
-            self.copies.remove(&cell);
+            if self.copies.remove(&cell).is_some() {
+                self.count_copy(&cell, -1);
+            }
             self.clean.insert((cell, written));
             return false;
         }
         self.doomed.insert(written);
         if !is_own {
             self.ever_copied.insert(cell.clone());
-            self.copies.insert(cell, value.clone());
+            if self.copies.insert(cell.clone(), value.clone()).is_none() {
+                self.count_copy(&cell, 1);
+            }
         }
         true
     }
+
+    fn count_copy(&mut self, (row, field): &Cell, by: i64) {
+        for crowd in self.found.crowds_of.get(row).into_iter().flatten() {
+            *self.copies_in.entry((*crowd, field.clone())).or_default() += by;
+        }
+    }
 }
 
-fn cell<'a>(record: &Record, part: &'a Part) -> Option<(Cell, &'a Value)> {
+fn cell<'a>(identities: &Map<u32, &Part>, part: &'a Part) -> Option<(Cell, &'a Value)> {
     let (field, value) = part.field()?;
-    Some(((record.row_in(part.label.slot)?, field.clone()), value))
+    Some(((identities.get(&part.label.slot)?.row()?, field.clone()), value))
 }

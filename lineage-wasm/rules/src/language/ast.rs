@@ -6,6 +6,7 @@ use std::sync::Arc;
 use lineage_proof::value::{Name, Type, Value};
 
 use super::index::Plan;
+use super::running::RunningTotal;
 use super::{Pattern, Table};
 
 /// The version of the language that a domain file is written in. What an edition means never changes.
@@ -107,6 +108,9 @@ pub struct Aggregate {
     pub number: usize,
     /// How an index finds its rows; `None` if it must scan.
     pub lookup: Option<Plan>,
+    /// What a state can keep, so that its rows need not be read.
+    pub running: Option<Arc<RunningTotal>>,
+    pub edition: Edition,
 }
 
 macro_rules! spelled {

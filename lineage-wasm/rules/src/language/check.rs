@@ -318,14 +318,17 @@ impl<'a> Scope<'a> {
             inner.require(filter, &Type::Bool)?;
             aggregate.lookup = index::Plan::of(&aggregate.entity, filter, aggregate.depth);
         }
-        match (aggregate.fold, &aggregate.term.kind) {
+        let kind = match (aggregate.fold, &aggregate.term.kind) {
             (Fold::Count, _) => Ok(Type::Number),
             (Fold::Exists, _) => Ok(Type::Bool),
             (_, Type::Duration | Type::Period) | (Fold::Min | Fold::Max, Type::Time | Type::Date | Type::Text) => {
                 Ok(aggregate.term.kind.clone())
             }
             _ => inner.require(&mut aggregate.term, &Type::Number).map(|()| Type::Number),
-        }
+        }?;
+        aggregate.running = super::running::RunningTotal::of(aggregate).map(Into::into);
+        aggregate.edition = self.schema.edition();
+        Ok(kind)
     }
 }
 

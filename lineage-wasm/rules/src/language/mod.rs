@@ -9,6 +9,7 @@ mod functions;
 pub mod index;
 mod parse;
 mod pattern;
+pub mod running;
 mod signatures;
 mod state;
 pub mod steps;

@@ -307,7 +307,19 @@ impl<'a> Parser<'a> {
         let filter = if self.eat("where") { Some(self.expression(0)?) } else { None };
         self.expect(")")?;
         Ok(Node::Aggregate(
-            Aggregate { fold, term, variable, entity, filter, depth: 0, number: 0, lookup: None }.into(),
+            Aggregate {
+                fold,
+                term,
+                variable,
+                entity,
+                filter,
+                depth: 0,
+                number: 0,
+                lookup: None,
+                running: None,
+                edition: super::Edition::One,
+            }
+            .into(),
         ))
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use lineage_proof::value::{Gap, Life, Name, Row, RowKey, Value};
 
 use super::index::Lookup;
+use super::running::{Kept, RunningTotal};
 use super::{Aggregate, Bound, Env, Inputs, steps};
 
 /// The rows of one domain. A store that cannot read answers as if empty, and reports that before its answer is used.
@@ -14,6 +15,11 @@ pub trait State {
 
     /// At least the rows of `entity` that `lookup` matches, in any order and any life. Callers test each again.
     fn scan(&self, entity: &Name, lookup: Option<&Lookup>) -> Vec<Arc<Row>>;
+
+    /// The running total of `lookup`'s group, with at least its `first` earliest rows. `None` sends the caller to a scan.
+    fn kept(&self, _total: &Arc<RunningTotal>, _lookup: &Lookup, _first: usize) -> Option<Kept> {
+        None
+    }
 
     /// Whether the decision is confirmed and not reversed.
     fn stands(&self, effect_id: &Name) -> bool;
@@ -47,6 +53,6 @@ impl Env for Live<'_> {
     }
 
     fn total(&self, aggregate: &Aggregate, bound: &[Bound]) -> Result<Value, Gap> {
-        self.tally(aggregate, bound).map(|tally| tally.value)
+        self.tally_listing(aggregate, bound, 0).map(|tally| tally.value)
     }
 }

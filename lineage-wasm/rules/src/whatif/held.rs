@@ -7,12 +7,12 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use lineage_proof::record::Record;
-use lineage_proof::value::{Map, Name, Row, RowKey, Set};
+use lineage_proof::value::{Map, Name, Row, RowKey, Set, Value};
 use lineage_proof::verify::Verified;
 
 use crate::access::Archive;
 use crate::domain::Versions;
-use crate::engine::{Key, MemoryState, Need, Side, Tracked, fold};
+use crate::engine::{Key, MemoryState, Need, Side, StateMut, Tracked, fold};
 use crate::language::State;
 use crate::language::index::Lookup;
 
@@ -29,6 +29,10 @@ pub struct Held {
     loaded: Set<Need>,
     /// It holds the whole domain, and every decision is a suspect.
     whole: bool,
+    /// The records before this entry are taken as they were logged.
+    pub(super) start: u64,
+    /// Rows as they stood at `start`, in place of the records that made them so.
+    starting_rows: Vec<Row>,
 }
 
 impl Held {
@@ -40,7 +44,34 @@ impl Held {
             suspects: Set::default(),
             loaded: Set::default(),
             whole: false,
+            start: 0,
+            starting_rows: Vec::new(),
         }
+    }
+
+    /// For a reversal that undoes nothing before entry `start`, and meets no later reversal that does. It needs no
+    /// readers from before then.
+    pub fn since(versions: Versions, start: u64) -> Self {
+        Self { start, ..Self::new(versions) }
+    }
+
+    /// Takes a row as it stood at the start. Its lineage is then needed only from there on.
+    pub fn start_with(&mut self, row: Row) {
+        self.starting_rows.push(row);
+    }
+
+    /// Call it when a fold reaches the start, to replace whatever a part of their past has made of those rows.
+    pub(super) fn put_starting_rows(&self, state: &mut MemoryState) {
+        self.starting_rows.iter().for_each(|row| state.put(row.clone()));
+    }
+
+    /// The state that the held records fold to.
+    pub(super) fn folded(&self) -> MemoryState {
+        let mut state = MemoryState::new(self.versions.indexes());
+        self.records.range(..self.start).for_each(|(_, record)| fold(&mut state, record));
+        self.put_starting_rows(&mut state);
+        self.records.range(self.start..).for_each(|(_, record)| fold(&mut state, record));
+        state
     }
 
     /// Every record of a domain. A replay on it is the plain full replay.
@@ -73,6 +104,13 @@ impl Held {
         self.records.len()
     }
 
+    /// Whether an erasure has taken a value from any of it.
+    pub fn has_erased(&self) -> bool {
+        let parts = self.records().flat_map(|record| &record.parts).map(|part| &part.value);
+        let fields = self.starting_rows.iter().flat_map(|row| &row.fields).map(|(_, value)| value);
+        parts.chain(fields).any(|value| *value == Value::ERASED)
+    }
+
     pub fn records(&self) -> impl Iterator<Item = &Verified<Record>> {
         self.records.values()
     }
@@ -96,8 +134,7 @@ impl Held {
 
     /// Runs `work` on the state that the held records fold to, and sees that all it read was held in full.
     pub fn with_archive<T>(&self, work: impl FnOnce(&dyn Archive) -> T) -> Result<T, Missing> {
-        let mut state = MemoryState::new(self.versions.indexes());
-        self.records().for_each(|record| fold(&mut state, record));
+        let state = self.folded();
         let archive = HeldArchive { held: self, state: Tracked::new(&state, self.versions.indexes()) };
         let answer = work(&archive);
         self.settle(archive.state.into_reads().into_iter().map(|key| (Side::Writers, key)), answer)

@@ -10,7 +10,6 @@ use lineage_proof::record::{Draft, Record, Status, Tag};
 use lineage_proof::value::{Gap, Name, Set, Value};
 
 use super::{Counterfactual, Flip, Held, Missing, Question, ReversalRequest, Undecided};
-use crate::domain::Version;
 use crate::engine::{Key, MemoryState, Need, Proposal, Side, Tracked, apply, decide};
 use crate::language::{State, steps};
 
@@ -30,8 +29,6 @@ impl Event {
 
 pub(super) struct Replay<'a> {
     pub held: &'a Held,
-    /// Decides under these rules, in place of each decision's own.
-    pub rules: Option<&'a Version>,
     /// A reversal's replay: refusals stay refused, a decision that now fails is dropped, and reversals are passed over.
     pub standing_only: bool,
     pub actual: MemoryState,
@@ -69,7 +66,6 @@ impl<'a> Replay<'a> {
         let state = MemoryState::new(held.versions.indexes());
         Self {
             held,
-            rules: None,
             standing_only: false,
             actual: state.clone(),
             other: state,
@@ -88,6 +84,11 @@ impl<'a> Replay<'a> {
     }
 
     pub fn run(&mut self, history: &[Event], left_out: &Set<Name>) {
+        let (before, history) = history.split_at(history.partition_point(|event| event.record.index < self.held.start));
+        for state in [&mut self.actual, &mut self.other] {
+            before.iter().for_each(|event| apply(state, event.record.index, event.outcome()));
+            self.held.put_starting_rows(state);
+        }
         for event in history.iter().take_while(|_| !steps::have_run_out()) {
             let (index, before) = (event.record.index, event.outcome());
             apply(&mut self.actual, index, before);
@@ -104,7 +105,8 @@ impl<'a> Replay<'a> {
                     .flatten()
                     .for_each(|draft| self.compare(draft, is_same));
             }
-            self.events.extend(after);
+            // A standing replay decides no reversal again, so nothing reads its history, which can be large.
+            self.events.extend(after.filter(|_| !self.standing_only));
         }
         self.needs.extend(
             self.dirty.iter().flat_map(|key| [(Side::Writers, key.clone()), (Side::Readers, key.clone())]).filter(
@@ -116,7 +118,7 @@ impl<'a> Replay<'a> {
 
     /// `None` if it falls in a standing replay.
     fn outcome_of(&mut self, event: &Event) -> Option<Event> {
-        let (record, has_diverged) = (&event.record, !self.dirty.is_empty() || self.rules.is_some());
+        let (record, has_diverged) = (&event.record, !self.dirty.is_empty());
         let is_suspect = self.held.is_suspect(record.index) || event.redecided.is_some();
         let redecided = match record.kind() {
             Kind::Decision if has_diverged && is_suspect && (event.outcome().stands() || !self.standing_only) => {
@@ -140,31 +142,27 @@ impl<'a> Replay<'a> {
     /// `None` if it read nothing that differs, or cannot be decided again.
     fn decide_again(&mut self, record: &Record) -> Option<Draft> {
         let versions = &self.held.versions;
-        let (_, logged_intent, plan) = versions.plan_of(record)?;
-        let mut proposal = Proposal::of(record, logged_intent, plan);
-        let version = self.rules.or(versions.of(record).map(Arc::as_ref))?;
-        let Some(intent) = version.intent(&logged_intent.name) else {
-            return self.give_up(record, vec!["intent".into()]);
-        };
-        if self.rules.is_some() {
-            proposal.params = intent.carry_params(logged_intent, &proposal.params);
-            if let Some(missing) = intent.missing_param(&proposal.params) {
-                return self.give_up(record, vec![missing.clone()]);
-            }
-        }
+        let (_, intent, plan) = versions.plan_of(record)?;
+        let proposal = Proposal::of(record, intent, plan);
+        let version = versions.of(record)?;
         let tracked = Tracked::new(&self.other, versions.indexes());
         let (draft, judgement) = decide(version, intent, &tracked, &proposal);
         let mut reads = tracked.into_reads();
-        let is_touched = self.rules.is_some() || reads.iter().any(|key| self.dirty.contains(key));
+        let is_touched = reads.iter().any(|key| self.dirty.contains(key));
         if self.standing_only && record.links().next().is_none() {
             reads.insert(Key::Effect(record.effect_id()));
         }
         self.needs.extend(reads.into_iter().map(|key| (Side::Writers, key)));
-        let steps = &intent.plan_for(record.envelope.role.as_deref().unwrap_or_default()).steps;
-        let erased =
-            judgement.gaps.iter().filter(|(_, gap)| *gap == Gap::Erased).map(|(step, _)| steps[*step].name.clone());
+        let erased = judgement
+            .gaps
+            .iter()
+            .filter(|(_, gap)| *gap == Gap::Erased)
+            .map(|(step, _)| plan.steps[*step].name.clone());
         let mut erased: Vec<_> = erased.collect();
         erased.extend(draft.tagged(Tag::Seen).any(|part| *part.id() == Value::ERASED).then(|| "grant".into()));
+        if erased.is_empty() && (versions.lost_a_match(record) || versions.lost_its_grant(record, &self.other)) {
+            erased.push("erased".into());
+        }
         match (is_touched, erased.is_empty()) {
             (false, _) => None,
             (true, true) => Some(draft),
@@ -178,9 +176,9 @@ impl<'a> Replay<'a> {
     }
 
     fn reverse_again(&mut self, record: &Record) -> Option<Draft> {
-        let version = self.rules.or(self.held.versions.of(record).map(Arc::as_ref))?;
+        let version = self.held.versions.of(record)?;
         let request = ReversalRequest::of(record)?;
-        let reversal = request.decide(self.held, version, self.rules, &self.events, &self.other, &mut self.needs);
+        let reversal = request.decide(self.held, version, &self.events, &self.other, &mut self.needs);
         if reversal.draft.head().failed_check.is_some_and(|failed| failed == "erased") {
             return self.give_up(record, vec!["erased".into()]);
         }

@@ -9,7 +9,7 @@ use lineage_proof::value::{Map, Name, RowKey, Set, Value};
 use super::replay::{Event, Replay};
 use super::{Held, Missing};
 use crate::domain::Version;
-use crate::engine::{Key, MemoryState, Need, Origin, Side, fold, link};
+use crate::engine::{Key, Need, Origin, Side, link};
 use crate::language::State;
 
 #[derive(Clone, Debug)]
@@ -33,10 +33,9 @@ pub struct Reversal {
 impl Held {
     /// Decides a reversal after all the held records.
     pub fn reverse(&self, version: &Version, request: &ReversalRequest) -> Result<Reversal, Missing> {
-        let mut state = MemoryState::new(self.versions.indexes());
-        self.records().for_each(|record| fold(&mut state, record));
+        let state = self.folded();
         let mut needs = Set::default();
-        let reversal = request.decide(self, version, None, &self.history(), &state, &mut needs);
+        let reversal = request.decide(self, version, &self.history(), &state, &mut needs);
         self.settle(needs.clone(), Reversal { footing: needs, ..reversal })
     }
 }
@@ -58,7 +57,6 @@ impl ReversalRequest {
         &self,
         held: &Held,
         version: &Version,
-        rules: Option<&Version>,
         history: &[Event],
         state: &dyn State,
         needs: &mut Set<Need>,
@@ -74,7 +72,7 @@ impl ReversalRequest {
             return sealing.refusal("not_standing", None, needs);
         };
         let is_irreversible = |draft: &&Draft| {
-            let version = rules.or(held.versions.of(draft).map(AsRef::as_ref));
+            let version = held.versions.of(draft);
             version
                 .zip(draft.envelope.intent.as_ref())
                 .and_then(|(version, intent)| version.intent(intent))
@@ -83,9 +81,10 @@ impl ReversalRequest {
         if is_irreversible(&target) {
             return sealing.refusal("irreversible", Some(target), needs);
         }
+        let replayed = history.iter().filter(|event| event.record.index >= held.start);
         let left_out: Set<Name> =
-            history.iter().flat_map(|event| event.outcome().undone().named).chain([&self.target]).cloned().collect();
-        let mut replay = Replay { standing_only: true, rules, ..Replay::new(held) };
+            replayed.flat_map(|event| event.outcome().undone().named).chain([&self.target]).cloned().collect();
+        let mut replay = Replay { standing_only: true, ..Replay::new(held) };
         replay.run(history, &left_out);
         needs.extend(
             replay.needs.drain().chain(left_out.into_iter().map(|effect_id| (Side::Writers, Key::Effect(effect_id)))),

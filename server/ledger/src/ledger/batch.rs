@@ -108,8 +108,10 @@ impl<'a> Batch<'a> {
     pub(super) fn derive(&mut self, record: &Verified<Record>, reads: Set<Key>) -> Result<()> {
         if record.kind() == Kind::Domain {
             let before = self.book(&record.envelope.domain).ok().map(|book| book.versions.indexes().clone());
+            let totals = self.book(&record.envelope.domain).map(|book| book.versions.running_totals().to_vec());
             Arc::make_mut(&mut self.snapshot.catalog).add(record)?;
             self.db.post(Posting::Versions, record.index)?;
+            self.book(&record.envelope.domain)?.retotal(&totals.unwrap_or_default())?;
             return posting::reindex(&self.book(&record.envelope.domain)?, &before.unwrap_or_default());
         }
         if let Some(finding) = OutsideCheck::of(record) {

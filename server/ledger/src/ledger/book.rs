@@ -1,6 +1,5 @@
 //! One domain of a snapshot, unfiltered: its state, and its records by what they depend on.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use lineage_audit::MAX_HELD;
@@ -12,8 +11,8 @@ use lineage_rules::domain::{Version, Versions};
 use lineage_rules::engine::{Key, Side, StateMut};
 use lineage_rules::language::State;
 use lineage_rules::language::index::Lookup;
+use lineage_rules::language::running::{Kept, RunningTotal};
 use lineage_rules::language::steps::{self, Budget, OutOfSteps};
-use lineage_rules::whatif::{Held, Missing};
 
 use super::{Snapshot, Stored};
 use crate::error::{Class, Result};
@@ -50,13 +49,6 @@ impl<'a> Book<'a> {
         entries.into_iter().filter_map(|index| self.stored(index).transpose()).collect()
     }
 
-    /// Every decision, reversal, appeal and review, unless they are too many to hold.
-    pub fn listed(&self) -> Result<Vec<Stored>> {
-        let entries =
-            self.snapshot.db.posted_within(Posting::Listed(&self.name), 0..u64::MAX, Order::Oldest, MAX_HELD + 1)?;
-        if entries.len() > MAX_HELD { Err(too_much()) } else { self.load(entries) }
-    }
-
     /// A decision, and the records that name it as their target or make it fall.
     pub fn concerning(&self, effect_id: &Name) -> Result<Vec<u64>> {
         self.snapshot.db.posted(Posting::Need(&self.name, Side::Writers, &Key::Effect(effect_id.clone())))
@@ -83,53 +75,6 @@ impl<'a> Book<'a> {
         entries.filter_map(move |index| {
             index.and_then(|index| self.stored(index)).map(|found| found.filter(joins)).transpose()
         })
-    }
-
-    /// The records on one side of `keys` among the first `size` entries, as [`Side`] defines them.
-    pub fn needed(&self, side: Side, keys: &[Key], size: u64) -> Result<Vec<Stored>> {
-        let posted = |side, key: &Key| {
-            self.snapshot.db.posted_within(Posting::Need(&self.name, side, key), 0..size, Order::Oldest, MAX_HELD + 1)
-        };
-        let within_limit = |entries: &BTreeSet<u64>| if entries.len() > MAX_HELD { Err(too_much()) } else { Ok(()) };
-        let (mut entries, mut members) = (BTreeSet::new(), BTreeSet::new());
-        for key in keys {
-            let found = posted(side, key)?;
-            entries.extend(&found);
-            within_limit(&entries)?;
-            match (side, key) {
-                (Side::Readers, Key::Row(_)) => entries.extend(posted(Side::Writers, key)?),
-                (Side::Writers, Key::Group(entity, _) | Key::Entity(entity)) => {
-                    for stored in self.load(found)? {
-                        members.extend(stored.record.links().map(|link| link.row).filter(|row| row.entity == *entity));
-                    }
-                }
-                _ => {}
-            }
-        }
-        for row in members {
-            entries.extend(posted(Side::Writers, &Key::Row(row))?);
-            within_limit(&entries)?;
-        }
-        within_limit(&entries)?;
-        self.load(entries)
-    }
-
-    /// Runs `work` on the first `size` entries, loading what it lacks until it has an answer.
-    pub fn settle<T>(&self, size: u64, work: impl Fn(&Held) -> Result<T, Missing>) -> Result<T> {
-        let mut held = Held::new(self.versions.clone());
-        let budget = self.long_budget();
-        loop {
-            let missing = match budget.run(|| work(&held))? {
-                Ok(answer) => return Ok(answer),
-                Err(missing) => missing,
-            };
-            for (side, keys) in Held::by_side(missing) {
-                held.add(side, &keys, self.needed(side, &keys, size)?.into_iter().map(|stored| stored.record));
-            }
-            if held.count() > MAX_HELD {
-                return Err(too_much());
-            }
-        }
     }
 
     /// The rows that a scan gives. Once they cost more steps than are left it stops, and uses those up.
@@ -164,7 +109,7 @@ impl<'a> Book<'a> {
     }
 
     /// Stores a row, and moves it between the groups of the indexes.
-    fn store(&self, row: &Row) -> Result<()> {
+    fn store(&self, row: &Arc<Row>) -> Result<()> {
         let (db, id) = (self.snapshot.db, &row.key.id);
         let old = self.row(&row.key).filter(|old| old.life != Life::Ghost);
         let joins = |key: Key| db.post(Posting::Need(&self.name, Side::Writers, &key), row.last);
@@ -181,6 +126,7 @@ impl<'a> Book<'a> {
                 joins(Key::Group(row.key.entity.clone(), is.0))?;
             }
         }
+        self.keep_totals(old.as_ref(), row)?;
         db.put_row(&self.name, row)
     }
 }
@@ -199,6 +145,10 @@ impl State for Book<'_> {
         self.snapshot.or_note(self.affordable_rows(entity, lookup)).into_iter().map(Arc::new).collect()
     }
 
+    fn kept(&self, total: &Arc<RunningTotal>, lookup: &Lookup, first: usize) -> Option<Kept> {
+        self.snapshot.or_note(self.stored_total(total, &lookup.group, first))
+    }
+
     fn stands(&self, effect_id: &Name) -> bool {
         let records = self.snapshot.or_note(self.concerning(effect_id).and_then(|entries| self.load(entries)));
         records.iter().any(|stored| stored.record.effect_id() == *effect_id && stored.record.stands())
@@ -208,8 +158,9 @@ impl State for Book<'_> {
 
 impl StateMut for Book<'_> {
     fn put(&mut self, row: Row) {
+        let row = Arc::new(row);
         self.snapshot.or_note(self.store(&row));
-        self.remember(row.key.clone(), Some(row.into()));
+        self.remember(row.key.clone(), Some(row));
     }
 
     /// Standing is read from the records themselves.

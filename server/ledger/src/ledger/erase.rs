@@ -8,7 +8,7 @@ use lineage_proof::record::{Closing, Record};
 use lineage_proof::value::{Name, Row, Set, Time};
 use lineage_proof::verify::Verified;
 use lineage_rules::engine::{Key, Side, StateMut, fold_rows};
-use lineage_rules::erasure::{Erasure, Scope, Trail};
+use lineage_rules::erasure::{Erasure, Scope};
 use lineage_rules::language::index::Index;
 
 use super::{Batch, Book, Ledger, LongWrite, Sender, Stored};
@@ -51,13 +51,6 @@ fn postings_of<'a>(domain: &'a str, group: &'a Key) -> [Posting<'a>; 3] {
 }
 
 impl Book<'_> {
-    fn records_under(&self, postings: &[Posting]) -> Vec<Verified<Record>> {
-        let db = self.snapshot.db;
-        let entries = postings.iter().flat_map(|posting| self.snapshot.or_note(db.posted(*posting)));
-        let found = self.load(entries.collect::<std::collections::BTreeSet<_>>());
-        self.snapshot.or_note(found).into_iter().map(|stored| stored.record).collect()
-    }
-
     /// Folds the erasure's rows from their chains, reading each record once, with `replaced` in place of its stored
     /// parts. `visit` is shown each state that a row passes through.
     fn refold(
@@ -117,23 +110,6 @@ impl Book<'_> {
     pub fn plan_erasure(&self, scope: &Scope) -> Result<Erasure> {
         let erasure = Erasure::plan(self.versions, self, scope);
         self.snapshot.check().map(|()| erasure)
-    }
-}
-
-/// Unlike a what-if, an erasure has no limit on the records that it reads: it must never be refused for its size.
-impl Trail for Book<'_> {
-    fn posted(&self, side: Side, key: &Key) -> Vec<Verified<Record>> {
-        let lineage = matches!(key, Key::Row(_)).then_some(Side::Writers);
-        let postings = lineage.into_iter().chain([side]).map(|side| Posting::Need(&self.name, side, key));
-        self.records_under(&postings.collect::<Vec<_>>())
-    }
-
-    fn naming(&self, user: &Name) -> Vec<Verified<Record>> {
-        self.records_under(&[Posting::Own(&self.name, user), Posting::Owner(&self.name, user)])
-    }
-
-    fn attempting(&self, group: &Key) -> Vec<Verified<Record>> {
-        self.records_under(&[Posting::Attempted(&self.name, group)])
     }
 }
 

@@ -16,6 +16,7 @@ mod key;
 mod location;
 mod long;
 mod meter;
+mod needs;
 mod open;
 mod posting;
 mod rebuild;
@@ -24,6 +25,8 @@ mod review;
 mod scratch;
 mod snapshot;
 mod submit;
+mod totals;
+mod trail;
 #[cfg(test)]
 mod upgrade_faults;
 mod versions;

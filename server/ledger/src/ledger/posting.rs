@@ -48,6 +48,10 @@ pub(super) fn post(book: &Book, record: &Record, reads: Set<Key>) -> Result<()> 
             .tagged(Tag::Seen)
             .filter_map(|part| part.row())
             .try_for_each(|row| post(Posting::TurnedAway(domain, &row)))?;
+        book.versions.intended_owners(record).iter().try_for_each(|user| post(Posting::Intended(domain, user)))?;
+    }
+    if !record.undone().named.is_empty() {
+        post(Posting::Reversals(domain))?;
     }
     let groups = record.attempted().flat_map(|row| Key::around(&row, book.versions.indexes()));
     groups.into_iter().try_for_each(|key| post(Posting::Attempted(domain, &key)))

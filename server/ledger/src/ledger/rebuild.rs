@@ -65,9 +65,8 @@ impl Book<'_> {
                 reads = tracked.into_reads();
             }
             (Kind::Reversal, _, Some(request)) => {
-                let reversal = self.settle(record.index, |held| {
-                    is_blurred.set(is_blurred.get() || held.records().any(|record| has_erased(record)));
-                    held.reverse(version, &request)
+                let reversal = self.settle_reversal(record.index, version, &request, |held| {
+                    is_blurred.set(is_blurred.get() || held.has_erased());
                 })?;
                 (reads, shaken) = (Set::from_iter([Key::Effect(request.target)]), reversal.shaken);
             }

@@ -43,7 +43,7 @@ impl Book<'_> {
             Value::from_json(&undo.reason.as_str().into(), &lineage_proof::value::Type::Text).map_err(bad_request)?;
         let request =
             ReversalRequest { origin: undo.sender.origin(size, now)?, target: undo.target.clone(), reason, invariant };
-        self.snapshot.holding(|| self.settle(size, |held| held.reverse(domain, &request)))
+        self.snapshot.holding(|| self.settle_reversal(size, domain, &request, |_| {}))
     }
 
     /// What a reversal would be. It is sealed so that it can be shown, and is never stored.

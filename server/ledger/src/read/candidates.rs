@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use lineage_proof::value::{Name, RowKey, Value};
 use lineage_rules::access::Confinement;
-use lineage_rules::domain::{Rows, Sees};
+use lineage_rules::domain::{Rows, Sees, Way};
 use lineage_rules::engine::{Key, Side};
 use lineage_rules::language::index::Index;
 use lineage_rules::language::{Hop, State};
@@ -18,6 +18,17 @@ use crate::store::Posting;
 pub(super) struct Reach {
     pub rows: BTreeSet<RowKey>,
     groups: Vec<Key>,
+}
+
+impl FromIterator<Reach> for Reach {
+    fn from_iter<I: IntoIterator<Item = Reach>>(parts: I) -> Self {
+        let mut all = Self::default();
+        for part in parts {
+            all.rows.extend(part.rows);
+            all.groups.extend(part.groups);
+        }
+        all
+    }
 }
 
 impl View<'_> {
@@ -42,16 +53,22 @@ impl View<'_> {
         Some(reach)
     }
 
+    /// The rows of `entity` that one way ties to the reader.
+    fn along(&self, entity: &Name, way: Way) -> Option<Reach> {
+        let reach = self.leading_to_reader(way.hops)?;
+        let Some(link) = way.link else { return Some(reach) };
+        let linked = |key: &RowKey| Some(RowKey::new(entity, self.book.row(key)?.get(&link.field).as_text()?));
+        Some(Reach { rows: reach.rows.iter().filter_map(linked).collect(), groups: Vec::new() })
+    }
+
     /// `None` if any row could be the reader's.
     pub(super) fn reach(&self, sees: &Sees) -> Result<Option<Reach>> {
         let (book, entity) = (&self.book, &sees.entity);
         Ok(match (&sees.rows, book.domain().entity(entity)) {
-            (Rows::Own, Some(declared)) => declared.owners.iter().try_fold(Reach::default(), |mut all, field| {
-                let reach = self.leading_to_reader(&[Hop { entity: entity.clone(), field: field.clone() }])?;
-                all.rows.extend(reach.rows);
-                all.groups.extend(reach.groups);
-                Some(all)
-            }),
+            (Rows::Own, Some(declared)) => {
+                let hops = declared.owners.iter().map(|field| Hop { entity: entity.clone(), field: field.clone() });
+                hops.map(|hop| self.leading_to_reader(&[hop])).collect()
+            }
             (Rows::Own, None) => {
                 let given = book.load(book.snapshot.db.posted(Posting::Owner(&book.name, &self.reader.user))?)?;
                 Some(Reach {
@@ -59,14 +76,10 @@ impl View<'_> {
                     groups: Vec::new(),
                 })
             }
-            (rows, _) => rows.path_to_user().and_then(|hops| self.leading_to_reader(hops)).or_else(|| {
-                let (link, hops) = rows.path_through_link()?;
-                let linked = |key: &RowKey| Some(RowKey::new(entity, book.row(key)?.get(&link.field).as_text()?));
-                Some(Reach {
-                    rows: self.leading_to_reader(hops)?.rows.iter().filter_map(linked).collect(),
-                    groups: Vec::new(),
-                })
-            }),
+            (rows, _) => {
+                let ways = book.domain().ways_to_user(rows);
+                ways.and_then(|ways| ways.into_iter().map(|way| self.along(entity, way)).collect())
+            }
         })
     }
 

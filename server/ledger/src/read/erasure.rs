@@ -3,6 +3,7 @@
 use lineage_proof::log::Kind;
 use lineage_proof::record::{Label, Record, Tag};
 use lineage_proof::value::{Name, RowKey};
+use lineage_rules::domain::FailingRule;
 use lineage_rules::erasure::Erasure;
 use serde::{Deserialize, Serialize};
 
@@ -20,6 +21,9 @@ pub struct ErasureReport {
     pub record_count: usize,
     pub records: Vec<ErasedRecord>,
     pub rows: Vec<RowKey>,
+    /// The rules that meet the erased values on other people's behalf, and so refuse them.
+    #[serde(default)]
+    pub failing_rules: Vec<FailingRule>,
     /// False while a long read keeps copies of the values in SQLite's journal. A server empties it once that read ends.
     /// Absent from a dry run, and on PostgreSQL.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -68,6 +72,7 @@ impl View<'_> {
             part_count: erasure.parts.values().map(|(_, positions)| positions.len()).sum(),
             record_count: erasure.parts.len(),
             records: records.collect(),
+            failing_rules: erasure.failing_rules.clone(),
             rows: erasure.rows.iter().filter(|row| sight.sees_row(row)).cloned().collect(),
             journal_clean: None,
         }

@@ -19,6 +19,7 @@ mod sql;
 mod sqlite;
 mod tables;
 mod tokens;
+mod totals;
 mod usage;
 
 use std::path::Path;
@@ -31,6 +32,7 @@ pub use references::Place;
 pub use schema::{FORMAT, MIGRATIONS, Migration};
 use sql::{Sql, Transaction};
 pub use tables::{Difference, Table};
+pub use totals::TotalKey;
 pub use usage::Usage;
 
 use crate::error::{Class, Result};

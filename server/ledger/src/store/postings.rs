@@ -27,6 +27,10 @@ pub enum Posting<'a> {
     Idempotency(&'a str, &'a str, &'a str),
     /// The refusals at stage 1 or 2 that named a row.
     TurnedAway(&'a str, &'a RowKey),
+    /// The refusals at stage 1 or 2 that would have given a user a row.
+    Intended(&'a str, &'a str),
+    /// A domain's confirmed reversals.
+    Reversals(&'a str),
     /// The refusals whose attempted row would have joined a group.
     Attempted(&'a str, &'a Key),
     /// The erasures that destroyed parts of an entry.
@@ -78,6 +82,8 @@ impl Posting<'_> {
             Self::TurnedAway(domain, row) => {
                 short_hash(&[b"named", domain.as_bytes(), row.entity.as_bytes(), row.id.as_bytes()])
             }
+            Self::Intended(domain, user) => short_hash(&[b"intended", domain.as_bytes(), user.as_bytes()]),
+            Self::Reversals(domain) => short_hash(&[b"reversals", domain.as_bytes()]),
             Self::Attempted(domain, key) => of_key(b"attempts", domain, key),
             Self::Erased(entry) => short_hash(&[b"erased", &entry.to_be_bytes()]),
             Self::Record(digest) => short_hash(&[b"record", &digest.0]),

@@ -9,7 +9,7 @@ use super::postings::short_hash;
 use super::sql::{Cells, Param};
 use crate::error::{Class, Result};
 
-fn decode(entity: &str, rows: Vec<Cells>) -> Result<Vec<Row>> {
+pub(super) fn decode(entity: &str, rows: Vec<Cells>) -> Result<Vec<Row>> {
     let row = |cells: &Cells| {
         let key = RowKey::new(entity, cells.text(0)?);
         Cursor(cells.bytes(1)?)

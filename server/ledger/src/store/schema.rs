@@ -16,6 +16,7 @@ pub struct Migration {
 pub const MIGRATIONS: &[Migration] = &[
     Migration { sql: include_str!("migrations/1-first.sql"), rederives: false },
     Migration { sql: include_str!("migrations/2-later-records.sql"), rederives: false },
+    Migration { sql: include_str!("migrations/3-running-totals.sql"), rederives: true },
 ];
 
 /// The format that this Lineage reads and writes.

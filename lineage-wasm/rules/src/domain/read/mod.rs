@@ -15,7 +15,7 @@ use node::{Node, Read};
 #[cfg(feature = "yaml")]
 pub(super) use tables::in_files;
 
-use super::{Controller, Domain, Entity, Field, Invariant, InvariantTest, Problem, flow, lint};
+use super::{Controller, Domain, Entity, Field, Invariant, InvariantTest, Problem, flow, hazards, lint, ways};
 use crate::language::{Edition, Schema, Scope, suggest};
 
 const TYPES: [(&str, Type); 6] = [
@@ -61,7 +61,9 @@ impl Domain {
     pub fn from_definition(definition: serde_json::Value) -> Result<Self, Problem> {
         let mut domain = Self::read(definition, false)?;
         flow::refuse_misuse(&domain)?;
-        domain.warnings = [flow::warnings(&domain), lint::warnings(&domain)].concat();
+        domain.warnings =
+            [flow::warnings(&domain), ways::warnings(&domain), hazards::warnings(&domain), lint::warnings(&domain)]
+                .concat();
         Ok(domain)
     }
 
@@ -113,6 +115,7 @@ impl Domain {
         (domain.roles, domain.invariants, domain.intents) = (roles, invariants, intents);
         flow::mark_erasable(&mut domain);
         domain.indexes = flow::indexes(&domain);
+        domain.running_totals = flow::running_totals(&domain);
         Ok(Self { definition, ..domain })
     }
 
@@ -200,7 +203,8 @@ fn field(name: Name, node: &Node, keys: &[&str], entities: &[&str], edition: Edi
     };
     let (personal, protected) = (node.flag("personal")?, node.flag("protected")?);
     let (label, unit) = (node.get("label").text()?, node.get("unit").optional(Node::name)?);
-    Ok(Field { name, kind, label, unit, personal, protected, erasable: personal })
+    let never_personal = edition != Edition::One && *node.get("personal").json == false;
+    Ok(Field { name, kind, label, unit, personal, protected, erasable: personal, never_personal })
 }
 
 /// The name of a check or an invariant, which must tell it from all that `failedCheck` could otherwise mean.

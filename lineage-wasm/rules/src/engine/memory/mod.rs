@@ -2,6 +2,7 @@
 
 mod standing;
 mod table;
+mod totals;
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
@@ -12,10 +13,12 @@ use foldhash::fast::FixedState;
 use lineage_proof::value::{Map, Name, Row, RowKey};
 use standing::Standing;
 use table::Table;
+use totals::{GroupTotal, Totals};
 
 use super::StateMut;
-use crate::language::State;
 use crate::language::index::{Group, Index, Lookup, UNPLACED};
+use crate::language::running::{Kept, RunningTotal};
+use crate::language::{MAX_CONTRIBUTORS, State};
 
 /// How many rows stay unpacked, since a decision reads the same few again and again.
 const RECENT: usize = 256;
@@ -33,6 +36,7 @@ pub struct MemoryState {
     recent: RefCell<Vec<Option<Placed>>>,
     /// An index is built when it is first used, and many never are.
     indexes: Vec<(Index, OnceCell<Groups>)>,
+    totals: RefCell<Totals>,
     standing: Standing,
 }
 
@@ -49,11 +53,18 @@ impl Default for MemoryState {
 impl MemoryState {
     pub fn new(indexes: &[Index]) -> Self {
         let indexes = indexes.iter().map(|index| (index.clone(), OnceCell::new())).collect();
-        Self { tables: Map::default(), recent: vec![None; RECENT].into(), indexes, standing: Standing::default() }
+        Self {
+            tables: Map::default(),
+            recent: vec![None; RECENT].into(),
+            indexes,
+            totals: RefCell::default(),
+            standing: Standing::default(),
+        }
     }
 
     /// Takes the indexes of a new domain version.
     pub fn reindex(&mut self, indexes: &[Index]) {
+        self.totals.take();
         let mut built: Map<_, _> = self.indexes.drain(..).collect();
         self.indexes.extend(indexes.iter().map(|index| (index.clone(), built.remove(index).unwrap_or_default())));
     }
@@ -116,6 +127,27 @@ impl State for MemoryState {
         unplaced.chain(placed).filter_map(|(_, position)| self.at(entity, table, *position)).collect()
     }
 
+    fn kept(&self, total: &Arc<RunningTotal>, lookup: &Lookup, first: usize) -> Option<Kept> {
+        let entity = &lookup.index.entity;
+        let table = self.tables.get(entity)?;
+        let (index, groups) = self.indexes.iter().find(|(index, _)| *index == lookup.index)?;
+        let members = groups.get_or_init(|| self.groups(index, table)).get(&lookup.group)?;
+        // A small group costs no more to scan than to list, and there may be a million of those.
+        if members.len() <= MAX_CONTRIBUTORS {
+            return None;
+        }
+        let mut totals = self.totals.borrow_mut();
+        let group = totals.groups_of(total).entry(lookup.group.clone()).or_insert_with(|| {
+            let mut group = GroupTotal::default();
+            for (_, position) in members {
+                self.at(entity, table, *position).inspect(|row| group.add(total, *position, row));
+            }
+            group
+        });
+        let first = group.members.iter().take(first).filter_map(|(_, position)| self.at(entity, table, *position));
+        Some(Kept { subtotal: group.subtotal.clone(), first: first.collect() })
+    }
+
     fn stands(&self, effect_id: &Name) -> bool {
         self.standing.contains(effect_id.as_bytes())
     }
@@ -137,7 +169,8 @@ impl StateMut for MemoryState {
             let (group, place) = index.place(&row);
             groups.entry(group).or_default().insert((place, position));
         }
-        self.remember(position, row);
+        let row = self.remember(position, row);
+        self.totals.get_mut().replace(position, old.as_ref(), &row);
     }
 
     fn set_standing(&mut self, effect_id: Name, stands: bool) {

@@ -203,7 +203,7 @@ impl Backtester {
         };
         let versions = &self.answer.versions;
         let held = Held::whole(versions.clone(), []);
-        let draft = request.decide(&held, &self.tested, None, history, &self.state, &mut Set::default()).draft;
+        let draft = request.decide(&held, &self.tested, history, &self.state, &mut Set::default()).draft;
         Some(match versions.failed_check(&draft) {
             Some(check) if check == "erased" => Outcome::Undecided(vec![check]),
             _ => Outcome::Decided(draft),

@@ -1,0 +1,119 @@
+//! What the rules do for everyone else, once one person's values are erased.
+
+use lineage_proof::record::Status;
+use lineage_proof::value::{RowKey, Value};
+use lineage_rules::domain::DomainFile;
+use lineage_rules::erasure::{Erasure, Scope};
+use lineage_rules::language::State;
+use serde_json::{Value as Json, json};
+
+use crate::book::Book;
+
+const CLUB: &str = "
+domain: club
+entities:
+  Member: {owner: [userId], fields: {userId: text, email: {type: text, personal: true}}}
+  Fund: {fields: {total: {type: number}}}
+roles:
+  member: {can: [open, join, give], sees: {Member: {rows: own, fields: all}, Fund: {rows: all, fields: all}}}
+  staff: {reverses: true}
+intents:
+  open: {effects: [{add: Fund, id: \"'fund'\", set: {total: 0}}]}
+  join:
+    params: {email: text}
+    conditions: [{name: email_free, check: not exists(m for m in Member where m.email = email)}]
+    effects: [{add: Member, id: me.id, set: {userId: me.id, email: email}}]
+  give:
+    params: {member: Member, fund: Fund, amount: {type: number, personal: true}}
+    effects: [{replace: fund.total, with: fund.total + amount}]
+";
+
+fn lasting(source: &str) -> String {
+    source.replace("total: {type: number}", "total: {type: number, personal: false}")
+}
+
+fn status(book: &mut Book, user: &str, intent: &str, params: Json) -> Option<Status> {
+    let id = format!("e{}", book.records.len());
+    book.take(&json!({"id": id, "user": user, "role": "member", "intent": intent, "params": params})).envelope.status
+}
+
+fn join_and_give(book: &mut Book, user: &str, amount: u64) -> [Option<Status>; 2] {
+    [
+        status(book, user, "join", json!({"email": format!("{user}@example.com")})),
+        status(book, user, "give", json!({"member": user, "fund": "fund", "amount": amount})),
+    ]
+}
+
+/// Ann and Bob have joined and given.
+fn club(source: &str) -> Book {
+    let mut book = Book::new(source);
+    status(&mut book, "ann", "open", json!({}));
+    join_and_give(&mut book, "ann", 30);
+    join_and_give(&mut book, "bob", 12);
+    book
+}
+
+fn failing_rules(book: &Book) -> Json {
+    json!(Erasure::plan(&book.versions, book, &Scope::User("ann".into())).failing_rules)
+}
+
+/// Each with the line that it is on.
+fn warnings(source: &str, code: &str) -> Vec<usize> {
+    let warnings = DomainFile::parse(source).unwrap().domain.warnings;
+    warnings.iter().filter(|warning| warning.code == Some(code)).map(|warning| warning.position.unwrap().0).collect()
+}
+
+#[test]
+fn in_edition_1_the_rules_that_will_refuse_others_are_named_beforehand() {
+    for source in [CLUB.to_owned(), lasting(CLUB)] {
+        assert_eq!(warnings(&source, "erasure-refuses-others"), [13, 17]);
+        let mut book = club(&source);
+        let named = json!([{"intentId": "join", "check": "email_free"}, {"intentId": "give", "check": "effect"}]);
+        assert_eq!(failing_rules(&book), named);
+        book.erase(Scope::User("ann".into()));
+        let gift = json!({"member": "bob", "fund": "fund", "amount": 1});
+        assert_eq!(status(&mut book, "bob", "give", gift), Some(Status::Rejected));
+        assert_eq!(join_and_give(&mut book, "cy", 1)[0], Some(Status::Rejected));
+    }
+}
+
+#[test]
+fn a_rule_that_keeps_to_one_persons_rows_is_not_named() {
+    let source = lasting(CLUB)
+        .replace("where m.email", "where m.userId = me.id and m.email")
+        .replace("amount: {type: number, personal: true}", "amount: number");
+    assert_eq!(warnings(&source, "erasure-refuses-others"), [0; 0]);
+    assert_eq!(failing_rules(&club(&source)), json!([]));
+}
+
+#[test]
+fn in_edition_2_an_erased_value_matches_nothing_and_a_total_can_outlive_it() {
+    let source = format!("edition: 2{}", lasting(CLUB));
+    assert_eq!(warnings(&source, "erasure-refuses-others"), [0; 0]);
+    assert_eq!(warnings(&format!("edition: 2{CLUB}"), "erasure-refuses-others"), [17]);
+    let mut book = club(&source);
+    assert_eq!(failing_rules(&book), json!([]));
+    book.erase(Scope::User("ann".into()));
+    book.assert_holds(&["bob@example.com"], &["ann@example.com"]);
+    assert_eq!(join_and_give(&mut book, "cy", 100), [Some(Status::Confirmed); 2]);
+    assert_eq!(*book.row(&RowKey::new("Fund", "fund")).unwrap().get("total"), Value::from(142));
+    assert_eq!(status(&mut book, "dee", "join", json!({"email": "bob@example.com"})), Some(Status::Rejected));
+    assert_eq!(status(&mut book, "dee", "join", json!({"email": "ann@example.com"})), Some(Status::Confirmed));
+}
+
+#[test]
+fn a_plain_copy_into_a_field_that_no_erasure_reaches_is_warned_of() {
+    let source = format!("edition: 2{}", lasting(CLUB));
+    assert_eq!(warnings(&source, "outlives-erasure"), [0; 0]);
+    assert_eq!(warnings(&source.replace("fund.total + amount", "amount"), "outlives-erasure"), [17]);
+}
+
+#[test]
+fn a_rows_rule_that_no_index_serves_is_warned_of() {
+    let warned =
+        |rows: &str| !warnings(&CLUB.replace("rows: own", &format!("rows: \"{rows}\"")), "unindexed-rows").is_empty();
+    let indexed = ["row.userId = me.id or (row.email != 'x' and me.id = row.userId)", "me.id in [row.userId]"];
+    assert_eq!(indexed.map(warned), [false; 2]);
+    let scanned = ["row.userId = me.id or row.userId = 'all'", "row.email = me.id", "row.userId != me.id"];
+    assert_eq!(scanned.map(warned), [true; 3]);
+}
