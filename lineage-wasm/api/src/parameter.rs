@@ -71,3 +71,8 @@ pub const FROM: Parameter = parameter("from", Count, "The first entry");
 pub const SINCE: Parameter =
     parameter("since", Count, "The size of a checkpoint that the reader holds, to be proved from");
 pub const RULES: Parameter = parameter("rules", Count, "The entry of the newest domain version that the reader holds");
+pub const VERSIONS: Parameter = parameter(
+    "versions",
+    OneOf(&["all", "needed"]),
+    "Which domain versions to send. With `needed`, `rules` spares only the entry that it names",
+);

@@ -99,14 +99,14 @@ impl Trust {
         let (definitions, records): (Vec<_>, Vec<_>) =
             records.into_iter().partition(|record| record.kind() == Kind::Domain);
         let mut all: Vec<_> = versions.iter().flat_map(|versions| versions.all()).cloned().collect();
-        for record in
-            definitions.iter().filter(|record| versions.as_ref().is_none_or(|held| held.newest().index < record.index))
-        {
+        let held: Set<_> = all.iter().map(|version| version.index).collect();
+        for record in definitions.iter().filter(|record| !held.contains(&record.index)) {
             let unreadable = |problem| {
                 CheckError::Unusable(format!("the domain version in entry {} cannot be read: {problem}", record.index))
             };
             all.push(Arc::new(Version::of(record).map_err(unreadable)?));
         }
+        all.sort_by_key(|version| version.index);
         let versions =
             Versions::from_ascending(all).ok_or_else(|| missing(None, "no version of the domain was sent"))?;
         if let Some(record) =
@@ -137,12 +137,24 @@ pub struct Client<T> {
     pub trust: Trust,
     /// Sent with every request: `as` and `viewer`.
     pub reading_as: Vec<(&'static str, String)>,
-    versions: Option<Versions>,
+    /// Whether pages ask for only the domain versions that they need. Servers of release 0.1.0 refuse that.
+    pub spares_versions: bool,
+    pub(super) versions: Option<Versions>,
+    /// Whether `versions` lacks none before its newest.
+    holds_every_version: bool,
 }
 
 impl<T: Transport> Client<T> {
     pub fn new(transport: T, domain: impl AsRef<str>, trust: Trust) -> Self {
-        Self { transport, domain: Name::new(domain), trust, reading_as: Vec::new(), versions: None }
+        Self {
+            transport,
+            domain: Name::new(domain),
+            trust,
+            reading_as: Vec::new(),
+            spares_versions: false,
+            versions: None,
+            holds_every_version: false,
+        }
     }
 
     /// The path of a route under `/api/sealed/{domain}`.
@@ -154,15 +166,40 @@ impl<T: Transport> Client<T> {
         )
     }
 
-    /// Fetches and proves one bundle.
+    /// Fetches and proves one bundle. What it gives has every version of the domain.
     pub async fn fetch(
         &mut self,
         route: &str,
         mut pairs: Vec<(&str, String)>,
         body: Option<String>,
     ) -> Result<Proved, CheckError> {
-        pairs.extend(self.trust.size().map(|size| ("since", size.to_string())));
+        let held = self.versions.as_ref().filter(|_| self.holds_every_version);
+        pairs.extend(held.map(|versions| ("rules", versions.newest().index.to_string())));
+        let proved = self.fetch_as_asked(route, pairs, body).await?;
+        self.holds_every_version = true;
+        Ok(proved)
+    }
+
+    /// As [`Self::fetch`], for a page, which needs only the newest version and those of its own records.
+    pub(super) async fn fetch_page(&mut self, mut pairs: Vec<(&str, String)>) -> Result<Proved, CheckError> {
+        if self.holds_every_version || !self.spares_versions {
+            return self.fetch("", pairs, None).await;
+        }
+        pairs.push(("versions", "needed".into()));
         pairs.extend(self.versions.as_ref().map(|versions| ("rules", versions.newest().index.to_string())));
+        let proved = self.fetch_as_asked("", pairs, None).await?;
+        // An auditor's views and what-ifs use the indexes of every version, so an auditor is sent them all.
+        self.holds_every_version = proved.versions.newest().role(&proved.cover.role).is_some_and(|role| role.audits);
+        Ok(proved)
+    }
+
+    async fn fetch_as_asked(
+        &mut self,
+        route: &str,
+        mut pairs: Vec<(&str, String)>,
+        body: Option<String>,
+    ) -> Result<Proved, CheckError> {
+        pairs.extend(self.trust.size().map(|size| ("since", size.to_string())));
         let bundle = Bundle::from_bytes(&self.transport.request(&self.path(route, pairs), body).await?)?;
         let proved = self.trust.prove(&bundle, &self.domain, self.versions.clone())?;
         if let Some((_, role)) = self.reading_as.iter().find(|(name, role)| *name == "as" && proved.cover.role != *role)

@@ -85,7 +85,7 @@ impl Page {
         merge(&mut self.shown.items, more.items);
         merge(&mut self.shown.related, more.related);
         self.unknown.extend(more.unknown);
-        (self.shown.versions, self.shown.next) = (more.versions, more.cover.next);
+        (self.shown.versions, self.shown.next) = (more.versions.and(&self.shown.versions), more.cover.next);
         self.check().inspect_err(|fault| self.claims.fail(fault.clone()))
     }
 

@@ -31,7 +31,7 @@ impl<T: Transport> Client<T> {
 
     /// The newest records of a row. With `receipt`, as many more as it takes to find that record.
     pub async fn row(&mut self, row: &RowKey, receipt: Option<Digest>) -> Result<Page, CheckError> {
-        let proved = self.fetch("", row_query(row, FIRST), None).await?;
+        let proved = self.fetch_page(row_query(row, FIRST)).await?;
         let subject = spellings(row).into_iter().find(|spelling| Some(spelling) == proved.cover.subject.as_ref());
         let mut page = self.page(proved, Some(subject.unwrap_or(row.clone())))?;
         if let Some(receipt) = receipt {
@@ -45,7 +45,7 @@ impl<T: Transport> Client<T> {
     pub async fn older(&mut self, page: &mut Page) -> Result<bool, CheckError> {
         let (Some(earlier), Some(row)) = (page.earlier, &page.shown.subject) else { return Ok(false) };
         let pairs = [row_query(row, LATER), vec![("after", (earlier + 1).to_string())]].concat();
-        page.extend(self.fetch("", pairs, None).await?)?;
+        page.extend(self.fetch_page(pairs).await?)?;
         if page.earlier == Some(earlier) {
             return Err(Claim::NoGaps.fails(earlier, "it was asked for, but not sent").into());
         }
@@ -54,7 +54,7 @@ impl<T: Transport> Client<T> {
 
     /// One decision. It is checked within the lineage of a row that it joins, if the reader can open one.
     pub async fn decision(&mut self, effect_id: &str) -> Result<Page, CheckError> {
-        let proved = self.fetch("", vec![("effectId", effect_id.into())], None).await?;
+        let proved = self.fetch_page(vec![("effectId", effect_id.into())]).await?;
         let is_unknown = !proved.unknown.is_empty();
         let mut page = self.page(proved, None)?;
         let record = match &page.shown.items[..] {
@@ -80,7 +80,7 @@ impl<T: Transport> Client<T> {
             return Ok(page);
         };
         let pairs = [row_query(&link.row, FIRST), vec![("after", (record.index + 1).to_string())]].concat();
-        let mut within = match self.fetch("", pairs, None).await {
+        let mut within = match self.fetch_page(pairs).await {
             Err(error) if page.confined && error.is_not_found() => {
                 page.stand_alone("The server says that your link reaches only this decision");
                 return Ok(page);
@@ -108,7 +108,7 @@ impl<T: Transport> Client<T> {
 
     /// Decisions of the whole domain. `pairs` are those of the `decisions` route.
     pub async fn list(&mut self, pairs: Vec<(&str, String)>) -> Result<Page, CheckError> {
-        let proved = self.fetch("", pairs, None).await?;
+        let proved = self.fetch_page(pairs).await?;
         self.page(proved, None)
     }
 }

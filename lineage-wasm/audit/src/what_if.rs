@@ -31,7 +31,10 @@ impl<T: Transport> Client<T> {
                 self.settle_page(page, progress, |_, held| held.replay(question)).await
             }
             (Mode::Replay, _) => {
-                Ok(replay_shown(&page.shown.versions, &self.everything(page.shown.size, progress).await?, question))
+                let records = self.everything(page.shown.size, progress).await?;
+                // Those records may name versions that the page had no need of.
+                let versions = self.versions.as_ref().unwrap_or(&page.shown.versions);
+                Ok(replay_shown(versions, &records, question))
             }
         }
     }

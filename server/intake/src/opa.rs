@@ -20,6 +20,8 @@ use super::{RecordBody, read_value, text};
 /// The most that an upload may unpack to, in bytes.
 const MAX_UNPACKED: usize = 16 << 20;
 const MAX_EVENTS: usize = 20_000;
+/// The events in one commit.
+const SLICE: usize = 250;
 const MAX_REASONS: usize = 100;
 
 /// Expressions over one event, such as `input.customer`.
@@ -68,17 +70,24 @@ pub fn upload(ledger: &Ledger, recorder: Reader, domain: String, settings: Setti
     if let Some(first) = upload.set_aside.first() {
         tracing::warn!(count = upload.set_aside.len(), first, "an upload from OPA held items that are no events");
     }
-    ledger.write(move |batch| {
-        for body in bodies {
-            match record(batch, &recorder, &domain, body) {
-                Ok(appended) if !appended.repeated => upload.taken += 1,
-                // The same event reads differently once the settings change.
-                Ok(_) | Err(Error { class: Class::KeyReused, .. }) => upload.skipped += 1,
-                Err(error) => return Err(error),
+    // Others write between the slices. If a later one fails, OPA sends all again, and those that are stored are skipped.
+    let mut bodies = bodies.into_iter().peekable();
+    while bodies.peek().is_some() {
+        let slice: Vec<_> = bodies.by_ref().take(SLICE).collect();
+        let (recorder, domain) = (recorder.clone(), domain.clone());
+        upload = ledger.write(move |batch| {
+            for body in slice {
+                match record(batch, &recorder, &domain, body) {
+                    Ok(appended) if !appended.repeated => upload.taken += 1,
+                    // The same event reads differently once the settings change.
+                    Ok(_) | Err(Error { class: Class::KeyReused, .. }) => upload.skipped += 1,
+                    Err(error) => return Err(error),
+                }
             }
-        }
-        Ok(upload)
-    })
+            Ok(upload)
+        })?;
+    }
+    Ok(upload)
 }
 
 /// The upload's events, each as it was written.

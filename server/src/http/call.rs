@@ -8,10 +8,10 @@ use axum::http::request::Parts;
 use axum::http::{HeaderMap, header};
 use lineage_explain::document::Options;
 use lineage_explain::words::Words;
-use lineage_ledger::Snapshot;
 use lineage_ledger::auth::{Caller, Terms, no_token};
 use lineage_ledger::error::{Class, Error, Result, bad_request, forbidden, internal};
 use lineage_ledger::read::{Query, View};
+use lineage_ledger::{Batch, Snapshot};
 use serde::de::DeserializeOwned;
 
 use super::limits::spend;
@@ -92,11 +92,16 @@ impl Call {
         Options { language: &self.language, ..Options::default() }
     }
 
+    /// For work that costs more than its query shows.
+    pub fn with_load(self, load: Load) -> Self {
+        Self { load, ..self }
+    }
+
     /// Runs `work` where it may block, once it is its turn.
     pub async fn run<T: Send + 'static>(self, work: impl FnOnce(&Self) -> Result<T> + Send + 'static) -> Result<T> {
         // The work goes on if the client hangs up, so the turn goes with the work.
         let turn = self.app.turns.take(&self.load).await?;
-        let needs_much_memory = self.has_heavy_body || self.load == Load::Holding;
+        let needs_much_memory = self.has_heavy_body || matches!(self.load, Load::Holding | Load::LongWrite(_));
         let placed = move || {
             // The allocator keeps each pooled thread's peak, but hands an ended thread's memory to the next new one.
             let answer = match needs_much_memory {
@@ -107,6 +112,16 @@ impl Call {
             answer.map_err(|_| internal("the work panicked"))?
         };
         tokio::task::spawn_blocking(placed).await.map_err(internal)?
+    }
+
+    /// Queues a short write to a domain, and waits for its commit without a thread.
+    pub async fn write<T: Send + 'static>(
+        &self,
+        domain: &str,
+        work: impl FnOnce(&mut Batch, &str) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let name = domain.to_owned();
+        self.app.ledger.queue(Some(domain), move |batch| work(batch, &name)).await
     }
 
     pub async fn read<T: Send + 'static>(

@@ -17,6 +17,7 @@ use lineage_ledger::error::{Class, Error, Result, bad_request, internal};
 use lineage_proof::log::Digest;
 use tokio::sync::{Semaphore, SemaphorePermit};
 
+use super::turns::Load;
 use super::{App, MAX_BODY};
 
 /// One address may speak for many tokens: an office, or a proxy.
@@ -42,7 +43,6 @@ pub struct Gate {
     rates: Option<(DefaultKeyedRateLimiter<IpAddr>, DefaultKeyedRateLimiter<Digest>)>,
     requests: AtomicU32,
     budget: Semaphore,
-    heavy: Semaphore,
 }
 
 /// Counts one of `what` against a key.
@@ -63,7 +63,7 @@ impl Gate {
             let by_address = DefaultKeyedRateLimiter::keyed(Quota::per_minute(rate.saturating_mul(TOKENS_PER_ADDRESS)));
             (by_address, DefaultKeyedRateLimiter::keyed(Quota::per_minute(rate)))
         });
-        Self { rates, requests: AtomicU32::new(1), budget: Semaphore::new(BODY_BUDGET), heavy: Semaphore::new(1) }
+        Self { rates, requests: AtomicU32::new(1), budget: Semaphore::new(BODY_BUDGET) }
     }
 
     fn count(&self, request: &Request) -> Result<()> {
@@ -121,7 +121,10 @@ pub async fn admit(State(app): State<Arc<App>>, request: Request, next: Next) ->
             |_| Class::RequestTimeout.because(format!("the body took over {} s to arrive", patience.as_secs()));
         let (bytes, _share) = tokio::time::timeout(patience, app.gate.read(body)).await.map_err(too_slow)??;
         counted?;
-        let _turn = if bytes.len() > HEAVY_BODY { app.gate.heavy.acquire().await.ok() } else { None };
+        // Every route with a domain has it here: /api/KIND/DOMAIN.
+        let domain = parts.uri.path().split('/').nth(3).unwrap_or_default();
+        let load = if bytes.len() > HEAVY_BODY { Load::LargeBody(domain.into()) } else { Load::Light };
+        let _turn = app.turns.take(&load).await?;
         Ok(next.run(Request::from_parts(parts, bytes.into())).await)
     };
     tokio::spawn(work).await.map_err(internal)?

@@ -11,6 +11,7 @@ use lineage_ledger::error::{Error, Result, bad_request};
 use utoipa_axum::routes;
 
 use super::call::{Body, Call};
+use super::turns::Load;
 use super::{App, Routes};
 
 pub fn routes() -> Routes {
@@ -38,6 +39,7 @@ async fn upload(
     Path(domain): Path<String>,
     body: Body,
 ) -> Result<Json<Upload>> {
+    let call = call.with_load(Load::LongWrite(domain.clone()));
     call.run(move |call| {
         let ledger = &call.app.ledger;
         let reader = ledger.read(|snapshot| recorder(snapshot, &call.caller(snapshot)?, &domain))?;

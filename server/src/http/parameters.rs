@@ -9,7 +9,7 @@ const READER: &[Parameter] = &[AS, VIEWER];
 const SUBJECT: &[Parameter] = &[ENTITY, ID, EFFECT_ID, ATTEMPTS, WHERE];
 const SELECTION: &[Parameter] = &[SAMPLE, SEED, SIZE, AFTER, LIMIT, ORDER];
 /// What the reader of a bundle already holds.
-const HELD: &[Parameter] = &[SINCE, RULES];
+const HELD: &[Parameter] = &[SINCE, RULES, VERSIONS];
 /// Any route takes these, though not every route has a use for them.
 const ALWAYS: [Parameter; 4] = [ACCESS_TOKEN, LANG, AS, VIEWER];
 

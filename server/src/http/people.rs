@@ -21,6 +21,7 @@ use utoipa_axum::routes;
 
 use super::Routes;
 use super::call::{Body, Call};
+use super::turns::Load;
 
 /// What an erasure took, or in a dry run would take.
 #[derive(Serialize, ToSchema)]
@@ -67,11 +68,9 @@ fn review_status(reviewed: &ReviewedRecord) -> StatusCode {
 /// Makes a token that expires and can only read and appeal, and a URL that holds it.
 #[utoipa::path(post, path = "/api/agent/{domain}/links", request_body = LinkBody, responses((status = 200, body = LinkReply)))]
 async fn links(call: Call, Path(domain): Path<String>, body: Body) -> Result<Json<LinkReply>> {
-    call.run(move |call| {
-        let (caller, body, url) = (call.sender()?, body.json()?, &call.app.settings.public_url);
-        call.app.ledger.write_alone(|batch| links::link(batch, &caller, &domain, url, body)).map(Json)
-    })
-    .await
+    let (caller, body) = call.clone().run(move |call| Ok((call.sender()?, body.json()?))).await?;
+    let url = call.app.settings.public_url.clone();
+    call.app.ledger.queue(None, move |batch| links::link(batch, &caller, &domain, &url, body)).await.map(Json)
 }
 
 /// Asks a person to review a decision. The body of the reply is the appeal, with `review` and a receipt.
@@ -80,15 +79,11 @@ async fn links(call: Call, Path(domain): Path<String>, body: Body) -> Result<Jso
     (status = 409, description = "It cannot be appealed, or not again", body = ErrorReply),
 ))]
 async fn appeal(call: Call, Path(domain): Path<String>, body: Body) -> Result<Json<ReviewedRecord>> {
-    call.run(move |call| {
-        let ledger = &call.app.ledger;
-        let caller = call.known_caller()?;
-        let body = body.json()?;
-        let acting_as = call.query.acting_as.clone();
-        let (record, reader) = ledger.write(move |batch| people::appeal(batch, &caller, &domain, &acting_as, body))?;
-        ledger.read(|snapshot| call.with_review(snapshot, reader, &record, &[])).map(Json)
-    })
-    .await
+    let (caller, body) = call.clone().run(move |call| Ok((call.known_caller()?, body.json()?))).await?;
+    let acting_as = call.query.acting_as.clone();
+    let (record, reader) =
+        call.write(&domain, move |batch, domain| people::appeal(batch, &caller, domain, &acting_as, body)).await?;
+    call.read(move |call, snapshot| call.with_review(snapshot, reader, &record, &[])).await.map(Json)
 }
 
 /// Settles an appeal or a referral. The body of the reply is the review, with `review` and a receipt.
@@ -97,26 +92,25 @@ async fn appeal(call: Call, Path(domain): Path<String>, body: Body) -> Result<Js
     (status = 409, description = "The new decision was rejected, or the review is not open", body = ReviewConflict),
 ))]
 async fn review(call: Call, Path(domain): Path<String>, body: Body) -> Result<(StatusCode, Json<ReviewReply>)> {
-    call.run(move |call| {
-        let ledger = &call.app.ledger;
-        let caller = call.known_caller()?;
-        let body: ReviewBody = body.json()?;
-        let is_dry_run = body.dry_run;
-        let (ruling, reader) =
-            ledger.read(|snapshot| people::ruling(snapshot, &caller, &domain, &call.query.acting_as, body))?;
-        if !is_dry_run {
-            let record = ledger.write(move |batch| batch.review(&domain, &ruling))?;
-            let logged = ledger.read(|snapshot| call.with_review(snapshot, reader, &record, &[]))?;
-            return Ok((review_status(&logged), Json(ReviewReply::Logged(logged.into()))));
-        }
-        call.spend_what_if(&caller)?;
-        let rehearsed = ledger.read(|snapshot| {
+    let (caller, body) = call.clone().run(move |call| Ok((call.known_caller()?, body.json::<ReviewBody>()?))).await?;
+    if body.dry_run {
+        let rehearsed = call.read(move |call, snapshot| {
+            let (ruling, reader) = people::ruling(snapshot, &caller, &domain, &call.query.acting_as, body)?;
+            call.spend_what_if(&caller)?;
             let unlogged = snapshot.book(&domain)?.rehearse_review(&ruling)?;
             call.with_review(snapshot, reader, &unlogged[0], &unlogged)
-        })?;
-        Ok((review_status(&rehearsed), Json(ReviewReply::dry_run(rehearsed.review))))
-    })
-    .await
+        });
+        let rehearsed = rehearsed.await?;
+        return Ok((review_status(&rehearsed), Json(ReviewReply::dry_run(rehearsed.review))));
+    }
+    let acting_as = call.query.acting_as.clone();
+    let written = call.write(&domain, move |batch, domain| {
+        let (ruling, reader) = people::ruling(batch, &caller, domain, &acting_as, body)?;
+        Ok((batch.review(domain, &ruling)?, reader))
+    });
+    let (record, reader) = written.await?;
+    let logged = call.read(move |call, snapshot| call.with_review(snapshot, reader, &record, &[])).await?;
+    Ok((review_status(&logged), Json(ReviewReply::Logged(logged.into()))))
 }
 
 /// The open appeals and referrals that the caller sees, soonest due first. It pages by `after` and `limit`.
@@ -134,9 +128,11 @@ async fn sealed_reviews(call: Call, Path(domain): Path<String>) -> Result<Vec<u8
 /// Destroys the personal values of a user, a row or a decision, and lists what went.
 #[utoipa::path(post, path = "/api/agent/{domain}/erase", request_body = EraseBody, responses((status = 200, body = EraseReply)))]
 async fn erase(call: Call, Path(domain): Path<String>, body: Body) -> Result<Json<EraseReply>> {
+    let (caller, body) = call.clone().run(move |call| Ok((call.sender()?, body.json::<EraseBody>()?))).await?;
+    let call = call.with_load(Load::of_long_write(&domain, body.dry_run));
     call.run(move |call| {
-        let (ledger, caller) = (&call.app.ledger, call.sender()?);
-        let (report, record) = people::erase(ledger, &caller, &domain, None, body.json()?)?;
+        let ledger = &call.app.ledger;
+        let (report, record) = people::erase(ledger, &caller, &domain, None, body)?;
         let receipt =
             record.map(|record| ledger.read(|snapshot| Ok(Receipt::of(&record, &snapshot.checkpoint)))).transpose()?;
         Ok(Json(EraseReply { report, receipt: receipt.flatten() }))

@@ -9,6 +9,7 @@ use utoipa_axum::routes;
 
 use super::Routes;
 use super::call::{Body, Call};
+use super::turns::Load;
 
 pub fn routes() -> Routes {
     Routes::new().routes(routes!(session)).routes(routes!(records)).routes(routes!(range)).routes(routes!(needs))
@@ -35,5 +36,6 @@ async fn range(call: Call, Path(domain): Path<String>) -> Result<Vec<u8>> {
 /// For an auditor: the records that wrote or read some rows, groups or decisions.
 #[utoipa::path(post, path = "/api/sealed/{domain}/needs", request_body = NeedsBody, responses((status = 200, content_type = "application/octet-stream")))]
 async fn needs(call: Call, Path(domain): Path<String>, body: Body) -> Result<Vec<u8>> {
+    let call = call.with_load(Load::Holding);
     call.view(domain, move |call, view| Ok(view.needs(&body.json()?, &call.query)?.to_bytes())).await
 }

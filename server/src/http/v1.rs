@@ -175,15 +175,18 @@ async fn registry() -> Response {
     (status = 409, description = "The head has moved", body = HeadConflictReply),
 ))]
 async fn commit(Lenient(call): Lenient, body: Result<Body>) -> Response {
-    let outcome = call.run(move |call| {
+    let admitted = call.clone().run(move |call| {
         if !call.app.ledger.read(|snapshot| call.caller(snapshot))?.terms().ok_or_else(no_token)?.admin {
             return Err(forbidden("a commit takes an admin token, from `lineage token new --admin`"));
         }
         let body = body?.0;
         lineage_intake::check_values(&body)?;
-        let commit = Commit::parse(&body).map_err(bad_request)?;
-        call.app.ledger.write(move |batch| Ok((commit.observed_head, batch.commit(&commit, Kind::World)?)))
+        Commit::parse(&body).map_err(bad_request)
     });
+    let outcome = async {
+        let commit = admitted.await?;
+        call.app.ledger.queue(None, move |batch| Ok((commit.observed_head, batch.commit(&commit, Kind::World)?))).await
+    };
     match outcome.await {
         Ok((_, Ok(head))) => reply(Ok(CommitReply { selected_head: head })),
         Ok((observed, Err(HeadConflict(selected)))) => {

@@ -75,11 +75,7 @@ async fn confirmations(Lenient(call): Lenient) -> Result<Json<Items<SealedCheck>
 /// Logs a check made outside the log.
 #[utoipa::path(post, path = "/v1/confirmations", request_body = OutsideCheck, responses((status = 200, body = ConfirmationReply)))]
 async fn confirm(call: Call, body: Body) -> Result<Json<ConfirmationReply>> {
-    call.run(move |call| {
-        let caller = call.sender()?;
-        let finding: OutsideCheck = body.json()?;
-        let record = call.app.ledger.write(move |batch| lineage_intake::confirm(batch, &caller, &finding))?;
-        Ok(Json(ConfirmationReply { entry_index: record.index, record: record.digest }))
-    })
-    .await
+    let (caller, finding) = call.clone().run(move |call| Ok((call.sender()?, body.json::<OutsideCheck>()?))).await?;
+    let record = call.app.ledger.queue(None, move |batch| lineage_intake::confirm(batch, &caller, &finding)).await?;
+    Ok(Json(ConfirmationReply { entry_index: record.index, record: record.digest }))
 }

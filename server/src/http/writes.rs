@@ -5,9 +5,9 @@ use axum::extract::Path;
 use axum::http::StatusCode;
 use lineage_api::{DecisionReply, Receipt, RecordReply, RecordResult};
 use lineage_intake::{self, ExecBody, RecordBodies, RecordBody, ReverseBody, read_json, read_object};
-use lineage_ledger::Snapshot;
 use lineage_ledger::error::{Class, Result, internal};
 use lineage_ledger::read::View;
+use lineage_ledger::{Snapshot, Tried};
 use lineage_proof::record::{Record, Status};
 use lineage_proof::verify::Verified;
 use lineage_rules::access::Reader;
@@ -16,6 +16,7 @@ use utoipa_axum::routes;
 
 use super::Routes;
 use super::call::{Body, Call};
+use super::turns::Load;
 
 /// The most decisions that one `record` request may hold.
 const MAX_RECORDS: usize = 1_000;
@@ -52,43 +53,56 @@ impl Call {
     (status = 409, description = "Rejected", body = DecisionReply),
 ))]
 async fn exec(call: Call, Path((domain, intent)): Path<(String, String)>, body: Body) -> Result<VerdictResponse> {
-    call.run(move |call| {
-        let (ledger, caller) = (&call.app.ledger, call.sender()?);
-        let body: ExecBody = body.json()?;
-        let (appended, reader) =
-            ledger.write(move |batch| lineage_intake::exec(batch, &caller, &domain, &intent, body))?;
-        ledger.read(|snapshot| call.verdict(snapshot, &reader, &appended.record))
-    })
-    .await
+    let (caller, body) = call.clone().run(move |call| Ok((call.sender()?, body.json::<ExecBody>()?))).await?;
+    let tried = call.write(&domain, move |batch, domain| {
+        batch.try_briefly(|batch| lineage_intake::exec(batch, &caller, domain, &intent, body))
+    });
+    let (appended, reader) = match tried.await? {
+        Tried::Done(done) => done,
+        Tried::PutOff(deferred) => {
+            let reader = deferred.proposer();
+            let long = call.clone().with_load(Load::LongWrite(domain));
+            (long.run(move |call| call.app.ledger.finish(*deferred)).await?, reader)
+        }
+    };
+    call.read(move |call, snapshot| call.verdict(snapshot, &reader, &appended.record)).await
+}
+
+/// Each decision of a `record` request, or why it cannot be read.
+fn record_bodies(body: &Body, is_array: bool) -> Result<Vec<Result<RecordBody>>> {
+    let items: Vec<Box<RawValue>> = if is_array { read_json(&body.0)? } else { vec![body.json()?] };
+    if items.len() > MAX_RECORDS {
+        return Err(Class::PayloadTooLarge.because(format!("one request holds at most {MAX_RECORDS} decisions")));
+    }
+    Ok(items.iter().map(|item| read_object(item.get().as_bytes())).collect())
 }
 
 /// Keeps a decision that another system made. Takes an array too, and then answers `{results}`.
 #[utoipa::path(post, path = "/api/agent/{domain}/record", request_body = RecordBodies, responses((status = 200, body = RecordReply)))]
 async fn record(call: Call, Path(domain): Path<String>, body: Body) -> Result<Json<RecordReply>> {
-    call.run(move |call| {
-        let (ledger, caller) = (&call.app.ledger, call.sender()?);
-        let reader = ledger.read(|snapshot| lineage_intake::recorder(snapshot, &caller, &domain))?;
-        let is_array = body.0.trim_ascii_start().starts_with(b"[");
-        let items: Vec<Box<RawValue>> = if is_array { read_json(&body.0)? } else { vec![body.json()?] };
-        if items.len() > MAX_RECORDS {
-            return Err(Class::PayloadTooLarge.because(format!("one request holds at most {MAX_RECORDS} decisions")));
+    let is_array = body.0.trim_ascii_start().starts_with(b"[");
+    let name = domain.clone();
+    let admitted = call.clone().run(move |call| {
+        let caller = call.sender()?;
+        let reader = call.app.ledger.read(|snapshot| lineage_intake::recorder(snapshot, &caller, &name))?;
+        Ok((reader, record_bodies(&body, is_array)?))
+    });
+    let (reader, bodies) = admitted.await?;
+    let recorder = reader.clone();
+    let results =
+        call.write(&domain, move |batch, domain| lineage_intake::record_all(batch, &recorder, domain, bodies)).await?;
+    call.read(move |call, snapshot| {
+        let mut replies =
+            results.into_iter().map(|result| call.reply(snapshot, &reader, &result?.record).map(Box::new));
+        if !is_array {
+            let only = replies.next().ok_or_else(|| internal("a body gave no result"))?;
+            return Ok(Json(RecordReply::One(only?)));
         }
-        let bodies: Vec<Result<RecordBody>> = items.iter().map(|item| read_object(item.get().as_bytes())).collect();
-        let recorder = reader.clone();
-        let results = ledger.write(move |batch| lineage_intake::record_all(batch, &recorder, &domain, bodies))?;
-        ledger.read(|snapshot| {
-            let mut replies =
-                results.into_iter().map(|result| call.reply(snapshot, &reader, &result?.record).map(Box::new));
-            if !is_array {
-                let only = replies.next().ok_or_else(|| internal("a body gave no result"))?;
-                return Ok(Json(RecordReply::One(only?)));
-            }
-            let results = replies.map(|reply| match reply {
-                Ok(reply) => RecordResult::Stored(reply),
-                Err(error) => RecordResult::Refused(error.envelope()),
-            });
-            Ok(Json(RecordReply::Many { results: results.collect() }))
-        })
+        let results = replies.map(|reply| match reply {
+            Ok(reply) => RecordResult::Stored(reply),
+            Err(error) => RecordResult::Refused(error.envelope()),
+        });
+        Ok(Json(RecordReply::Many { results: results.collect() }))
     })
     .await
 }
@@ -99,10 +113,11 @@ async fn record(call: Call, Path(domain): Path<String>, body: Body) -> Result<Js
     (status = 409, description = "Rejected", body = DecisionReply),
 ))]
 async fn reverse(call: Call, Path(domain): Path<String>, body: Body) -> Result<VerdictResponse> {
+    let (caller, body) = call.clone().run(move |call| Ok((call.sender()?, body.json::<ReverseBody>()?))).await?;
+    let is_dry_run = body.dry_run;
+    let call = call.with_load(Load::of_long_write(&domain, is_dry_run));
     call.run(move |call| {
-        let (ledger, caller) = (&call.app.ledger, call.sender()?);
-        let body: ReverseBody = body.json()?;
-        let is_dry_run = body.dry_run;
+        let ledger = &call.app.ledger;
         let (undo, reader) = ledger.read(|snapshot| lineage_intake::undo(snapshot, &caller, &domain, body))?;
         if !is_dry_run {
             let appended = ledger.reverse(&domain, &undo)?;

@@ -92,6 +92,14 @@ impl Versions {
         Self { all: self.all.iter().chain([&newest]).cloned().collect(), indexes, running_totals, newest }
     }
 
+    /// These, and those of `other` that they lack.
+    pub fn and(self, other: &Self) -> Self {
+        let mut all: Vec<_> = self.all.iter().chain(&other.all).cloned().collect();
+        all.sort_by_key(|version| version.index);
+        all.dedup_by_key(|version| version.index);
+        Self::from_ascending(all).unwrap_or(self)
+    }
+
     /// It settles who sees what, and what is erasable.
     pub fn newest(&self) -> &Arc<Version> {
         &self.newest

@@ -1,7 +1,9 @@
 //! Sealed records with their proofs. A part that the reader may not see leaves as a digest.
 
+use std::collections::BTreeSet;
+
 use lineage_api::NeedsBody;
-use lineage_api::parameter::{RULES, SINCE};
+use lineage_api::parameter::{RULES, SINCE, VERSIONS};
 use lineage_proof::log::Checkpoint;
 use lineage_proof::log::merkle::{consistency_path, inclusion_path};
 use lineage_proof::record::Closing;
@@ -34,13 +36,31 @@ impl View<'_> {
         Ok(Bundle { checkpoint: checkpoint.note.clone(), cover, consistency, runs: Vec::new() })
     }
 
-    /// The selection, with the domain versions after entry `rules`.
+    /// The entries of the domain versions to send with a selection.
+    fn versions_for(&self, selection: &Selection, query: &Query) -> Result<BTreeSet<u64>> {
+        let versions = self.book.versions;
+        let held: Option<u64> = query.number(RULES)?;
+        let all = versions.all().iter().map(|version| version.index);
+        if query.choice(VERSIONS, &[("all", false), ("needed", true)])? != Some(true) {
+            return Ok(all.filter(|entry| Some(*entry) > held).collect());
+        }
+        let mut needed = BTreeSet::from([versions.newest().index]);
+        if self.sight().audits() {
+            needed.extend(all);
+        }
+        for Stored { record, .. } in selection.items.iter().chain(&selection.related) {
+            // The two differ only for a record that used an outdated version, which the reader must be able to tell.
+            let (named, in_force) = (versions.of(record), versions.at(record.index));
+            needed.extend(named.into_iter().chain(in_force).map(|version| version.index));
+        }
+        needed.retain(|entry| Some(*entry) != held);
+        Ok(needed)
+    }
+
+    /// The selection, with the domain versions that the reader lacks.
     pub fn bundle(&self, selection: &Selection, query: &Query) -> Result<Bundle> {
         let (db, checkpoint, sight) = (self.book.snapshot.db, &self.book.snapshot.checkpoint, self.sight());
-        let held: Option<u64> = query.number(RULES)?;
-        let versions = self
-            .book
-            .load(self.book.versions.all().iter().map(|version| version.index).filter(|index| Some(*index) > held))?;
+        let versions = self.book.load(self.versions_for(selection, query)?)?;
         let erasures = self.erasures(versions.iter())?;
         let (mut bundle, mut tree) = (self.blank(checkpoint, query)?, db.tree());
         for Stored { record, sealed } in
