@@ -4,7 +4,7 @@ import { copy, hash, hashJoined, hashScratch, isRefOf, scratch } from "./hash.ts
 import { Malformed, NotChecked } from "./outcome.ts";
 import { decode, Reader } from "./reader.ts";
 
-export const KINDS: string[] = "world domain decision recorded reversal appeal review erasure confirmation mirrored".split(" ");
+export const KINDS: string[] = "world domain decision recorded reversal appeal review erasure confirmation mirrored clock".split(" ");
 const STATUSES: (string | undefined)[] = [undefined, "confirmed", "rejected", "referred", "noted"];
 const LAST_TAG = 36;
 const ERASABLE = new Set([6, 7, 11, 12, 14, 15, 17, 18, 21, 27, 28]);

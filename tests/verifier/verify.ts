@@ -7,10 +7,11 @@ import { Fold } from "./fold.ts";
 import { equal, hash } from "./hash.ts";
 import { type Claim, Failed, Malformed, NotChecked } from "./outcome.ts";
 import { type Envelope, KINDS, Parts, readEnvelope } from "./record.ts";
+import { Timeline } from "./timeline.ts";
 import { type Checkpoint, includes, openCheckpoint, rootOf } from "./tree.ts";
 
 export type Outcome =
-  | { verdict: "verified"; records: number; state: Fold }
+  | { verdict: "verified"; records: number; state: Fold; clockResets: number[] }
   | { verdict: "failed"; claim: Claim; entry: number | null; reason: string }
   | { verdict: "unchecked"; reason: string };
 
@@ -21,6 +22,7 @@ class Checker {
   records = 0;
   private next = 0;
   private previous = GENESIS;
+  private readonly timeline = new Timeline();
   private readonly parts = new Parts();
   private readonly checkpoint: Checkpoint;
   private readonly domain: string;
@@ -32,7 +34,7 @@ class Checker {
     this.name = encoder.encode(domain);
   }
 
-  run(data: Uint8Array, { start, height, before, proof, items }: Run): void {
+  run(data: Uint8Array, cover: string, { start, height, before, proof, items }: Run): void {
     const { parts, checkpoint: { size, root } } = this;
     const [width, count] = [2 ** height, items.length / 4];
     // 2, 3
@@ -61,7 +63,7 @@ class Checker {
           const ours = envelope.domain === this.domain;
           previous = hashEntry(index, envelope.rules, previous, record);
           leaves.push(hashLeafOf(KINDS.indexOf(envelope.kind), record, previous, ours ? this.name : encoder.encode(envelope.domain)));
-          envelopes.push(ours ? envelope : null);
+          envelopes.push(envelope);
         }
         bounds.push(parts.length);
       }
@@ -79,14 +81,20 @@ class Checker {
     // 7 to 10
     for (let i = 0; i < count; i++) {
       const envelope = envelopes[i];
-      if (items[4 * i + 2] === 0) this.bare(start + i, data.subarray(items[4 * i], items[4 * i + 1]));
-      if (!envelope) continue;
-      this.state.apply(start + i, envelope, data, parts.offsets, bounds[i], bounds[i + 1]);
-      this.records++;
+      if (!envelope) {
+        this.bare(start + i, data.subarray(items[4 * i], items[4 * i + 1]), cover);
+        continue;
+      }
+      if (envelope.domain === this.domain) {
+        this.state.apply(start + i, envelope, data, parts.offsets, bounds[i], bounds[i + 1]);
+        this.records++;
+      }
+      this.timeline.take(start + i, envelope, parts.offsets.subarray(bounds[i], bounds[i + 1]));
     }
   }
 
-  private bare(entry: number, leaf: Uint8Array): void {
+  private bare(entry: number, leaf: Uint8Array, cover: string): void {
+    if (leaf[0] === 1 && KINDS[leaf[1]] === "clock") this.timeline.takeCarried(entry, leaf.subarray(2, 34), cover);
     if (!equal(leaf.subarray(LEAF_HEAD), this.name)) return;
     if (leaf[0] !== 1 || leaf[1] >= KINDS.length) throw new NotChecked("a leaf of this domain is of a later format");
     throw new Failed("noGaps", entry, "a record of this domain came as a bare leaf");
@@ -96,7 +104,7 @@ class Checker {
     if (this.next !== this.checkpoint.size) throw new Failed("noGaps", this.next, "the runs end before the checkpoint does");
     for (const entry of this.state.unexplained.keys()) throw new Failed("nothingOwed", entry, "no erasure names an erased part");
     if (this.records === 0) throw new NotChecked("the log holds no record of this domain");
-    return { verdict: "verified", records: this.records, state: this.state };
+    return { verdict: "verified", records: this.records, state: this.state, clockResets: this.timeline.resets };
   }
 }
 
@@ -105,10 +113,10 @@ export async function verify(key: string, domain: string, bundles: Iterable<Uint
   try {
     let checker: Checker | undefined;
     for await (const bytes of bundles) {
-      const { data, checkpoint, runs } = readBundle(bytes);
+      const { data, checkpoint, cover, runs } = readBundle(bytes);
       // 1
       checker ??= new Checker(await openCheckpoint(checkpoint, key), domain);
-      for (const run of runs) checker.run(data, run);
+      for (const run of runs) checker.run(data, cover, run);
     }
     return checker?.finish() ?? { verdict: "unchecked", reason: "no bundle came" };
   } catch (error) {

@@ -8,6 +8,7 @@ mod error;
 mod pages;
 pub mod parameter;
 mod people;
+mod rules;
 mod sealed;
 mod session;
 mod url;
@@ -17,6 +18,7 @@ pub use decisions::{DecisionReply, Receipt, RecordReply, RecordResult, StateRepl
 pub use error::{ErrorDetail, ErrorReply};
 pub use pages::{Bin, PagePath};
 pub use people::{AppealBody, Id, ReviewBody, ReviewConflict, ReviewReply, ReviewSummary, ReviewedRecord};
+pub use rules::{RulesBody, RulesReply};
 pub use sealed::NeedsBody;
 pub use session::{ExportedDomain, LogInfo, Session, SessionDomain, SessionReader, SessionRole};
 pub use url::{escape, query};

@@ -143,10 +143,12 @@ impl Page {
         let entitlement = entitlement(domain, role, shown.subject.as_ref());
         let passed = entitlement.check(shown.records())?;
         let role = &role.name;
+        let rules = domain.index;
         self.claims.hold(
             passed,
             format!(
-                "The role {role} was sent every part that it is owed. That {role} is your role is the server's word."
+                "The role {role} was sent every part that it is owed by the rules of entry {rules}. That those are in \
+                 force is the server's word. That {role} is your role is the server's word."
             ),
         );
         Ok(entitlement)

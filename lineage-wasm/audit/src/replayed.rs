@@ -25,9 +25,9 @@ impl Replayed {
     pub fn check(&mut self, versions: &Versions, record: &Verified<Record>, row: Option<&Row>) -> Result<(), Fault> {
         let fails = |reason: String| Claim::Replayed.fails(record.index, reason);
         if record.envelope.rules.is_some()
-            && versions.at(record.index).map(|version| version.digest) != record.envelope.rules
+            && versions.in_force_for(record).map(|version| version.digest) != record.envelope.rules
         {
-            return Err(fails("it used a domain version that was not the newest".into()));
+            return Err(fails("it used a domain version that was not in force".into()));
         }
         match record.kind() {
             Kind::Decision => {
@@ -68,6 +68,7 @@ impl Replayed {
                 true => "Values read from this row match its history; those from other rows, and who may see a row, are as stated.".into(),
                 false => "The values that they read are as stated.".into(),
             });
+            notes.push("That no other version of the rules was in force is the server's word.".into());
         }
         notes.extend(
             (self.partly > 0)

@@ -15,10 +15,15 @@ pub fn key() -> SigningKey {
 
 /// Signs any drafts, each as a run of its own. A part that was erased is closed again.
 pub fn sign(drafts: Vec<Draft>) -> Bundle {
-    let domain = drafts[0].envelope.domain.clone();
+    sign_at(drafts.into_iter().map(|draft| (draft, Time::default())).collect())
+}
+
+/// As [`sign`], with the time at which each is logged.
+pub fn sign_at(drafts: Vec<(Draft, Time)>) -> Bundle {
+    let domain = drafts[0].0.envelope.domain.clone();
     let (mut previous, mut leaves, mut runs) = (genesis(), Vec::new(), Vec::new());
-    for (index, draft) in (0..).zip(drafts) {
-        let (record, sealed) = Verified::seal(draft, index, [index as u8; 16], Time::default());
+    for (index, (draft, logged)) in (0..).zip(drafts) {
+        let (record, sealed) = Verified::seal(draft, index, [index as u8; 16], logged);
         let sealed = sealed.close(|position| record.parts[position].closed).unwrap();
         let entry = Entry::of_record(index, previous, record.digest, record.envelope.rules.unwrap_or(record.digest));
         leaves.push(Leaf::new(record.kind(), record.envelope.domain.clone(), record.digest, entry.entry_hash).hash());
@@ -110,7 +115,7 @@ fn a_false_change() {
 
 #[test]
 fn a_stale_domain_version() {
-    assert_caught(35, "not the newest", |drafts| {
+    assert_caught(35, "not in force", |drafts| {
         let mut book = story("invest");
         book.add_version(&read("public/demo/invest.yaml").replace("< 80", "< 70"));
         drafts.insert(34, book.records[35].draft.clone());

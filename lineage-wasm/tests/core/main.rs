@@ -20,6 +20,7 @@ mod reviews;
 mod rules;
 mod sample;
 mod scenarios;
+mod schedules;
 mod transparency;
 mod vectors;
 mod words;

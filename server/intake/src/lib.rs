@@ -14,6 +14,7 @@ mod open;
 pub mod people;
 mod proposals;
 mod requests;
+pub mod rules;
 pub mod table;
 mod text;
 

@@ -2,10 +2,10 @@
 
 use lineage_api::parameter::{EFFECT_ID, ENTITY, ID};
 use lineage_api::{PagePath, query};
-use lineage_ledger::Batch;
 use lineage_ledger::auth::{self, Caller, Terms};
 use lineage_ledger::error::{Result, bad_request};
 use lineage_ledger::read::{Query, View};
+use lineage_ledger::{Batch, now};
 use lineage_proof::log::Kind;
 use lineage_proof::record::Record;
 use lineage_proof::value::{RowKey, Time};
@@ -63,7 +63,7 @@ pub fn link(batch: &Batch, caller: &Caller, domain: &str, public_url: &str, body
     auth::check_acts_for(&writer, &reader)?;
     let life = Some(body.expires_in.unwrap_or(DEFAULT_LIFE)).filter(|life| (1..=MAX_LIFE).contains(life));
     let life = life.ok_or_else(|| bad_request(format!("`expiresIn` must be from 1 to {MAX_LIFE} seconds")))?;
-    let end = batch.now.plus_seconds(life.into()).map_err(bad_request)?;
+    let end = now().plus_seconds(life.into()).map_err(bad_request)?;
     let expires_at =
         caller.terms().and_then(|terms| terms.expires).filter(|_| reader == writer.0).map_or(end, |own| own.min(end));
     let mut view = View { book, reader };

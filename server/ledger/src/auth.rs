@@ -33,10 +33,12 @@ pub struct Terms {
 /// Gives the new token.
 pub fn issue(batch: &Batch, terms: Terms) -> Result<String> {
     for domain in &terms.domains {
-        let book = batch
-            .book(domain)
+        let last = batch
+            .logged_book(domain)
             .map_err(|_| not_found(format!("there is no domain {domain:?}; add it with `lineage domain add`")))?;
-        if book.domain().role(&terms.role).is_none() {
+        // A token may be made ready for a role that the last version will bring.
+        let book = batch.book(domain).unwrap_or(last.clone());
+        if [&book, &last].iter().all(|book| book.domain().role(&terms.role).is_none()) {
             let suggestion = lineage_rules::language::suggest(
                 &terms.role,
                 book.domain().roles.iter().map(|role| role.name.as_str()),
@@ -50,7 +52,7 @@ pub fn issue(batch: &Batch, terms: Terms) -> Result<String> {
         lineage_rules::engine::check_id("the user", &terms.user).map_err(bad_request)?;
     }
     let token = hex::encode(random::<32>()?);
-    Terms { digest: Digest::of(&token), created: batch.now, ..terms }.save(batch).map(|()| token)
+    Terms { digest: Digest::of(&token), created: now(), ..terms }.save(batch).map(|()| token)
 }
 
 impl Terms {

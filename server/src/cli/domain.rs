@@ -1,5 +1,7 @@
-//! `domain init`, `check` and `add`.
+//! `domain init` and `check`, and a domain file with its text.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
@@ -7,11 +9,10 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use clap::Subcommand;
 use lineage_ledger::error::{Error, Result, bad_request};
 use lineage_ledger::{check_zone, warnings};
-use lineage_proof::value::Name;
 use lineage_rules::domain::{Domain, DomainFile, MAX_FILE, Problem};
 use serde_json::json;
 
-use super::output::{say, say_json, warn};
+use super::output::warn;
 use super::place::{Data, Remote, open_file};
 
 #[derive(Subcommand)]
@@ -28,18 +29,8 @@ pub enum Verb {
         #[command(flatten)]
         data: Data,
     },
-    /// Log a domain file as a new version
-    Add {
-        file: PathBuf,
-        /// Who made the change
-        #[arg(long)]
-        by: Option<Name>,
-        /// Why
-        #[arg(long)]
-        reason: Option<Name>,
-        #[command(flatten)]
-        data: Data,
-    },
+    /// Log a domain file as a new version, in the data folder or through a server
+    Add(super::domain_add::Args),
 }
 
 /// A domain file with its text, from which problems are quoted.
@@ -60,14 +51,28 @@ impl<'a> Source<'a> {
 
     /// Checks it, and prints its warnings.
     pub fn parse(&self) -> Result<DomainFile> {
-        let beside = |name: &str| read_text(&self.beside(name)).map_err(|error| error.message);
+        self.parse_with_files().map(|(file, _)| file)
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Also gives the text of each file that it names.
+    pub fn parse_with_files(&self) -> Result<(DomainFile, BTreeMap<String, String>)> {
+        let files = RefCell::new(BTreeMap::new());
+        let beside = |name: &str| {
+            let text = read_text(&self.beside(name)).map_err(|error| error.message)?;
+            files.borrow_mut().insert(name.to_owned(), text.clone());
+            Ok(text)
+        };
         let file = DomainFile::parse_with(&self.text, &beside).map_err(|problem| self.refusal(&problem))?;
         check_zone(&file.domain).map_err(|problem| self.refusal(&file.locate(problem)))?;
         warnings(&file.domain).for_each(|warning| warn(self.quote(Level::WARNING, warning)));
-        Ok(file)
+        Ok((file, files.into_inner()))
     }
 
-    fn refusal(&self, problem: &Problem) -> Error {
+    pub fn refusal(&self, problem: &Problem) -> Error {
         warn(self.quote(Level::ERROR, problem));
         bad_request(problem).at(self.path.display())
     }
@@ -118,7 +123,7 @@ impl Verb {
                     format!("{} is valid: {entities} entities, {roles} roles, {intents} intents.", domain.name),
                 )
             }
-            Self::Add { file, by, reason, data } => add(&Source::read(&file)?, by, reason, &data, remote.json),
+            Self::Add(args) => args.run(remote),
         }
     }
 }
@@ -133,21 +138,4 @@ fn init(name: &str, remote: &Remote) -> Result<()> {
     let mut file = std::fs::File::create_new(&path).map_err(|error| bad_request(error).at(&path))?;
     file.write_all(include_str!("starter.yaml").replace("NAME", &format!("\"{name}\"")).as_bytes())?;
     remote.tell(&json!({"file": path}), format!("Wrote {path}. Edit it, then run: lineage domain add {path}"))
-}
-
-fn add(source: &Source, by: Option<Name>, reason: Option<Name>, data: &Data, as_json: bool) -> Result<()> {
-    let (file, ledger) = (source.parse()?, data.open()?);
-    let name = &file.domain.name;
-    let entry = ledger.write_alone(|batch| batch.add_version(&file.domain, by, reason))?;
-    let entry = entry.map_err(|problem| source.refusal(&file.locate(problem)))?;
-    let breaches = if entry.is_some() { ledger.breaches(name)? } else { Vec::new() };
-    if as_json {
-        return say_json(&json!({"domain": name, "entryIndex": entry, "breaches": breaches}));
-    }
-    say(entry.map_or(format!("{name} is unchanged."), |entry| format!("Logged a version of {name} as entry {entry}.")))?;
-    breaches.iter().try_for_each(|breach| {
-        let cause =
-            breach.effect_id.as_ref().map(|effect_id| format!(", since decision {effect_id}")).unwrap_or_default();
-        say(format!("{} breaks the new invariant {}{cause}.", breach.row, breach.invariant))
-    })
 }

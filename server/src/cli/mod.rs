@@ -2,8 +2,10 @@
 
 mod backtest;
 mod client;
+mod clock;
 mod decisions;
 mod domain;
+mod domain_add;
 mod erase;
 mod export;
 mod import;
@@ -53,6 +55,9 @@ enum Verb {
     /// Issue, list or revoke tokens
     #[command(subcommand)]
     Token(token::Verb),
+    /// Mend a log whose time has run ahead
+    #[command(subcommand)]
+    Clock(clock::Verb),
     /// Print the log's verifier key
     Key(Data),
     #[command(flatten)]
@@ -97,8 +102,10 @@ impl Cli {
             Demo(_) | Serve(_) | Mirror(_) | Mcp(_) | Export(_) if remote.json => {
                 "this verb prints no JSON; leave out --json"
             }
+            Domain(domain::Verb::Add(_)) if remote.addr.is_some() => return Ok(()),
             Mirror(_) | Verify(_) | Why(_) | V1(_) => return Ok(()),
-            Demo(_) | Serve(_) | Init(_) | Domain(_) | Token(_) | Key(_) | Upkeep(_) | Import(_) | Export(_)
+            Demo(_) | Serve(_) | Init(_) | Domain(_) | Token(_) | Clock(_) | Key(_) | Upkeep(_) | Import(_)
+            | Export(_)
                 if remote.addr.is_some() || is_token_typed =>
             {
                 "this verb works on --data, even while a server runs; leave out --addr and --token"
@@ -121,6 +128,7 @@ fn dispatch(Cli { remote, verb }: Cli) -> Result<()> {
         Verb::Serve(args) => args.run(),
         Verb::Init(args) => args.run(&remote),
         Verb::Domain(verb) => verb.run(&remote),
+        Verb::Clock(verb) => verb.run(&remote),
         Verb::Token(verb) => verb.run(&remote),
         Verb::Key(data) => remote.tell_one("key", &Ledger::open_as_found(&data.location())?.verifier_key().to_string()),
         Verb::Upkeep(verb) => verb.run(&remote),

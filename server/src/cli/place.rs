@@ -68,13 +68,19 @@ pub fn readable(found: Ledger) -> Result<Ledger> {
     if let Some(Upgrade { from, .. }) = found.pending_upgrade()? {
         warn(format!("note: the store has the older format {from}, so a copy is read; `lineage upgrade` spares that"));
     }
-    found.readable()
+    found.readable().inspect(warn_if_ahead)
+}
+
+fn warn_if_ahead(ledger: &Ledger) {
+    if let Some(warning) = ledger.clock_warning() {
+        warn(format!("warning: {warning}"));
+    }
 }
 
 impl Data {
     /// For a verb that writes, which upgrades an older store.
     pub fn open(&self) -> Result<Ledger> {
-        upgraded(Ledger::open_as_found(&self.location())?)
+        upgraded(Ledger::open_as_found(&self.location())?).inspect(warn_if_ahead)
     }
 
     /// For a verb that only reads, which leaves an older store as it is.

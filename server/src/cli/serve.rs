@@ -12,7 +12,7 @@ use lineage_proof::value::Name;
 use tracing_appender::non_blocking::NonBlockingBuilder;
 
 use super::output::say;
-use super::place::Data;
+use super::place::{Data, upgraded};
 use crate::http::{self, Limits, Settings};
 
 #[derive(Args)]
@@ -85,7 +85,7 @@ fn public_url(text: &str) -> Result<String, &'static str> {
 
 impl Serve {
     pub fn run(self) -> Result<()> {
-        let ledger = self.data.open()?;
+        let ledger = upgraded(Ledger::open_as_found(&self.data.location())?)?;
         // A folder that was left behind knows nothing of later revocations and erasures.
         ledger.refuse_if_moved()?;
         self.listening.serve(ledger, None)
@@ -135,6 +135,9 @@ impl Listening {
         let (log, _flush_on_drop) =
             NonBlockingBuilder::default().buffered_lines_limit(10_000).finish(std::io::stderr());
         tracing_subscriber::fmt().json().flatten_event(true).with_target(false).with_writer(log).init();
+        if let Some(warning) = ledger.clock_warning() {
+            tracing::warn!("{warning}");
+        }
         if !listener.local_addr()?.ip().is_loopback() && !settings.public_url.starts_with("https://") {
             tracing::warn!(
                 "serving beyond loopback without TLS, so tokens and records travel in the clear; \

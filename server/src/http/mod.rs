@@ -12,6 +12,7 @@ mod operations;
 mod parameters;
 mod people;
 mod replies;
+mod rules;
 mod sealed;
 mod stream;
 mod tlog;
@@ -71,7 +72,8 @@ pub fn router(ledger: Ledger, settings: Settings) -> axum::Router {
     let routes =
         Routes::new().merge(tlog::routes()).merge(sealed::routes()).merge(decisions::routes()).merge(writes::routes());
     let routes = routes.merge(opa::routes()).merge(v1::routes()).merge(walks::routes()).merge(workbench::routes());
-    let routes = routes.merge(people::routes()).merge(stream::routes()).merge(operations::routes());
+    let routes =
+        routes.merge(people::routes()).merge(rules::routes()).merge(stream::routes()).merge(operations::routes());
     let (router, description) = routes.split_for_parts();
     let cors = CorsLayer::new()
         .allow_origin(settings.allowed_origins.clone())

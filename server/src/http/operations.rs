@@ -7,10 +7,10 @@ use axum::extract::{MatchedPath, Request, State};
 use axum::http::{Method, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
-use lineage_ledger::Journal;
 use lineage_ledger::auth::no_token;
 use lineage_ledger::error::{Class, Result, forbidden, internal};
 use lineage_ledger::store::Usage;
+use lineage_ledger::{Ahead, Journal};
 use prometheus_client::encoding::text::{encode, encode_registry};
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
@@ -47,7 +47,7 @@ impl Default for Metrics {
 }
 
 /// The store's work so far, and the state of its journal.
-fn store_metrics(journal: Option<Journal>) -> Registry {
+fn store_metrics(journal: Option<Journal>, ahead: Option<Ahead>) -> Registry {
     let mut registry = Registry::with_prefix("lineage");
     let mut count = |name: &str, help: &str, figure: fn(Usage) -> u64| {
         let family = Family::<Labels<1>, Counter>::default();
@@ -63,6 +63,8 @@ fn store_metrics(journal: Option<Journal>) -> Registry {
         gauge.set(figure as i64);
         registry.register(name, help, gauge);
     };
+    let seconds = ahead.map_or(0, |ahead| ahead.seconds().unsigned_abs());
+    gauge("log_clock_ahead_seconds", "How far the log's time is ahead of this machine's", seconds);
     if let Some(journal) = journal {
         gauge("journal_bytes", "The size of SQLite's journal", journal.bytes);
         gauge("journal_clean", "0 while the journal may hold erased values", journal.is_clean.into());
@@ -98,7 +100,7 @@ async fn metrics(call: Call) -> Result<impl IntoResponse> {
         }
         let (metrics, mut text) = (&call.app.metrics, String::new());
         metrics.entries.set(snapshot.checkpoint.size as i64);
-        encode_registry(&mut text, &store_metrics(snapshot.journal()?)).map_err(internal)?;
+        encode_registry(&mut text, &store_metrics(snapshot.journal()?, snapshot.ahead()?)).map_err(internal)?;
         encode(&mut text, &metrics.registry).map_err(internal)?;
         Ok(([(header::CONTENT_TYPE, OPEN_METRICS)], text))
     })

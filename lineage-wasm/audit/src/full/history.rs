@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use lineage_proof::log::Kind;
 use lineage_proof::record::{Disclosed, Draft, Part, Record, Tag};
-use lineage_proof::value::{Gap, Name, Row, RowKey, Set};
+use lineage_proof::value::{Gap, Name, Row, RowKey, Set, Time};
 use lineage_proof::verify::{Agreement, Claim, Fault, Follower, Passed, Verified, check_reads, check_replay};
-use lineage_rules::domain::{Version, Versions};
+use lineage_rules::domain::{Schedule, Version, Versions};
 use lineage_rules::engine::{Key, MemoryState, Proposal, Tracked, decide, fold};
 use lineage_rules::language::State;
 use lineage_rules::review::Outcome;
@@ -22,6 +22,8 @@ const LISTED: usize = 100;
 const LONGEST_DAY: i64 = 26 * 3600;
 
 pub(super) struct History {
+    schedule: Option<Schedule>,
+    /// What was in force at the last record.
     pub versions: Option<Versions>,
     pub state: MemoryState,
     pub counts: Counts,
@@ -39,6 +41,7 @@ pub(super) struct History {
 impl Default for History {
     fn default() -> Self {
         Self {
+            schedule: None,
             versions: None,
             state: MemoryState::default(),
             counts: Counts::default(),
@@ -61,34 +64,40 @@ impl Follower for History {
             return self.take(record).map(|()| true);
         }
         // Rules that cannot be read may be those of a later release.
-        Ok(Version::of(record).map(|version| self.add_version(version)).is_ok())
+        Ok(Version::of(record).map(|version| self.add_version(version, record)).is_ok())
     }
 }
 
 impl History {
     fn take(&mut self, record: &Verified<Record>) -> Result<(), Fault> {
         self.counts.records += 1;
-        let versions = self.versions.take().filter(|versions| {
+        let versions = self.take_in_force(record.envelope.logged).filter(|versions| {
             record.envelope.rules == Some(versions.newest().digest) || record.kind() == Kind::Confirmation
         });
         let versions = versions
-            .ok_or_else(|| Claim::Replayed.fails(record.index, "it used a domain version that was not the newest"))?;
+            .ok_or_else(|| Claim::Replayed.fails(record.index, "it used a domain version that was not in force"))?;
         let checked = self.check(&versions, record);
         self.versions = Some(versions);
         checked
     }
 
-    fn add_version(&mut self, version: Version) {
+    /// The caller puts them back, so that they are worked out anew only when another version takes effect.
+    fn take_in_force(&mut self, time: Time) -> Option<Versions> {
+        let schedule = self.schedule.as_ref()?;
+        let current = schedule.current(time)?.index;
+        self.versions.take().filter(|versions| versions.newest().index == current).or_else(|| schedule.in_force(time))
+    }
+
+    fn add_version(&mut self, version: Version, record: &Record) {
         self.counts.records += 1;
-        let versions = match &self.versions {
-            Some(versions) => versions.with(version),
-            None => Versions::new(version),
-        };
+        let schedule = Schedule::extended(self.schedule.as_ref(), version, record.envelope.at);
+        let versions = schedule.logged();
         self.state.reindex(versions.indexes());
         if let Some(shelf) = &mut self.shelf {
-            self.state.rows().for_each(|row| shelf.place(&row, &versions));
+            self.state.rows().for_each(|row| shelf.place(&row, versions));
         }
-        self.versions = Some(versions);
+        self.versions = schedule.in_force(record.envelope.logged);
+        self.schedule = Some(schedule);
     }
 
     fn check(&mut self, versions: &Versions, record: &Verified<Record>) -> Result<(), Fault> {

@@ -1,5 +1,6 @@
 //! What an audit found.
 
+use lineage_proof::record::ClockReset;
 use lineage_proof::value::Name;
 use lineage_proof::verify::{Claim, Claims, KeySource, Swept, Verdict};
 use serde::{Deserialize, Serialize};
@@ -22,6 +23,8 @@ pub struct Report {
     pub counts: Counts,
     /// The first 100 that were not replayed.
     pub skipped: Vec<Skipped>,
+    #[serde(default)]
+    pub clock_resets: Vec<ClockReset>,
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -57,7 +60,7 @@ impl Report {
             Err(error) => error.claims(),
             Ok(swept) => audit.claims(swept),
         };
-        let Audit { domain, checkpoint, key, history, .. } = audit;
+        let Audit { domain, checkpoint, key, history, sweep, .. } = audit;
         Self {
             domain,
             verdict: claims.verdict(),
@@ -68,8 +71,18 @@ impl Report {
             key_given: key == KeySource::Given,
             counts: history.counts,
             skipped: history.skipped,
+            clock_resets: sweep.clock_resets().to_vec(),
         }
     }
+}
+
+fn tell_of(resets: &[ClockReset]) -> String {
+    const LISTED: usize = 10;
+    let told = resets.iter().take(LISTED).map(|ClockReset { entry, from, to, reason, .. }| {
+        format!(" Entry {entry} set the log's clock back from {from} to {to}; the operator's reason is {reason:?}.")
+    });
+    let more = resets.len().checked_sub(LISTED).filter(|more| *more > 0);
+    told.chain(more.map(|more| format!(" The saved report lists {more} more."))).collect()
 }
 
 impl Audit {
@@ -86,12 +99,16 @@ impl Audit {
         let Counts { records, recorded, replayed, not_checked, guided, .. } = self.history.counts;
         let mut claims = Claims::of_checkpoint(logged, self.checkpoint.size, self.key, self.extends);
         claims.hold(intact, format!("The bytes of {} match the hashes.", counted(records as usize)));
-        claims.hold(no_gaps, "Every entry whose leaf names this domain was sent, and every link was computed again.");
+        let resets = tell_of(self.sweep.clock_resets());
+        claims.hold(
+            no_gaps,
+            format!("Every entry whose leaf names this domain was sent, and every link was computed again.{resets}"),
+        );
         claims.hold(complete, "Every part was sent, or is named by a logged erasure.");
         let notes = [
             (
                 replayed,
-                "decided again on this reader's own state came out as logged, each under the version then newest.",
+                "decided again on this reader's own state came out as logged, each under the version then in force.",
             ),
             (guided, "of them are reversals for which the server said which earlier records to replay."),
             (not_checked, "could not be decided again."),

@@ -19,8 +19,12 @@ pub struct Section {
 }
 
 impl From<Report> for Section {
-    fn from(Report { domain, claims, counts, skipped, .. }: Report) -> Self {
-        Self { title: format!("The domain {domain}"), claims, detail: json!({"counts": counts, "skipped": skipped}) }
+    fn from(Report { domain, claims, counts, skipped, clock_resets, .. }: Report) -> Self {
+        Self {
+            title: format!("The domain {domain}"),
+            claims,
+            detail: json!({"counts": counts, "skipped": skipped, "clockResets": clock_resets}),
+        }
     }
 }
 

@@ -18,6 +18,7 @@ pub(super) fn describe(envelope: &Envelope) -> String {
     match envelope.kind {
         Kind::Domain => format!("A version of the rules of {domain}, added at {at}."),
         Kind::Confirmation => format!("A check made outside the log, noted at {at}{role}."),
+        Kind::Clock => format!("The log's clock was set back from {at} to {}.", envelope.logged),
         Kind::Decision => format!("{intent} was {status} in {domain} at {at}{role}."),
         Kind::Recorded => format!("{intent} was recorded as {status} in {domain} at {at}{role}."),
         kind => format!("This {} was {status} in {domain} at {at}{role}.", kind.name()),

@@ -27,12 +27,14 @@ pub enum Kind {
     Confirmation = 8,
     /// A World commit copied from a daemon, with the objects that its entry reaches.
     Mirrored = 9,
+    /// The log's time was set back. It belongs to no domain.
+    Clock = 10,
 }
 
 impl Kind {
     pub fn from_byte(byte: u8) -> Option<Self> {
         use Kind::*;
-        [World, Domain, Decision, Recorded, Reversal, Appeal, Review, Erasure, Confirmation, Mirrored]
+        [World, Domain, Decision, Recorded, Reversal, Appeal, Review, Erasure, Confirmation, Mirrored, Clock]
             .get(usize::from(byte))
             .copied()
     }

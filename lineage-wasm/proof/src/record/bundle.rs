@@ -40,6 +40,9 @@ pub struct Cover {
     pub next: Option<u64>,
     /// The reader's token reaches only one row or decision.
     pub confined: bool,
+    /// In an audit, the records behind the leaves that reset the clock.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub clock_resets: Vec<super::CarriedReset>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

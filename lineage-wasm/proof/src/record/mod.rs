@@ -3,6 +3,7 @@
 mod audience;
 pub mod bundle;
 pub mod bytes;
+mod clock;
 mod disclosed;
 mod envelope;
 pub mod evidence;
@@ -13,6 +14,7 @@ mod sealed;
 mod typed;
 
 pub use audience::{Audience, OwedTo, SentTo};
+pub use clock::{CarriedReset, ClockReset};
 pub use disclosed::Disclosed;
 pub use envelope::{Envelope, Status};
 pub use fold::apply_changes;

@@ -9,6 +9,7 @@ mod owed;
 mod proofs;
 mod replay;
 mod sweep;
+mod timeline;
 
 use std::sync::Arc;
 

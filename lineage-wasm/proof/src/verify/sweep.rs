@@ -1,10 +1,11 @@
 //! The full audit's pass over a log: every entry in order, and every record of one domain, whole and linked.
 
 use super::proofs::prove_run;
+use super::timeline::Timeline;
 use super::{Checked, Claim, Erasures, Fault, Passed, Verified, check_whole};
 use crate::log::{Checkpoint, Digest, genesis};
-use crate::record::Record;
 use crate::record::bundle::Bundle;
+use crate::record::{ClockReset, Record};
 use crate::value::{Name, RowKey};
 
 /// Keeps the state as the records arrive, and decides them again.
@@ -25,6 +26,7 @@ pub struct Sweep {
     previous: Option<Digest>,
     records: u64,
     erasures: Erasures,
+    timeline: Timeline,
     /// The first entry that this reader cannot read. Nothing after it is followed.
     unknown: Option<u64>,
 }
@@ -46,11 +48,17 @@ pub enum Swept {
 impl Sweep {
     pub fn new(domain: Name, checkpoint: Verified<Checkpoint>) -> Self {
         let erasures = Erasures::default();
-        Self { domain, checkpoint, taken: 0, previous: Some(genesis()), records: 0, erasures, unknown: None }
+        let timeline = Timeline::default();
+        Self { domain, checkpoint, taken: 0, previous: Some(genesis()), records: 0, erasures, timeline, unknown: None }
     }
 
     pub fn taken(&self) -> u64 {
         self.taken
+    }
+
+    /// Those met so far.
+    pub fn clock_resets(&self) -> &[ClockReset] {
+        &self.timeline.resets
     }
 
     /// Takes the next runs of the log. They are proved into the sweep's own checkpoint, whatever the bundle's is.
@@ -66,20 +74,24 @@ impl Sweep {
             self.taken += entries.len() as u64;
             self.previous = last;
             for entry in entries {
-                self.take_entry(entry, follower)?;
+                self.take_entry(&entry, follower)?;
+                // A run that cannot be read may hold a clock reset.
+                if self.unknown.is_none() {
+                    self.timeline.take(&entry, &bundle.cover)?;
+                }
             }
         }
         Ok(())
     }
 
-    fn take_entry(&mut self, entry: Checked, follower: &mut impl Follower) -> Result<(), Fault> {
+    fn take_entry(&mut self, entry: &Checked, follower: &mut impl Follower) -> Result<(), Fault> {
         match entry {
-            Checked::Record(record) if record.envelope.domain == self.domain => self.take_record(&record, follower)?,
+            Checked::Record(record) if record.envelope.domain == self.domain => self.take_record(record, follower)?,
             Checked::Leaf(index, leaf) if leaf.domain == self.domain && leaf.known_kind().is_some() => {
-                return Err(Claim::NoGaps.fails(index, "its leaf names this domain, but its record was not sent"));
+                return Err(Claim::NoGaps.fails(*index, "its leaf names this domain, but its record was not sent"));
             }
-            Checked::Leaf(index, leaf) if leaf.domain == self.domain => _ = self.unknown.get_or_insert(index),
-            Checked::Unknown(index) => _ = self.unknown.get_or_insert(index),
+            Checked::Leaf(index, leaf) if leaf.domain == self.domain => _ = self.unknown.get_or_insert(*index),
+            Checked::Unknown(index) => _ = self.unknown.get_or_insert(*index),
             Checked::Record(_) | Checked::Leaf(..) => {}
         }
         Ok(())

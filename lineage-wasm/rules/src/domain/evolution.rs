@@ -12,6 +12,15 @@ impl Domain {
             let rows = state.scan(entity, None);
             rows.iter().any(|row| row.life != Life::Ghost && field.is_none_or(|field| !row.get(field).is_null()))
         };
+        self.keeps_fields(previous, &holds_data)
+    }
+
+    /// `holds_data` tells whether an entity has rows, or one of its fields a value.
+    pub(super) fn keeps_fields(
+        &self,
+        previous: &Self,
+        holds_data: &dyn Fn(&Name, Option<&Name>) -> bool,
+    ) -> Result<(), Problem> {
         for entity in &previous.entities {
             let name = &entity.name;
             if self.entity(name).is_none() && holds_data(name, None) {

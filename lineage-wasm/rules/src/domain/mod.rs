@@ -1,6 +1,5 @@
 //! A domain: entities, roles, intents and invariants, and the versions of it that a log holds.
 
-#[cfg(feature = "yaml")]
 mod csv;
 mod evolution;
 mod flow;
@@ -10,6 +9,8 @@ mod model;
 mod plan;
 mod problem;
 mod read;
+#[cfg(feature = "yaml")]
+mod schedule;
 mod text;
 mod versions;
 mod ways;
@@ -24,6 +25,7 @@ pub use model::{
 };
 pub use plan::{Plan, Slot, Source, Step, Test, Total};
 pub use problem::Problem;
+pub use schedule::Schedule;
 pub use text::{Localised, Piece, Template, Text};
 pub use versions::{Version, Versions};
 pub use ways::Way;

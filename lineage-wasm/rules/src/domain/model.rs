@@ -14,6 +14,8 @@ use crate::language::{Constant, Edition, Hop, Path, Rule, Schema, Table};
 pub struct Domain {
     pub name: Name,
     pub edition: Edition,
+    /// Before this time it is not in force.
+    pub effective: Option<lineage_proof::value::Time>,
     pub title: Text,
     pub timezone: Name,
     pub controller: Option<Controller>,
@@ -74,6 +76,7 @@ pub struct Role {
     pub records: bool,
     pub reviews: bool,
     pub erases: bool,
+    pub adds_rules: bool,
     pub acts_for: Vec<Name>,
 }
 

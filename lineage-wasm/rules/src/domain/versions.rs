@@ -59,7 +59,7 @@ impl Version {
     }
 }
 
-/// At least one version, oldest first.
+/// At least one version, oldest first. The newest is the one in force: [`super::Schedule`] holds any that wait.
 #[derive(Clone, Debug)]
 pub struct Versions {
     newest: Arc<Version>,
@@ -124,9 +124,14 @@ impl Versions {
         self.all.iter().rev().find(|version| Some(version.digest) == draft.envelope.rules)
     }
 
-    /// The version that was newest when entry `index` was written.
-    pub fn at(&self, index: u64) -> Option<&Arc<Version>> {
-        self.all.iter().rev().find(|version| version.index < index)
+    /// Of these versions, the one that was in force when a record was logged.
+    pub fn in_force_for(&self, record: &Record) -> Option<&Arc<Version>> {
+        self.all.iter().rfind(|version| version.index < record.index && version.is_due(record.envelope.logged))
+    }
+
+    /// Only some of them, with the indexes of all. `None` if there are none.
+    pub(super) fn keeping(&self, all: Vec<Arc<Version>>) -> Option<Self> {
+        Some(Self { newest: all.last()?.clone(), all, ..self.clone() })
     }
 
     /// How a record that was decided here was decided.

@@ -8,7 +8,8 @@ use crate::domain::{Domain, Invariant};
 use crate::engine::{MemoryState, Side, Tracked, fold};
 use crate::language::{Bound, Inputs, Live, State, holds};
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, serde::Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Breach {
     pub invariant: Name,

@@ -15,7 +15,7 @@ use lineage_rules::engine::{Key, fold};
 
 use super::deferral::Deferral;
 use super::writer::SLICE;
-use super::{Snapshot, posting, random};
+use super::{Book, Snapshot, posting, random};
 use crate::error::{Class, Result};
 use crate::store::{Posting, StoredEntry};
 
@@ -44,8 +44,10 @@ impl<'a> std::ops::Deref for Batch<'a> {
 }
 
 impl<'a> Batch<'a> {
-    pub(super) fn begin(snapshot: Snapshot<'a>) -> Result<Self> {
+    pub(super) fn begin(mut snapshot: Snapshot<'a>) -> Result<Self> {
         let now = snapshot.log_time()?;
+        super::reset::warn_if_ahead(now);
+        snapshot.catalog = snapshot.catalog.at(now);
         let previous = snapshot.db.previous_hash(snapshot.checkpoint.size)?;
         let is_mirror = snapshot.db.meta(MIRROR)?.is_some();
         Ok(Self {
@@ -57,6 +59,12 @@ impl<'a> Batch<'a> {
             began: Instant::now(),
             deferral: Deferral::Never,
         })
+    }
+
+    /// Moves the time of logging, and with it which versions are in force.
+    pub(super) fn set_time(&mut self, time: Time) {
+        self.now = time;
+        self.snapshot.catalog = self.catalog.at(time);
     }
 
     /// The index of the next entry.
@@ -96,6 +104,7 @@ impl<'a> Batch<'a> {
 
     /// Seals a draft, appends it, and brings the state and the indexes up to it. `reads` is what deciding it read.
     pub fn append(&mut self, draft: Draft, reads: Set<Key>) -> Result<Verified<Record>> {
+        self.check_in_force(&draft)?;
         let (record, sealed) = Verified::seal(draft, self.size(), random()?, self.now);
         let (index, envelope) = (record.index, &record.envelope);
         let entry = Entry::of_record(index, self.previous, record.digest, envelope.rules.unwrap_or(record.digest));
@@ -107,12 +116,7 @@ impl<'a> Batch<'a> {
     /// All that is derived from one record, apart from the tree.
     pub(super) fn derive(&mut self, record: &Verified<Record>, reads: Set<Key>) -> Result<()> {
         if record.kind() == Kind::Domain {
-            let before = self.book(&record.envelope.domain).ok().map(|book| book.versions.indexes().clone());
-            let totals = self.book(&record.envelope.domain).map(|book| book.versions.running_totals().to_vec());
-            Arc::make_mut(&mut self.snapshot.catalog).add(record)?;
-            self.db.post(Posting::Versions, record.index)?;
-            self.book(&record.envelope.domain)?.retotal(&totals.unwrap_or_default())?;
-            return posting::reindex(&self.book(&record.envelope.domain)?, &before.unwrap_or_default());
+            return self.derive_version(record);
         }
         if let Some(finding) = OutsideCheck::of(record) {
             let reference = Reference { target: finding.reference, via: Via::Confirmation, holder: None };
@@ -124,6 +128,18 @@ impl<'a> Batch<'a> {
             book.requeue(record)?;
         }
         self.check()
+    }
+
+    /// What a version needs is filled when it is logged, since nothing is written when it takes effect.
+    fn derive_version(&mut self, record: &Record) -> Result<()> {
+        let domain = &record.envelope.domain;
+        let kept = |book: Book| (book.versions.indexes().clone(), book.versions.running_totals().to_vec());
+        let (indexes, totals) = self.logged_book(domain).map(kept).unwrap_or_default();
+        Arc::make_mut(&mut self.snapshot.catalog).add(record)?;
+        self.db.post(Posting::Versions, record.index)?;
+        let book = self.logged_book(domain)?;
+        book.retotal(&totals)?;
+        posting::reindex(&book, &indexes)
     }
 
     /// Extends the tiles, and stores the checkpoint that covers the batch.

@@ -1,5 +1,6 @@
 //! What the core leaves to its caller: the time, time zones and randomness.
 
+use crate::store::Db;
 use jiff::tz::TimeZone;
 use lineage_proof::value::Time;
 use lineage_rules::domain::Domain;
@@ -18,6 +19,13 @@ pub fn timestamp(time: Time) -> jiff::Timestamp {
 /// To the millisecond.
 pub fn now() -> Time {
     Time::from_nanos(i128::from(jiff::Timestamp::now().as_millisecond()) * 1_000_000).unwrap_or_default()
+}
+
+/// The time of a record logged now. It never precedes the last batch's, so a clock that steps back cannot reopen a
+/// day's limit.
+pub(super) fn log_time(db: &Db) -> Result<Time> {
+    let last: Option<Time> = db.meta("time")?.and_then(|time| time.parse().ok());
+    Ok(now().max(last.unwrap_or_default()))
 }
 
 pub fn zone(domain: &Domain) -> Result<TimeZone> {

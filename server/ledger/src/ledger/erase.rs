@@ -82,7 +82,9 @@ impl Book<'_> {
     }
 
     pub(super) fn retired_indexes(&self) -> Vec<Index> {
-        let indexes = self.versions.all().iter().flat_map(|version| &version.indexes);
+        // A version that was replaced while it waited had its indexes too.
+        let logged = self.snapshot.logged_book(&self.name).map_or(self.versions, |book| book.versions);
+        let indexes = logged.all().iter().flat_map(|version| &version.indexes);
         indexes.filter(|index| !self.domain().may_index(index)).cloned().collect()
     }
 

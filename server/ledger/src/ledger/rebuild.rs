@@ -89,6 +89,7 @@ impl<'a> Replay<'a> {
             Some(_) => {}
         }
         let Stored { record, sealed } = Stored::open(entry)?;
+        batch.set_time(record.envelope.logged);
         let mut found =
             batch.book(&leaf.domain).map_or(Ok(Dependencies::default()), |book| book.dependencies(&record))?;
         if found.is_blurred {
@@ -103,7 +104,7 @@ impl<'a> Replay<'a> {
         batch.derive(&record, found.reads)?;
         let domain = &record.envelope.domain;
         if record.kind() == Kind::Domain {
-            self.has_retired_index |= !batch.book(domain)?.retired_indexes().is_empty();
+            self.has_retired_index |= !batch.logged_book(domain)?.retired_indexes().is_empty();
         }
         found.shaken.iter().try_for_each(|key| batch.db.post(Posting::Need(domain, Side::Writers, key), index))
     }

@@ -11,7 +11,7 @@ use lineage_rules::domain::Versions;
 
 use super::catalog::Catalog;
 use super::meter::Meter;
-use super::{Book, Ledger, now};
+use super::{Book, Ledger};
 use crate::error::{Class, Error, Result, not_found};
 use crate::store::{Db, StoredEntry};
 
@@ -71,11 +71,9 @@ impl<'a> Snapshot<'a> {
         })
     }
 
-    /// The time of a record logged now. It never precedes the last batch's, so a clock that steps back cannot reopen a
-    /// day's limit.
+    /// The time of a record logged now.
     pub fn log_time(&self) -> Result<Time> {
-        let last: Option<Time> = self.db.meta("time")?.and_then(|time| time.parse().ok());
-        Ok(now().max(last.unwrap_or_default()))
+        super::clock::log_time(self.db)
     }
 
     pub fn key(&self) -> VerifierKey {

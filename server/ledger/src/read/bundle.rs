@@ -50,7 +50,7 @@ impl View<'_> {
         }
         for Stored { record, .. } in selection.items.iter().chain(&selection.related) {
             // The two differ only for a record that used an outdated version, which the reader must be able to tell.
-            let (named, in_force) = (versions.of(record), versions.at(record.index));
+            let (named, in_force) = (versions.of(record), versions.in_force_for(record));
             needed.extend(named.into_iter().chain(in_force).map(|version| version.index));
         }
         needed.retain(|entry| Some(*entry) != held);

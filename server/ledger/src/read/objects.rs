@@ -40,12 +40,17 @@ impl LogView<'_> {
         Ok(view.book.stored(entry.index)?.filter(|stored| view.sight().sees(&stored.record)))
     }
 
-    /// A confirmation of a World object is in no domain, and is read as that object is.
+    /// A confirmation of a World object is in no domain, and is read as that object is. The envelope of a version that is
+    /// not in force yet is for auditors alone, even under `open_reads`.
     fn envelope(&self, entry: StoredEntry) -> Result<Option<Stored>> {
-        let is_shown = entry.leaf.known_kind().is_some_and(Kind::is_sealed)
-            && (self.open_reads
-                || (entry.leaf.domain.is_empty() && self.reads_world())
-                || self.seen(&entry)?.is_some());
+        let is_shown = if self.snapshot.is_unreleased(&entry) {
+            self.view(&entry.leaf.domain)?.is_some_and(|view| view.sight().is_unlimited())
+        } else {
+            entry.leaf.known_kind().is_some_and(Kind::is_sealed)
+                && (self.open_reads
+                    || (entry.leaf.domain.is_empty() && self.reads_world())
+                    || self.seen(&entry)?.is_some())
+        };
         Ok(is_shown.then(|| Stored::new(&format!("{ENVELOPE}{}", entry.index), "lineage", entry.sealed.envelope)))
     }
 

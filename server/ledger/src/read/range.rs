@@ -5,6 +5,7 @@ use std::ops::Range;
 use lineage_proof::log::merkle::inclusion_path;
 use lineage_proof::log::tiles::{HEIGHT, WIDTH};
 use lineage_proof::log::{Kind, Leaf};
+use lineage_proof::record::CarriedReset;
 use lineage_proof::record::bundle::{Bundle, Item, Run};
 
 use super::{Query, View};
@@ -40,6 +41,11 @@ impl View<'_> {
             }
             let subtree = self.subtree_at(start, checkpoint.size)?;
             bytes += self.own_bytes(&subtree.leaves);
+            for (entry, (leaf, _)) in subtree.span.clone().zip(&subtree.leaves) {
+                if leaf.known_kind() == Some(Kind::Clock) {
+                    bundle.cover.clock_resets.push(CarriedReset::new(entry, &db.entry(entry)?.sealed));
+                }
+            }
             let (span, height) = (subtree.span.clone(), subtree.height as u8);
             let proof = tree.roots(inclusion_path(span.clone(), checkpoint.size))?;
             let previous = db.previous_hash(start)?;

@@ -9,6 +9,7 @@ use lineage_proof::log::{Commit, Digest, Kind};
 
 use super::LogView;
 use crate::error::{Class, Result, bad_request};
+use crate::ledger::{Book, Stored};
 use crate::store::{Order, Place, Posting};
 
 /// How many matches of each kind a search gives.
@@ -27,6 +28,19 @@ fn cursor(text: &str) -> Option<(usize, Place)> {
     Some((way.parse().ok()?, (entry.parse().ok()?, holder.parse().ok())))
 }
 
+/// The entry from which the domain's listed records use no version before the entry `version`. That is not where the
+/// version was logged, if it waited. Versions only ever succeed each other, so the log is searched by halves.
+fn first_under(book: &Book, version: u64) -> Result<u64> {
+    let mut unknown = version..book.snapshot.checkpoint.size;
+    while !unknown.is_empty() {
+        let middle = unknown.start.midpoint(unknown.end);
+        let next = book.snapshot.db.posted_within(Posting::Listed(&book.name), middle..u64::MAX, Order::Oldest, 1)?;
+        let is_earlier = |stored: &Stored| book.versions.of(&stored.record).is_some_and(|used| used.index < version);
+        unknown = if book.load(next)?.iter().any(is_earlier) { middle + 1..unknown.end } else { unknown.start..middle };
+    }
+    Ok(unknown.start)
+}
+
 impl LogView<'_> {
     /// The sealed records before entry `before` that name `target`. Their entries are derived, so `refs` has no rows for them.
     fn sealed_naming(&self, target: Digest, via: Via, before: u64, limit: usize) -> Result<Vec<u64>> {
@@ -42,15 +56,9 @@ impl LogView<'_> {
                 else {
                     return Ok(Vec::new());
                 };
-                let book = snapshot.book(&rules.leaf.domain)?;
-                let replaced =
-                    book.versions.all().iter().map(|version| version.index).find(|index| *index > rules.index);
-                return db.posted_within(
-                    Posting::Listed(&book.name),
-                    rules.index..replaced.unwrap_or(before).min(before),
-                    Order::Newest,
-                    limit,
-                );
+                let Ok(book) = snapshot.book(&rules.leaf.domain) else { return Ok(Vec::new()) };
+                let used = first_under(&book, rules.index)?..first_under(&book, rules.index + 1)?.min(before);
+                return db.posted_within(Posting::Listed(&book.name), used, Order::Newest, limit);
             }
             _ => None,
         };

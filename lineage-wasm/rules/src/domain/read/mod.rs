@@ -72,6 +72,7 @@ impl Domain {
         root.only(&[
             "domain",
             "edition",
+            "effective",
             "title",
             "timezone",
             "controller",
@@ -91,6 +92,7 @@ impl Domain {
         let mut domain = Self {
             name: domain_name(&root.need("domain")?)?,
             edition,
+            effective: root.get("effective").optional(time)?,
             title: root.get("title").text()?,
             timezone: root.get("timezone").optional(Node::name)?.unwrap_or("UTC".into()),
             controller: root.get("controller").optional(controller)?,
@@ -139,10 +141,15 @@ fn edition(root: &Node) -> Read<Edition> {
             return Err(problem.advising("write `edition: 2`, without quotes"));
         }
     }
-    match ["constants", "tables"].into_iter().find(|key| root.json.get(key).is_some()) {
+    match ["effective", "constants", "tables"].into_iter().find(|key| root.json.get(key).is_some()) {
         Some(key) => Err(root.get(key).problem(format!("edition 1 has no `{key}`")).on_key().advising(ADD_EDITION)),
         None => Ok(Edition::One),
     }
+}
+
+fn time(node: &Node) -> Read<lineage_proof::value::Time> {
+    let text = node.json.as_str().map_or_else(|| node.json.to_string(), str::to_owned);
+    text.parse().map_err(|message: String| node.problem(message))
 }
 
 fn domain_name(node: &Node) -> Read<Name> {

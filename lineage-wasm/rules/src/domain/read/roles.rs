@@ -5,10 +5,21 @@ use lineage_proof::value::{Name, Type};
 use super::Context;
 use super::node::{Node, Read};
 use crate::domain::{Grant, Role, Rows, Sees};
-use crate::language::{Schema, Scope, index, suggest};
+use crate::language::{Edition, Schema, Scope, index, suggest};
 
-const KEYS: [&str; 10] =
-    ["can", "sees", "audits", "seesProposers", "reverses", "records", "reviews", "erases", "actsFor", "preapproval"];
+const KEYS: [&str; 11] = [
+    "can",
+    "sees",
+    "audits",
+    "seesProposers",
+    "reverses",
+    "records",
+    "reviews",
+    "erases",
+    "addsRules",
+    "actsFor",
+    "preapproval",
+];
 
 impl Context<'_> {
     pub(super) fn roles(&self) -> Read<Vec<Role>> {
@@ -25,10 +36,20 @@ impl Context<'_> {
                 records: node.flag("records")?,
                 reviews: node.flag("reviews")?,
                 erases: node.flag("erases")?,
+                adds_rules: self.adds_rules(&node)?,
                 acts_for: node.get("actsFor").some_of("role", &self.roles)?,
             })
         });
         roles.collect()
+    }
+
+    /// A reader of release 0.1.0 could not check a domain that had this key, so it takes the edition that says so.
+    fn adds_rules(&self, role: &Node) -> Read<bool> {
+        let node = role.get("addsRules");
+        if self.domain.edition == Edition::One && role.json.get("addsRules").is_some() {
+            return Err(node.problem("edition 1 has no `addsRules`").on_key().advising(super::ADD_EDITION));
+        }
+        role.flag("addsRules")
     }
 
     fn sees(&self, entity: &str, node: &Node) -> Read<Sees> {
