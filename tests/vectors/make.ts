@@ -96,7 +96,7 @@ save("bundle-with-more", "A byte follows the bundle's end", fails("intact", null
 save("unchecked-not-a-bundle", "A proxy's error page", UNCHECKED, [Buffer.from("<h1>502 Bad Gateway</h1>")]);
 save("unchecked-cut-off", "The bundle ends early", UNCHECKED, [bytes.subarray(0, 400)]);
 save("unchecked-later-bundle", "A bundle of version 2", UNCHECKED, [Buffer.from("lineage-bundle\n\x02")]);
-save("unchecked-later-envelope", "An envelope of version 2", UNCHECKED, lied((_, envelope) => (envelope.v = 2)));
+save("unchecked-later-envelope", "An envelope of version 3", UNCHECKED, lied((_, envelope) => (envelope.v = 3)));
 save("unchecked-later-kind", "An envelope of an unknown kind", UNCHECKED, lied((_, envelope) => (envelope.kind = "audit")));
 save("unchecked-later-tag", "A signed part has an unknown tag", UNCHECKED, lied((parts) => (parts[1].tag = 200)));
 save("unchecked-later-leaf", "This domain's leaf is of a later format", UNCHECKED, [writeBundle(signed((items) => items.push(laterLeaf("jars"))))]);

@@ -6,8 +6,8 @@ import { decode, Reader } from "./reader.ts";
 
 export const KINDS: string[] = "world domain decision recorded reversal appeal review erasure confirmation mirrored clock".split(" ");
 const STATUSES: (string | undefined)[] = [undefined, "confirmed", "rejected", "referred", "noted"];
-const LAST_TAG = 36;
-const ERASABLE = new Set([6, 7, 11, 12, 14, 15, 17, 18, 21, 27, 28]);
+const TAGS = new Set([...Array.from({ length: 36 }, (_, at) => at + 1), 40, 41, 42]);
+const ERASABLE = new Set([6, 7, 11, 12, 14, 15, 17, 18, 21, 27, 28, 40, 41, 42]);
 const REF = /^sha256:[0-9a-f]{64}$/;
 
 /** Stand in `Parts` for the offset of a value that was not sent. */
@@ -35,7 +35,7 @@ export function readEnvelope(data: Uint8Array, from: number, to: number): Envelo
     throw new Malformed("the envelope is not JSON");
   }
   if (typeof envelope?.v !== "number") throw new Malformed("the envelope has no version");
-  if (envelope.v !== 1) throw new NotChecked(`envelope version ${envelope.v}`);
+  if (envelope.v !== 1 && envelope.v !== 2) throw new NotChecked(`envelope version ${envelope.v}`);
   const { kind, domain, rules, status, at, logged, parts } = envelope;
   const texts = typeof kind === "string" && typeof domain === "string" && typeof parts === "string";
   if (!texts || typeof at !== "string" || typeof logged !== "string") throw new Malformed("the envelope lacks a key");
@@ -68,7 +68,7 @@ export class Parts {
     for (let position = 0; reader.at < to; position++) {
       const label = reader.at;
       const tag = reader.u8();
-      isKnown &&= tag >= 1 && tag <= LAST_TAG;
+      isKnown &&= TAGS.has(tag);
       reader.uint();
       reader.passText();
       this.reserve(filled + reader.at - label + 32);
@@ -76,7 +76,7 @@ export class Parts {
       this.offsets[this.length++] = label;
 
       const state = form === 0 ? 1 : reader.u8();
-      if (state === 3 && tag >= 1 && tag <= LAST_TAG && !ERASABLE.has(tag)) throw new Malformed(`no erasure may take a part of tag ${tag}`);
+      if (state === 3 && TAGS.has(tag) && !ERASABLE.has(tag)) throw new Malformed(`no erasure may take a part of tag ${tag}`);
       if (state === 2 || state === 3) {
         filled = copy(data, reader.take(32), reader.at, this.message, filled);
         this.offsets[this.length++] = -state;

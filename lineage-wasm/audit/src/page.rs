@@ -11,7 +11,7 @@ use lineage_proof::verify::{
 use lineage_rules::access::{Reader, entitlement, role_of};
 use lineage_rules::engine::fold_row;
 use lineage_rules::review::is_same_proposal;
-use lineage_rules::whatif::Held;
+use lineage_rules::whatif::{Held, Recourse};
 
 use super::Proved;
 use super::replayed::Replayed;
@@ -47,6 +47,9 @@ impl Page {
         claims
             .leave(Claim::NoGaps, "Which decisions a list holds is the server's word. Open a row to check its links.");
         let reader = Reader::new(cover.role, cover.user);
+        let stated = items.first().zip(cover.recourse.as_ref());
+        let stated =
+            stated.and_then(|(record, json)| Some((record.digest, Recourse::stated(&versions, record, json)?)));
         let shown = Shown {
             versions: versions.clone(),
             reader,
@@ -54,6 +57,7 @@ impl Page {
             items,
             related,
             current: None,
+            server_recourses: Vec::from_iter(stated),
             next: cover.next,
             size: checkpoint.size,
             doubts: Vec::new(),

@@ -12,6 +12,8 @@ pub(super) struct Replayed {
     decided: usize,
     /// Of those, how many had a check that needed a value which the reader lacks.
     partly: usize,
+    /// And how many had a named value that the reader could not compute.
+    stating_values: usize,
     recorded: usize,
     reversals: usize,
     compared_row: bool,
@@ -43,6 +45,7 @@ impl Replayed {
                 }
                 self.decided += 1;
                 self.partly += usize::from(reading.judgement.as_stated().next().is_some());
+                self.stating_values += usize::from(!reading.values_as_stated.is_empty());
             }
             Kind::Recorded => self.recorded += 1,
             Kind::Reversal => self.reversals += 1,
@@ -74,6 +77,12 @@ impl Replayed {
             (self.partly > 0)
                 .then(|| format!("In {}, checks on values that are withheld or erased are as stated.", self.partly)),
         );
+        notes.extend((self.stating_values > 0).then(|| {
+            format!(
+                "In {}, values with a secret formula, or a withheld or erased input, are as stated.",
+                self.stating_values
+            )
+        }));
         notes.extend(
             (self.recorded > 0).then(|| format!("{} recorded from another system cannot be replayed.", self.recorded)),
         );

@@ -5,7 +5,7 @@ use lineage_proof::record::{Record, Tag};
 use lineage_proof::value::{Name, Set};
 use lineage_proof::verify::Verified;
 use lineage_rules::access::{Reader, Sight};
-use lineage_rules::whatif::{Held, Missing};
+use lineage_rules::whatif::{Held, Missing, Recourse};
 
 use super::{CheckError, Client, Page, Transport};
 
@@ -41,7 +41,9 @@ impl Page {
                 records.iter().filter(|record| sight.sees(record)).map(|record| sight.masked(record)).collect()
             };
             let current = shown.current.as_ref().map(|row| sight.masked_row(row));
+            let only = shown.items.iter().filter(|record| shown.items.len() == 1 && sight.sees(record));
             let view = Shown {
+                server_recourses: Recourse::all_through_secrets(&held.versions, &sight, only),
                 reader: reader.clone(),
                 items: masked(&shown.items),
                 related: masked(&shown.related),

@@ -177,7 +177,7 @@ fn what_is_owed_must_be_sent() {
 #[test]
 fn a_newer_record_is_not_checked_and_not_tampered() {
     let mut drafts = invest();
-    drafts[20].envelope.v = 2;
+    drafts[20].envelope.v = 3;
     assert_eq!(audit(&sign(drafts)).verdict, Verdict::Unchecked);
 
     let mut drafts = invest();
@@ -186,7 +186,7 @@ fn a_newer_record_is_not_checked_and_not_tampered() {
     assert_eq!(audit(&sign(drafts)).verdict, Verdict::Unchecked);
 
     let mut drafts = invest();
-    drafts[0].envelope.v = 2;
+    drafts[0].envelope.v = 3;
     let error = Trust::given(key().verifier()).prove(&sign(drafts), "invest", None).unwrap_err();
     assert_eq!(error.claims().verdict(), Verdict::Unchecked, "{error}");
 }

@@ -12,7 +12,7 @@ use lineage_rules::domain::{DomainFile, Version, Versions};
 use lineage_rules::engine::*;
 use lineage_rules::language::State;
 use lineage_rules::language::index::Lookup;
-use lineage_rules::whatif::{Held, Missing, RecordIndex, ReversalRequest};
+use lineage_rules::whatif::{Held, Missing, RecordIndex, Recourse, ReversalRequest};
 use serde_json::Value as Json;
 
 pub struct Book {
@@ -21,7 +21,7 @@ pub struct Book {
     pub records: Vec<Verified<Record>>,
     shelf: RecordIndex,
     /// Seconds by which the domain's day starts before UTC's.
-    offset: i64,
+    pub offset: i64,
 }
 
 fn version(source: &str, index: u64) -> (Verified<Record>, Version) {
@@ -126,6 +126,7 @@ impl Book {
             None => record.kind().is_decision() && sight.sees(record),
         };
         let items = self.records.iter().filter(joins).map(|record| sight.masked(record)).collect();
+        let server_recourses = Recourse::all_through_secrets(&self.versions, &sight, self.records.iter().filter(joins));
         let current = subject.as_ref().and_then(|row| self.state.row(row)).map(|row| sight.masked_row(&row));
         let (versions, size) = (self.versions.clone(), self.records.len() as u64);
         let sees = subject.as_ref().is_none_or(|row| sight.sees_row(row));
@@ -137,6 +138,7 @@ impl Book {
             items,
             related: Vec::new(),
             current,
+            server_recourses,
             next: None,
             size,
         })

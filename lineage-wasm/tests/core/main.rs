@@ -14,6 +14,7 @@ mod fuzz;
 mod histories;
 mod law;
 mod lies;
+mod policies;
 mod recourse;
 mod relay;
 mod reviews;

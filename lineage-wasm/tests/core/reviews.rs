@@ -192,6 +192,6 @@ fn the_month_runs_from_the_day_in_the_domains_zone() {
     ] {
         let (origin, today) = (origin("appeal".into(), CUSTOMER), midnight.parse().unwrap());
         let appeal = book.case("e29").appeal(book.versions.newest(), &book, &origin, today, "Why".into()).unwrap();
-        assert_eq!(due(&appeal, zone).to_string(), expected, "{zone}");
+        assert_eq!(due(&appeal, zone, Default::default()).to_string(), expected, "{zone}");
     }
 }

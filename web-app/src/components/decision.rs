@@ -22,11 +22,16 @@ fn doubts(item: &Item) -> AnyView {
 }
 
 /// Where a limit's bar gives the numbers, the author's words are enough.
-fn reasons_above_figures(item: &Item) -> Vec<String> {
+fn reasons_above_figures(item: &Item) -> AnyView {
     let is_drawn =
         |failed: &CheckInWords| all_checks(item).any(|check| check.name == failed.name && check.limit.is_some());
-    let told = |failed: &CheckInWords| if is_drawn(failed) { failed.reason.clone() } else { failed.in_full() };
-    item.account.failed.iter().map(told).collect()
+    let told = |failed: &CheckInWords| {
+        let sentence = if is_drawn(failed) { failed.reason.clone() } else { failed.in_full() };
+        let factors = failed.factors.iter().map(|factor| view! { <li>{factor.reason.clone()}</li> });
+        let ranked = (!failed.factors.is_empty()).then(|| view! { <ol class="factors">{factors.collect_view()}</ol> });
+        view! { <p>{sentence}</p>{ranked} }
+    };
+    item.account.failed.iter().map(told).collect_view().into_any()
 }
 
 /// Any limit that it broke, and what fell with it. `others` lend their titles to a cascade.
@@ -42,8 +47,7 @@ pub fn summary(setting: &Setting, item: &Item, subject: Option<&RowKey>, others:
     let told = &item.account;
     // A request's badge says what its outcome would. That of a reversal or a review says more.
     let outcome = matches!(item.kind, Kind::Reversal | Kind::Review).then(|| told.outcome.clone());
-    let sentences =
-        [Vec::from_iter(outcome), reasons_above_figures(item), told.recourse.clone(), told.notes.clone()].concat();
+    let afterwards = [told.recourse.clone(), told.notes.clone()].concat();
     let row_of = |change: &FieldChange| Some(RowKey::new(&change.entity, change.id.as_text()?));
     let rows = || item.changes.iter().filter_map(row_of);
     let row = rows().find(|row| Some(row) == subject).or_else(|| rows().next());
@@ -59,7 +63,7 @@ pub fn summary(setting: &Setting, item: &Item, subject: Option<&RowKey>, others:
     let named = row.as_ref().filter(|row| Some(*row) != subject && !changes.is_empty());
     view! {
         {doubts(item)}
-        <div class="sentences">{paragraphs(&sentences)}</div>
+        <div class="sentences">{paragraphs(outcome.as_slice())}{reasons_above_figures(item)}{paragraphs(&afterwards)}</div>
         <ul class="changed">{named.map(|row| view! { <li><b>{setting.row_label(row)}":"</b></li> })}{changes}</ul>
         {figures(setting, item, others)}
     }
@@ -75,7 +79,7 @@ pub fn account(setting: &Setting, item: &Item, others: &[Item]) -> AnyView {
         <div class="account" data-tone=tone.name() data-effect=item.effect_id.to_string() data-status=item.status.name()>
             <p class="outcome">{account.outcome.clone()}</p>
             {doubts(item)}
-            <div class="sentences">{paragraphs(&reasons_above_figures(item))}{paragraphs(&account.notes)}</div>
+            <div class="sentences">{reasons_above_figures(item)}{paragraphs(&account.notes)}</div>
             {figures(setting, item, others)}
             {(!advice.is_empty()).then(|| view! { <div class="recourse">{paragraphs(&advice)}</div> })}
         </div>

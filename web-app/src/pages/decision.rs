@@ -75,6 +75,11 @@ pub(super) fn decision(setting: &Setting, item: Item, actions: Option<AnyView>, 
     let listed = |title, listed: &[Fact]| {
         (!listed.is_empty()).then(|| section(text(title), facts(listed.iter().map(fact).collect())))
     };
+    let computed = (!told.computed.is_empty()).then(|| {
+        let values = facts(told.computed.iter().map(fact).collect());
+        let tables = told.tables.iter().map(|sentence| view! { <p class="muted">{sentence.clone()}</p> });
+        section(text("computed"), view! { {values}{tables.collect_view()} }.into_any())
+    });
     let answers: Vec<_> = told.involvement.iter().chain(&told.controller).cloned().collect();
     let actions = actions.or_else(|| reviews::summary(setting, &item));
     // A review's answer is newer than the decision, so it comes first.
@@ -87,6 +92,7 @@ pub(super) fn decision(setting: &Setting, item: Item, actions: Option<AnyView>, 
         {account(setting, &item, &[])}
         {actions}
         {listed("used", &told.used)}
+        {computed}
         {listed("changed", &told.changed)}
         {(!told.withheld.is_empty()).then(|| section(text("withheld"), paragraphs(&told.withheld)))}
         {(!answers.is_empty()).then(|| section(text("answers"), paragraphs(&answers)))}

@@ -98,11 +98,15 @@ pub struct FailedCondition {
 impl Explainer<'_> {
     /// The field or parameter whose label and unit describe an expression.
     pub fn described_by(&self, expr: &Expr) -> Option<&Field> {
+        if let Node::Member(record, name) = &expr.node {
+            return self.intent.values.get(record.named_value()?)?.members.iter().find(|member| member.name == *name);
+        }
         let path = expr.aggregate().map_or(expr, |aggregate| &aggregate.term).path()?;
         match (path.hops.last(), path.root) {
             (Some(hop), _) => self.domain.field_of(hop),
             (None, Root::Param(position)) => self.intent.params.get(position).map(|param| &param.field),
-            (None, Root::Variable(_) | Root::Value(_)) => None,
+            (None, Root::Value(position)) => self.intent.values.get(position).map(|value| &value.field),
+            (None, Root::Variable(_)) => None,
         }
     }
 
@@ -122,7 +126,10 @@ impl Explainer<'_> {
                 let field = self.described_by(expr);
                 values.push(ValueRead {
                     expression: rule.text_of(expr).into(),
-                    label: field.filter(|_| expr.path().is_some()).and_then(|field| field.label.get(language)).cloned(),
+                    label: field
+                        .filter(|_| expr.aggregate().is_none())
+                        .and_then(|field| field.label.get(language))
+                        .cloned(),
                     unit: field.and_then(|field| field.unit.clone()),
                     value: facts.value(expr).into(),
                 });
@@ -141,7 +148,7 @@ impl Explainer<'_> {
             as_stated: gap.is_some_and(|gap| gap.is_hidden()),
             values,
             contributors: rule.and_then(|rule| contributors(&facts, &rule.expr)),
-            limit: rule.and_then(|rule| self.limit(&facts, &rule.expr)),
+            limit: rule.filter(|_| !self.gives_reasons_only(step)).and_then(|rule| self.limit(&facts, &rule.expr)),
             step: position,
         }
     }
@@ -195,10 +202,11 @@ impl Explainer<'_> {
     }
 }
 
-/// Its paths, parameters and outermost aggregates.
+/// Its paths, parameters, named values, constants and outermost aggregates.
 pub(super) fn named_values(expr: &Expr) -> Vec<&Expr> {
-    match expr.node {
-        Node::Path(_) | Node::Aggregate(_) => vec![expr],
+    match &expr.node {
+        Node::Path(_) | Node::Aggregate(_) | Node::Constant(_) => vec![expr],
+        Node::Member(record, _) if record.named_value().is_some() => vec![expr],
         _ => expr.children().into_iter().flat_map(named_values).collect(),
     }
 }

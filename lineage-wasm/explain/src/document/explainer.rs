@@ -1,7 +1,7 @@
 //! The handle through which a replayed decision is put into words.
 
 use lineage_proof::record::Draft;
-use lineage_rules::domain::Versions;
+use lineage_rules::domain::{Step, Test, Versions};
 use lineage_rules::engine::Reading;
 
 /// A decision that was judged again from the reader's parts. Its methods, beside the views that they build, describe it.
@@ -11,6 +11,15 @@ impl<'a> Explainer<'a> {
     /// `None` unless it was decided here, under a version and an intent that `versions` hold.
     pub fn of(versions: &'a Versions, draft: &Draft) -> Option<Self> {
         Reading::of(versions, draft).map(Self)
+    }
+
+    /// Whether people get only what the author wrote of a step.
+    pub fn gives_reasons_only(&self, step: &Step) -> bool {
+        match &step.test {
+            Test::Check(check) => check.reasons_only,
+            Test::Invariant(_) => self.domain.reasons_only,
+            _ => false,
+        }
     }
 }
 

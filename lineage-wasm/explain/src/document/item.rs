@@ -5,6 +5,7 @@ use lineage_proof::record::{Disclosed, Part, Record, Status, Tag};
 use lineage_proof::value::{Map, Name, Time, Value};
 use lineage_proof::verify::Doubt;
 use lineage_rules::domain::{Effect, Intent, Irreversible};
+use lineage_rules::language::Edition;
 use lineage_rules::review::Outcome;
 use lineage_rules::whatif::Recourse;
 use serde::Serialize;
@@ -40,6 +41,10 @@ pub struct Item {
     pub parent: Value,
     #[cfg_attr(feature = "openapi", schema(value_type = lineage_proof::schema::Fields))]
     pub params: Json,
+    /// In edition 2: each named value, and null for one that could not be computed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<BTreeMap<String, lineage_proof::schema::FieldValue>>))]
+    pub values: Option<serde_json::Map<String, Json>>,
     pub conditions: Vec<CheckView>,
     pub failed_check: Option<Name>,
     pub failed_condition: Option<FailedCondition>,
@@ -54,9 +59,9 @@ pub struct Item {
     pub cost: Option<CostView>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub recourse: Option<Recourse>,
-    /// What a recorded decision's source gave.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub reasons: Vec<Reason>,
+    /// In edition 2, the checks that were false and the factors that stand for them. Or what a recorded decision's source gave.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reasons: Option<Vec<Reason>>,
     /// `automated`, `model` and `ruleVersion`, as a recorded decision's source gave them.
     #[serde(flatten)]
     #[cfg_attr(feature = "openapi", schema(value_type = BTreeMap<String, lineage_proof::schema::FieldValue>))]
@@ -132,6 +137,9 @@ pub struct CostView {
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Reason {
     pub name: Value,
+    /// The operator's reason code, or null. A recorded decision's reasons have none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub code: Option<Value>,
     pub text: Value,
 }
 
@@ -175,6 +183,7 @@ impl<'a> Context<'a> {
         let doubts = self.doubts.get(&record.index).into_iter().flatten();
         let doubts = doubts.filter(|doubt| reversed_by.is_none() || !matches!(doubt, Doubt::MayBeReversed { .. }));
         let doubts: Vec<_> = doubts.collect();
+        let of_edition_two = reading.as_ref().filter(|reading| reading.domain.edition == Edition::Two);
         let mut item = Item {
             may_be_reversed_by: doubts.iter().find_map(|doubt| match doubt {
                 Doubt::MayBeReversed { by } => Some(*by),
@@ -195,6 +204,7 @@ impl<'a> Context<'a> {
             caller: person(caller.map(|caller| caller.user).into(), caller.map(|caller| caller.role).into()),
             parent: record.parent().into(),
             params: params(record, intent, reading.as_ref()),
+            values: of_edition_two.map(values),
             conditions: reading.as_ref().map(|reading| reading.conditions(language)).unwrap_or_default(),
             failed_check: versions.failed_check(record),
             failed_condition: reading.as_ref().and_then(Explainer::failed_condition),
@@ -204,8 +214,11 @@ impl<'a> Context<'a> {
             changes: changes(record),
             rows: record.links().map(|link| link.row).collect::<std::collections::BTreeSet<_>>().into_iter().collect(),
             cost: cost(record, reading.as_ref()),
-            recourse: reading.as_deref().filter(|_| self.options.recourse).and_then(Recourse::of),
-            reasons: stated_reasons(record),
+            recourse: reading.as_ref().and_then(|reading| self.recourse(record, reading)),
+            reasons: match of_edition_two {
+                Some(reading) => Some(reading.reasons_in_words(Words::new(language))),
+                None => Some(stated_reasons(record)).filter(|reasons| !reasons.is_empty()),
+            },
             source: if let Json::Object(source) = Value::from(record.part(Tag::Source)).to_json() {
                 source
             } else {
@@ -233,6 +246,14 @@ impl<'a> Context<'a> {
         item.account.doubts = doubts.iter().map(|doubt| in_words(doubt, Words::new(language))).collect();
         item.explanation = item.account.sentences();
         item
+    }
+
+    fn recourse(&self, record: &Record, reading: &Explainer) -> Option<Recourse> {
+        match self.shown.server_recourses.iter().find(|(of, _)| *of == record.digest) {
+            _ if !self.options.recourse => None,
+            Some((_, stated)) => Some(stated.clone()),
+            None => Recourse::of(reading),
+        }
     }
 
     /// What it did, or would have done, to the subject. With no subject, to anything.
@@ -297,15 +318,24 @@ fn in_words(doubt: &Doubt, words: Words) -> String {
 /// If they are hidden, one reason that says so.
 fn stated_reasons(record: &Record) -> Vec<Reason> {
     match record.stated_reasons() {
-        Disclosed::Open(reasons) => {
-            reasons.iter().map(|reason| Reason { name: reason.name.clone(), text: reason.text.clone() }).collect()
-        }
+        Disclosed::Open(reasons) => reasons
+            .iter()
+            .map(|reason| Reason { name: reason.name.clone(), code: None, text: reason.text.clone() })
+            .collect(),
         Disclosed::Absent => Vec::new(),
         _ => {
             let gap = Value::from(record.part(Tag::Reasons));
-            vec![Reason { name: gap.clone(), text: gap }]
+            vec![Reason { name: gap.clone(), code: None, text: gap }]
         }
     }
+}
+
+fn values(reading: &Explainer) -> serde_json::Map<String, Json> {
+    let reported = |computed: &Value| match computed {
+        Value::Gap(gap) if !gap.is_hidden() => Json::Null,
+        _ => computed.to_json(),
+    };
+    reading.values().map(|(value, computed)| (value.name.to_string(), reported(computed))).collect()
 }
 
 fn params(record: &Record, intent: Option<&Intent>, reading: Option<&Explainer>) -> Json {

@@ -23,12 +23,13 @@ use explainer::Explainer;
 pub use filter::Filter;
 pub use item::{CostView, FieldChange, Item, Proposer, Reason};
 pub use limit::Limit;
+use lineage_proof::log::Digest;
 use lineage_proof::record::Record;
 use lineage_proof::value::{Name, Row, RowKey};
 use lineage_proof::verify::{Doubt, Verified};
 use lineage_rules::access::Reader;
 use lineage_rules::domain::Versions;
-use lineage_rules::whatif::{Counterfactual, Flip, Mode, Question, Undecided};
+use lineage_rules::whatif::{Counterfactual, Flip, Mode, Question, Recourse, Undecided};
 pub use review::{AppealView, ReviewState, ReviewView};
 pub use sample::sample_rank;
 use serde::Serialize;
@@ -47,6 +48,8 @@ pub struct Shown {
     pub related: Vec<Verified<Record>>,
     /// The subject as the reader may know it.
     pub current: Option<Row>,
+    /// By record: a recourse through secrets that this reader lacks, as the server worked it out.
+    pub server_recourses: Vec<(Digest, Recourse)>,
     pub next: Option<u64>,
     /// How many entries the log had.
     pub size: u64,

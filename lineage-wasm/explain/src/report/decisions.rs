@@ -21,8 +21,10 @@ fn pairs(facts: &[Fact]) -> Block {
     Block::Pairs(facts.iter().map(pair).collect())
 }
 
-fn in_full(findings: &[CheckInWords]) -> Block {
-    Block::List(findings.iter().map(|finding| finding.sentences().cloned().collect::<Vec<_>>().join(" ")).collect())
+fn in_full<'a>(findings: impl IntoIterator<Item = &'a CheckInWords>) -> Block {
+    Block::List(
+        findings.into_iter().map(|finding| finding.sentences().cloned().collect::<Vec<_>>().join(" ")).collect(),
+    )
 }
 
 fn paragraph<'a>(sentences: impl IntoIterator<Item = &'a String>) -> Block {
@@ -83,6 +85,7 @@ impl Writer<'_> {
             self.open(item);
             self.blocks.push(paragraph(&item.explanation));
             self.section("used", pairs(&item.account.used));
+            self.section("computed", pairs(&item.account.computed));
             self.section("changed", pairs(&item.account.changed));
             self.close(item);
         }
@@ -98,6 +101,8 @@ impl Writer<'_> {
             self.section("recourse", paragraph(&account.recourse));
             self.section("logic-passed", in_full(&account.passed));
             self.section("used", pairs(&account.used));
+            self.section("computed", pairs(&account.computed));
+            self.section("tables", paragraph(&account.tables));
             self.section("withheld", paragraph(&account.withheld));
             let none = Block::Paragraph(self.words.text(if item.origin == "recorded" {
                 "no-change-stated"
@@ -119,8 +124,9 @@ impl Writer<'_> {
             let account = &item.account;
             self.open(item);
             self.blocks.push(paragraph([&account.outcome].into_iter().chain(&account.notes)));
-            let (principal, others) = account.failed.split_at(account.failed.len().min(PRINCIPAL_REASONS));
-            self.section("principal-reasons", in_full(principal));
+            let grounds = account.grounds();
+            let (principal, others) = grounds.split_at(grounds.len().min(PRINCIPAL_REASONS));
+            self.section("principal-reasons", in_full(principal.iter().copied()));
             let others: Vec<_> = others.iter().map(|finding| self.words.quoted(&finding.title)).collect();
             self.section("other-reasons", Block::Paragraph(others.join(", ")));
             self.section("recourse", paragraph(&account.recourse));

@@ -97,6 +97,17 @@ lacks-rules = { $n ->
     [one] Eine Regel ist vertraulich; eine Prüfstelle kann sie einsehen.
    *[other] { $count } Regeln sind vertraulich; eine Prüfstelle kann sie einsehen.
 }
+lacks-formulas = Die Formel ist vertraulich; eine Prüfstelle kann sie einsehen: { $labels }.
+lacks-inputs = Wie angegeben übernommen, da Ihnen die Formel oder eine Eingabe fehlt: { $labels }.
+lacks-ranking = Die Reihenfolge der Gründe für die Bewertung ist wie angegeben übernommen.
+value-as-stated = wie angegeben
+not-computed = nicht berechenbar
+score-base = { $points } als Grundwert
+score-factor = { $name }: { $points } von { $best }
+applied-none = Keine Zeile der Tabelle „{ $table }“ traf zu.
+applied-row = Zeile { $rows } der Tabelle „{ $table }“ traf zu.
+applied-cells = Zeile { $rows } der Tabelle „{ $table }“ traf zu ({ $cells }).
+applied-rows = Die Zeilen { $rows } der Tabelle „{ $table }“ trafen zu.
 lacks-total = Ein aus anderen Einträgen berechneter Wert wird Ihnen nicht angezeigt.
 
 ## Checks and stages
@@ -105,6 +116,10 @@ sentence = { $a }.
 afterwards = Mit dieser Änderung gilt: { $a }.
 secret-passed = Die Bedingung „{ $name }“ ist erfüllt. Ihre Regel ist vertraulich.
 secret-failed = Die Bedingung „{ $name }“ ist nicht erfüllt. Ihre Regel ist vertraulich.
+check-met = Die Bedingung „{ $name }“ ist erfüllt.
+check-not-met = Die Bedingung „{ $name }“ ist nicht erfüllt.
+check-undecided = Die Bedingung „{ $name }“ ließ sich nicht auswerten: { $cause }.
+factor-lost = Der Faktor „{ $name }“ hat die Bewertung gesenkt.
 check-error = Die Bedingung „{ $name }“ ließ sich nicht auswerten und gilt daher als nicht erfüllt: { $cause }.
 cause-null = ein benötigter Wert fehlt
 cause-overflow = ein Ergebnis ist zu groß
@@ -264,6 +279,7 @@ recourse-unsure = Mit { $changes } wäre der Antrag möglicherweise angenommen w
 recourse-scoring = Mit { $changes } wäre eine neue Bewertung nötig, denn ein externes Modell berechnet: { $scores }.
 recourse-unresolved = Weiterhin nicht erfüllt: { $checks }.
 recourse-not-rerun = Nicht erneut geprüft, weil Ihnen dafür nicht alles vorliegt: { $checks }.
+recourse-by-server = Das ist eine Angabe des Servers: Sie wurde mit vertraulichen Regeln berechnet und ist daher nicht geprüft.
 recourse-none = Für { $labels } wurde kein anderer Wert gefunden, der geholfen hätte.
 recourse-hidden = Ob ein anderer Wert für { $labels } geholfen hätte, lässt sich aus den Ihnen vorliegenden Angaben nicht ermitteln.
 

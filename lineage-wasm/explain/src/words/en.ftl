@@ -97,6 +97,17 @@ lacks-rules = { $n ->
     [one] One rule is secret; an auditor can see it.
    *[other] { $count } rules are secret; an auditor can see them.
 }
+lacks-formulas = The formula is secret, and an auditor can see it: { $labels }.
+lacks-inputs = Taken as the record states it, since you lack the formula or an input: { $labels }.
+lacks-ranking = The order of the reasons for the score is taken as the record states it.
+value-as-stated = as stated
+not-computed = could not be worked out
+score-base = { $points } to start with
+score-factor = { $name }: { $points } of { $best }
+applied-none = No row of the table “{ $table }” applied.
+applied-row = Row { $rows } of the table “{ $table }” applied.
+applied-cells = Row { $rows } of the table “{ $table }” applied ({ $cells }).
+applied-rows = Rows { $rows } of the table “{ $table }” applied.
 lacks-total = A figure computed from other records is not shown to you.
 
 ## Checks and stages
@@ -105,6 +116,10 @@ sentence = { $a }.
 afterwards = With this change, { $a }.
 secret-passed = The check “{ $name }” passed. Its rule is secret.
 secret-failed = The check “{ $name }” failed. Its rule is secret.
+check-met = The check “{ $name }” passed.
+check-not-met = The check “{ $name }” failed.
+check-undecided = The check “{ $name }” could not be evaluated: { $cause }.
+factor-lost = The factor “{ $name }” lowered the score.
 check-error = The check “{ $name }” could not be evaluated, which counts as a failure: { $cause }.
 cause-null = a value that it needs is not set
 cause-overflow = a result is too large
@@ -264,6 +279,7 @@ recourse-unsure = { $changes } might have passed.
 recourse-scoring = { $changes } would need scoring again, since an outside model computes the { $scores }.
 recourse-unresolved = Still not met: { $checks }.
 recourse-not-rerun = Not run again, because you are not shown all that it takes: { $checks }.
+recourse-by-server = That is the server’s word: it was worked out with secret rules, so it has not been checked.
 recourse-none = No other value for the { $labels } was found that would have helped.
 recourse-hidden = Whether another value for the { $labels } would have helped cannot be worked out from what you are shown.
 

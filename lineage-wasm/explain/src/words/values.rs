@@ -72,6 +72,15 @@ impl Words {
 
     /// Money has its usual places at least, and is never rounded.
     pub fn amount(self, n: Decimal, unit: Option<&str>) -> String {
+        self.with_unit(n, unit, true)
+    }
+
+    /// Money with no more places than it has: a bound that was searched for in whole units.
+    pub fn bare_amount(self, n: Decimal, unit: Option<&str>) -> String {
+        self.with_unit(n, unit, false)
+    }
+
+    fn with_unit(self, n: Decimal, unit: Option<&str>, is_padded: bool) -> String {
         let Some(unit) = unit else { return self.number(n) };
         let (symbol, places) = match unit {
             "EUR" => ("€", 2),
@@ -83,7 +92,7 @@ impl Words {
             _ => return format!("{}\u{a0}{}", self.number(n), isolated(unit)),
         };
         let mut n = n.normalize();
-        n.rescale(n.scale().max(places));
+        n.rescale(n.scale().max(if is_padded { places } else { 0 }));
         if self.german || symbol == unit {
             return format!("{}\u{a0}{symbol}", self.number(n));
         }

@@ -30,6 +30,8 @@ pub enum SentTo {
     ReadersOfField,
     /// Whoever sees all that it was computed from.
     ReadersOfTotal,
+    /// As `ReadersOfTotal` unless it is secret, and the roles that the value names.
+    ReadersOfValue,
     /// The people whom the words concern, and the roles that act on them.
     Parties,
 }
@@ -77,6 +79,9 @@ impl Tag {
             Read | After => (SentTo::ReadersOfField, OwedTo::ReadersOfField),
             OpenRead | OpenAfter => (SentTo::ReadersOfField, OwedTo::ReadersOfEveryField),
             Total => (SentTo::ReadersOfTotal, OwedTo::Auditors),
+            Computed => (SentTo::ReadersOfValue, OwedTo::Auditors),
+            Workings => (SentTo::Auditors, OwedTo::Auditors),
+            Factors => (SentTo::Everyone, OwedTo::Everyone),
             Statement => (SentTo::Parties, OwedTo::Auditors),
         };
         Audience { shown, owed }

@@ -43,6 +43,9 @@ pub struct Cover {
     /// In an audit, the records behind the leaves that reset the clock.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub clock_resets: Vec<super::CarriedReset>,
+    /// If the one item is a refusal: what would have passed, where only secret rules can tell.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recourse: Option<serde_json::Value>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -7,6 +7,8 @@ use crate::log::{Digest, Kind};
 use crate::value::{Name, Time};
 
 pub const VERSION: u32 = 1;
+/// Of a record that a reader of version 1 could not check. Its layout is the same.
+pub const LATER_VERSION: u32 = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]

@@ -16,7 +16,7 @@ mod typed;
 pub use audience::{Audience, OwedTo, SentTo};
 pub use clock::{CarriedReset, ClockReset};
 pub use disclosed::Disclosed;
-pub use envelope::{Envelope, Status};
+pub use envelope::{Envelope, LATER_VERSION, Status};
 pub use fold::apply_changes;
 pub use part::{Label, Part, Tag};
 pub use raw::{Closing, Seed};

@@ -88,6 +88,12 @@ tags! {
     Finding = 35,
     /// `[effect id, intent]` of the irreversible decision that stopped a reversal.
     Blocker = 36,
+    /// A named value, or the error that computing it met. The slot is its position in the intent.
+    Computed = 40,
+    /// For each named value that is secret, all that it read of the state. Every decision under rules with a secret has one.
+    Workings = 41,
+    /// `[[scorecard, factor]…]` that stand for the false check whose step is the slot, most costly first.
+    Factors = 42,
 }
 
 impl Tag {
@@ -108,10 +114,8 @@ impl Tag {
     /// Only values can be erased. The verdict, the people and the rows stay, or a decision could be made to vanish.
     pub fn is_erasable(self) -> bool {
         use Tag::*;
-        matches!(
-            self,
-            Param | Params | Read | After | OpenRead | OpenAfter | Total | Secret | Tried | Statement | Reasons
-        )
+        matches!(self, Param | Params | Read | After | OpenRead | OpenAfter | Total | Secret | Tried)
+            || matches!(self, Statement | Reasons | Computed | Workings | Factors)
     }
 }
 
@@ -163,6 +167,9 @@ impl std::fmt::Display for Label {
             Tag::Read => write!(out, "the value read of {}", self.name),
             Tag::After => write!(out, "the change to {}", self.name),
             Tag::Total => out.write_str("the value of an aggregate"),
+            Tag::Computed => write!(out, "the value {}", self.name),
+            Tag::Workings => out.write_str("what the secret values read"),
+            Tag::Factors => out.write_str("the ranking of a scorecard's factors"),
             tag => write!(out, "the {} part", format!("{tag:?}").to_ascii_lowercase()),
         }
     }

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::bytes::{Malformed, put_bytes, put_number, put_value};
-use super::envelope::VERSION;
+use super::envelope::{LATER_VERSION, VERSION};
 use super::raw::{Body, Closing, RawParts, SALTED, SEEDED, Seed, commitments};
 use super::{Draft, Envelope, Status};
 use crate::log::{Digest, Hashes, Kind};
@@ -123,11 +123,12 @@ impl Sealed {
             v: u32,
             kind: serde_json::Value,
         }
-        let is_newer = |Outline { v, kind }| v != VERSION || Kind::deserialize(&kind).is_err();
+        let is_known = |version| [VERSION, LATER_VERSION].contains(&version);
+        let is_newer = |Outline { v, kind }| !is_known(v) || Kind::deserialize(&kind).is_err();
         let text = str::from_utf8(&self.envelope).unwrap_or_default();
         match serde_json::from_str::<Envelope>(text) {
             Ok(envelope)
-                if envelope.v == VERSION && envelope.kind.is_sealed() && envelope.status != Some(Status::Reversed) =>
+                if is_known(envelope.v) && envelope.kind.is_sealed() && envelope.status != Some(Status::Reversed) =>
             {
                 Ok(envelope)
             }

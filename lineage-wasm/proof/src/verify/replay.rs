@@ -25,7 +25,7 @@ fn may_equal(logged: &Value, own: &Value) -> bool {
 }
 
 fn is_reading(part: &Part) -> bool {
-    matches!(part.label.tag, Tag::Read | Tag::Total | Tag::Secret)
+    matches!(part.label.tag, Tag::Read | Tag::Total | Tag::Secret | Tag::Workings)
 }
 
 /// `met_erased` says that the reader's own verdict rests on an erased value.

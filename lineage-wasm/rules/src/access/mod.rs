@@ -3,6 +3,7 @@
 mod owed;
 mod parts;
 mod rows;
+mod values;
 
 use std::cell::RefCell;
 use std::sync::{Arc, LazyLock};

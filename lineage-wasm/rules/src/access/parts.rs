@@ -1,5 +1,7 @@
 //! Which parts of a record a reader is shown.
 
+use std::cell::RefCell;
+
 use lineage_proof::log::Kind;
 use lineage_proof::record::{Contribution, Disclosed, Draft, Part, SealedTotal, SentTo, Tag};
 use lineage_proof::value::{Map, Name, RowKey, Value};
@@ -15,21 +17,30 @@ impl Sight<'_> {
             return vec![true; record.parts.len()];
         }
         let plan = self.versions.plan_of(record).map(|(_, intent, plan)| (intent, plan));
-        let view = View { sight: self, record, identities: record.identities(), plan, own: self.is_own(record) };
+        let view = View {
+            sight: self,
+            record,
+            identities: record.identities(),
+            plan,
+            own: self.is_own(record),
+            computed: RefCell::default(),
+        };
         record.parts.iter().map(|part| view.shows(part)).collect()
     }
 }
 
-struct View<'a> {
-    sight: &'a Sight<'a>,
-    record: &'a Draft,
+pub(super) struct View<'a> {
+    pub sight: &'a Sight<'a>,
+    pub record: &'a Draft,
     identities: Map<u32, &'a Part>,
-    plan: Option<(&'a Intent, &'a Plan)>,
+    pub plan: Option<(&'a Intent, &'a Plan)>,
     own: bool,
+    /// The answers so far, by named value.
+    pub computed: RefCell<Map<usize, bool>>,
 }
 
 impl View<'_> {
-    fn shows(&self, part: &Part) -> bool {
+    pub fn shows(&self, part: &Part) -> bool {
         let (sight, slot) = (self.sight, part.label.slot);
         let is_reader = |user: &Value| user.as_text() == Some(&sight.reader.user);
         if self.record.kind() == Kind::Domain {
@@ -65,6 +76,7 @@ impl View<'_> {
                 .plan
                 .and_then(|(_, plan)| plan.totals.get(slot as usize))
                 .is_some_and(|total| self.shows_total(total, SealedTotal::of(&part.value))),
+            SentTo::ReadersOfValue => self.shows_computed(slot as usize),
             SentTo::Parties => match self.record.kind() {
                 Kind::Appeal | Kind::Review => {
                     self.own
@@ -80,7 +92,7 @@ impl View<'_> {
     }
 
     /// A row that was only read is shown only if the way to it is: else its id would give away a hidden reference.
-    fn shows_slot(&self, slot: u32) -> bool {
+    pub fn shows_slot(&self, slot: u32) -> bool {
         let Some(identity) = self.identities.get(&slot) else { return false };
         let source = self.plan.and_then(|(_, plan)| Some((plan, &plan.slots.get(slot as usize)?.source)));
         let row_is_seen = identity.row().map(|row| self.sight.shows_key(&row));
@@ -115,12 +127,12 @@ impl View<'_> {
         if let Disclosed::Open(roles) = self.record.shown_to() { roles } else { Vec::new() }.into_iter()
     }
 
-    fn is_shown_to<'a>(&self, mut roles: impl Iterator<Item = &'a Name>) -> bool {
+    pub fn is_shown_to<'a>(&self, mut roles: impl Iterator<Item = &'a Name>) -> bool {
         roles.any(|role| *role == self.sight.reader.role)
     }
 
     /// Every subject, and every row added or attempted.
-    fn sees_all_rows(&self) -> bool {
+    pub fn sees_all_rows(&self) -> bool {
         let counts = |slot: u32| {
             self.plan.is_none_or(|(intent, plan)| match plan.slots.get(slot as usize).map(|slot| &slot.source) {
                 Some(Source::Param(position)) => intent.params[*position].subject,
@@ -131,7 +143,7 @@ impl View<'_> {
         rows.all(|link| self.sight.shows_key(&link.row)) && !self.sight.attempted(self.record).contains(&false)
     }
 
-    fn shows_param(&self, name: &str) -> bool {
+    pub fn shows_param(&self, name: &str) -> bool {
         let intent = self.record.envelope.intent.as_ref().and_then(|intent| self.sight.domain().intent(intent));
         let declared = intent.and_then(|intent| intent.param(name));
         self.own || (declared.is_some_and(|param| self.is_shown_to(param.shown_to.iter())) && self.sees_all_rows())
@@ -153,6 +165,7 @@ impl View<'_> {
                 && sealed.contributions().all(is_seen));
         let mut nested = aggregate.parts().flat_map(|part| part.aggregates());
         rows_are_seen
+            && aggregate.parts().flat_map(|part| part.tables()).all(|table| !table.secret)
             && nested.all(|inner| every_row(&inner.entity))
             && aggregate.paths().all(|path| {
                 let fields = path.hops.iter().all(|hop| sight.shows_field(&hop.entity, &hop.field));
@@ -175,7 +188,8 @@ impl View<'_> {
             }
             (Some(slot), _) => self.shows_slot(slot as u32),
             (None, Root::Param(position)) => self.shows_param(&intent.params[position].field.name),
-            (None, Root::Variable(_) | Root::Value(_)) => false,
+            (None, Root::Value(position)) => self.shows_computed(position),
+            (None, Root::Variable(_)) => false,
         }
     }
 

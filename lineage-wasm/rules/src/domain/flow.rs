@@ -9,20 +9,20 @@ use crate::language::index::Index;
 use crate::language::running::RunningTotal;
 use crate::language::{Expr, Hop, Root, Rule};
 
-/// The fields and parameters that an expression reads.
+/// The fields, parameters and named values that an expression reads.
 fn sources<'a>(
     domain: &'a Domain,
     intent: Option<&'a Intent>,
     expr: &'a Expr,
 ) -> impl Iterator<Item = (Option<&'a Hop>, &'a Field)> {
     expr.paths().flat_map(move |path| {
-        let param = if let Root::Param(position) = path.root {
-            intent.and_then(|intent| intent.params.get(position))
-        } else {
-            None
-        };
+        let root = intent.and_then(|intent| match path.root {
+            Root::Param(position) => Some(&intent.params.get(position)?.field),
+            Root::Value(position) => Some(&intent.values.get(position)?.field),
+            Root::Variable(_) => None,
+        });
         let fields = path.hops.iter().filter_map(|hop| Some((Some(hop), domain.field_of(hop)?)));
-        param.map(|param| (None, &param.field)).into_iter().chain(fields)
+        root.map(|field| (None, field)).into_iter().chain(fields)
     })
 }
 
@@ -40,6 +40,30 @@ pub(super) fn writes(domain: &Domain) -> impl Iterator<Item = (&Intent, Hop, &Ru
     })
 }
 
+/// Whether an expression reads, itself or through named values, what is `marked` or one of the fields in `reached`.
+fn is_filled(domain: &Domain, intent: &Intent, expr: &Expr, marked: fn(&Field) -> bool, reached: &Set<Hop>) -> bool {
+    let mut read = intent.with_formulas(expr).into_iter().flat_map(|expr| sources(domain, Some(intent), expr));
+    read.any(|(hop, field)| marked(field) || hop.is_some_and(|hop| reached.contains(hop)))
+}
+
+/// A value is personal, or protected, if one of its inputs is. Fields are marked already.
+fn mark_values(domain: &mut Domain) {
+    let copies = reached(domain, |field| field.protected, |_| false);
+    for at in 0..domain.intents.len() {
+        for position in 0..domain.intents[at].values.len() {
+            let intent = &domain.intents[at];
+            let rules = intent.values[position].rules();
+            let read: Vec<_> = rules.iter().flat_map(|rule| sources(domain, Some(intent), &rule.expr)).collect();
+            let erasable = read.iter().any(|(_, field)| field.erasable);
+            let protected =
+                read.iter().any(|(hop, field)| field.protected || hop.is_some_and(|hop| copies.contains(hop)));
+            let field = &mut domain.intents[at].values[position].field;
+            field.erasable = erasable;
+            field.protected = protected;
+        }
+    }
+}
+
 /// The fields that effects fill, directly or not, from a field or parameter that is `marked`. A field that `stops` it is not.
 fn reached(domain: &Domain, marked: fn(&Field) -> bool, stops: fn(&Field) -> bool) -> Set<Hop> {
     let mut reached = Set::default();
@@ -47,9 +71,7 @@ fn reached(domain: &Domain, marked: fn(&Field) -> bool, stops: fn(&Field) -> boo
         let known = reached.len();
         for (intent, target, rule, _) in writes(domain).filter(|(_, hop, ..)| !domain.field_of(hop).is_some_and(stops))
         {
-            if sources(domain, Some(intent), &rule.expr)
-                .any(|(hop, field)| marked(field) || hop.is_some_and(|hop| reached.contains(hop)))
-            {
+            if is_filled(domain, intent, &rule.expr, marked, &reached) {
                 reached.insert(target);
             }
         }
@@ -70,16 +92,14 @@ pub(super) fn mark_erasable(domain: &mut Domain) {
     // A parameter that becomes a personal field is the same value, so it goes too.
     let copied: Vec<_> = writes(domain)
         .filter(|(_, target, ..)| domain.field_of(target).is_some_and(|field| field.personal))
-        .filter_map(|(intent, _, rule, _)| {
-            Some((intent.name.clone(), rule.expr.path().filter(|path| path.hops.is_empty())?.root))
-        })
+        .filter_map(|(intent, _, rule, _)| Some((intent.name.clone(), intent.copied_param(&rule.expr)?)))
         .collect();
     for intent in &mut domain.intents {
         let personal: Vec<_> =
             intent.params.iter().filter(|param| param.field.personal).map(|param| param.field.name.clone()).collect();
         for (position, param) in intent.params.iter_mut().enumerate() {
             let derived = param.from.iter().any(|input| personal.contains(input));
-            let copied = copied.contains(&(intent.name.clone(), Root::Param(position)));
+            let copied = copied.contains(&(intent.name.clone(), position));
             param.field.erasable |= (derived || copied) && param.field.kind.entity().is_none();
         }
     }
@@ -89,6 +109,7 @@ pub(super) fn mark_erasable(domain: &mut Domain) {
             field.erasable |= reached.contains(&Hop { entity: entity.name.clone(), field: field.name.clone() });
         }
     }
+    mark_values(domain);
 }
 
 /// Every rule that gives a verdict, with its place in the file.
@@ -124,7 +145,10 @@ fn row_rules(domain: &Domain) -> impl Iterator<Item = (&Rule, String)> {
 /// Every rule that may hold an aggregate, with its place in the file.
 fn all_rules(domain: &Domain) -> impl Iterator<Item = (&Rule, String)> {
     let verdicts = verdict_rules(domain).into_iter().map(|(_, rule, pointer)| (rule, pointer));
-    verdicts.chain(writes(domain).map(|(.., rule, pointer)| (rule, pointer))).chain(row_rules(domain))
+    let values = domain.intents.iter().flat_map(|intent| &intent.values);
+    let formulas =
+        values.flat_map(|value| value.rules().into_iter().zip(0..).map(|(rule, at)| (rule, value.pointer_of(at))));
+    verdicts.chain(formulas).chain(writes(domain).map(|(.., rule, pointer)| (rule, pointer))).chain(row_rules(domain))
 }
 
 pub(super) fn refuse_misuse(domain: &Domain) -> Result<(), Problem> {
@@ -244,10 +268,11 @@ pub(super) fn warnings(domain: &Domain) -> Vec<Problem> {
             .advising(INDEXED)
         }));
     }
-    for (_, target, rule, pointer) in writes(domain) {
+    for (intent, target, rule, pointer) in writes(domain) {
         let shown = domain.roles.iter().filter(|role| domain.shows_field(role, &target.entity, &target.field));
         for role in shown {
-            let mut read = rule.expr.paths().filter_map(|path| path.hops.last());
+            let paths = intent.with_formulas(&rule.expr).into_iter().flat_map(Expr::paths);
+            let mut read = paths.filter_map(|path| path.hops.last());
             if let Some(hidden) = read.find(|hop| !domain.shows_field(role, &hop.entity, &hop.field)) {
                 let (from, to) =
                     (format!("{}.{}", hidden.entity, hidden.field), format!("{}.{}", target.entity, target.field));

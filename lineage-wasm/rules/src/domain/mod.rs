@@ -1,5 +1,7 @@
 //! A domain: entities, roles, intents and invariants, and the versions of it that a log holds.
 
+mod calendar;
+#[cfg(feature = "yaml")]
 mod csv;
 mod evolution;
 mod flow;
@@ -9,14 +11,16 @@ mod model;
 mod plan;
 mod problem;
 mod read;
-#[cfg(feature = "yaml")]
 mod schedule;
+mod secrets;
 mod text;
+mod values;
 mod versions;
 mod ways;
 #[cfg(feature = "yaml")]
 mod yaml;
 
+pub use calendar::{Calendar, Term};
 pub use hazards::{ErasedFields, FailingRule};
 pub use lint::CLOCK_CHANGE;
 pub use model::{
@@ -27,6 +31,7 @@ pub use plan::{Plan, Slot, Source, Step, Test, Total};
 pub use problem::Problem;
 pub use schedule::Schedule;
 pub use text::{Localised, Piece, Template, Text};
+pub use values::{Factor, Formula, NamedValue, Scale, Scorecard, values_named};
 pub use versions::{Version, Versions};
 pub use ways::Way;
 #[cfg(feature = "yaml")]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use lineage_proof::value::{Name, Type, Value};
 use serde::Serialize;
 
-use super::{Plan, Problem, Template, Text};
+use super::{Calendar, NamedValue, Plan, Problem, Template, Term, Text};
 use crate::language::index::{self, Index};
 use crate::language::running::RunningTotal;
 use crate::language::{Constant, Edition, Hop, Path, Rule, Schema, Table};
@@ -31,8 +31,13 @@ pub struct Domain {
     /// The sums and counts that a store keeps for its rules.
     pub running_totals: Vec<Arc<RunningTotal>>,
     pub warnings: Vec<Problem>,
-    /// The file as JSON.
+    /// `explain: reasons`: people get what the author wrote, and no generated sentence.
+    pub reasons_only: bool,
+    pub review_within: Term,
+    /// The file as JSON, with all the secrets that its reader holds.
     pub definition: serde_json::Value,
+    /// See [`Self::public`].
+    pub without_secrets: Option<Box<Domain>>,
 }
 
 /// Who answers for the decisions.
@@ -101,10 +106,15 @@ pub struct Intent {
     pub name: Name,
     pub title: Text,
     pub params: Vec<Param>,
+    pub values: Vec<NamedValue>,
     pub conditions: Vec<Arc<Check>>,
     pub effects: Vec<Effect>,
     pub irreversible: Option<Irreversible>,
     pub cost: Option<Cost>,
+    /// Whether the server tells of a recourse that only its secrets can find.
+    pub recourse_through_secrets: bool,
+    /// Its domain's.
+    pub calendar: Calendar,
     /// How it is decided for most roles.
     pub plan: Plan,
     /// How it is decided for each role that needs a grant.
@@ -131,7 +141,13 @@ pub struct Check {
     pub rule: Option<Rule>,
     pub reason: Template,
     pub remedy: Template,
+    /// The operator's reason code.
+    pub code: Option<Name>,
+    /// `explain: reasons`, its own or its domain's.
+    pub reasons_only: bool,
     pub refers: bool,
+    /// `onError: refer`.
+    pub refers_on_error: bool,
     pub waivable: bool,
     pub secret: bool,
     /// Where it stands in the file, as a JSON pointer.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use lineage_proof::value::Name;
 
-use super::{Check, Effect, Grant, Intent, Invariant};
+use super::{Check, Effect, Grant, Intent, Invariant, NamedValue};
 use crate::language::{Aggregate, Expr, Hop, Path, Root};
 
 #[derive(Debug, Default)]
@@ -92,6 +92,7 @@ impl Plan {
         for (position, param) in intent.params.iter().enumerate() {
             param.field.kind.entity().map(|entity| compiler.slot(entity, Source::Param(position), 0));
         }
+        intent.values.iter().for_each(|value| compiler.value(value));
         compiler.step("role", 1, Test::Role, None);
         compiler.step("row_access", 2, Test::RowAccess, None);
         compiler.step("parent", 3, Test::Parent, None);
@@ -195,6 +196,12 @@ impl Compiler<'_> {
                 self.plan.totals.push(Total { aggregate: aggregate.clone(), phase, root });
             }
         }
+    }
+
+    /// As for a check, a secret formula adds nothing to the plan.
+    fn value(&mut self, value: &NamedValue) {
+        let formula = value.rules().into_iter().filter(|_| !value.secret).map(|rule| &rule.expr);
+        formula.chain(value.holes()).for_each(|expr| self.probe(expr, None, 0));
     }
 
     /// A secret rule's readings are one part, so the plan is the same for a reader who lacks the rule.

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use lineage_proof::log::{Digest, Kind};
-use lineage_proof::record::{Draft, Envelope, Record, Tag};
+use lineage_proof::record::{Disclosed, Draft, Envelope, LATER_VERSION, Record, Tag};
 use lineage_proof::value::{Name, Time, Value};
 use serde_json::Value as Json;
 
 use super::{Domain, Intent, Plan, Problem};
+use crate::language::Edition;
 use crate::language::index::Index;
 use crate::language::running::RunningTotal;
 
@@ -27,11 +28,22 @@ impl std::ops::Deref for Version {
 }
 
 impl Domain {
-    /// The record that logs this version. Each secret rule moves from the envelope into a part.
+    /// The envelope of a record of this domain. A released reader does not know edition 2, so those carry a later version.
+    pub fn envelope(&self, kind: Kind, rules: Option<Digest>, at: Time) -> Envelope {
+        let envelope = Envelope::new(kind, self.name.clone(), rules, at);
+        if self.edition == Edition::One { envelope } else { Envelope { v: LATER_VERSION, ..envelope } }
+    }
+
+    /// The record that logs this version. What is secret moves from the envelope into parts.
     pub fn draft(&self, at: Time, by: Option<Name>, reason: Option<Name>) -> Draft {
-        let mut draft = Draft::new(Envelope::new(Kind::Domain, self.name.clone(), None, at));
+        let mut draft = Draft::new(self.envelope(Kind::Domain, None, at));
         draft.note(Tag::Proposer, by);
         draft.note(Tag::Statement, reason);
+        if self.edition == Edition::Two {
+            draft.note(Tag::Rule, self.has_secrets().then(|| Value::Json(self.definition.to_string().into())));
+            draft.envelope.definition = serde_json::value::to_raw_value(&self.public().definition).ok();
+            return draft;
+        }
         let mut definition = self.definition.clone();
         let steps = self.intents.iter().flat_map(Intent::plans).flat_map(|plan| &plan.steps);
         for check in steps.filter_map(|step| step.check()).filter(|check| check.secret) {
@@ -50,6 +62,12 @@ impl Version {
     pub fn of(record: &Record) -> Result<Self, Problem> {
         let logged = record.envelope.definition.as_ref().and_then(|raw| serde_json::from_str(raw.get()).ok());
         let mut definition: Json = logged.ok_or_else(|| Problem::at("", "the record holds no definition"))?;
+        let secrets = record.part(Tag::Rule);
+        if definition["edition"] == 2 && secrets != Disclosed::Withheld {
+            let whole = if let Disclosed::Open(whole) = secrets { whole.to_json() } else { definition.clone() };
+            let domain = Domain::read_whole(whole, &definition)?;
+            return Ok(Self { index: record.index, digest: record.digest, domain });
+        }
         for part in record.tagged(Tag::Rule) {
             if let (Some(place), Some(rule)) = (definition.pointer_mut(&part.label.name), part.value.as_text()) {
                 *place = rule.as_str().into();
@@ -134,9 +152,11 @@ impl Versions {
         Some(Self { newest: all.last()?.clone(), all, ..self.clone() })
     }
 
-    /// How a record that was decided here was decided.
+    /// How a record that was decided here was decided. The server holds every secret, and must run none for a reader
+    /// who does not: so a record that was masked for such a reader gets the rules as they are sent them.
     pub fn plan_of(&self, draft: &Draft) -> Option<(&Domain, &Intent, &Plan)> {
-        let domain = self.of(draft).filter(|_| draft.kind() == Kind::Decision)?;
+        let version = self.of(draft).filter(|_| draft.kind() == Kind::Decision)?;
+        let domain = if draft.part(Tag::Workings) == Disclosed::Withheld { version.public() } else { &version.domain };
         let intent = domain.intent(draft.envelope.intent.as_ref()?)?;
         Some((domain, intent, intent.plan_for(draft.envelope.role.as_ref()?)))
     }

@@ -5,6 +5,7 @@ use lineage_proof::record::{Draft, Status, Tag};
 use lineage_proof::value::{RowKey, Value};
 
 use super::observe::observe;
+use super::reasons::rank_factors;
 use super::{Change, Facts, Judgement, Mark, Proposal, Sheet, Write, judge, link};
 use crate::domain::{Effect, Intent, Plan, Source, Version};
 use crate::language::{Live, State, evaluate};
@@ -29,6 +30,11 @@ pub fn decide(version: &Version, intent: &Intent, state: &dyn State, proposal: &
     }
     let turned_away = plan.steps.iter().zip(&judgement.marks).any(|(step, mark)| step.stage <= 2 && mark.fails());
     let layout = Layout { intent, plan, state, confirmed: status == Status::Confirmed, turned_away };
+    if version.has_secrets() {
+        draft.push(Tag::Workings, 0, "", sheet.workings.clone());
+    }
+    lay_values(&mut draft, intent, plan, &sheet);
+    let factors = layout.factors(&sheet, &judgement);
     layout.identities(&mut draft, &sheet);
     if layout.confirmed {
         layout.readings(&mut draft, sheet);
@@ -37,7 +43,16 @@ pub fn decide(version: &Version, intent: &Intent, state: &dyn State, proposal: &
         layout.attempts(&mut draft, &sheet);
         layout.readings(&mut draft, sheet);
     }
+    factors.into_iter().for_each(|(step, ranked)| draft.push(Tag::Factors, step, "", ranked));
     (draft, judgement)
+}
+
+pub(super) fn lay_values(draft: &mut Draft, intent: &Intent, plan: &Plan, sheet: &Sheet) {
+    if sheet.was_read(plan) {
+        for (position, (value, computed)) in intent.values.iter().zip(&sheet.inputs.values).enumerate() {
+            draft.push(Tag::Computed, position, &value.name, computed.clone());
+        }
+    }
 }
 
 pub(super) fn lay_changes(draft: &mut Draft, plan: &Plan, writes: &[Write]) {
@@ -61,6 +76,13 @@ struct Layout<'a> {
 }
 
 impl Layout<'_> {
+    /// For each false check that names a scorecard, its step and the card's factors.
+    fn factors(&self, sheet: &Sheet, judgement: &Judgement) -> Vec<(usize, Value)> {
+        let failed = judgement.marks.iter().enumerate().filter(|(_, mark)| **mark == Mark::Failed);
+        let ranked = |step| rank_factors(self.intent, Facts::new(self.plan, sheet), step).ok().flatten();
+        failed.filter_map(|(step, _)| Some((step, ranked(step)?))).collect()
+    }
+
     fn identities(&self, draft: &mut Draft, sheet: &Sheet) {
         for (position, (slot, id)) in self.plan.slots.iter().zip(&sheet.ids).enumerate() {
             let tag = match slot.source {

@@ -4,8 +4,8 @@ use lineage_proof::record::SealedTotal;
 use lineage_proof::value::{Decimal, Gap, Map, Name, Row, RowKey, Value, number};
 
 use super::{Change, Sheet, Write};
-use crate::domain::{Plan, Source};
-use crate::language::{Aggregate, Bound, Env, Expr, Fold, Inputs, evaluate, holds};
+use crate::domain::{NamedValue, Plan, Source};
+use crate::language::{Aggregate, Bound, Env, Expr, Fold, Inputs, Path, Root, evaluate, holds};
 
 /// Rows to read in place of the sealed ones.
 pub type Overrides = Map<RowKey, Row>;
@@ -18,6 +18,8 @@ pub struct Facts<'a> {
     pub writes: &'a [Write],
     /// The step being evaluated.
     pub step: Option<usize>,
+    /// Or else the named value being computed, and its position.
+    pub formula: Option<(usize, &'a NamedValue)>,
     pub overrides: Option<&'a Overrides>,
     /// The facts under which the totals were sealed, with all their writes, if these differ from them.
     pub sealed_under: Option<&'a Facts<'a>>,
@@ -25,7 +27,21 @@ pub struct Facts<'a> {
 
 impl<'a> Facts<'a> {
     pub fn new(plan: &'a Plan, sheet: &'a Sheet) -> Self {
-        Self { plan, sheet, writes: &[], step: None, overrides: None, sealed_under: None }
+        Self { plan, sheet, writes: &[], step: None, formula: None, overrides: None, sealed_under: None }
+    }
+
+    /// Evaluates as a named value's formula does: on the state before the decision.
+    pub fn computing(self, position: usize, value: &'a NamedValue) -> Self {
+        Self { writes: &[], step: None, formula: Some((position, value)), ..self }
+    }
+
+    /// If what is being evaluated is secret: what it reads of the state, and the list that is sealed of that.
+    fn secret_readings(&self) -> Option<(Vec<&'a Expr>, &'a Value)> {
+        if let Some((position, value)) = self.formula {
+            return value.secret.then(|| (value.probes(), self.sheet.workings.item(position)));
+        }
+        let (step, readings) = self.sheet.secrets.iter().find(|(step, _)| Some(*step) == self.step)?;
+        Some((self.plan.steps[*step].rule()?.expr.probes(), readings))
     }
 
     fn root(&self) -> Option<usize> {
@@ -168,14 +184,18 @@ impl Env for Facts<'_> {
     }
 
     fn given(&self, probe: &Expr) -> Option<Value> {
-        let (step, readings) = self.sheet.secrets.iter().find(|(step, _)| Some(*step) == self.step)?;
-        let position = self.plan.steps[*step].rule()?.expr.probes().iter().position(|own| std::ptr::eq(*own, probe))?;
+        let (probes, readings) = self.secret_readings()?;
+        let position = probes.iter().position(|own| std::ptr::eq(*own, probe))?;
         // Its readings cannot be moved as a total's can, so they serve only while what they came from is the same.
         let moved = self.sealed_under.is_some_and(|old| {
-            let params = probe.aggregate().is_some_and(|aggregate| aggregate.paths().any(|path| {
-                matches!(path.root, crate::language::Root::Param(at) if old.sheet.inputs.params.get(at) != self.sheet.inputs.params.get(at))
-            }));
-            params || self.overrides.is_some_and(|rows| !rows.is_empty())
+            let (was, is) = (&old.sheet.inputs, &self.sheet.inputs);
+            let has_moved = |path: &Path| match path.root {
+                Root::Param(at) => was.params.get(at) != is.params.get(at),
+                Root::Value(at) => was.values.get(at) != is.values.get(at),
+                Root::Variable(_) => false,
+            };
+            probe.aggregate().is_some_and(|aggregate| aggregate.paths().any(has_moved))
+                || self.overrides.is_some_and(|rows| !rows.is_empty())
         });
         Some(if moved { Value::Gap(Gap::Unloaded) } else { readings.item(position).clone() })
     }

@@ -5,7 +5,7 @@ use lineage_proof::value::{Gap, Name, Value};
 
 use super::effects::{self, Change, Write};
 use super::{Facts, Mark};
-use crate::domain::{Intent, Invariant, InvariantTest, Plan, Test};
+use crate::domain::{Check, Intent, Invariant, InvariantTest, Plan, Test};
 use crate::language::{Env, holds, steps};
 
 #[derive(Clone, Debug)]
@@ -29,6 +29,13 @@ impl Judgement {
     }
 }
 
+impl Check {
+    /// Whether it goes to a person when it fails in this way.
+    pub fn refers_on(&self, mark: Mark) -> bool {
+        if mark == Mark::Error { self.refers_on_error } else { self.refers }
+    }
+}
+
 impl Plan {
     pub fn status(&self, marks: &[Mark]) -> Status {
         let mut failed = self.steps.iter().zip(marks).filter(|(_, mark)| mark.fails()).peekable();
@@ -38,7 +45,7 @@ impl Plan {
         } else if ran.any(|(step, _)| matches!(step.test, Test::Review)) {
             // A person has just looked, so it is not referred again.
             Status::Rejected
-        } else if failed.all(|(step, mark)| *mark == Mark::Failed && step.check().is_some_and(|check| check.refers)) {
+        } else if failed.all(|(step, mark)| step.check().is_some_and(|check| check.refers_on(*mark))) {
             Status::Referred
         } else {
             Status::Rejected

@@ -20,7 +20,8 @@ pub(super) fn observe(domain: &Domain, intent: &Intent, plan: &Plan, state: &dyn
         role: origin.role.clone().into(),
         now: Value::Time(origin.at),
         today: Value::Time(proposal.today),
-        ..Inputs::default()
+        date: Value::Date(intent.calendar.date(proposal.today)),
+        values: vec![Value::Null; intent.values.len()],
     };
     let mut sheet = Sheet::blank(plan, origin.effect_id.clone(), inputs);
     sheet.waived = proposal.waiver.iter().flat_map(|waiver| waiver.checks.clone()).collect();
@@ -31,6 +32,7 @@ pub(super) fn observe(domain: &Domain, intent: &Intent, plan: &Plan, state: &dyn
     }
     let mut observer = Observer { domain, intent, plan, before: state, sheet };
     if observer.gates(proposal) {
+        observer.values();
         observer.grant();
         observer.readings();
     }
@@ -80,6 +82,19 @@ impl Observer<'_> {
             }
         }
         failed_stage == u8::MAX
+    }
+
+    /// Computes the named values in order, and notes what the secret ones read.
+    fn values(&mut self) {
+        let mut workings = Vec::new();
+        for (position, value) in self.intent.values.iter().enumerate() {
+            let live = Live::new(self.before, &self.sheet.inputs);
+            let probes = if value.secret { value.probes() } else { Vec::new() };
+            workings.push(Value::List(probes.into_iter().map(|probe| evaluate(probe, &live, &[]).into()).collect()));
+            self.sheet.inputs.values[position] = value.compute(&live).into();
+            steps::blame(|| self.intent.rule_named(&value.name));
+        }
+        self.sheet.workings = Value::List(workings);
     }
 
     fn grant(&mut self) {

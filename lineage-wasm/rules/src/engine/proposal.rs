@@ -54,7 +54,7 @@ pub fn check_id(what: &str, id: &str) -> Result<(), String> {
 impl Origin {
     /// A draft with the parts that say who sent it. `verdict` follows the effect id in the head.
     pub fn draft(&self, kind: Kind, version: &Version, status: Status, verdict: Vec<Value>) -> Draft {
-        let envelope = Envelope::new(kind, version.name.clone(), Some(version.digest), self.at);
+        let envelope = version.envelope(kind, Some(version.digest), self.at);
         let mut draft = Draft::new(Envelope { status: Some(status), role: self.role.clone(), ..envelope });
         draft.parts.reserve(32);
         draft.note(Tag::Head, Value::List(std::iter::once(self.effect_id.clone().into()).chain(verdict).collect()));

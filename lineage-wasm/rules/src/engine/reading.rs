@@ -3,9 +3,9 @@
 use lineage_proof::record::{Draft, Envelope, Part, Status, Tag};
 use lineage_proof::value::{Name, Value};
 
-use super::decide::lay_changes;
+use super::decide::{lay_changes, lay_values};
 use super::{Change, Facts, Judgement, Mark, Sheet, Write, judge};
-use crate::domain::{Check, Domain, Intent, Plan, Versions};
+use crate::domain::{Check, Domain, Intent, NamedValue, Plan, Versions};
 use crate::language::Rule;
 
 pub struct Reading<'a> {
@@ -15,15 +15,28 @@ pub struct Reading<'a> {
     pub plan: &'a Plan,
     pub sheet: Sheet,
     pub judgement: Judgement,
+    /// The positions of the named values whose formula, or one of whose inputs, this reader lacks.
+    pub values_as_stated: Vec<usize>,
 }
 
 impl<'a> Reading<'a> {
     /// `None` unless it was decided here, under a version and an intent that `versions` hold.
     pub fn of(versions: &'a Versions, draft: &Draft) -> Option<Self> {
         let (domain, intent, plan) = versions.plan_of(draft)?;
-        let sheet = Sheet::of(draft, intent, plan);
+        let mut sheet = Sheet::of(draft, intent, plan);
+        let values_as_stated = sheet.check_values(intent, plan);
         let judgement = judge(intent, Facts::new(plan, &sheet), false);
-        Some(Self { domain, intent, plan, sheet, judgement })
+        Some(Self { domain, intent, plan, sheet, judgement, values_as_stated })
+    }
+
+    /// Each named value as this reader has it. One that could not be computed is the gap that says why.
+    pub fn values(&self) -> impl Iterator<Item = (&'a NamedValue, &Value)> {
+        self.intent.values.iter().zip(&self.sheet.inputs.values)
+    }
+
+    /// Whether this reader could not compute the named value at `position`, and has at most the record's word for it.
+    pub fn is_value_as_stated(&self, position: usize) -> bool {
+        self.values_as_stated.contains(&position)
     }
 
     /// Evaluates as step `step` did. Without a step, as on the state before the decision.
@@ -45,7 +58,7 @@ impl<'a> Reading<'a> {
         self.plan.failures(&self.sheet.marks).into_iter().next()
     }
 
-    /// The record as it would read if its verdict and changes were the ones that this reader computed.
+    /// The record as it would read if its values, verdict, changes and reasons were the ones that this reader computed.
     /// All else is copied, since it is what the computation took as given.
     pub fn replayed(&self, logged: &Draft) -> Draft {
         let mut marks = self.judgement.marks.clone();
@@ -56,6 +69,7 @@ impl<'a> Reading<'a> {
         let status = self.plan.status(&marks);
         let mut own = Draft::new(Envelope { status: Some(status), ..logged.envelope.clone() });
         let writes = if status == Status::Confirmed { &self.judgement.writes[..] } else { &[] };
+        let mut values_are_laid = false;
         let mut changes_are_laid = false;
         for part in &logged.parts {
             match part.label.tag {
@@ -66,6 +80,12 @@ impl<'a> Reading<'a> {
                         Value::List(vec![logged.effect_id().into(), Mark::spell(&marks).into(), today]),
                     );
                 }
+                Tag::Computed if values_are_laid => {}
+                Tag::Computed => {
+                    lay_values(&mut own, self.intent, self.plan, &self.sheet);
+                    values_are_laid = true;
+                }
+                Tag::Factors => {}
                 tag if tag.is_identity() => own.parts.push(self.identity(part, writes)),
                 tag if tag.is_change() && changes_are_laid => {}
                 tag if tag.is_change() => {
@@ -78,6 +98,10 @@ impl<'a> Reading<'a> {
         if !changes_are_laid {
             lay_changes(&mut own, self.plan, writes);
         }
+        if !values_are_laid {
+            lay_values(&mut own, self.intent, self.plan, &self.sheet);
+        }
+        self.lay_factors(&mut own, logged);
         // A row that it writes to must be named.
         for write in writes {
             let slot = self.plan.targets[write.effect];

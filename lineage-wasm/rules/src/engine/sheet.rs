@@ -58,6 +58,10 @@ pub struct Sheet {
     pub totals: Vec<Value>,
     /// By step: the readings of a secret check.
     pub secrets: Vec<(usize, Value)>,
+    /// By named value: the readings of a secret one.
+    pub workings: Value,
+    /// By step: the factors that stand for a false check, as stated.
+    pub factors: Vec<(usize, Value)>,
     /// As the `Obstacles` part holds it; null if there are none.
     pub obstacles: Value,
     pub waived: Vec<Name>,
@@ -75,13 +79,15 @@ impl Sheet {
             reads: vec![UNLOADED; plan.reads.len()],
             totals: vec![UNLOADED; plan.totals.len()],
             secrets: Vec::new(),
+            workings: Value::List(Vec::new()),
+            factors: Vec::new(),
             obstacles: Value::Null,
             waived: Vec::new(),
             afters: Vec::new(),
         }
     }
 
-    /// The sheet that a record seals.
+    /// The sheet that a record seals. Its named values are as stated; a [`super::Reading`] computes them again.
     pub fn of(draft: &Draft, intent: &Intent, plan: &Plan) -> Self {
         let head = draft.head();
         let inputs = Inputs {
@@ -90,7 +96,8 @@ impl Sheet {
             role: draft.envelope.role.clone().into(),
             now: Value::Time(draft.envelope.at),
             today: head.today.map(Value::Time).into(),
-            ..Inputs::default()
+            date: head.today.map(|today| Value::Date(intent.calendar.date(today))).into(),
+            values: vec![UNLOADED; intent.values.len()],
         };
         let mut sheet = Self::blank(plan, draft.effect_id(), inputs);
         let letters = head.marks.bytes();
@@ -103,11 +110,17 @@ impl Sheet {
                 Tag::Total if slot < sheet.totals.len() => sheet.totals[slot] = value,
                 Tag::Read => _ = read().map(|at| sheet.reads[at] = value),
                 Tag::Secret => sheet.secrets.push((slot, value)),
+                Tag::Computed if slot < intent.values.len() => sheet.inputs.values[slot] = value,
+                Tag::Workings => sheet.workings = value,
+                Tag::Factors => sheet.factors.push((slot, value)),
                 Tag::Obstacles => sheet.obstacles = value,
                 Tag::Waiver => sheet.waived = value.items().iter().filter_map(Value::as_text).cloned().collect(),
                 Tag::After => sheet.afters.push(value),
                 _ => {}
             }
+        }
+        if !sheet.was_read(plan) {
+            sheet.inputs.values.fill(Value::Null);
         }
         sheet
     }

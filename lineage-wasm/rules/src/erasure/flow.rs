@@ -4,7 +4,7 @@ use lineage_proof::record::{Part, Record, SealedTotal, Tag};
 use lineage_proof::value::{Name, RowKey, Set};
 
 use super::trace::Pass;
-use crate::domain::{Domain, Effect, Field, Intent, Param, Plan};
+use crate::domain::{Domain, Effect, Field, Intent, Param, Plan, values_named};
 use crate::language::{Aggregate, Expr, Hop, Path, Root, Rule};
 
 pub(super) struct Flow<'a> {
@@ -13,6 +13,8 @@ pub(super) struct Flow<'a> {
     is_taken: bool,
     /// The parameters that go.
     params: Set<&'a Name>,
+    /// By named value: whether it goes.
+    values: Vec<bool>,
 }
 
 /// The slot that `row` or `grant` stands for, and how many effects have run.
@@ -30,7 +32,9 @@ pub(super) fn aggregates_over(version: &Domain, newest: &Domain, entity: &Name) 
     let totals = plans.clone().flat_map(|plan| &plan.totals).map(|total| &total.aggregate);
     let checked =
         plans.flat_map(|plan| &plan.steps).filter_map(|step| step.rule()).flat_map(|rule| rule.expr.aggregates());
-    let mut hops = totals.chain(checked).flat_map(Aggregate::paths).flat_map(|path| &path.hops);
+    let formulas = version.intents.iter().flat_map(|intent| &intent.values).flat_map(|value| value.rules());
+    let computed = formulas.flat_map(|rule| rule.expr.aggregates());
+    let mut hops = totals.chain(checked).chain(computed).flat_map(Aggregate::paths).flat_map(|path| &path.hops);
     hops.any(|hop| {
         hop.entity == *entity && [version, newest].iter().any(|domain| domain.is_erasable(entity, &hop.field))
     })
@@ -40,24 +44,47 @@ impl<'a> Flow<'a> {
     pub fn new<'p: 'a>(pass: &Pass<'p>, record: &'a Record, is_taken: bool) -> Self {
         let (versions, newest) = (pass.versions, pass.newest());
         let plan = versions.plan_of(record).map(|(_, intent, plan)| (intent, plan));
-        let mut flow = Self { record, plan, is_taken, params: Set::default() };
+        let mut flow = Self { record, plan, is_taken, params: Set::default(), values: Vec::new() };
         let name = record.envelope.intent.as_deref().unwrap_or_default();
         let Some(intent) = versions.of(record).and_then(|version| version.intent(name)) else { return flow };
         for (position, param) in intent.params.iter().enumerate() {
             let is_it = |path: &Path| path.root == Root::Param(position) && path.hops.is_empty();
-            let mut copies = writes(intent).filter(|(.., rule)| rule.expr.path().is_some_and(is_it));
+            let mut copies = writes(intent).filter(|(.., rule)| intent.copied_param(&rule.expr) == Some(position));
             let current = newest.intent(name).and_then(|intent| intent.param(&param.field.name));
             let is_erasable = current.map_or(param.field.erasable, |param: &Param| param.field.erasable)
                 || copies.any(|(_, effect, field, _)| {
                     newest.field(effect.entity(), &field.name).is_some_and(|field| field.personal)
                 });
             // Even in another's decision, what was written into the scope's rows goes at its source.
-            let mut uses = writes(intent).filter(|(.., rule)| rule.expr.paths().any(is_it));
+            let mut uses = writes(intent)
+                .filter(|(.., rule)| intent.with_formulas(&rule.expr).into_iter().flat_map(Expr::paths).any(is_it));
             if is_erasable && (is_taken || uses.any(|(effect, ..)| flow.writes_into_scope(pass, effect))) {
                 flow.params.insert(&param.field.name);
             }
         }
+        for value in plan.into_iter().flat_map(|(intent, _)| &intent.values) {
+            let goes = value.rules().iter().any(|rule| flow.expr(pass, &rule.expr, (None, 0)));
+            flow.values.push(goes);
+        }
         flow
+    }
+
+    pub fn value(&self, position: usize) -> bool {
+        self.values.get(position) == Some(&true)
+    }
+
+    /// What the secret values read of the state is one part, which goes if any of it does.
+    pub fn workings(&self, pass: &Pass) -> bool {
+        let secret = self.plan.into_iter().flat_map(|(intent, _)| &intent.values).filter(|value| value.secret);
+        secret.flat_map(|value| value.probes()).any(|probe| self.expr(pass, probe, (None, 0)))
+    }
+
+    /// Which factors cost someone most is a fact about them, so it goes with the score.
+    pub fn factors(&self, part: &Part) -> bool {
+        let rule = self.plan.and_then(|(_, plan)| plan.steps.get(part.label.slot as usize)?.rule());
+        let is_card =
+            |position: &usize| self.plan.is_some_and(|(intent, _)| !intent.values[*position].factors.is_empty());
+        rule.into_iter().flat_map(|rule| values_named(&rule.expr)).filter(is_card).any(|position| self.value(position))
     }
 
     fn writes_into_scope(&self, pass: &Pass, effect: usize) -> bool {
@@ -114,7 +141,11 @@ impl<'a> Flow<'a> {
     fn path(&self, pass: &Pass, path: &Path, (root, phase): Place) -> bool {
         let Some((intent, plan)) = self.plan else { return false };
         let Some(hop) = path.hops.last() else {
-            return matches!(path.root, Root::Param(at) if self.param(&intent.params[at].field.name));
+            return match path.root {
+                Root::Param(at) => self.param(&intent.params[at].field.name),
+                Root::Value(at) => self.value(at),
+                Root::Variable(_) => false,
+            };
         };
         let slot = plan.slot_at(intent, path, path.hops.len() - 1, root, phase);
         match slot.and_then(|slot| self.record.row_in(slot as u32)) {

@@ -163,6 +163,9 @@ impl<'a> Pass<'a> {
                 Tag::Tried => flow.tried(self, part),
                 Tag::Total => flow.total(self, part),
                 Tag::Secret => flow.secret(self, part),
+                Tag::Computed => flow.value(part.label.slot as usize),
+                Tag::Workings => flow.workings(self),
+                Tag::Factors => flow.factors(part),
                 _ => false,
             };
             gone.extend(goes.then_some(position));

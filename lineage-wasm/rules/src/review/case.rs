@@ -98,7 +98,9 @@ impl<'a> Case<'a> {
     }
 
     pub fn due(&self, versions: &Versions) -> Option<Day> {
-        self.opening().map(|opening| due(opening, &versions.of(opening).unwrap_or(versions.newest()).timezone))
+        let opening = self.opening()?;
+        let domain = versions.of(opening).unwrap_or(versions.newest());
+        Some(due(opening, &domain.timezone, domain.review_within))
     }
 
     /// The conditions that it failed and that the newest version lets a person waive. An error is never waived.

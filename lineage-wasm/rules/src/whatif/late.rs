@@ -19,7 +19,8 @@ pub struct Breach {
 }
 
 fn is_broken(invariant: &Invariant, state: &dyn State, key: &RowKey, now: Time) -> bool {
-    let inputs = Inputs { now: Value::Time(now), today: Value::Time(now), ..Inputs::default() };
+    let inputs =
+        Inputs { now: Value::Time(now), today: Value::Time(now), date: Value::Date(now.day()), ..Inputs::default() };
     let checked = invariant.rule().zip(state.row(key).filter(|row| row.is_live()));
     checked.is_some_and(|(rule, row)| holds(&rule.expr, &Live::new(state, &inputs), &[Bound::Row(row)]) != Ok(true))
 }

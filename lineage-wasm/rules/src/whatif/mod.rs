@@ -10,6 +10,8 @@ mod replay;
 mod reversal;
 mod shelf;
 mod shown;
+mod through_secrets;
+mod turns;
 
 pub use answer::{Counterfactual, Flip, Mode, Question, Undecided};
 pub use backtest::{Backtest, Backtester, Difference, Next, Period, RuleTally, ValueChange, ValueName, ValueTally};

@@ -1,23 +1,25 @@
 //! Recourse: the nearest values of the adjustable parameters that would have done better.
 //!
 //! It runs the judge on the reader's own sheet. A comparison with a value that they lack has no result there, so no
-//! search can close in on it.
-
-use std::cmp::Ordering;
+//! search can close in on it. An intent may let the server search through its secrets too (`through_secrets`).
 
 use lineage_proof::record::Status;
-use lineage_proof::value::{Decimal, Name, Time, Value, number};
+use lineage_proof::value::{Day, Decimal, Name, Time, Value, number};
 use serde::Serialize;
 
-use crate::domain::{Param, Test};
+use super::turns::{Signature, Turns};
+use crate::domain::{Param, Test, values_named};
 use crate::engine::{Facts, Judgement, Reading, Sheet, judge};
 use crate::language::steps::{self, Budget};
-use crate::language::{Expr, Node, Root};
+use crate::language::{Expr, Root};
 
 /// How many parameters may move together.
 const MAX_MOVED: usize = 3;
 /// How many values of one parameter are tried as the start of a joint move.
 const MAX_STARTS: usize = 4;
+/// How many values beside turning points are tried for one parameter, and how many more if cells name it.
+const MAX_FOUND: usize = 64;
+const MAX_BOUNDS: usize = 128;
 /// What one search may spend. No flag sets it, so that a server and a browser find the same.
 const MAX_STEPS: u64 = 10_000_000;
 
@@ -32,6 +34,9 @@ pub struct Recourse {
     pub not_rerun: Vec<Name>,
     /// The parameters that an outside model would have to compute again.
     pub needs_scoring: Vec<Name>,
+    /// The server found it with rules that this reader lacks, so it is the server's word.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub by_server: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -57,16 +62,16 @@ type Rank = (usize, usize, Decimal, Vec<i128>);
 struct Search<'a> {
     reading: &'a Reading<'a>,
     failures: Vec<Name>,
-    /// Step, and the two sides of a comparison in it.
-    comparisons: Vec<(usize, &'a Expr, &'a Expr)>,
+    turns: Turns<'a>,
     best: Option<(Rank, Vec<Value>)>,
 }
 
-/// A number or a time as a count of its smallest steps.
+/// A number, a time or a date as a count of its smallest steps.
 fn to_steps(value: &Value, places: u32) -> Option<i128> {
     match value {
         Value::Number(n) => number::multiply(*n, 10u64.pow(places).into()).ok().map(|scaled| scaled.floor().mantissa()),
         Value::Time(time) => Some(time.seconds().into()),
+        Value::Date(day) => Some(day.number().into()),
         _ => None,
     }
 }
@@ -74,73 +79,60 @@ fn to_steps(value: &Value, places: u32) -> Option<i128> {
 fn from_steps(steps: i128, like: &Value, places: u32) -> Option<Value> {
     match like {
         Value::Time(_) => Time::from_nanos(steps.checked_mul(1_000_000_000)?).map(Value::Time),
+        Value::Date(_) => Day::from_number(steps.try_into().ok()?).map(Value::Date),
         _ => number::from_parts(steps, places).map(Value::Number),
     }
 }
 
 impl<'a> Search<'a> {
     fn new(reading: &'a Reading<'a>) -> Self {
-        let rules = (0..reading.plan.steps.len()).filter_map(|step| Some((step, reading.shown_rule(step)?)));
-        let comparisons = rules.flat_map(|(step, rule)| {
-            rule.expr.all().into_iter().filter_map(move |node| match &node.node {
-                Node::Binary(operator, left, right) if operator.is_comparison() => Some((step, &**left, &**right)),
-                _ => None,
-            })
-        });
-        Self {
-            reading,
-            failures: reading.plan.failures(&reading.sheet.marks),
-            comparisons: comparisons.collect(),
-            best: None,
-        }
+        Self { reading, failures: reading.plan.failures(&reading.sheet.marks), turns: Turns::of(reading), best: None }
     }
 
     fn original(&self) -> &'a [Value] {
         &self.reading.sheet.inputs.params
     }
 
-    fn with<T>(&self, params: &[Value], read: impl FnOnce(Facts, Judgement) -> T) -> T {
-        let (reading, mut sheet): (_, Sheet) = (self.reading, self.reading.sheet.clone());
-        sheet.inputs.params = params.to_vec();
+    /// Judges with other parameters. `read` also gets, for each named value, whether it may have changed.
+    fn with<T>(&self, params: &[Value], read: impl FnOnce(Facts, Judgement, Vec<bool>) -> T) -> T {
+        let reading = self.reading;
         let sealed = Facts { writes: &reading.judgement.writes, ..Facts::new(reading.plan, &reading.sheet) };
+        let mut sheet: Sheet = reading.sheet.clone();
+        sheet.inputs.params = params.to_vec();
+        let moved = sheet.move_values(reading.intent, &sealed, None);
         let facts = Facts { sealed_under: Some(&sealed), ..Facts::new(reading.plan, &sheet) };
-        read(facts, judge(reading.intent, facts, false))
+        read(facts, judge(reading.intent, facts, false), moved)
     }
 
-    /// How each comparison of every stage comes out. Between two values that agree on all, no verdict changes.
-    fn signature(&self, params: &[Value]) -> Vec<Option<Ordering>> {
-        self.with(params, |facts, judgement| {
-            let compare = |(step, left, right): &(usize, &Expr, &Expr)| {
-                let writes = if facts.plan.steps[*step].stage == 6 { &judgement.writes[..] } else { &[] };
-                let facts = Facts { step: Some(*step), writes, ..facts };
-                match (facts.value(left).ok()?, facts.value(right).ok()?) {
-                    (Value::Number(a), Value::Number(b)) => Some(a.cmp(&b)),
-                    (Value::Time(a), Value::Time(b)) => Some(a.cmp(&b)),
-                    _ => None,
-                }
-            };
-            self.comparisons.iter().map(compare).collect()
-        })
+    fn signature(&self, params: &[Value]) -> Signature {
+        self.with(params, |facts, judgement, _| self.turns.signature(facts, &judgement))
     }
 
     /// The values of one parameter next to where some comparison turns, nearest first.
     fn candidates(&self, params: &[Value], position: usize, param: &Param) -> Vec<Value> {
         let current = &params[position];
-        let Some(centre) = to_steps(current, param.places) else { return self.choices(current) };
+        let Some(centre) = to_steps(current, param.places) else { return self.choices(current, position) };
         let at = |steps: i128| {
             let mut moved = params.to_vec();
             moved[position] = from_steps(steps, current, param.places)?;
             Some((steps, self.signature(&moved)))
         };
+        let mut bounds: Vec<_> =
+            self.turns.bounds(position).filter_map(|bound| to_steps(bound, param.places)).collect();
+        bounds.sort_by_cached_key(|steps| ((steps - centre).abs(), *steps));
+        bounds.dedup();
+        bounds.truncate(MAX_BOUNDS);
+        let limit = MAX_FOUND + 2 * bounds.len();
+        let beside_bounds = bounds.into_iter().flat_map(|steps| [steps - 1, steps, steps + 1]);
         let reach =
             (0..24).map(|power| 1i128 << (2 * power)).flat_map(|distance| [centre - distance, centre + distance]);
-        let mut points: Vec<_> = reach.chain([centre, -1, 0, 1]).collect();
+        let mut points: Vec<_> = reach.chain([centre, -1, 0, 1]).chain(beside_bounds).collect();
         points.sort();
         points.dedup();
         let points: Vec<_> = points.into_iter().filter_map(at).collect();
         let (mut spans, mut found): (Vec<_>, _) =
             (points.windows(2).map(|pair| (pair[0].clone(), pair[1].clone())).collect(), Vec::new());
-        while let Some((low, high)) = spans.pop().filter(|_| found.len() < 64) {
+        while let Some((low, high)) = spans.pop().filter(|_| found.len() < limit) {
             if low.1 == high.1 {
                 continue;
             }
@@ -149,7 +141,7 @@ impl<'a> Search<'a> {
                 None => found.extend([low.0, high.0]),
             }
         }
-        found.extend(self.listed().iter().filter_map(|value| to_steps(value, param.places)));
+        found.extend(self.turns.listed().iter().filter_map(|value| to_steps(value, param.places)));
         found.sort_by_key(|steps| ((steps - centre).abs(), *steps));
         found.dedup();
         found
@@ -159,25 +151,13 @@ impl<'a> Search<'a> {
             .collect()
     }
 
-    /// The values that the rules compare with, and the items of their lists.
-    fn listed(&self) -> Vec<Value> {
-        let sides = self
-            .comparisons
-            .iter()
-            .flat_map(|(step, left, right)| [left, right].map(|side| self.reading.facts(Some(*step)).value(side)));
-        let items = |value: Value| match value {
-            Value::List(items) => items,
-            Value::Text(_) => vec![value],
-            _ => Vec::new(),
-        };
-        sides.flatten().flat_map(items).collect()
-    }
-
-    fn choices(&self, current: &Value) -> Vec<Value> {
+    fn choices(&self, current: &Value, position: usize) -> Vec<Value> {
         match current {
             Value::Bool(flag) => vec![Value::Bool(!flag)],
             Value::Text(_) => {
-                self.listed().into_iter().filter(|value| value.as_text().is_some() && value != current).collect()
+                let named =
+                    self.turns.listed().into_iter().chain(self.turns.bounds(position).take(MAX_BOUNDS).cloned());
+                named.filter(|value| value.as_text().is_some() && value != current).collect()
             }
             _ => Vec::new(),
         }
@@ -185,7 +165,7 @@ impl<'a> Search<'a> {
 
     /// How many checks still fail; `None` if a new one does.
     fn consider(&mut self, params: &[Value]) -> Option<usize> {
-        let failing = self.with(params, |facts, judgement| facts.plan.failures(&judgement.marks));
+        let failing = self.with(params, |facts, judgement, _| facts.plan.failures(&judgement.marks));
         if failing.iter().any(|name| !self.failures.contains(name)) {
             return None;
         }
@@ -257,17 +237,18 @@ impl<'a> Search<'a> {
             .iter()
             .map(|at| Adjustment { param: intent.params[*at].field.name.clone(), value: params[*at].clone() })
             .collect();
-        let uses_moved =
-            |expr: &Expr| expr.paths().any(|path| matches!(path.root, Root::Param(at) if moved.contains(&at)));
-        let (unresolved, as_stated): (Vec<Name>, Vec<usize>) =
-            self.with(params, |_, judgement| (plan.failures(&judgement.marks), judgement.as_stated().collect()));
+        let (judgement, moved_values) = self.with(params, |_, judgement, moved_values| (judgement, moved_values));
+        let uses_moved = |expr: &Expr| {
+            expr.paths().any(|path| matches!(path.root, Root::Param(at) if moved.contains(&at)))
+                || values_named(expr).into_iter().any(|position| moved_values[position])
+        };
         let in_doubt = |step: &usize| match &plan.steps[*step].test {
             Test::Check(_) => self.reading.shown_rule(*step).is_none_or(|rule| uses_moved(&rule.expr)),
             Test::Invariant(_) => true,
             _ => false,
         };
         let mut not_rerun: Vec<_> =
-            as_stated.into_iter().filter(in_doubt).map(|step| plan.steps[step].name.clone()).collect();
+            judgement.as_stated().filter(in_doubt).map(|step| plan.steps[step].name.clone()).collect();
         not_rerun.extend(plan.grant.iter().filter(|grant| uses_moved(&grant.filter.expr)).map(|_| Name::from("grant")));
         not_rerun.dedup();
         let scored =
@@ -275,8 +256,9 @@ impl<'a> Search<'a> {
         Recourse {
             needs_scoring: scored.map(|param| param.field.name.clone()).collect(),
             changes,
-            unresolved,
+            unresolved: plan.failures(&judgement.marks),
             not_rerun,
+            by_server: false,
         }
     }
 }

@@ -9,7 +9,7 @@ use lineage_proof::value::{Gap, Name, Row, RowKey, Value};
 use lineage_proof::verify::Verified;
 
 use super::{Counterfactual, Flip, Question, Undecided};
-use crate::domain::{Source, Test, Versions};
+use crate::domain::{Source, Test, Versions, values_named};
 use crate::engine::{Change, Facts, Mark, MemoryState, Overrides, Reading, Sheet, apply, judge};
 use crate::language::{Rule, State};
 
@@ -136,22 +136,27 @@ impl<'a> Worlds<'a> {
             overrides: Some(&self.were),
             ..Facts::new(plan, &reading.sheet)
         };
+        let moved = sheet.move_values(reading.intent, &sealed, Some(&self.would_be));
+        let may_notice =
+            |rule: &Rule| self.may_notice(rule) || values_named(&rule.expr).into_iter().any(|position| moved[position]);
         let facts = Facts { overrides: Some(&self.would_be), sealed_under: Some(&sealed), ..Facts::new(plan, &sheet) };
         let judgement = judge(reading.intent, facts, false);
         let noticed = |step: usize| match &plan.steps[step].test {
             _ if sheet.marks[step] == Mark::Skipped => true,
-            Test::Effect(effect) => reading.intent.effects[*effect].rules().any(|rule| self.may_notice(rule)),
+            Test::Effect(effect) => reading.intent.effects[*effect].rules().any(may_notice),
             Test::Check(check) if check.secret => true,
-            _ => plan.steps[step].rule().is_some_and(|rule| self.may_notice(rule)),
+            _ => plan.steps[step].rule().is_some_and(may_notice),
         };
         unsure.extend(judgement.as_stated().filter(|step| noticed(*step)).map(|step| plan.steps[step].name.clone()));
         unsure.dedup();
         let (status, mut outcome) = (judgement.status(plan), record.draft.clone());
         outcome.envelope.status = Some(status);
         outcome.parts.retain(|part| !matches!(part.label.tag, Tag::Put | Tag::After | Tag::Remove | Tag::Total));
+        outcome.parts.retain(|part| part.label.tag != Tag::Factors || !moved.contains(&true));
         for part in &mut outcome.parts {
             match (part.label.tag, &mut part.value) {
                 (Tag::Head, Value::List(head)) if head.len() > 1 => head[1] = Mark::spell(&judgement.marks).into(),
+                (Tag::Computed, value) => *value = sheet.inputs.values.get(part.label.slot as usize).cloned().into(),
                 (Tag::Read, value) => {
                     let row = record
                         .row_in(part.label.slot)
@@ -179,7 +184,7 @@ impl<'a> Worlds<'a> {
             );
             match (&write.change, if matches!(write.change, Change::Set(..)) { stated.next() } else { None }) {
                 (Change::Set(field, value), stated) if value.is_hidden() => {
-                    let unmoved = !reading.intent.effects[write.effect].rules().any(|rule| self.may_notice(rule));
+                    let unmoved = !reading.intent.effects[write.effect].rules().any(may_notice);
                     outcome.push(
                         Tag::After,
                         slot,

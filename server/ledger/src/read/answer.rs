@@ -2,12 +2,13 @@
 
 use lineage_audit::MAX_HELD;
 use lineage_explain::document::{Document, Item, Options, Shown};
+use lineage_proof::log::Digest;
 use lineage_proof::record::Record;
 use lineage_proof::value::{Row, RowKey};
 use lineage_proof::verify::Verified;
 use lineage_rules::engine::{Key, fold_row};
 use lineage_rules::language::State;
-use lineage_rules::whatif::{Counterfactual, Mode, Question, refold, replay_shown};
+use lineage_rules::whatif::{Counterfactual, Mode, Question, Recourse, refold, replay_shown};
 
 use super::select::Selection;
 use super::{Query, View};
@@ -63,6 +64,7 @@ impl View<'_> {
             items: masked(&selection.items),
             related: masked(&selection.related),
             current: current.map(|row| sight.masked_row(&row)),
+            server_recourses: Vec::new(),
             next: selection.next,
             size: selection.size,
         })
@@ -70,7 +72,8 @@ impl View<'_> {
 
     pub fn document(&self, query: &Query, options: Options) -> Result<Document> {
         let selection = self.select(query)?;
-        let shown = self.shown(&selection)?;
+        let server_recourses = self.server_recourses(selection.items.iter().map(|stored| &stored.record), options);
+        let shown = Shown { server_recourses, ..self.shown(&selection)? };
         let question = Question { subject: selection.subject, without: query.without.clone(), mode: query.mode };
         let answer = (!query.without.is_empty()).then(|| self.what_if(&question, query, selection.size)).transpose()?;
         Ok(Document {
@@ -83,10 +86,20 @@ impl View<'_> {
     pub fn item(&self, record: &Verified<Record>, options: Options) -> Result<Option<Item>> {
         let selection =
             Selection { subject: None, items: Vec::new(), related: Vec::new(), next: None, size: record.index + 1 };
-        Ok(Shown { items: vec![self.sight().masked(record)], ..self.shown(&selection)? }
+        let server_recourses = self.server_recourses([record], options);
+        Ok(Shown { items: vec![self.sight().masked(record)], server_recourses, ..self.shown(&selection)? }
             .document(options)
             .lineage
             .pop())
+    }
+
+    fn server_recourses<'r>(
+        &self,
+        records: impl IntoIterator<Item = &'r Verified<Record>>,
+        options: Options,
+    ) -> Vec<(Digest, Recourse)> {
+        let wanted = records.into_iter().filter(|_| options.recourse);
+        Recourse::all_through_secrets(self.book.versions, &self.sight(), wanted)
     }
 
     fn row_at(&self, key: &RowKey, size: u64) -> Result<Row> {

@@ -8,6 +8,7 @@ use lineage_proof::log::Checkpoint;
 use lineage_proof::log::merkle::{consistency_path, inclusion_path};
 use lineage_proof::record::Closing;
 use lineage_proof::record::bundle::{Bundle, Cover, Item, Run};
+use lineage_rules::whatif::Recourse;
 
 use super::select::Selection;
 use super::{Query, View};
@@ -76,6 +77,11 @@ impl View<'_> {
                 proof,
                 items: vec![Item::Record(sealed)],
             });
+        }
+        // A search for each refusal of a listing would cost far more than the listing.
+        if let [only] = &selection.items[..] {
+            let recourse = Recourse::through_secrets(self.book.versions, &sight, &only.record);
+            bundle.cover.recourse = recourse.map(serde_json::to_value).transpose().map_err(internal)?;
         }
         bundle.cover.items = selection.items.iter().map(|stored| stored.record.index).collect();
         (bundle.cover.subject, bundle.cover.next) = (selection.subject.clone(), selection.next);

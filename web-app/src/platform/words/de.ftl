@@ -57,6 +57,7 @@ no-row = Diesen Datensatz gibt es nicht: Er wurde entfernt oder nie angelegt.
 decision = Entscheidung { $a }
 what-if = Was wäre ohne sie?
 onward = Warum, und was möglich ist
+computed = Was berechnet wurde
 used = Was verwendet wurde
 changed = Was sich geändert hat
 withheld = Was nicht offengelegt wird

@@ -57,6 +57,7 @@ no-row = This row does not exist: it was removed, or never added.
 decision = Decision { $a }
 what-if = What if not?
 onward = Why, and what can be done
+computed = What was worked out
 used = What was used
 changed = What changed
 withheld = What is withheld

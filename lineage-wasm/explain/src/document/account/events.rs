@@ -10,7 +10,7 @@ use crate::document::{Cascade, Item, ReviewView};
 use crate::words::{Words, capitalised, humanised, isolated};
 
 fn finding(name: &str, reason: String) -> CheckInWords {
-    CheckInWords { name: name.into(), title: capitalised(&humanised(name)), reason, detail: None, remedy: None }
+    CheckInWords { name: name.into(), title: capitalised(&humanised(name)), reason, ..CheckInWords::default() }
 }
 
 fn decision(effect_id: &Value, words: Words) -> String {
@@ -49,7 +49,7 @@ impl Account {
     /// Only what the source gave.
     pub(super) fn tell_recorded(&mut self, item: &Item, record: &Record, words: Words) {
         let status = record.envelope.status.unwrap_or(Status::Noted);
-        let reasons = item.reasons.iter().filter_map(|reason| {
+        let reasons = item.reasons.iter().flatten().filter_map(|reason| {
             let name = reason.name.as_text().map_or("", Name::as_str);
             let text = match &reason.text {
                 Value::Text(text) => isolated(text),
@@ -63,7 +63,7 @@ impl Account {
             Status::Rejected | Status::Referred => self.failed.extend(reasons),
             _ => self.notes.extend(reasons.map(|finding| finding.reason)),
         }
-        self.notes.extend((item.reasons.is_empty() && status != Status::Noted).then(|| words.text("source-silent")));
+        self.notes.extend((item.reasons.is_none() && status != Status::Noted).then(|| words.text("source-silent")));
         self.notes.push(words.text("source-recorded"));
         let stated = |key: &str| item.source.get(key).and_then(|value| value.as_str());
         for (key, id) in [("model", "source-model"), ("ruleVersion", "source-rules")] {

@@ -9,7 +9,7 @@ use crate::document::Explainer;
 use crate::document::{FieldChange, Item};
 use crate::words::{Words, capitalised, humanised, isolated};
 
-fn fact(label: &str, value: &Value, unit: Option<&str>, words: Words) -> Fact {
+pub(super) fn fact(label: &str, value: &Value, unit: Option<&str>, words: Words) -> Fact {
     let hidden = if let Value::Gap(gap) = value { Some(*gap).filter(|gap| gap.is_hidden()) } else { None };
     Fact { label: capitalised(label), value: words.value(value, unit), note: None, hidden }
 }

@@ -1,14 +1,14 @@
 //! Each step of a decision as a sentence.
 
 use lineage_proof::value::{Gap, Value};
-use lineage_rules::domain::{InvariantTest, Piece, Template, Test};
+use lineage_rules::domain::{Factor, InvariantTest, Piece, Template, Test};
 use lineage_rules::engine::Mark;
 use lineage_rules::language::Env;
 
 use super::CheckInWords;
 use super::rule::Teller;
-use crate::document::Explainer;
-use crate::words::{Words, capitalised};
+use crate::document::{Explainer, Reason};
+use crate::words::{Words, capitalised, humanised};
 
 impl Explainer<'_> {
     /// The steps whose mark is `wanted`. The stages' own steps are given only when they fail.
@@ -24,17 +24,32 @@ impl Explainer<'_> {
         findings
     }
 
+    /// Its reasons, each with the text that a person is given.
+    pub(in crate::document) fn reasons_in_words(&self, words: Words) -> Vec<Reason> {
+        let told = self.reasons().into_iter().map(|reason| {
+            let told = match reason.factor {
+                Some(factor) => self.factor(reason.step, factor, words),
+                None => self.finding(reason.step, words),
+            };
+            let code = Some(reason.code.cloned().into());
+            Reason { name: reason.name.into(), code, text: Value::text(told.reason) }
+        });
+        told.collect()
+    }
+
+    fn factor(&self, step: usize, factor: &Factor, words: Words) -> CheckInWords {
+        let title = humanised(&factor.name);
+        let written = fill(&factor.reason, Teller::new(self, step, words).unbound(), words);
+        let reason = written.unwrap_or_else(|| words.say("factor-lost", &[("name", &title)]));
+        CheckInWords { name: factor.name.clone(), title: capitalised(&title), reason, ..CheckInWords::default() }
+    }
+
     fn finding(&self, position: usize, words: Words) -> CheckInWords {
         let (step, mark) = (&self.plan.steps[position], self.sheet.marks[position]);
         let (teller, passed) = (Teller::new(self, position, words), mark == Mark::Passed);
-        let filled = |template: &Template| {
-            let pieces = template.get(words.language()).filter(|_| matches!(mark, Mark::Failed | Mark::Waived))?;
-            let pieces = pieces.iter().map(|piece| match piece {
-                Piece::Words(text) => text.clone(),
-                Piece::Hole(rule) => teller.hole(&rule.expr),
-            });
-            Some(pieces.collect::<String>()).filter(|text| !text.is_empty())
-        };
+        let filled =
+            |template: &Template| fill(template, teller, words).filter(|_| matches!(mark, Mark::Failed | Mark::Waived));
+        let is_referable = mark == Mark::Error && step.check().is_some_and(|check| check.refers_on_error);
         let (title, rule) = (words.step(step), self.shown_rule(position));
         let (reason, remedy) = match &step.test {
             Test::Check(check) => (filled(&check.reason), filled(&check.remedy).filter(|_| rule.is_some())),
@@ -44,7 +59,11 @@ impl Explainer<'_> {
         let name = [("name", title.as_str())];
         let found = match (&step.test, rule) {
             (Test::Check(_) | Test::Invariant(_), _) if mark == Mark::Error => {
-                Some(words.say("check-error", &[name[0], ("cause", &self.cause(position, words))]))
+                let id = if is_referable { "check-undecided" } else { "check-error" };
+                Some(words.say(id, &[name[0], ("cause", &self.cause(position, words))]))
+            }
+            _ if self.gives_reasons_only(step) => {
+                reason.is_none().then(|| words.say(if passed { "check-met" } else { "check-not-met" }, &name))
             }
             (_, Some(rule)) => {
                 let id = if step.stage == 6 { "afterwards" } else { "sentence" };
@@ -59,14 +78,24 @@ impl Explainer<'_> {
             Some(reason) => (reason, found),
             None => (found.unwrap_or_default(), None),
         };
-        CheckInWords { name: step.name.clone(), title: capitalised(&title), reason, detail, remedy }
+        let factors = self.factors(position).into_iter().map(|factor| self.factor(position, factor, words)).collect();
+        CheckInWords {
+            name: step.name.clone(),
+            title: capitalised(&title),
+            reason,
+            detail,
+            remedy,
+            factors,
+            is_referable,
+        }
     }
 
     /// Why a step could not be evaluated, as far as this reader can tell.
     fn cause(&self, position: usize, words: Words) -> String {
         let gap = self.judgement.gaps.iter().find(|(step, _)| *step == position).map(|(_, gap)| *gap);
         let (facts, rule) = (self.facts(Some(position)), self.shown_rule(position));
-        let mut values = rule.iter().flat_map(|rule| crate::document::checks::named_values(&rule.expr));
+        let exprs = rule.iter().flat_map(|rule| self.intent.with_formulas(&rule.expr));
+        let mut values = exprs.flat_map(crate::document::checks::named_values);
         let unset = values.find(|expr| facts.value(expr) == Ok(Value::Null));
         words.text(match (gap, unset) {
             (Some(Gap::Null), Some(unset)) => {
@@ -119,4 +148,13 @@ impl Explainer<'_> {
         };
         words.say(id, &[("a", &detail)])
     }
+}
+
+/// An author's text with its values put in; `None` if there is none.
+fn fill(template: &Template, teller: Teller, words: Words) -> Option<String> {
+    let pieces = template.get(words.language())?.iter().map(|piece| match piece {
+        Piece::Words(text) => text.clone(),
+        Piece::Hole(rule) => teller.hole(&rule.expr),
+    });
+    Some(pieces.collect::<String>()).filter(|text| !text.is_empty())
 }

@@ -5,6 +5,7 @@ mod facts;
 mod findings;
 mod recourse;
 mod rule;
+mod values;
 
 use lineage_proof::log::Kind;
 use lineage_proof::record::{Record, Status};
@@ -49,11 +50,17 @@ pub struct Account {
     pub withheld: Vec<String>,
     /// The parameters, then the stored values that the checks read.
     pub used: Vec<Fact>,
+    /// The named values.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub computed: Vec<Fact>,
+    /// Which rows of tables gave them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tables: Vec<String>,
     pub changed: Vec<Fact>,
 }
 
 /// One check in words.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct CheckInWords {
     pub name: Name,
@@ -63,6 +70,13 @@ pub struct CheckInWords {
     /// What the rule found, if `reason` is the author's.
     pub detail: Option<String>,
     pub remedy: Option<String>,
+    /// If it was false and names a scorecard: the factors that cost points, most first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(feature = "openapi", schema(no_recursion))]
+    pub factors: Vec<CheckInWords>,
+    /// It could not be evaluated, and says `onError: refer`. So it is no ground for a refusal.
+    #[serde(skip)]
+    pub is_referable: bool,
 }
 
 impl CheckInWords {
@@ -84,7 +98,8 @@ pub struct Fact {
 
 impl CheckInWords {
     pub fn sentences(&self) -> impl Iterator<Item = &String> {
-        [&self.reason].into_iter().chain(&self.detail).chain(&self.remedy)
+        let factors = self.factors.iter().map(|factor| &factor.reason);
+        [&self.reason].into_iter().chain(&self.detail).chain(factors).chain(&self.remedy)
     }
 }
 
@@ -112,7 +127,7 @@ impl Account {
         }
         account.notes.extend(item.reversed_by.iter().map(|id| words.say("reversed-by", &[("id", &isolated(id))])));
         account.review = item.review.iter().flat_map(|review| events::review(review, words)).collect();
-        account.withheld.splice(..0, facts::lacking(account.used.iter(), words));
+        account.withheld.splice(..0, facts::lacking(account.used.iter().chain(&account.computed), words));
         account.controller = domain.controller.as_ref().map(|controller| {
             let ways: Vec<_> = controller.contact.iter().chain(&controller.address).cloned().collect();
             let id = if ways.is_empty() { "controller" } else { "controller-contact" };
@@ -127,6 +142,10 @@ impl Account {
         self.passed = reading.findings(words, |mark| mark == Mark::Passed);
         self.recourse = item.recourse.iter().flat_map(|recourse| reading.recourse_in_words(recourse, words)).collect();
         self.used.extend(facts::read(reading, words));
+        self.computed = reading.computed(words);
+        if !reading.domain.reasons_only {
+            self.tables = reading.tables_applied(words);
+        }
         let waivers = self.waived.iter().map(|finding| [("name", &*finding.title), ("reason", &*finding.reason)]);
         self.notes.extend(waivers.map(|values| words.say("waived", &values)));
         if item.status == Status::Confirmed && item.irreversibility.is_some() {
@@ -140,15 +159,34 @@ impl Account {
         let checks = || item.conditions.iter().chain(item.preapproval.iter().flat_map(|grant| &grant.checks));
         let secrets = checks().filter(|check| check.expression.is_hidden()).count() as u64;
         self.withheld.extend((secrets > 0).then(|| words.count("lacks-rules", secrets, &[])));
+        self.withheld.extend(reading.values_lacking(words));
         let lacks_total = checks().any(|check| matches!(check.contributors, Some(super::Contributors::Hidden(_))));
         self.withheld.extend(lacks_total.then(|| words.text("lacks-total")));
+    }
+
+    /// The grounds for a refusal, most important first. A scorecard's factors stand in place of the check that names it.
+    pub fn grounds(&self) -> Vec<&CheckInWords> {
+        let has_ground = self.failed.iter().any(|failed| !failed.is_referable);
+        let mut grounds: Vec<&CheckInWords> = Vec::new();
+        for failed in self.failed.iter().filter(|failed| !(has_ground && failed.is_referable)) {
+            for ground in if failed.factors.is_empty() { std::slice::from_ref(failed) } else { &failed.factors } {
+                grounds.extend((!grounds.contains(&ground)).then_some(ground));
+            }
+        }
+        grounds
     }
 
     /// The account as one short text. Checks that passed, and tables, are left out.
     pub fn sentences(&self) -> Vec<String> {
         let reasons = self.failed.iter().flat_map(CheckInWords::sentences);
-        let rest =
-            self.recourse.iter().chain(&self.notes).chain(&self.involvement).chain(&self.review).chain(&self.withheld);
+        let rest = self
+            .recourse
+            .iter()
+            .chain(&self.tables)
+            .chain(&self.notes)
+            .chain(&self.involvement)
+            .chain(&self.review)
+            .chain(&self.withheld);
         [&self.outcome]
             .into_iter()
             .chain(&self.doubts)

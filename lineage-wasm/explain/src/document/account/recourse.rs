@@ -1,8 +1,9 @@
 //! What would have passed. It claims no more than was run again.
 
 use lineage_proof::value::{Name, Value};
-use lineage_rules::domain::Param;
-use lineage_rules::language::{Expr, Node, Operator, Root};
+use lineage_rules::domain::{Check, Param, values_named};
+use lineage_rules::engine::Mark;
+use lineage_rules::language::{Edition, Expr, Node, Operator, Root};
 use lineage_rules::whatif::{Adjustment, Recourse};
 
 use crate::document::Explainer;
@@ -10,8 +11,18 @@ use crate::words::{Words, capitalised};
 
 impl Explainer<'_> {
     pub(super) fn recourse_in_words(&self, recourse: &Recourse, words: Words) -> Vec<String> {
+        let mut failed = self.ran().filter(|(position, _)| self.sheet.marks[*position].fails());
+        if failed.all(|(_, step)| self.gives_reasons_only(step)) {
+            return Vec::new();
+        }
+        let mut sentences = self.search_in_words(recourse, words);
+        sentences.extend((recourse.by_server && !sentences.is_empty()).then(|| words.text("recourse-by-server")));
+        sentences
+    }
+
+    fn search_in_words(&self, recourse: &Recourse, words: Words) -> Vec<String> {
         if recourse.changes.is_empty() {
-            return self.no_recourse(words).into_iter().collect();
+            return self.no_recourse(recourse, words).into_iter().collect();
         }
         let is_alone = recourse.changes.len() == 1 && recourse.needs_scoring.is_empty();
         let changes = recourse.changes.iter().filter_map(|change| self.adjustment(change, is_alone, words));
@@ -21,7 +32,9 @@ impl Explainer<'_> {
             words.all_of(&steps.map(|step| words.quoted(&words.step(step))).collect::<Vec<_>>())
         };
         let refers = |name: &Name| {
-            self.plan.steps.iter().any(|step| step.name == *name && step.check().is_some_and(|check| check.refers))
+            let mut steps = self.plan.steps.iter().zip(&self.sheet.marks).filter(|(step, _)| step.name == *name);
+            let refers = |check: &Check, mark| check.refers || (mark == Mark::Error && check.refers_on_error);
+            steps.any(|(step, mark)| step.check().is_some_and(|check| refers(check, *mark)))
         };
         let scores = recourse.needs_scoring.iter().filter_map(|name| self.intent.param(name));
         let scores = words.all_of(&scores.map(|param| words.label(&param.field)).collect::<Vec<_>>());
@@ -42,17 +55,29 @@ impl Explainer<'_> {
         sentences
     }
 
-    fn no_recourse(&self, words: Words) -> Option<String> {
+    fn no_recourse(&self, recourse: &Recourse, words: Words) -> Option<String> {
         let adjustable = self.intent.params.iter().filter(|param| param.adjustable && self.sheet.was_read(self.plan));
         let labels: Vec<_> = adjustable.map(|param| words.label(&param.field)).collect();
-        let is_hidden = self.judgement.as_stated().any(|step| self.sheet.marks[step].fails());
+        let rests_on_stated = |step: usize| {
+            let mut named = self
+                .shown_rule(step)
+                .into_iter()
+                .flat_map(|rule| self.intent.with_formulas(&rule.expr))
+                .flat_map(values_named);
+            self.judgement.as_stated().any(|stated| stated == step)
+                || named.any(|position| self.is_value_as_stated(position))
+        };
+        let is_hidden = match recourse.by_server {
+            true => recourse.unresolved.iter().any(|name| recourse.not_rerun.contains(name)),
+            false => self.ran().any(|(step, _)| self.sheet.marks[step].fails() && rests_on_stated(step)),
+        };
         let id = if is_hidden { "recourse-hidden" } else { "recourse-none" };
         (!labels.is_empty()).then(|| words.say(id, &[("labels", &words.any_of(&labels))]))
     }
 
     fn adjustment(&self, change: &Adjustment, is_alone: bool, words: Words) -> Option<String> {
         let position = self.intent.params.iter().position(|param| param.field.name == change.param)?;
-        let Param { field, .. } = &self.intent.params[position];
+        let Param { field, places, .. } = &self.intent.params[position];
         let id =
             match (&change.value, &self.sheet.inputs.params[position]) {
                 (Value::Number(new), Value::Number(old)) if is_alone && !self.is_matched_exactly(position) => {
@@ -61,7 +86,13 @@ impl Explainer<'_> {
                 (Value::Number(_), _) => "change-number",
                 _ => "change-other",
             };
-        let (label, value) = (words.label(field), words.mention(&change.value, field.unit.as_deref()));
+        let label = words.label(field);
+        let value = match &change.value {
+            Value::Number(whole) if *places == 0 && self.domain.edition == Edition::Two => {
+                words.bare_amount(*whole, field.unit.as_deref())
+            }
+            value => words.mention(value, field.unit.as_deref()),
+        };
         let article = if label.starts_with(['a', 'e', 'i', 'o']) { "an" } else { "a" };
         Some(words.say(id, &[("article", article), ("label", &label), ("value", &value)]))
     }

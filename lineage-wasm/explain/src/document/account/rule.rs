@@ -25,6 +25,11 @@ impl<'a> Teller<'a> {
         Self { reading, facts: reading.facts(Some(step)), words, within: None, is_brief: false, speaks_of_years: false }
     }
 
+    /// Speaks of the state before the decision, where no step binds a row.
+    pub fn unbound(self) -> Self {
+        Self { facts: self.reading.facts(None), ..self }
+    }
+
     /// Beside the author's reason, an aggregate's filter is not spelt out.
     pub fn brief(self, is_brief: bool) -> Self {
         Self { is_brief, ..self }

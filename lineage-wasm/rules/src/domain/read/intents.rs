@@ -5,11 +5,12 @@ use std::sync::Arc;
 use lineage_proof::value::{Name, Type};
 
 use super::node::{Node, Read};
-use super::{Context, FIELD_KEYS, check_name, field};
-use crate::domain::{Check, Cost, Effect, Intent, Invariant, Irreversible, Param, Plan};
-use crate::language::{Root, Schema, Scope, suggest};
+use super::{ADD_EDITION, Context, FIELD_KEYS, check_name, field, reasons_only};
+use crate::domain::{Calendar, Check, Cost, Effect, Intent, Invariant, Irreversible, Param, Plan};
+use crate::language::{Edition, Root, Schema, Scope, suggest};
 
 const KEYS: [&str; 8] = ["title", "params", "subject", "shownTo", "conditions", "effects", "irreversible", "cost"];
+const CHECK_KEYS: [&str; 8] = ["name", "label", "check", "reason", "remedy", "otherwise", "waivable", "secret"];
 
 impl Context<'_> {
     pub(super) fn intents(&self, invariants: &[Arc<Invariant>]) -> Read<Vec<Intent>> {
@@ -17,9 +18,10 @@ impl Context<'_> {
     }
 
     fn intent(&self, name: Name, node: &Node, invariants: &[Arc<Invariant>]) -> Read<Intent> {
-        let params = self.params(node.only(&KEYS)?)?;
+        let params = self.params(self.only(node, &KEYS, &["values", "recourseThroughSecrets"])?)?;
         let typed = params.iter().map(|param| (param.field.name.clone(), param.field.kind.clone()));
-        let scope = Scope { params: typed.collect(), ..self.scope.clone() };
+        let mut scope = Scope { params: typed.collect(), ..self.scope.clone() };
+        let values = self.values(&node.get("values"), &mut scope)?;
         let mut taken: Vec<_> = invariants.iter().map(|invariant| &invariant.name).collect();
         let conditions = self.checks(&node.get("conditions"), &scope, &taken)?;
         taken.extend(conditions.iter().map(|check| &check.name));
@@ -32,10 +34,13 @@ impl Context<'_> {
             name,
             title: node.get("title").text()?,
             params,
+            values,
             conditions,
             effects: node.get("effects").items()?.iter().map(|node| self.effect(node, &scope)).collect::<Read<_>>()?,
             irreversible: node.get("irreversible").optional(irreversible)?,
             cost: node.get("cost").optional(cost)?,
+            recourse_through_secrets: node.flag("recourseThroughSecrets")?,
+            calendar: Calendar::of(&self.domain.timezone),
             plan: Plan::default(),
             preapproved: Vec::new(),
         };
@@ -43,6 +48,15 @@ impl Context<'_> {
         intent.preapproved =
             grants.into_iter().map(|(role, grant)| (role, Plan::compile(&intent, Some(grant), invariants))).collect();
         Ok(intent)
+    }
+
+    /// Refuses any key but `keys` and, in edition 2, `later`.
+    fn only<'n, 'j>(&self, node: &'n Node<'j>, keys: &[&str], later: &[&str]) -> Read<&'n Node<'j>> {
+        match later.iter().find(|key| self.domain.edition == Edition::One && node.json.get(key).is_some()) {
+            Some(key) => Err(node.get(key).problem(format!("edition 1 has no `{key}`")).on_key().advising(ADD_EDITION)),
+            None if self.domain.edition == Edition::One => node.only(keys),
+            None => node.only(&[keys, later].concat()),
+        }
     }
 
     fn params(&self, intent: &Node) -> Read<Vec<Param>> {
@@ -53,9 +67,9 @@ impl Context<'_> {
         for (name, node) in &nodes {
             let field = field(name.clone(), node, &keys, &self.domain.entity_names(), self.domain.edition)?;
             let adjustable = node.flag("adjustable")?;
-            if adjustable && !matches!(field.kind, Type::Number | Type::Bool | Type::Time | Type::Text) {
+            if adjustable && !matches!(field.kind, Type::Number | Type::Bool | Type::Time | Type::Date | Type::Text) {
                 let problem = node.get("adjustable").problem(format!("a {} cannot be adjusted", field.kind));
-                return Err(problem.advising("only a number, a time, a bool or a text can"));
+                return Err(problem.advising("only a number, a time, a date, a bool or a text can"));
             }
             let places = node.get("places").optional(|node| {
                 let places = node.json.as_u64().filter(|places| *places <= 12);
@@ -86,18 +100,22 @@ impl Context<'_> {
     pub(super) fn checks(&self, list: &Node, scope: &Scope, taken: &[&Name]) -> Read<Vec<Arc<Check>>> {
         let mut checks: Vec<Arc<Check>> = Vec::new();
         for node in list.items()? {
-            node.only(&["name", "label", "check", "reason", "remedy", "otherwise", "waivable", "secret"])?;
+            self.only(&node, &CHECK_KEYS, &["code", "onError", "explain"])?;
             let name = check_name(&node, checks.iter().map(|check| &check.name).chain(taken.iter().copied()))?;
             let secret = node.flag("secret")?;
             let withheld = secret && self.logged && node.get("check").is_absent();
             let otherwise = node.get("otherwise").optional(|node| node.one_of("outcome", &["refer", "reject"]))?;
+            let on_error = node.get("onError").optional(|node| node.one_of("outcome", &["refer", "reject"]))?;
             checks.push(Arc::new(Check {
                 name,
                 label: node.get("label").text()?,
                 rule: if withheld { None } else { Some(node.need("check")?.rule(scope, &Type::Bool)?) },
                 reason: node.get("reason").template(scope)?,
                 remedy: node.get("remedy").template(scope)?,
+                code: node.get("code").optional(Node::name)?,
+                reasons_only: node.get("explain").optional(reasons_only)?.unwrap_or(self.domain.reasons_only),
                 refers: otherwise.as_deref() == Some("refer"),
+                refers_on_error: on_error.as_deref() == Some("refer"),
                 waivable: node.flag("waivable")?,
                 secret,
                 pointer: node.pointer,

@@ -5,6 +5,7 @@ mod intents;
 mod node;
 mod roles;
 mod tables;
+mod values;
 
 use std::cell::Cell;
 use std::sync::Arc;
@@ -15,7 +16,9 @@ use node::{Node, Read};
 #[cfg(feature = "yaml")]
 pub(super) use tables::in_files;
 
-use super::{Controller, Domain, Entity, Field, Invariant, InvariantTest, Problem, flow, hazards, lint, ways};
+use super::{
+    Controller, Domain, Entity, Field, Invariant, InvariantTest, Problem, Term, flow, hazards, lint, secrets, ways,
+};
 use crate::language::{Edition, Schema, Scope, suggest};
 
 const TYPES: [(&str, Type); 6] = [
@@ -59,11 +62,12 @@ struct Context<'a> {
 
 impl Domain {
     pub fn from_definition(definition: serde_json::Value) -> Result<Self, Problem> {
-        let mut domain = Self::read(definition, false)?;
+        let mut domain = Self::read(definition, false)?.with_public()?;
         flow::refuse_misuse(&domain)?;
         domain.warnings =
             [flow::warnings(&domain), ways::warnings(&domain), hazards::warnings(&domain), lint::warnings(&domain)]
                 .concat();
+        domain.warnings.extend(secrets::warnings(&domain));
         Ok(domain)
     }
 
@@ -77,6 +81,8 @@ impl Domain {
             "timezone",
             "controller",
             "open",
+            "explain",
+            "reviewWithin",
             "constants",
             "tables",
             "entities",
@@ -97,6 +103,8 @@ impl Domain {
             timezone: root.get("timezone").optional(Node::name)?.unwrap_or("UTC".into()),
             controller: root.get("controller").optional(controller)?,
             open: root.flag("open")?,
+            reasons_only: root.get("explain").optional(reasons_only)?.unwrap_or(false),
+            review_within: root.get("reviewWithin").optional(term)?.unwrap_or_default(),
             constants: constants::constants(&root, logged)?,
             tables: tables::tables(&root, logged)?,
             entities: entities.collect::<Read<_>>()?,
@@ -141,7 +149,10 @@ fn edition(root: &Node) -> Read<Edition> {
             return Err(problem.advising("write `edition: 2`, without quotes"));
         }
     }
-    match ["effective", "constants", "tables"].into_iter().find(|key| root.json.get(key).is_some()) {
+    match ["effective", "constants", "tables", "explain", "reviewWithin"]
+        .into_iter()
+        .find(|key| root.json.get(key).is_some())
+    {
         Some(key) => Err(root.get(key).problem(format!("edition 1 has no `{key}`")).on_key().advising(ADD_EDITION)),
         None => Ok(Edition::One),
     }
@@ -160,6 +171,15 @@ fn domain_name(node: &Node) -> Read<Name> {
     } else {
         Err(node.problem(format!("`{name}` cannot name a domain")).advising(advice))
     }
+}
+
+fn reasons_only(explain: &Node) -> Read<bool> {
+    Ok(explain.one_of("way to explain", &["reasons", "rules"])? == "reasons")
+}
+
+fn term(node: &Node) -> Read<Term> {
+    let advice = "write from 1 to 999 days, weeks or months: 30 days";
+    Term::parse(&node.string()?).ok_or_else(|| node.problem("this is not a length of time").advising(advice))
 }
 
 fn controller(node: &Node) -> Read<Controller> {

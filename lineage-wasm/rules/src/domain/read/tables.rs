@@ -86,6 +86,8 @@ fn heading(name: Name, node: &Node) -> Read<Table> {
         Hit::Min | Hit::Max if !matches!(kind, Type::Number | Type::Date | Type::Time | Type::Text) => {
             "`min` and `max` need one output: a number, a date, a time or a text"
         }
+        // The ranks are withheld with the rows.
+        _ if node.get("rows").is_absent() => return Ok(table),
         Hit::Priority | Hit::OutputOrder if table.outputs.iter().all(|output| output.values.is_empty()) => {
             "rank an output with `values: [first, second, …]`"
         }
