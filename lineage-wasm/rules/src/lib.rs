@@ -10,6 +10,8 @@ pub mod access;
 
 pub mod engine;
 
+pub mod trial;
+
 pub mod whatif;
 
 pub mod review;

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
 mod access;
+mod attempts;
 mod audits;
 mod backtests;
 mod book;
@@ -23,6 +24,7 @@ mod sample;
 mod scenarios;
 mod schedules;
 mod transparency;
+mod trials;
 mod vectors;
 mod words;
 mod work;

@@ -1,6 +1,7 @@
 //! A domain: entities, roles, intents and invariants, and the versions of it that a log holds.
 
 mod calendar;
+mod cases;
 #[cfg(feature = "yaml")]
 mod csv;
 mod evolution;
@@ -21,6 +22,7 @@ mod ways;
 mod yaml;
 
 pub use calendar::{Calendar, Term};
+pub use cases::{Case, CaseProposal, Expectation};
 pub use hazards::{ErasedFields, FailingRule};
 pub use lint::CLOCK_CHANGE;
 pub use model::{

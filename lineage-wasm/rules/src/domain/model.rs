@@ -31,6 +31,8 @@ pub struct Domain {
     /// The sums and counts that a store keeps for its rules.
     pub running_totals: Vec<Arc<RunningTotal>>,
     pub warnings: Vec<Problem>,
+    /// Its `tests`, which are no part of the definition.
+    pub cases: Vec<super::Case>,
     /// `explain: reasons`: people get what the author wrote, and no generated sentence.
     pub reasons_only: bool,
     pub review_within: Term,
@@ -109,6 +111,8 @@ pub struct Intent {
     pub values: Vec<NamedValue>,
     pub conditions: Vec<Arc<Check>>,
     pub effects: Vec<Effect>,
+    /// How many of the first effects have `always: true`.
+    pub always_count: usize,
     pub irreversible: Option<Irreversible>,
     pub cost: Option<Cost>,
     /// Whether the server tells of a recourse that only its secrets can find.

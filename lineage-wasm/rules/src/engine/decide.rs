@@ -4,6 +4,7 @@ use lineage_proof::log::Kind;
 use lineage_proof::record::{Draft, Status, Tag};
 use lineage_proof::value::{RowKey, Value};
 
+use super::always::BeforeAttempt;
 use super::observe::observe;
 use super::reasons::rank_factors;
 use super::{Change, Facts, Judgement, Mark, Proposal, Sheet, Write, judge, link};
@@ -13,7 +14,8 @@ use crate::language::{Live, State, evaluate};
 /// `intent` belongs to `version`.
 pub fn decide(version: &Version, intent: &Intent, state: &dyn State, proposal: &Proposal) -> (Draft, Judgement) {
     let plan = intent.plan_for(proposal.origin.role.as_deref().unwrap_or_default());
-    let sheet = observe(version, intent, plan, state, proposal);
+    let earlier = BeforeAttempt::of(intent, state, proposal);
+    let sheet = observe(version, intent, plan, earlier.as_ref().map_or(state, |earlier| earlier), proposal);
     let judgement = judge(intent, Facts::new(plan, &sheet), true);
     let status = judgement.status(plan);
     let verdict = vec![Mark::spell(&judgement.marks).into(), Value::Time(proposal.today)];
@@ -29,7 +31,8 @@ pub fn decide(version: &Version, intent: &Intent, state: &dyn State, proposal: &
         draft.push(Tag::Param, 0, &param.field.name, value.clone());
     }
     let turned_away = plan.steps.iter().zip(&judgement.marks).any(|(step, mark)| step.stage <= 2 && mark.fails());
-    let layout = Layout { intent, plan, state, confirmed: status == Status::Confirmed, turned_away };
+    let writes = judgement.kept(intent, status);
+    let layout = Layout { intent, plan, state, writes, confirmed: status == Status::Confirmed, turned_away };
     if version.has_secrets() {
         draft.push(Tag::Workings, 0, "", sheet.workings.clone());
     }
@@ -38,11 +41,11 @@ pub fn decide(version: &Version, intent: &Intent, state: &dyn State, proposal: &
     layout.identities(&mut draft, &sheet);
     if layout.confirmed {
         layout.readings(&mut draft, sheet);
-        lay_changes(&mut draft, plan, &judgement.writes);
     } else if !turned_away {
         layout.attempts(&mut draft, &sheet);
         layout.readings(&mut draft, sheet);
     }
+    lay_changes(&mut draft, plan, writes);
     factors.into_iter().for_each(|(step, ranked)| draft.push(Tag::Factors, step, "", ranked));
     (draft, judgement)
 }
@@ -70,6 +73,8 @@ struct Layout<'a> {
     intent: &'a Intent,
     plan: &'a Plan,
     state: &'a dyn State,
+    /// Those that take effect.
+    writes: &'a [Write],
     confirmed: bool,
     /// It failed at stage 1 or 2, so it joins no lineage.
     turned_away: bool,
@@ -86,7 +91,7 @@ impl Layout<'_> {
     fn identities(&self, draft: &mut Draft, sheet: &Sheet) {
         for (position, (slot, id)) in self.plan.slots.iter().zip(&sheet.ids).enumerate() {
             let tag = match slot.source {
-                Source::Added(_) if self.confirmed => Tag::Put,
+                Source::Added(effect) if self.writes.iter().any(|write| write.effect == effect) => Tag::Put,
                 Source::Added(_) => continue,
                 _ if self.confirmed && self.plan.targets.contains(&position) => Tag::Row,
                 Source::Param(param) if self.intent.params[param].subject && !self.turned_away => Tag::Row,
@@ -123,7 +128,7 @@ impl Layout<'_> {
     /// The rows that its `add`s would have made, computed on the state before it.
     fn attempts(&self, draft: &mut Draft, sheet: &Sheet) {
         let live = Live::new(self.state, &sheet.inputs);
-        for (effect, slot) in self.intent.effects.iter().zip(&self.plan.targets) {
+        for (effect, slot) in self.intent.effects.iter().zip(&self.plan.targets).skip(self.intent.always_count) {
             let Effect::Add { entity, set, .. } = effect else { continue };
             draft.push(Tag::Attempt, *slot, entity, Value::Null);
             for (field, rule) in set {

@@ -69,6 +69,10 @@ pub fn judge(intent: &Intent, facts: Facts, erased_is_error: bool) -> Judgement 
     let (plan, sheet) = (facts.plan, facts.sheet);
     let (mut writes, mut outcomes) = (Vec::new(), Vec::new());
     for (position, effect) in intent.effects.iter().enumerate().filter(|_| sheet.was_read(plan)) {
+        if sheet.skips(intent, plan, position) {
+            outcomes.push(Ok(None));
+            continue;
+        }
         let made = effects::run(effect, position, &sheet.effect_id, &Facts { writes: &writes, ..facts });
         let lacking = made.iter().flatten().find_map(|write| match (&write.id, &write.change) {
             (Value::Gap(gap), _) | (_, Change::Set(_, Value::Gap(gap))) => Some(*gap),

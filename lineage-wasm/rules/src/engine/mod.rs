@@ -4,6 +4,7 @@
 //! gives the verdict from the sheet alone. The sheet is what gets sealed, so an explanation, a reader's replay and a
 //! recourse run the same `judge` on the same values.
 
+mod always;
 mod blame;
 mod decide;
 mod effects;

@@ -121,7 +121,8 @@ impl Observer<'_> {
             let live = Live::new(&overlay, &inputs);
             self.read_phase(phase, &live);
             let Some(effect) = self.intent.effects.get(phase) else { break };
-            let made = effects::run(effect, phase, &self.sheet.effect_id, &live).unwrap_or_default();
+            let mut made = effects::run(effect, phase, &self.sheet.effect_id, &live).unwrap_or_default();
+            made.retain(|_| !self.sheet.skips(self.intent, self.plan, phase));
             steps::blame(|| self.intent.rule_named("effect"));
             let (slot, added) = (self.plan.targets[phase], made.first().filter(|write| write.change == Change::Add));
             if matches!(self.plan.slots[slot].source, Source::Added(_)) {

@@ -1,6 +1,6 @@
 //! A logged decision as one reader can judge it again, from the parts that they hold.
 
-use lineage_proof::record::{Draft, Envelope, Part, Status, Tag};
+use lineage_proof::record::{Draft, Envelope, Part, Tag};
 use lineage_proof::value::{Name, Value};
 
 use super::decide::{lay_changes, lay_values};
@@ -68,7 +68,7 @@ impl<'a> Reading<'a> {
         }
         let status = self.plan.status(&marks);
         let mut own = Draft::new(Envelope { status: Some(status), ..logged.envelope.clone() });
-        let writes = if status == Status::Confirmed { &self.judgement.writes[..] } else { &[] };
+        let writes = self.judgement.kept(self.intent, status);
         let mut values_are_laid = false;
         let mut changes_are_laid = false;
         for part in &logged.parts {

@@ -103,7 +103,9 @@ impl<'a> Flow<'a> {
 
     /// Whether the record's write number `count` was computed from what goes.
     pub fn write(&self, pass: &Pass, count: usize) -> bool {
-        let write = self.plan.and_then(|(intent, _)| writes(intent).nth(count));
+        // A review's decision passes over the effects that count an attempt.
+        let first = |intent: &Intent| if self.record.waiver().is_absent() { 0 } else { intent.always_count };
+        let write = self.plan.and_then(|(intent, _)| writes(intent).filter(|(at, ..)| *at >= first(intent)).nth(count));
         write.is_some_and(|(effect, .., rule)| self.expr(pass, &rule.expr, (None, effect)))
     }
 

@@ -184,6 +184,8 @@ impl<'a> Reach<'a> {
             return false;
         }
         let outside = Self::rows_named(record).filter(|row| !self.has(row));
+        // That they tried does not make what they asked for theirs.
+        let outside = outside.filter(|row| !self.domain.is_always_added(&row.entity));
         let linked = outside.filter_map(|row| self.state.row(&row)).map(|row| owners(self.domain, &row));
         let tried = self
             .rows_tried(record)

@@ -173,7 +173,7 @@ impl<'a> Worlds<'a> {
             outcome.push(Tag::Total, position, "", Value::List(vec![value.into()]));
         }
         let mut stated = sheet.afters.iter();
-        for write in judgement.writes.iter().filter(|_| status == Status::Confirmed) {
+        for write in judgement.kept(reading.intent, status) {
             let slot = plan.targets[write.effect];
             let id = if write.id.is_hidden() { &sheet.ids[slot] } else { &write.id };
             outcome.push(

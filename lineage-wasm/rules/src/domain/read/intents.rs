@@ -37,6 +37,7 @@ impl Context<'_> {
             values,
             conditions,
             effects: node.get("effects").items()?.iter().map(|node| self.effect(node, &scope)).collect::<Read<_>>()?,
+            always_count: 0,
             irreversible: node.get("irreversible").optional(irreversible)?,
             cost: node.get("cost").optional(cost)?,
             recourse_through_secrets: node.flag("recourseThroughSecrets")?,
@@ -44,6 +45,7 @@ impl Context<'_> {
             plan: Plan::default(),
             preapproved: Vec::new(),
         };
+        intent.always_count = super::always::count(self.domain, &node.get("effects"), &intent.effects)?;
         intent.plan = Plan::compile(&intent, None, invariants);
         intent.preapproved =
             grants.into_iter().map(|(role, grant)| (role, Plan::compile(&intent, Some(grant), invariants))).collect();
@@ -125,9 +127,9 @@ impl Context<'_> {
     }
 
     fn effect(&self, node: &Node, scope: &Scope) -> Read<Effect> {
-        node.only(&["add", "id", "set", "replace", "with", "remove"])?;
+        self.only(node, &["add", "id", "set", "replace", "with", "remove"], &["always"])?;
         if !node.get("add").is_absent() {
-            return self.addition(node.only(&["add", "id", "set"])?, scope);
+            return self.addition(node.only(&["add", "id", "set", "always"])?, scope);
         }
         let replaces = !node.get("replace").is_absent();
         if !replaces && node.get("remove").is_absent() {

@@ -1,5 +1,7 @@
 //! From a definition in JSON to a checked [`Domain`].
 
+mod always;
+mod cases;
 mod constants;
 mod intents;
 mod node;
@@ -61,13 +63,17 @@ struct Context<'a> {
 }
 
 impl Domain {
-    pub fn from_definition(definition: serde_json::Value) -> Result<Self, Problem> {
+    pub fn from_definition(mut definition: serde_json::Value) -> Result<Self, Problem> {
+        let tests = definition.as_object_mut().and_then(|keys| keys.shift_remove("tests")).unwrap_or_default();
         let mut domain = Self::read(definition, false)?.with_public()?;
         flow::refuse_misuse(&domain)?;
+        always::refuse_misuse(&domain)?;
+        domain.cases = cases::cases(&domain, &tests)?;
         domain.warnings =
             [flow::warnings(&domain), ways::warnings(&domain), hazards::warnings(&domain), lint::warnings(&domain)]
                 .concat();
         domain.warnings.extend(secrets::warnings(&domain));
+        domain.warnings.extend(always::warnings(&domain));
         Ok(domain)
     }
 
@@ -89,6 +95,7 @@ impl Domain {
             "roles",
             "intents",
             "invariants",
+            "tests",
         ])?;
         let edition = edition(&root)?;
         let keys = |key| Ok(root.get(key).entries()?.into_iter().map(|(name, _)| name).collect::<Vec<_>>());
