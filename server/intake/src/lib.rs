@@ -3,6 +3,7 @@
 mod about;
 mod bodies;
 mod confirm;
+pub mod dmn;
 pub mod fold;
 mod import;
 mod lines;
