@@ -18,6 +18,7 @@ import { neighbours } from "./neighbours.ts";
 import { pages } from "./pages.ts";
 import { peers } from "./peers.ts";
 import { replay } from "./replay.ts";
+import { tables } from "./tables.ts";
 import { walk } from "./walk.ts";
 
 type Section = (sizes: number[]) => unknown;
@@ -37,6 +38,7 @@ const SECTIONS: Record<string, Section> = {
   "long-row": longRow,
   exec,
   neighbours,
+  tables,
   "first-load": firstLoad,
 };
 /** Scripts that also run alone. World commits go in one request each, so the walks take a tenth of each size. */
