@@ -17,6 +17,7 @@ pub struct Tokens {
 pub fn open_domain(ledger: &Ledger, name: &str) -> Result<Tokens> {
     let definition = json!({
         "domain": name,
+        "edition": 2,
         "open": true,
         "roles": {
             "app": {"records": true, "actsFor": ["owner"]},

@@ -1,4 +1,4 @@
-//! `domain init` and `check`, and a domain file with its text.
+//! The verbs under `domain`, and a domain file with its text.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -12,12 +12,16 @@ use lineage_ledger::{check_zone, warnings};
 use lineage_rules::domain::{Domain, DomainFile, MAX_FILE, Problem};
 use serde_json::json;
 
-use super::output::warn;
+use super::output::{say, warn};
 use super::place::{Data, Remote, open_file};
+
+const SCHEMA: &str = include_str!("domain.schema.json");
+/// As the starter file names it.
+const SCHEMA_FILE: &str = "domain.schema.json";
 
 #[derive(Subcommand)]
 pub enum Verb {
-    /// Write a starter file, NAME.yaml
+    /// Write a starter file, NAME.yaml, and its schema for editors
     Init {
         name: String,
         #[command(flatten)]
@@ -29,6 +33,21 @@ pub enum Verb {
         #[command(flatten)]
         data: Data,
     },
+    /// Run a domain file's tests
+    Test {
+        file: PathBuf,
+        #[command(flatten)]
+        data: Data,
+    },
+    /// Print a DMN model as a domain file
+    Convert {
+        model: PathBuf,
+        /// The name of the domain
+        #[arg(long)]
+        domain: String,
+    },
+    /// Print the JSON Schema of a domain file
+    Schema,
     /// Log a domain file as a new version, in the data folder or through a server
     Add(super::domain_add::Args),
 }
@@ -77,7 +96,7 @@ impl<'a> Source<'a> {
         bad_request(problem).at(self.path.display())
     }
 
-    fn quote(&self, level: Level, problem: &Problem) -> String {
+    pub fn quote(&self, level: Level, problem: &Problem) -> String {
         let (line, column) = problem.position.unwrap_or((1, 1));
         let csv_path = problem.file.as_ref().map(|name| self.beside(name));
         let csv = csv_path.as_ref().map(|path| read_text(path).unwrap_or_default());
@@ -123,19 +142,27 @@ impl Verb {
                     format!("{} is valid: {entities} entities, {roles} roles, {intents} intents.", domain.name),
                 )
             }
+            Self::Test { file, .. } => super::trial::run(&Source::read(&file)?, remote.json),
+            Self::Convert { model, domain } => super::convert::run(&model, valid_name(&domain)?),
+            Self::Schema => say(SCHEMA.trim_end()),
             Self::Add(args) => args.run(remote),
         }
     }
 }
 
+fn valid_name(name: &str) -> Result<&str> {
+    let refusal =
+        || bad_request(format!("{name:?} cannot name a domain: use a-z, 0-9, _ and -, starting with a letter"));
+    Some(name).filter(|name| Domain::is_valid_name(name)).ok_or_else(refusal)
+}
+
 fn init(name: &str, remote: &Remote) -> Result<()> {
-    if !Domain::is_valid_name(name) {
-        return Err(bad_request(format!(
-            "{name:?} cannot name a domain: use a-z, 0-9, _ and -, starting with a letter"
-        )));
-    }
-    let path = format!("{name}.yaml");
+    let path = format!("{}.yaml", valid_name(name)?);
     let mut file = std::fs::File::create_new(&path).map_err(|error| bad_request(error).at(&path))?;
     file.write_all(include_str!("starter.yaml").replace("NAME", &format!("\"{name}\"")).as_bytes())?;
+    // One that is there already may be someone's own.
+    if !Path::new(SCHEMA_FILE).exists() {
+        std::fs::write(SCHEMA_FILE, SCHEMA).map_err(|error| bad_request(error).at(SCHEMA_FILE))?;
+    }
     remote.tell(&json!({"file": path}), format!("Wrote {path}. Edit it, then run: lineage domain add {path}"))
 }

@@ -3,6 +3,7 @@
 mod backtest;
 mod client;
 mod clock;
+mod convert;
 mod decisions;
 mod domain;
 mod domain_add;
@@ -18,6 +19,7 @@ mod serve;
 #[cfg(unix)]
 mod signals;
 mod token;
+mod trial;
 mod upkeep;
 mod v1;
 mod verify;

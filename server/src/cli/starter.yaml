@@ -1,5 +1,7 @@
-# What there is, who may do and see what, and the rules. Check it with `lineage domain check`.
+# yaml-language-server: $schema=domain.schema.json
+# What there is, who may do and see what, and the rules. Try it with `lineage domain check` and `lineage domain test`.
 domain: NAME
+edition: 2
 title: Refunds
 timezone: UTC
 controller: {name: Your company, contact: decisions@example.com}
@@ -60,3 +62,14 @@ intents:
         reason: The refunds together would exceed the order's total of {order.total}.
     effects:
       - {replace: order.refunded, with: order.refunded + amount}
+
+tests:
+  - name: A refund within the total is granted
+    given:
+      - &order {intent: place_order, at: "2026-03-01T09:00:00Z", params: {orderId: A1, total: 80}}
+    propose: {intent: request_refund, at: "2026-03-31T09:00:00Z", params: {order: A1, amount: 80}}
+    expect: {status: confirmed}
+  - name: A refund that is late and too large has both reasons
+    given: [*order]
+    propose: {intent: request_refund, at: "2026-04-01T09:00:00Z", params: {order: A1, amount: 81}}
+    expect: {status: rejected, reasons: [in_time, within_total]}
