@@ -129,3 +129,30 @@ test("a refused application is the applicant's, and a field can be made personal
   assert.deepEqual([left("carl"), left("ann"), left("bob")], [["ann", "bob", "cy"], ["bob", "cy"], ["cy"]]);
   assertAudited(site, await site.serve(), site.token("loans", "auditor", "audrey"));
 });
+
+const CLUB = `
+domain: club
+entities:
+  Member: {owner: [userId], fields: {userId: text, email: {type: text, personal: true}}}
+roles: {member: {can: [join]}}
+intents:
+  join:
+    params: {email: text}
+    conditions: [{name: email_free, check: not exists(m for m in Member where m.email = email)}]
+    effects: [{add: Member, id: me.id, set: {userId: me.id, email: email}}]
+`;
+
+test("an erasure names the rules that will refuse others, and in edition 2 they go on and the audit holds", () => {
+  const join = (user: string, email: string) => ({ id: user, at: "2026-04-14T09:00:00Z", user, role: "member", intent: "join", params: { email } });
+  for (const edition of [1, 2]) {
+    const site = new Site().addDomain(edition === 1 ? CLUB : `edition: 2${CLUB}`);
+    site.importLines("club", [join("ann", "ann@example.com"), join("twin", "ann@example.com")]);
+    const erase = (...args: string[]) => site.run("erase", "--domain", "club", "--user", "ann", "--reason", "Case 6", ...args);
+    const named = edition === 1 ? [{ intentId: "join", check: "email_free" }] : [];
+    assert.deepEqual(JSON.parse(erase("--dry-run", "--json").stdout).failingRules, named);
+    assert.equal(/`email_free` of `join`/.test(erase().stderr), edition === 1);
+    site.importLines("club", [join("bob", "bob@example.com")]);
+    assert.equal(site.ok("state", "--domain", "club").includes("bob@example.com"), edition === 2);
+    site.ok("verify", site.data);
+  }
+});

@@ -73,11 +73,13 @@ test("reversals, what-ifs, filters and `rows` rules are bounded too", async () =
   assert.equal(await strict.size(), size);
 });
 
-test("a record that is past today's limit is still shown, audited and rebuilt", async () => {
+test("a record that is past today's limit is still shown, repeated, audited and rebuilt", async () => {
   const page = await strict.get(`${API}/decisions?effectId=counted`, keeper);
   assert.equal(page.json.lineage[0].status, "confirmed");
   site.importLines("stock", [{ id: "undo", ...KIM, reverse: "i0", reason: "Miscounted" }]);
   site.env.LINEAGE_MAX_STEPS = "1";
+  // Sent again, it gets its first answer.
+  site.importLines("stock", [line("counted", "audit_stock", {})]);
   site.ok("rebuild");
   site.ok("verify", site.data);
 });

@@ -8,6 +8,8 @@ export const KINDS: string[] = "world domain decision recorded reversal appeal r
 const STATUSES: (string | undefined)[] = [undefined, "confirmed", "rejected", "referred", "noted"];
 const TAGS = new Set([...Array.from({ length: 36 }, (_, at) => at + 1), 40, 41, 42]);
 const ERASABLE = new Set([6, 7, 11, 12, 14, 15, 17, 18, 21, 27, 28, 40, 41, 42]);
+/** Erasable from envelope version 2 on. */
+const SOURCE = 29;
 const REF = /^sha256:[0-9a-f]{64}$/;
 
 /** Stand in `Parts` for the offset of a value that was not sent. */
@@ -57,7 +59,7 @@ export class Parts {
   private readonly reader = new Reader();
 
   /** Adds one record's parts, and checks them against its `commitment`. */
-  read(data: Uint8Array, from: number, to: number, commitment: string): void {
+  read(data: Uint8Array, from: number, to: number, commitment: string, version: number): void {
     const reader = this.reader.open(data, from, to);
     const form = reader.u8();
     if (form > 1) throw new Malformed(`there is no form ${form} of parts`);
@@ -76,7 +78,7 @@ export class Parts {
       this.offsets[this.length++] = label;
 
       const state = form === 0 ? 1 : reader.u8();
-      if (state === 3 && TAGS.has(tag) && !ERASABLE.has(tag)) throw new Malformed(`no erasure may take a part of tag ${tag}`);
+      if (state === 3 && TAGS.has(tag) && !ERASABLE.has(tag) && !(tag === SOURCE && version > 1)) throw new Malformed(`no erasure may take a part of tag ${tag}`);
       if (state === 2 || state === 3) {
         filled = copy(data, reader.take(32), reader.at, this.message, filled);
         this.offsets[this.length++] = -state;

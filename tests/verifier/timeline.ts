@@ -36,7 +36,7 @@ export class Timeline {
     let envelope: Envelope;
     try {
       envelope = readEnvelope(text, 0, text.length);
-      parts.read(bytes, 0, bytes.length, envelope.parts);
+      parts.read(bytes, 0, bytes.length, envelope.parts, envelope.v);
     } catch (error) {
       throw error instanceof Malformed ? new Failed("intact", entry, error.message) : error;
     }

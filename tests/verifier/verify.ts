@@ -58,7 +58,7 @@ class Checker {
           envelopes.push(null);
         } else {
           const envelope = readEnvelope(data, from, to);
-          parts.read(data, items[i + 2], items[i + 3], envelope.parts);
+          parts.read(data, items[i + 2], items[i + 3], envelope.parts, envelope.v);
           const record = hash(data.subarray(from, to));
           const ours = envelope.domain === this.domain;
           previous = hashEntry(index, envelope.rules, previous, record);

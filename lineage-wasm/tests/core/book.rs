@@ -12,7 +12,7 @@ use lineage_rules::domain::{DomainFile, Version, Versions};
 use lineage_rules::engine::*;
 use lineage_rules::language::State;
 use lineage_rules::language::index::Lookup;
-use lineage_rules::whatif::{Held, Missing, RecordIndex, Recourse, ReversalRequest};
+use lineage_rules::whatif::{Held, Missing, Recent, RecordIndex, Recourse, ReversalRequest};
 use serde_json::Value as Json;
 
 pub struct Book {
@@ -79,6 +79,11 @@ impl Book {
             let reversal = self.settle(|held| held.reverse(&version, &request));
             let plain = self.whole().reverse(&version, &request).unwrap();
             assert_eq!(reversal.draft.parts, plain.draft.parts, "a reversal differs from the plain replay's");
+            let mut recent = Recent::default();
+            self.records.iter().for_each(|record| recent.push(record));
+            if let Some(own) = recent.reverse(&self.versions, &self.state, &request) {
+                assert_eq!(own.draft.parts, plain.draft.parts, "a reversal from the present state differs");
+            }
             return self.append(reversal.draft, Set::default(), reversal.shaken);
         }
         let intent = version.intent(line["intent"].as_str().unwrap()).unwrap();

@@ -1,10 +1,12 @@
 //! What the rules do for everyone else, once one person's values are erased.
 
-use lineage_proof::record::Status;
-use lineage_proof::value::{RowKey, Value};
+use lineage_proof::record::{Closing, Status, Tag};
+use lineage_proof::value::{RowKey, Time, Value};
+use lineage_proof::verify::Verified;
 use lineage_rules::domain::DomainFile;
 use lineage_rules::erasure::{Erasure, Scope};
 use lineage_rules::language::State;
+use lineage_rules::whatif::{Mode, Question};
 use serde_json::{Value as Json, json};
 
 use crate::book::Book;
@@ -99,6 +101,30 @@ fn in_edition_2_an_erased_value_matches_nothing_and_a_total_can_outlive_it() {
     assert_eq!(*book.row(&RowKey::new("Fund", "fund")).unwrap().get("total"), Value::from(142));
     assert_eq!(status(&mut book, "dee", "join", json!({"email": "bob@example.com"})), Some(Status::Rejected));
     assert_eq!(status(&mut book, "dee", "join", json!({"email": "ann@example.com"})), Some(Status::Confirmed));
+}
+
+#[test]
+fn a_source_can_be_erased_only_from_a_record_that_released_readers_pass_over() {
+    for (edition, is_allowed) in [("", false), ("edition: 2", true)] {
+        let mut draft = club(&format!("{edition}{CLUB}")).records[1].draft.clone();
+        draft.note(Tag::Source, Value::Json("{}".into()));
+        let source = draft.parts.len() - 1;
+        let (_, sealed) = Verified::seal(draft, 1, [7; 16], Time::default());
+        let closed = sealed.close(|position| (position == source).then_some(Closing::Erased)).unwrap();
+        assert_eq!(closed.open().is_ok(), is_allowed);
+    }
+}
+
+#[test]
+fn a_decision_that_matched_a_value_since_erased_is_not_decided_again() {
+    let mut book = club(&format!("edition: 2{}", lasting(CLUB)));
+    assert_eq!(status(&mut book, "cy", "join", json!({"email": "ann@example.com"})), Some(Status::Rejected));
+    book.erase(Scope::User("ann".into()));
+    assert!(book.versions.lost_a_match(&book.records[6]));
+    let question = Question { subject: None, without: vec!["e4".into()], mode: Mode::Replay };
+    let answer = book.whole().replay(&question).unwrap();
+    assert!(answer.flipped.iter().all(|flip| flip.effect_id != "e6"));
+    assert!(answer.undecided.iter().any(|undecided| undecided.effect_id == "e6"));
 }
 
 #[test]

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use lineage_proof::record::Tag;
-use lineage_proof::value::{Name, Row, RowKey, Time};
+use lineage_proof::value::{Name, Row, RowKey, Time, Value};
 use lineage_proof::verify::Verdict;
 use lineage_rules::engine::{Proposal, decide};
 use lineage_rules::erasure::{Erasure, Scope};
 use lineage_rules::language::State;
 use lineage_rules::language::index::Lookup;
 use lineage_rules::language::steps::Budget;
+use lineage_rules::whatif::{Recent, ReversalRequest};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value as Json, json};
@@ -88,6 +89,24 @@ fn ten_times_the_payments_cost_at_most_fifteen_times_the_steps() {
     };
     let (few, many) = (steps(80), steps(800));
     assert!(few.iter().zip(many).all(|(few, many)| *few > 0 && many <= 15 * few), "{few:?} became {many:?}");
+}
+
+#[test]
+fn a_recent_decision_is_reversed_without_its_rows_past() {
+    let steps = |amendments: usize| {
+        let mut book = wallet(WALLET, 1);
+        for n in 0..amendments {
+            book.take(&line(format!("a{n}"), "ann", "amend", json!({"payment": "p0", "amount": n})));
+        }
+        let mut recent = Recent::default();
+        book.records.iter().for_each(|record| recent.push(record));
+        let (origin, target) = (Book::origin(&reversal("")), format!("a{}", amendments - 1).into());
+        let request = ReversalRequest { origin, target, reason: Value::Null, invariant: None };
+        let (reversal, steps) = counted(|| recent.reverse(&book.versions, &book.state, &request).unwrap());
+        assert_eq!(reversal.draft.tagged(Tag::After).next().unwrap().value, Value::from(amendments as u64 - 2));
+        steps
+    };
+    assert_eq!(steps(10), steps(100));
 }
 
 /// Keeps no totals.

@@ -2,6 +2,7 @@
 
 use lineage_proof::log::Kind;
 use lineage_proof::record::{Disclosed, Record};
+use lineage_proof::verify::Verified;
 use lineage_rules::review::is_same_proposal;
 use lineage_rules::whatif::{Held, Missing, Reversal, ReversalRequest};
 
@@ -10,6 +11,13 @@ pub(super) enum Earlier {
     Reversed(Option<Box<Reversal>>),
     /// A review's decision, beside the one that was reviewed.
     Reviewed { is_same: bool },
+}
+
+/// A record whose check must wait until earlier ones can be fetched.
+pub(super) struct Deferred {
+    pub record: Verified<Record>,
+    /// A reversal as the state and the last few records give it, in case its rows' whole past cannot be fetched.
+    pub from_recent: Option<Reversal>,
 }
 
 impl Earlier {

@@ -10,9 +10,9 @@ use lineage_rules::domain::{Schedule, Version, Versions};
 use lineage_rules::engine::{Key, MemoryState, Proposal, Tracked, decide, fold};
 use lineage_rules::language::State;
 use lineage_rules::review::Outcome;
-use lineage_rules::whatif::RecordIndex;
+use lineage_rules::whatif::{Recent, RecordIndex, ReversalRequest};
 
-use super::earlier::Earlier;
+use super::earlier::{Deferred, Earlier};
 use super::report::{Counts, Skipped};
 
 /// Reversals and reviews rest on earlier records. This many are kept for them; later ones fetch what they need.
@@ -30,7 +30,8 @@ pub(super) struct History {
     /// The first few that could not be replayed.
     pub skipped: Vec<Skipped>,
     /// The records that came too late for the shelf.
-    pub deferred: Vec<Verified<Record>>,
+    pub deferred: Vec<Deferred>,
+    recent: Recent,
     shelf: Option<RecordIndex>,
     /// Set once a record has come out as logged.
     pub replayed: Option<Passed>,
@@ -47,6 +48,7 @@ impl Default for History {
             counts: Counts::default(),
             skipped: Vec::new(),
             deferred: Vec::new(),
+            recent: Recent::default(),
             shelf: Some(RecordIndex::default()),
             replayed: None,
             confirmed: None,
@@ -127,7 +129,11 @@ impl History {
         match self.shelf.as_ref() {
             _ if !Earlier::matters_to(record) => {}
             Some(shelf) => shaken = self.settle(record, shelf.settle(versions, |held| Earlier::of(held, record)))?,
-            None => self.deferred.push(record.clone()),
+            None => {
+                let request = ReversalRequest::of(record);
+                let from_recent = request.and_then(|request| self.recent.reverse(versions, &self.state, &request));
+                self.deferred.push(Deferred { record: record.clone(), from_recent });
+            }
         }
         let is_confirming = record.kind() == Kind::Review && Outcome::of(record) == Some(Outcome::Confirm);
         let role = record.envelope.role.as_ref().and_then(|role| versions.newest().role(role));
@@ -140,6 +146,7 @@ impl History {
         };
         self.confirmed = confirmed.filter(|_| is_confirming);
         fold(&mut self.state, record);
+        self.recent.push(record);
         self.shelf.take_if(|shelf| shelf.count() == SHELVED);
         if let Some(shelf) = &mut self.shelf {
             shelf.add(record, reads, shaken);

@@ -51,10 +51,11 @@ pub struct Skipped {
 
 impl Report {
     pub(super) fn of(mut audit: Audit, ended: Result<Swept, CheckError>) -> Self {
-        for record in std::mem::take(&mut audit.history.deferred) {
-            audit
-                .history
-                .skip(record.index, "A reversal or a review this late in a log is checked only with a server to ask.");
+        for deferred in std::mem::take(&mut audit.history.deferred) {
+            audit.history.skip(
+                deferred.record.index,
+                "A reversal or a review this late in a log is checked only with a server to ask.",
+            );
         }
         let claims = match ended {
             Err(error) => error.claims(),

@@ -10,7 +10,7 @@ use lineage_proof::record::bundle::Bundle;
 use lineage_proof::verify::{Claim, Fault, leaf_hashes};
 use lineage_rules::whatif::Held;
 
-use super::earlier::Earlier;
+use super::earlier::{Deferred, Earlier};
 use super::{Audit, Report};
 use crate::{CheckError, Client, Transport};
 
@@ -68,7 +68,7 @@ impl<T: Transport> Client<T> {
 
     async fn deferred(&mut self, audit: &mut Audit) -> Result<(), CheckError> {
         let Some(versions) = audit.history.versions.clone() else { return Ok(()) };
-        for record in std::mem::take(&mut audit.history.deferred) {
+        for Deferred { record, from_recent } in std::mem::take(&mut audit.history.deferred) {
             match self
                 .settle(&mut Held::new(versions.clone()), record.index, |_| {}, |held| Earlier::of(held, &record))
                 .await
@@ -78,9 +78,13 @@ impl<T: Transport> Client<T> {
                     audit.history.counts.guided += u64::from(record.kind() == Kind::Reversal);
                 }
                 Err(fault @ CheckError::Fault(_)) => return Err(fault),
-                Err(error) => {
-                    audit.history.skip(record.index, &format!("The records before it could not be fetched: {error}."))
-                }
+                Err(error) => match from_recent {
+                    Some(own) => _ = audit.history.settle(&record, Earlier::Reversed(Some(own.into())))?,
+                    None => {
+                        let reason = format!("The records before it could not be fetched: {error}.");
+                        audit.history.skip(record.index, &reason);
+                    }
+                },
             }
         }
         Ok(())

@@ -295,6 +295,7 @@ source-automated = { $how ->
     [solely] Laut Quelle war kein Mensch beteiligt.
     [assisted] Laut Quelle hat ein Mensch mit Hilfe eines Systems entschieden.
     [human] Laut Quelle hat ein Mensch entschieden.
+    [erased] Die Angaben der Quelle dazu, wie sie entschieden hat, wurden gelöscht.
    *[other] Die Quelle sagt nicht, ob ein Mensch beteiligt war.
 }
 

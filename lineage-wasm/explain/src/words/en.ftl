@@ -295,6 +295,7 @@ source-automated = { $how ->
     [solely] The source says that no person took part.
     [assisted] The source says that a person decided with a system’s help.
     [human] The source says that a person decided.
+    [erased] What the source said about how it decided was erased.
    *[other] The source does not say whether a person took part.
 }
 

@@ -60,6 +60,11 @@ pub struct Envelope {
 }
 
 impl Envelope {
+    /// A reader of version 1 would fail a record whose source is erased.
+    pub fn may_erase(&self, tag: super::Tag) -> bool {
+        tag.is_erasable() && (tag != super::Tag::Source || self.v != VERSION)
+    }
+
     /// Sealing sets `logged`.
     pub fn new(kind: Kind, domain: Name, rules: Option<Digest>, at: Time) -> Self {
         let (intent, status, role, definition, parts) = (None, None, None, None, Digest::default());

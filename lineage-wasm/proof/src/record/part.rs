@@ -115,7 +115,7 @@ impl Tag {
     pub fn is_erasable(self) -> bool {
         use Tag::*;
         matches!(self, Param | Params | Read | After | OpenRead | OpenAfter | Total | Secret | Tried)
-            || matches!(self, Statement | Reasons | Computed | Workings | Factors)
+            || matches!(self, Statement | Reasons | Source | Computed | Workings | Factors)
     }
 }
 

@@ -112,6 +112,9 @@ impl Sealed {
             for part in &raw[at].parts {
                 parts.push(part.decode()?);
             }
+            if parts.iter().any(|part| part.closed == Some(Closing::Erased) && !envelope.may_erase(part.label.tag)) {
+                return Err(Malformed("a part is erased that no erasure may take").into());
+            }
             Ok(Draft { envelope, parts })
         };
         (0..records.len()).map(open).collect()

@@ -123,7 +123,7 @@ impl Erasures {
 fn may_seal_erased(kind: Kind, part: &Part) -> bool {
     match part.label.tag {
         Tag::After | Tag::OpenAfter => kind == Kind::Reversal,
-        Tag::Param | Tag::Params | Tag::Statement | Tag::Reasons | Tag::Factors => false,
+        Tag::Param | Tag::Params | Tag::Statement | Tag::Reasons | Tag::Source | Tag::Factors => false,
         tag => tag == Tag::Seen || tag.is_erasable(),
     }
 }

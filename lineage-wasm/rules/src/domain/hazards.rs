@@ -50,7 +50,8 @@ impl Domain {
             let steps = intent.plans().flat_map(|plan| &plan.steps);
             let checks = steps.filter_map(|step| Some((step.name.clone(), step.rule()?)));
             let effects = intent.effects.iter().flat_map(Effect::rules).map(|rule| (Name::new("effect"), rule));
-            let met = checks.chain(effects).filter(|(_, rule)| self.meets(&rule.expr, erased).is_some());
+            let meets = |expr: &Expr| self.meets(expr, erased).is_some();
+            let met = checks.chain(effects).filter(|(_, rule)| intent.with_formulas(&rule.expr).into_iter().any(meets));
             for check in grants.map(|_| Name::new("grant")).chain(met.map(|(name, _)| name)) {
                 let rule = FailingRule { intent_id: intent.name.clone(), check };
                 if !failing.contains(&rule) {
@@ -162,7 +163,10 @@ pub(super) fn warnings(domain: &Domain) -> Vec<Problem> {
     let erased = domain.erasable_fields();
     let verdicts = verdict_rules(domain).into_iter().map(|(_, rule, pointer)| (rule, pointer));
     let mut warnings = Vec::new();
-    for (rule, pointer) in verdicts.chain(writes(domain).map(|(.., rule, pointer)| (rule, pointer))) {
+    let values = domain.intents.iter().flat_map(|intent| &intent.values);
+    let formulas =
+        values.flat_map(|value| value.rules().into_iter().zip(0..).map(|(rule, at)| (rule, value.pointer_of(at))));
+    for (rule, pointer) in verdicts.chain(formulas).chain(writes(domain).map(|(.., rule, pointer)| (rule, pointer))) {
         let meeting = match pointer.ends_with("/grant/where") {
             true => domain.meets_in_where(&rule.expr, 0, &erased),
             false => domain.meets(&rule.expr, &erased),

@@ -12,8 +12,9 @@ impl Versions {
     /// Whether a logged decision may have counted a row by a value that has since been erased.
     pub fn lost_a_match(&self, record: &Draft) -> bool {
         // An erasure destroys every total and secret reading that such a row went into.
-        let was_erased =
-            |part: &Part| matches!(part.label.tag, Tag::Total | Tag::Secret) && part.closed == Some(Closing::Erased);
+        let was_erased = |part: &Part| {
+            matches!(part.label.tag, Tag::Total | Tag::Secret | Tag::Workings) && part.closed == Some(Closing::Erased)
+        };
         record.parts.iter().any(was_erased)
             && self.of(record).is_some_and(|version| version.edition.skips_erased_rows())
     }

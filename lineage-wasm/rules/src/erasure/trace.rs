@@ -156,6 +156,7 @@ impl<'a> Pass<'a> {
         for (position, part) in record.parts.iter().enumerate().filter(|(_, part)| !is_written(part)) {
             let goes = match part.label.tag {
                 Tag::Params | Tag::Reasons | Tag::Statement => is_taken,
+                Tag::Source => is_taken && record.envelope.may_erase(Tag::Source),
                 Tag::Param => flow.param(&part.label.name),
                 Tag::Read | Tag::OpenRead => cell(&identities, part).is_some_and(|((row, field), _)| {
                     self.holds(&row, &field) || (is_named && self.newest().is_erasable(&row.entity, &field))

@@ -3,7 +3,7 @@
 use lineage_proof::record::Draft;
 use lineage_proof::value::Set;
 use lineage_rules::domain::Intent;
-use lineage_rules::engine::{Key, Proposal, Tracked, decide};
+use lineage_rules::engine::{Key, MemoryState, Proposal, Tracked, decide};
 use lineage_rules::language::steps::{Budget, OutOfSteps};
 
 use super::Book;
@@ -34,5 +34,10 @@ impl Book<'_> {
         let tracked = Tracked::new(self, self.versions.indexes());
         let (draft, _) = Budget::of(steps).run(|| decide(self.domain(), intent, &tracked, proposal))?;
         Ok((draft, tracked.into_reads()))
+    }
+
+    /// A draft that says what was asked, for comparing with a logged one. It is decided on no rows, so never log it.
+    pub(super) fn as_asked(&self, intent: &Intent, proposal: &Proposal) -> Draft {
+        decide(self.domain(), intent, &MemoryState::default(), proposal).0
     }
 }

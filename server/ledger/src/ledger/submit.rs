@@ -79,7 +79,11 @@ impl Book<'_> {
             return Err(bad_request(format!("{domain} has no role {role:?} ({suggestion})")));
         }
         let proposal = Proposal { today: start_of_day(version, origin.at)?, origin, params, waiver: None };
-        Ok(self.decide(intent, &proposal, self.snapshot.at_most_brief(self.max_steps()))?)
+        self.decide(intent, &proposal, self.snapshot.at_most_brief(self.max_steps())).or_else(|out| {
+            // It may have been logged when there were fewer rows, and a retry is owed that answer.
+            let earlier = self.earlier(sender, &self.as_asked(intent, &proposal))?.ok_or(out)?;
+            Ok((earlier.record.draft.clone(), Set::default()))
+        })
     }
 
     /// What was logged under the same source id or key, if `draft` asks for the same again.

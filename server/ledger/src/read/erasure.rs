@@ -50,6 +50,7 @@ fn describe(label: &Label) -> String {
         Tag::OpenAfter => "a field's new value".into(),
         Tag::Secret => "what a secret check read".into(),
         Tag::Statement => "the statement or reason".into(),
+        Tag::Source => "the source's model and rule version".into(),
         Tag::Reasons => "the source's reasons".into(),
         _ => label.to_string(),
     }

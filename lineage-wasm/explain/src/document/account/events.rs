@@ -69,8 +69,9 @@ impl Account {
         for (key, id) in [("model", "source-model"), ("ruleVersion", "source-rules")] {
             self.notes.extend(stated(key).map(|name| words.say(id, &[("name", &words.quoted(name))])));
         }
-        let involvement = words.say("source-automated", &[("how", stated("automated").unwrap_or_default())]);
-        self.involvement.extend((status != Status::Noted || stated("automated").is_some()).then_some(involvement));
+        let how = if item.source.contains_key("erased") { Some("erased") } else { stated("automated") };
+        let involvement = words.say("source-automated", &[("how", how.unwrap_or_default())]);
+        self.involvement.extend((status != Status::Noted || how.is_some()).then_some(involvement));
     }
 
     pub(super) fn tell_reversal(&mut self, item: &Item, domain: &Domain, words: Words) {
