@@ -160,7 +160,8 @@ async function manyVersions(scaled: Scaled): Promise<Case> {
   await it.serve();
   const bundle = (query: string) => it.ask(`/api/sealed/notes?effectId=d0${query}`, it.ann);
   await it.during("a bundle of a domain with many versions", async () => {
-    console.log(`one decision: ${shown((await bundle("")) / 1000)} KB with every version`);
+    const [all, needed] = [await bundle(""), await bundle("&versions=needed")];
+    console.log(`one decision: ${shown(all / 1000)} KB with every version, and ${shown(needed / 1000)} KB with those that it needs`);
   });
   return it;
 }

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { before, test } from "node:test";
+import { readBundle } from "../harness/bundle.ts";
 import { BINARY, type Json, type Server, Site } from "../harness/lineage.ts";
 import { memory } from "../harness/memory.ts";
 import { inFolder, largeEdit, NEIGHBOUR, NOTES } from "./heavy.ts";
@@ -22,24 +23,22 @@ before(async () => {
   server = await site.serve();
 });
 
-/** The ids on every page, by `next`. */
-async function paged(path: string, token: string): Promise<string[]> {
-  const ids = [];
-  for (let after = ""; ; ) {
-    const { json, bytes } = await server.get(path + after, token);
-    assert.ok(bytes.length < 16 * MiB, `a page of ${bytes.length} bytes`);
-    ids.push(...json.lineage.map((item: Json) => item.effectId));
-    if (json.next === null) return ids;
-    after = `&after=${json.next}`;
-  }
-}
-
 const ALL = Array.from({ length: EDITS + 1 }, (_, at) => `d${at}`);
 
 test("a link's pages end early, and `next` leads through all of them", async () => {
   const link = await server.post(`${N}/links`, site.token("notes", "user", "ann"), { role: "user", user: "ann", entity: "Folder", id: "f" });
-  assert.deepEqual(await paged(`${N}/decisions?${ROW}`, link.json.token), ALL);
-  assert.ok((await server.get(`/api/sealed/notes?${ROW}`, link.json.token)).bytes.length < 8 * MiB);
+  const entries: number[] = [];
+  for (let after = ""; ; ) {
+    const { bytes } = await server.get(`/api/sealed/notes?${ROW}${after}`, link.json.token);
+    assert.ok(bytes.length < 4 * MiB, `a page of ${bytes.length} bytes`);
+    const { items, next } = readBundle(bytes).cover;
+    entries.push(...items);
+    if (next === null) break;
+    after = `&after=${next}`;
+  }
+  assert.deepEqual(entries, ALL.map((_, at) => entries[0] + at));
+  const { json } = await server.get(`${N}/decisions?${ROW}&after=${entries[5]}`, link.json.token);
+  assert.deepEqual([json.lineage.map((item: Json) => item.effectId), json.next], [["d6"], entries[6]]);
 });
 
 test("a page of all domains skips nothing where one domain's page ends early", async () => {
@@ -50,7 +49,9 @@ test("a page of all domains skips nothing where one domain's page ends early", a
   assert.deepEqual(newest.lineage.map((item: Json) => item.effectId), [...ALL, "t"].slice(-newest.lineage.length));
 });
 
-test("an audit, an evidence file and a page of HTML hold a few records at a time", async () => {
+test("an audit, an evidence file, CSV and HTML hold a few records at a time", async () => {
+  const csv = await server.get(`${N}/decisions?${ROW}&format=csv&size=6`, staff);
+  assert.deepEqual(csv.text.match(/(?<=^\d+,decision,)d\d+/gm), ALL.slice(0, 4));
   const html = await server.get(`${N}/decisions?${ROW}&format=html`, staff);
   assert.ok(html.status === 200 && html.bytes.length < 32 * MiB);
   site.ok("verify", server.url, "--key", site.key(), "--token", staff);
@@ -58,6 +59,14 @@ test("an audit, an evidence file and a page of HTML hold a few records at a time
   assert.ok(evidence.bytes.length > 100e6);
   site.ok("verify", site.write("notes.evidence", evidence.bytes), "--key", site.key());
   assert.ok(memory(server.child.pid, "VmHWM") * 1e6 < CAP, `${memory(server.child.pid, "VmHWM")} MB`);
+});
+
+test("a page of the state ends early too", async () => {
+  const ann = site.token("notes", "user", "ann");
+  for (let count = 0; count < 6; count++) await server.post(`${N}/exec/note`, ann, { params: largeEdit(count)[1] });
+  const first = await server.get(`${N}/world?entity=Note`, ann);
+  const second = await server.get(`${N}/world?${first.headers.get("lineage-next")}`, ann);
+  assert.deepEqual([first, second].map(({ json }) => Object.keys(json.Note).length), [5, 1]);
 });
 
 test("what must hold every record at once is refused, with its limit", async () => {

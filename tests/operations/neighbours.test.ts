@@ -115,7 +115,7 @@ test("a reversal's replay is outside the lock, though its domain is written to a
   street.site.ok("verify", street.site.data);
 });
 
-test("for a user with ten times the rows, a filter on status and the locked part of an erasure read at most 15 times as much", async () => {
+test("for a user with ten times the rows, a filter on status and an erasure read at most 15 times as much", async () => {
   const costs = [];
   for (const rows of [40, 400]) {
     const street = await notes(rows, note);
@@ -126,9 +126,9 @@ test("for a user with ten times the rows, a filter on status and the locked part
     const erasure = await street.cost(() => server.post(`${N}/erase`, staff, { user: "ann", reason: "Case 1" }));
     assert.deepEqual(tracesIn(site.data, /private \d+/), []);
     assert.ok(erasure.locked < erasure.outside / 5, `${erasure.locked} bytes under the lock, and ${erasure.outside} outside`);
-    costs.push([filter.outside, erasure.locked]);
+    costs.push([filter.outside, erasure.outside, erasure.locked]);
   }
-  for (const at of [0, 1]) assert.ok(costs[1][at] <= 15 * costs[0][at], JSON.stringify(costs));
+  for (const at of [0, 1, 2]) assert.ok(costs[1][at] <= 15 * costs[0][at], JSON.stringify(costs));
 });
 
 for (const restarts of [false, true]) {

@@ -60,6 +60,7 @@ impl Access {
     pub fn client(&self, domain: &str, trust: Trust) -> Client<Wire> {
         let mut client = Client::new(self.wire(), domain, trust);
         client.reading_as = self.reading_as();
+        client.spares_versions = true;
         client
     }
 

@@ -19,6 +19,9 @@ use crate::error::{Class, Result};
 use crate::store::{Order, Posting};
 
 const CACHED_ROWS: usize = 10_000;
+/// A row of over about 8 KiB may take megabytes, so few of those are kept.
+const LARGE_ROW_STEPS: u64 = 128;
+const CACHED_LARGE_ROWS: usize = 16;
 /// How many rows a scan reads at a time.
 const PAGE: usize = 256;
 
@@ -102,7 +105,8 @@ impl<'a> Book<'a> {
 
     fn remember(&self, key: RowKey, row: Option<Arc<Row>>) {
         let mut rows = self.snapshot.rows.borrow_mut();
-        if rows.len() == CACHED_ROWS {
+        let is_large = row.as_ref().is_some_and(|row| steps::weight_of_row(row) > LARGE_ROW_STEPS);
+        if rows.len() >= if is_large { CACHED_LARGE_ROWS } else { CACHED_ROWS } {
             rows.clear();
         }
         rows.insert((self.name.clone(), key), row);

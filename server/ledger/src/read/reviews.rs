@@ -35,7 +35,9 @@ impl View<'_> {
             for (place, effect_id) in page {
                 after = place;
                 match self.book.effect(&effect_id.into())?.filter(|stored| sight.sees(&stored.record)) {
-                    Some(_) if items.len() == query.limit || weight >= PAGE_WEIGHT => {
+                    Some(stored)
+                        if items.len() == query.limit || (weight > 0 && weight + stored.weight() > PAGE_WEIGHT) =>
+                    {
                         return self.selection(items, last);
                     }
                     Some(stored) => {

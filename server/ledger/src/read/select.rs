@@ -16,7 +16,7 @@ use crate::error::{Class, Error, Result, bad_request, forbidden, not_found};
 use crate::ledger::{Stored, now, start_of_day, zone};
 use crate::store::{Order, Posting};
 
-/// A page ends once its records weigh this much: about 4 MiB of text.
+/// The most that the records of a page weigh, unless one alone does: about 4 MiB of text.
 pub(super) const PAGE_WEIGHT: usize = 8 << 20;
 /// A sample has no pages, so it is refused past this.
 const SAMPLE_WEIGHT: usize = 32 << 20;
@@ -46,7 +46,7 @@ impl View<'_> {
         self.select_up_to(query, PAGE_WEIGHT)
     }
 
-    /// It ends at the query's `limit`, or once its records weigh `weight`.
+    /// It ends at the query's `limit`, or before its records weigh more than `weight`.
     pub(super) fn select_up_to(&self, query: &Query, weight: usize) -> Result<Selection> {
         query.check()?;
         let (sight, newest) = (self.sight(), self.book.snapshot.checkpoint.size);
@@ -165,11 +165,11 @@ impl View<'_> {
         let mut weight = 0;
         for stored in records {
             let stored = stored?;
-            if items.len() == limit || weight >= most_weight {
+            weight += stored.weight();
+            if items.len() == limit || (weight > most_weight && !items.is_empty()) {
                 let next = items.last().map(|last| last.record.index);
                 return Ok((items, next));
             }
-            weight += stored.weight();
             items.push(stored);
         }
         Ok((items, None))
