@@ -5,9 +5,9 @@ use lineage_audit::{CheckError, Client, Fetch, Page, Subject, Trust, receipt_of}
 use lineage_explain::document::{Document, Options};
 use lineage_proof::log::Checkpoint;
 use lineage_proof::value::Name;
+use lineage_proof::verify::{Finding, Verdict};
 use lineage_rules::whatif::{Mode, Question};
-use serde::Deserialize;
-use serde_json::{Value as Json, json};
+use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 
 #[derive(Default, Deserialize)]
@@ -83,6 +83,17 @@ impl Request {
     }
 }
 
+/// What each function gives.
+#[derive(Serialize)]
+struct CheckResult<'a> {
+    verdict: Verdict,
+    claims: &'a [Finding],
+    /// Why the verdict is not `verified`.
+    reason: Option<String>,
+    checkpoint: Option<String>,
+    document: Option<Document>,
+}
+
 /// A failed or an unfinished check is an answer, not an exception.
 fn told(answer: Result<(Page, Option<Document>), CheckError>) -> String {
     let claims = answer.as_ref().map_or_else(CheckError::claims, |(page, _)| page.claims.clone());
@@ -93,10 +104,7 @@ fn told(answer: Result<(Page, Option<Document>), CheckError>) -> String {
         }
         Err(error) => (None, None, Some(error.to_string())),
     };
-    let told: Json = json!({
-        "verdict": claims.verdict(), "claims": claims.all(), "reason": reason, "checkpoint": checkpoint, "document": document,
-    });
-    told.to_string()
+    lineage_api::to_json(&CheckResult { verdict: claims.verdict(), claims: claims.all(), reason, checkpoint, document })
 }
 
 #[wasm_bindgen]

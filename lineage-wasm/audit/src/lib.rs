@@ -31,6 +31,7 @@ pub use subject::{Subject, receipt_of};
 pub use transport::{CheckError, Reply, Transport, escape, query};
 pub use tree::{TreeReport, check_tree};
 pub use views::MAX_VIEWERS;
+pub use what_if::{WhatIfRecords, answer_what_if};
 
 /// Smaller than the default, and quicker with an audit's many small values.
 #[cfg(target_arch = "wasm32")]

@@ -5,9 +5,9 @@ use lineage_explain::report::Scope;
 use lineage_explain::spreadsheet::{heading, lines, plain};
 use lineage_proof::value::Value;
 
-type Column = (&'static str, fn(&Item) -> String);
+type CsvColumn = (&'static str, fn(&Item) -> String);
 
-const COLUMNS: [Column; 22] = [
+const COLUMNS: [CsvColumn; 22] = [
     ("entryIndex", |item| item.entry_index.to_string()),
     ("kind", |item| plain(&item.kind)),
     ("effectId", |item| plain(&item.effect_id)),

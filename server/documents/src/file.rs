@@ -1,5 +1,6 @@
 //! One request for a document, answered a piece at a time.
 
+use lineage_api::parameter::*;
 use lineage_explain::document::{Document, Options};
 use lineage_explain::report::{Profile, Report, Scope};
 use lineage_explain::words::Words;
@@ -12,24 +13,11 @@ use lineage_ledger::store::Order;
 use super::{csv, html, pdf};
 
 /// The parameters that choose records. A token in the query is never among them.
-const FILTERS: [&str; 13] = [
-    "entity",
-    "id",
-    "effectId",
-    "where",
-    "attempts",
-    "withoutEffect",
-    "mode",
-    "sample",
-    "seed",
-    "size",
-    "after",
-    "limit",
-    "order",
-];
+const FILTERS: [Parameter; 13] =
+    [ENTITY, ID, EFFECT_ID, WHERE, ATTEMPTS, WITHOUT_EFFECT, MODE, SAMPLE, SEED, SIZE, AFTER, LIMIT, ORDER];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Format {
+enum ExportFormat {
     Html,
     Pdf,
     Csv,
@@ -37,7 +25,7 @@ enum Format {
 }
 
 pub struct Export {
-    format: Format,
+    format: ExportFormat,
     profile: Option<Profile>,
     words: Words,
     domain: String,
@@ -52,27 +40,27 @@ pub struct Export {
 impl Export {
     /// `None` if the query asks for no format of ours. A profile alone asks for HTML.
     pub fn of(domain: &str, query: &Query, language: &str) -> Result<Option<Self>> {
-        let profile = query.choice("profile", &Profile::ALL.map(|profile| (profile.name(), profile)))?;
+        let profile = query.choice(PROFILE, &Profile::ALL.map(|profile| (profile.name(), profile)))?;
         let formats = [
             ("json", None),
-            ("html", Some(Format::Html)),
-            ("pdf", Some(Format::Pdf)),
-            ("csv", Some(Format::Csv)),
-            ("evidence", Some(Format::Evidence)),
+            ("html", Some(ExportFormat::Html)),
+            ("pdf", Some(ExportFormat::Pdf)),
+            ("csv", Some(ExportFormat::Csv)),
+            ("evidence", Some(ExportFormat::Evidence)),
         ];
-        let Some(format) = query.choice("format", &formats)?.unwrap_or(profile.map(|_| Format::Html)) else {
+        let Some(format) = query.choice(FORMAT, &formats)?.unwrap_or(profile.map(|_| ExportFormat::Html)) else {
             return profile.map_or(Ok(None), |_| Err(bad_request("`profile` needs `format` to be html, pdf or csv")));
         };
-        if format == Format::Evidence && (profile.is_some() || domain == "global") {
+        if format == ExportFormat::Evidence && (profile.is_some() || domain == "global") {
             return Err(bad_request("an evidence file holds the records of one domain, and takes no `profile`"));
         }
-        if format == Format::Csv && !query.without.is_empty() {
+        if format == ExportFormat::Csv && !query.without.is_empty() {
             return Err(bad_request("CSV cannot hold a what-if; ask for json, html or pdf"));
         }
         if profile.is_some() && !query.without.is_empty() {
             return Err(bad_request("a profile reports what happened; leave out `profile` or `withoutEffect`"));
         }
-        let limit = if query.get("limit").is_some() { query.limit } else { MAX_LIMIT };
+        let limit = if query.get(LIMIT).is_some() { query.limit } else { MAX_LIMIT };
         let (words, query) = (Words::new(language), Query { limit, ..query.clone() });
         Ok(Some(Self {
             format,
@@ -88,15 +76,15 @@ impl Export {
 
     pub fn media_type(&self) -> &'static str {
         match self.format {
-            Format::Html => "text/html; charset=utf-8",
-            Format::Pdf => "application/pdf",
-            Format::Csv => "text/csv; charset=utf-8; header=present",
-            Format::Evidence => "application/octet-stream",
+            ExportFormat::Html => "text/html; charset=utf-8",
+            ExportFormat::Pdf => "application/pdf",
+            ExportFormat::Csv => "text/csv; charset=utf-8; header=present",
+            ExportFormat::Evidence => "application/octet-stream",
         }
     }
 
     pub fn is_text(&self) -> bool {
-        matches!(self.format, Format::Html | Format::Csv)
+        matches!(self.format, ExportFormat::Html | ExportFormat::Csv)
     }
 
     pub fn is_done(&self) -> bool {
@@ -104,13 +92,13 @@ impl Export {
     }
 
     pub fn file_name(&self) -> String {
-        let ending = self.query.get("format").unwrap_or("html").to_ascii_lowercase();
+        let ending = self.query.get(FORMAT).unwrap_or("html").to_ascii_lowercase();
         format!("{}-{}.{ending}", self.domain, self.profile.map_or("decisions", Profile::name))
     }
 
     /// The next piece. Each may come from a later snapshot, but all read the log at the size that the first did.
     pub fn piece(&mut self, snapshot: &Snapshot, caller: &Caller) -> Result<Vec<u8>> {
-        if self.format == Format::Evidence {
+        if self.format == ExportFormat::Evidence {
             let view = View::open(snapshot, caller, &self.domain, &self.query.acting_as)?;
             let (piece, rest) = match self.evidence.take() {
                 None => view.start_evidence(&self.query)?,
@@ -120,10 +108,10 @@ impl Export {
             self.evidence = rest;
             return Ok(piece);
         }
-        let options = Options { language: self.words.language(), recourse: self.format != Format::Csv };
+        let options = Options { language: self.words.language(), recourse: self.format != ExportFormat::Csv };
         let mut document = read::decisions(snapshot, caller, &self.domain, &self.query, options)?;
         let mut bytes = Vec::new();
-        if self.format == Format::Csv {
+        if self.format == ExportFormat::Csv {
             document.lineage.retain(|item| self.profile.is_none_or(|profile| profile.lists(item)));
             if self.query.order == Order::Newest {
                 document.lineage.reverse();
@@ -131,7 +119,7 @@ impl Export {
             bytes =
                 [if self.rows.is_none() { csv::header()? } else { Vec::new() }, csv::rows(&document.lineage)?].concat();
             *self.rows.get_or_insert(0) += document.lineage.len() as u64;
-            if document.next.is_some() && self.query.get("limit").is_none() {
+            if document.next.is_some() && self.query.get(LIMIT).is_none() {
                 (self.query.after, self.query.size) = (document.next, Some(document.size));
                 return Ok(bytes);
             }
@@ -153,7 +141,7 @@ impl Export {
                 view.select(&Query { limit: 1, sample: None, filter: None, ..self.query.clone() }).is_ok()
             });
         }
-        let filters = self.query.pairs.iter().filter(|(key, _)| FILTERS.contains(&key.as_str()));
+        let filters = self.query.pairs.iter().filter(|(key, _)| FILTERS.iter().any(|filter| filter.name == key));
         let scope = Scope {
             domains: views.iter().map(|view| &view.book.domain().domain).collect(),
             filter: filters.map(|(key, value)| format!("{key}={value}")).collect::<Vec<_>>().join(", "),
@@ -169,8 +157,8 @@ impl Export {
             versions.extend(view.book.load(entries)?.iter().map(|stored| view.sight().masked(&stored.record)));
         }
         Ok(match self.format {
-            Format::Html => html::render(&Report::of(document, &versions, &scope)).into_bytes(),
-            Format::Pdf => pdf::render(&Report::of(document, &versions, &scope))?,
+            ExportFormat::Html => html::render(&Report::of(document, &versions, &scope)).into_bytes(),
+            ExportFormat::Pdf => pdf::render(&Report::of(document, &versions, &scope))?,
             _ => csv::summary(&scope, self.rows.unwrap_or(0), document.next)?,
         })
     }

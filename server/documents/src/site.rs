@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
+use lineage_api::{ExportedDomain, LogInfo, to_json};
 use lineage_audit::EXPORT_VERSION;
 use lineage_ledger::Snapshot;
 use lineage_ledger::auth::{ActingAs, Caller};
 use lineage_ledger::error::{Result, bad_request};
 use lineage_ledger::read::{self, Query, View};
 use lineage_proof::log::tiles::Tile;
-use serde_json::json;
 
 /// As the server's own, but the app may open any log's address.
 const POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; connect-src *; style-src 'self'; \
@@ -63,8 +63,12 @@ impl<'a> Site<'a> {
             }
         }
         self.write("/tlog/checkpoint", &checkpoint.note)?;
-        let domains: Vec<_> = domains.iter().map(|name| json!({"name": name})).collect();
-        let info = json!({"export": EXPORT_VERSION, "key": snapshot.key().to_string(), "origin": checkpoint.origin, "domains": domains});
-        self.write("/api/session", info.to_string())
+        let info = LogInfo {
+            export: Some(EXPORT_VERSION),
+            key: snapshot.key().to_string(),
+            origin: checkpoint.origin.clone(),
+            domains: domains.iter().map(|name| ExportedDomain { name: name.clone() }).collect(),
+        };
+        self.write("/api/session", to_json(&info))
     }
 }

@@ -23,6 +23,6 @@ pub use bodies::{ExecBody, RecordBodies, RecordBody, ReverseBody, check_values, 
 pub use confirm::confirm;
 pub use import::{Import, Importable, Tally};
 pub use mirror::Mirror;
-pub use open::open_domain;
+pub use open::{Tokens, open_domain};
 pub use proposals::{ProposalLine, import_proposals};
 pub use requests::{exec, record_all, recorder, undo};

@@ -28,7 +28,7 @@ const MAX_REASONS: usize = 100;
 #[derive(Debug, Deserialize, utoipa::IntoParams)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 #[into_params(parameter_in = Query)]
-pub struct Settings {
+pub struct OpaSettings {
     /// The entity that `subject` names a row of. Default: `Subject`.
     entity: Option<String>,
     /// Gives the row's id. Default: the policy is the subject.
@@ -58,7 +58,7 @@ pub struct Upload {
 }
 
 /// Any error makes OPA keep the chunk and send it again, which is right for a setting that its owner can mend.
-pub fn upload(ledger: &Ledger, recorder: Reader, domain: String, settings: Settings, body: &[u8]) -> Result<Upload> {
+pub fn upload(ledger: &Ledger, recorder: Reader, domain: String, settings: OpaSettings, body: &[u8]) -> Result<Upload> {
     ledger.read(|snapshot| about::require_open(&snapshot.book(&domain)?))?;
     let (mut translator, mut upload, mut bodies) = (Translator::new(settings)?, Upload::default(), Vec::new());
     for (event, number) in events(body)?.iter().zip(1..) {
@@ -117,7 +117,7 @@ struct Translator {
 }
 
 impl Translator {
-    fn new(settings: Settings) -> Result<Self> {
+    fn new(settings: OpaSettings) -> Result<Self> {
         let formula = |name: &str, source: Option<String>, kind: Type| {
             let checked = |source: String| source.parse().and_then(|mut it: Formula| it.prepare(&kind).map(|_| it));
             source.map(checked).transpose().map_err(|message| bad_request(format!("`{name}`: {message}")))

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use lineage_audit::{CheckError, Client, Transport, Trust, escape};
+use lineage_api::PagePath;
+use lineage_audit::{CheckError, Client, Transport, Trust};
 use lineage_explain::spreadsheet;
 use lineage_ledger::error::{Result, bad_request, forbidden};
 use lineage_ledger::read::Direct;
@@ -90,7 +91,13 @@ impl Args {
     }
 
     fn report(&self, result: &Backtest, server: &str) -> Result<()> {
-        let link = |id: &Name| format!("{id}  {}/e/{}/{}", server.trim_end_matches('/'), self.domain, escape(id));
+        let link = |id: &Name| {
+            format!(
+                "{id}  {}{}",
+                server.trim_end_matches('/'),
+                PagePath::Decision { domain: &self.domain, effect_id: id }
+            )
+        };
         let links = |heading: &str, effects: &[Name]| list(heading, effects.len(), effects.iter().map(link));
         say(format!("{} of {} decisions would flip.", result.flipped.len(), result.decisions))?;
         for tally in &result.by_rule {

@@ -3,6 +3,7 @@
 use std::io::IsTerminal;
 
 use clap::Args;
+use lineage_api::parameter::*;
 use lineage_audit::{escape, query};
 use lineage_documents::Export;
 use lineage_explain::document::Options;
@@ -88,9 +89,9 @@ pub struct Decisions {
 }
 
 impl ReaderArgs {
-    fn query<'a>(&self, more: impl IntoIterator<Item = (&'a str, Option<String>)>) -> String {
-        let pairs = [("as", self.role.clone()), ("viewer", self.viewer.clone())].into_iter().chain(more);
-        query(pairs.filter_map(|(name, value)| Some((name, value?))))
+    fn query(&self, more: impl IntoIterator<Item = (Parameter, Option<String>)>) -> String {
+        let pairs = [(AS, self.role.clone()), (VIEWER, self.viewer.clone())].into_iter().chain(more);
+        query(pairs.filter_map(|(parameter, value)| Some(parameter.is(value?))))
     }
 
     fn fetch(&self, remote: &Remote, route: &str, query: &str) -> Result<Vec<u8>> {
@@ -123,23 +124,23 @@ impl ReaderArgs {
 impl Decisions {
     pub fn run(self, remote: &Remote) -> Result<()> {
         let pairs = [
-            ("entity", self.entity),
-            ("id", self.id),
-            ("effectId", self.effect_id),
-            ("mode", self.mode),
-            ("where", self.filter),
-            ("sample", self.sample),
-            ("seed", self.seed),
-            ("size", self.size),
-            ("attempts", self.attempts.then(|| "true".into())),
-            ("after", self.after),
-            ("limit", self.limit),
-            ("order", self.order),
-            ("format", self.format),
-            ("profile", self.profile),
-            ("lang", Some(self.lang.clone())),
+            (ENTITY, self.entity),
+            (ID, self.id),
+            (EFFECT_ID, self.effect_id),
+            (MODE, self.mode),
+            (WHERE, self.filter),
+            (SAMPLE, self.sample),
+            (SEED, self.seed),
+            (SIZE, self.size),
+            (ATTEMPTS, self.attempts.then(|| "true".into())),
+            (AFTER, self.after),
+            (LIMIT, self.limit),
+            (ORDER, self.order),
+            (FORMAT, self.format),
+            (PROFILE, self.profile),
+            (LANG, Some(self.lang.clone())),
         ];
-        let (reading, without) = (self.reading, self.without_effect.into_iter().map(|id| ("withoutEffect", Some(id))));
+        let (reading, without) = (self.reading, self.without_effect.into_iter().map(|id| (WITHOUT_EFFECT, Some(id))));
         let text = reading.query(pairs.into_iter().chain(without));
         let query = Query::parse(&text)?;
         if let Some(export) = Export::of(&reading.domain, &query, &self.lang)? {
@@ -198,12 +199,12 @@ impl State {
         let object = |json: Json| {
             if let Json::Object(map) = json { Ok(map) } else { Err(bad_request("the server's answer is not a state")) }
         };
-        let entities = object(reading.get(remote, "world", &reading.query([("limit", Some("1".into()))]))?)?
+        let entities = object(reading.get(remote, "world", &reading.query([(LIMIT, Some("1".into()))]))?)?
             .into_iter()
             .map(|(name, _)| name);
         print_state(entities.collect(), |entity, after| {
             let query = reading.query(
-                [("entity", entity.to_owned()), ("after", after.into()), ("limit", PAGE.to_string())]
+                [(ENTITY, entity.to_owned()), (AFTER_ROW, after.into()), (LIMIT, PAGE.to_string())]
                     .map(|(name, value)| (name, Some(value))),
             );
             object(object(reading.get(remote, "world", &query)?)?.remove(entity).unwrap_or_default())

@@ -1,8 +1,9 @@
 //! `erase`, in the data folder or, with `--addr`, through a server.
 
 use clap::{ArgGroup, Args};
-use lineage_audit::escape;
-use lineage_intake::{people, read_json};
+use lineage_api::{Id, escape, to_json};
+use lineage_intake::people::{self, EraseBody};
+use lineage_intake::read_json;
 use lineage_ledger::auth::Caller;
 use lineage_ledger::error::Result;
 use lineage_ledger::read::ErasureReport;
@@ -42,18 +43,25 @@ pub struct Erase {
 
 impl Erase {
     pub fn run(self, remote: &Remote) -> Result<()> {
-        let body = serde_json::json!({"user": self.user, "entity": self.entity, "id": self.id,
-            "effectId": self.effect_id, "reason": self.reason, "dryRun": self.dry_run});
-        let (path, body) = (format!("/api/agent/{}/erase", escape(&self.domain)), body.to_string());
+        let id = |text: Option<String>| text.map(|text| Id(text.into()));
+        let body = EraseBody {
+            reason: self.reason,
+            user: id(self.user),
+            entity: self.entity,
+            id: id(self.id),
+            effect_id: id(self.effect_id),
+            dry_run: self.dry_run,
+        };
+        let path = format!("/api/agent/{}/erase", escape(&self.domain));
         let report: ErasureReport = match remote.addr {
-            Some(_) => read_json(&remote.server().call(&path, Some(body))?)?,
+            Some(_) => read_json(&remote.server().call(&path, Some(to_json(&body)))?)?,
             None => {
                 people::erase(
                     &if self.dry_run { self.data.open_to_read()? } else { self.data.open()? },
                     &Caller::Operator,
                     &self.domain,
                     self.by,
-                    read_json(body.as_bytes())?,
+                    body,
                 )?
                 .0
             }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use lineage_intake::table::{self, Format, Loader};
+use lineage_intake::table::{self, BodyLoader, TableFormat};
 use lineage_intake::{Import, Tally, fold, import_proposals};
 use lineage_ledger::Ledger;
 use lineage_ledger::error::{Error, Result, bad_request, internal, not_found};
@@ -19,22 +19,22 @@ const NAMED: usize = 20;
 #[derive(Subcommand)]
 pub enum Verb {
     /// Decide JSON Lines of proposals and reversals, in order
-    Proposals(Input),
+    Proposals(InputArgs),
     /// Record or decide the rows of a CSV file
-    Csv(Table),
+    Csv(TableArgs),
     /// Record or decide the objects of a JSON Lines file
-    Jsonl(Table),
+    Jsonl(TableArgs),
     /// Record a Fold effect log (JSON, JSON Lines or SQLite), with a domain made from its ontology
     Fold {
         #[command(flatten)]
-        input: Input,
+        input: InputArgs,
         #[command(flatten)]
         options: fold::Options,
     },
 }
 
 #[derive(Args)]
-pub struct Input {
+pub struct InputArgs {
     /// The file to read
     file: PathBuf,
     /// The domain to log it in
@@ -45,11 +45,11 @@ pub struct Input {
 }
 
 #[derive(Args)]
-pub struct Table {
+pub struct TableArgs {
     #[command(flatten)]
-    input: Input,
+    input: InputArgs,
     #[command(flatten)]
-    options: table::Options,
+    options: table::TableOptions,
     /// Check every row and print the first record, but log nothing
     #[arg(long)]
     dry_run: bool,
@@ -63,7 +63,7 @@ pub fn open_with(data: &Data, domain: &str) -> Result<Ledger> {
     ledger.read(|snapshot| snapshot.book(domain).map(drop).map_err(missing)).map(|()| ledger)
 }
 
-impl Input {
+impl InputArgs {
     /// The file, and a bar that shows how far it has been read if stderr is a terminal.
     fn read(&self) -> Result<(impl std::io::Read + use<>, ProgressBar)> {
         let file = open_file(&self.file)?;
@@ -88,8 +88,8 @@ impl Verb {
                     import_proposals(&open_with(&input.data, &input.domain)?, &input.domain, source, &mut tally);
                 input.close(remote, tally, result)
             }
-            Self::Csv(table) => table.run(Format::Csv, remote),
-            Self::Jsonl(table) => table.run(Format::JsonLines, remote),
+            Self::Csv(table) => table.run(TableFormat::Csv, remote),
+            Self::Jsonl(table) => table.run(TableFormat::JsonLines, remote),
             Self::Fold { input, options } => {
                 let translation = options.translate(&input.file, &input.domain).map_err(bad_request)?;
                 let result = translation.load(&input.data.open()?, &mut tally, |note| warn(format!("note: {note}")));
@@ -99,8 +99,8 @@ impl Verb {
     }
 }
 
-impl Table {
-    fn run(self, format: Format, remote: &Remote) -> Result<()> {
+impl TableArgs {
+    fn run(self, format: TableFormat, remote: &Remote) -> Result<()> {
         let Self { input, options, dry_run } = self;
         let ((source, bar), ledger) = (input.read()?, open_with(&input.data, &input.domain)?);
         let domain = ledger.read(|snapshot| Ok(snapshot.book(&input.domain)?.versions.newest().clone()))?;
@@ -125,7 +125,7 @@ impl Table {
         };
         // A verdict can depend on the rows before it, so deciding never passes over one.
         let import = Import { dry_run, carry_on: (!decides).then_some(&name), ..Import::new(&ledger) };
-        let mut loader = Loader::new(&ledger, &input.domain, decides);
+        let mut loader = BodyLoader::new(&ledger, &input.domain, decides);
         let result = import.run(rows, &mut tally, |batch, body| loader.take(batch, body));
         bar.finish_and_clear();
         let result = result.and(match tally.refused {

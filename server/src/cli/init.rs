@@ -1,6 +1,6 @@
 //! `init`.
 
-use lineage_intake::open_domain;
+use lineage_intake::{Tokens, open_domain};
 use lineage_ledger::error::Result;
 
 use super::output::{say, say_json};
@@ -16,6 +16,13 @@ pub struct Args {
     data: Data,
 }
 
+#[derive(serde::Serialize)]
+struct NewDomain<'a> {
+    domain: &'a str,
+    tokens: Tokens,
+    key: String,
+}
+
 fn quoted(text: &str) -> String {
     format!("'{}'", text.replace('\'', r"'\''"))
 }
@@ -25,7 +32,7 @@ impl Args {
         let (name, ledger) = (&self.name, self.data.open()?);
         let (tokens, key) = (open_domain(&ledger, name)?, ledger.verifier_key().to_string());
         if remote.json {
-            return say_json(&serde_json::json!({"domain": name, "tokens": tokens, "key": key}));
+            return say_json(&NewDomain { domain: name, tokens, key });
         }
         let exports = format!(
             "export LINEAGE_TOKEN={}\nexport LINEAGE_AUDITOR_TOKEN={}\nexport LINEAGE_KEY={}",

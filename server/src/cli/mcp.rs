@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::process::Command;
 
-use lineage_intake::mcp::{Calls, Recorder, Settings, into_ledger, proxy};
+use lineage_intake::mcp::{Calls, McpSettings, Recorder, into_ledger, proxy};
 use lineage_intake::read_json;
 use lineage_ledger::error::{Result, bad_request};
 use serde_json::Value as Json;
@@ -27,7 +27,7 @@ pub struct Args {
     #[arg(long)]
     domain: String,
     #[command(flatten)]
-    settings: Settings,
+    settings: McpSettings,
     #[command(flatten)]
     data: Data,
     /// The MCP server to start

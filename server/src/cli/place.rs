@@ -114,7 +114,7 @@ impl Remote {
     }
 
     pub fn tell_one(&self, name: &str, value: &str) -> Result<()> {
-        self.tell(&serde_json::json!({name: value}), value)
+        self.tell(&std::collections::BTreeMap::from([(name, value)]), value)
     }
 
     /// The server named by `--addr`, or the default one.

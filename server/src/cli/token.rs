@@ -73,11 +73,32 @@ fn describe(terms: &Terms) -> String {
     format!("{}  {}{holder}, {state}", id_of(terms), if terms.link { "link for " } else { "" })
 }
 
-/// Named field by field, so that the stored terms can change without a script's noticing.
-fn listed(terms: &Terms) -> serde_json::Value {
-    let Terms { admin, domains, role, user, link, created, expires, revoked, .. } = terms;
-    serde_json::json!({"id": id_of(terms), "admin": admin, "domains": domains, "role": role, "user": user,
-        "link": link, "created": created, "expires": expires, "revoked": revoked})
+/// What `--json` prints. It is apart from [`Terms`], so that those can change without a script's noticing.
+#[derive(serde::Serialize)]
+struct ListedToken<'a> {
+    id: String,
+    admin: bool,
+    domains: &'a [Name],
+    role: &'a str,
+    user: &'a str,
+    link: bool,
+    created: Time,
+    expires: Option<Time>,
+    revoked: bool,
+}
+
+fn listed(terms: &Terms) -> ListedToken<'_> {
+    ListedToken {
+        id: id_of(terms),
+        admin: terms.admin,
+        domains: &terms.domains,
+        role: &terms.role,
+        user: &terms.user,
+        link: terms.link,
+        created: terms.created,
+        expires: terms.expires,
+        revoked: terms.revoked,
+    }
 }
 
 impl Verb {

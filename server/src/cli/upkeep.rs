@@ -6,7 +6,7 @@ use clap::Subcommand;
 use lineage_ledger::error::{Result, bad_request};
 use lineage_ledger::store::FORMAT;
 use lineage_ledger::{self, Ledger};
-use lineage_proof::log::Checkpoint;
+use lineage_proof::log::{Checkpoint, Digest};
 use serde::Serialize;
 
 use super::place::{Data, Remote, upgraded};
@@ -59,11 +59,19 @@ fn cost(backup: &Checkpoint, current: Option<&Checkpoint>) -> String {
     )
 }
 
+/// The log that a verb copied or rebuilt.
+#[derive(Serialize)]
+struct TreeSummary {
+    origin: String,
+    size: u64,
+    root: Digest,
+}
+
 impl Verb {
     pub fn run(self, remote: &Remote) -> Result<()> {
         let tell = |before: &str, Checkpoint { size, origin, root, .. }: Checkpoint, after: &str| {
             let words = format!("{before} {size} entries of {origin}, with root {root}{after}");
-            remote.tell(&serde_json::json!({"origin": origin, "size": size, "root": root}), words)
+            remote.tell(&TreeSummary { origin, size, root }, words)
         };
         match self {
             Self::Backup { folder, data } => {

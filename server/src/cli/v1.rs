@@ -23,17 +23,17 @@ pub enum Verb {
     Head,
     /// Print entries
     #[command(subcommand)]
-    Log(Log),
+    Log(LogVerb),
     /// Print a world
     #[command(subcommand)]
     World(Get),
     /// Print an object, or find objects by semantic ID
     #[command(subcommand)]
-    Object(Object),
+    Object(ObjectVerb),
     #[command(subcommand, hide = true)]
     Registry(Get),
     /// Send a World commit, with an admin token
-    Commit(Commit),
+    Commit(CommitArgs),
 }
 
 #[derive(Subcommand)]
@@ -46,7 +46,7 @@ pub enum Get {
 }
 
 #[derive(Subcommand)]
-pub enum Log {
+pub enum LogVerb {
     /// Print one entry
     Get { index: String },
     /// Print a page of entries
@@ -61,7 +61,7 @@ pub enum Log {
 }
 
 #[derive(Subcommand)]
-pub enum Object {
+pub enum ObjectVerb {
     /// Print one object
     Get {
         #[arg(value_name = "REF")]
@@ -81,7 +81,7 @@ pub enum Object {
 }
 
 #[derive(Args)]
-pub struct Commit {
+pub struct CommitArgs {
     /// The commit as JSON, or - for standard input
     #[arg(long)]
     file: PathBuf,
@@ -132,24 +132,24 @@ impl Verb {
             Self::Head => return remote.tell_one("head", &reply(&remote.server(), "/v1/head", None)?),
             Self::World(Get::Get { name }) => format!("/v1/worlds/{}", kept(&name)),
             Self::Registry(Get::Get { name }) => format!("/v1/registry/{}", kept(&name)),
-            Self::Log(Log::Get { index }) => format!("/v1/log/{}", kept(&index)),
-            Self::Log(Log::Range { from, limit }) => {
+            Self::Log(LogVerb::Get { index }) => format!("/v1/log/{}", kept(&index)),
+            Self::Log(LogVerb::Range { from, limit }) => {
                 format!("/v1/log?{}", given([("from", Some(from)), ("limit", limit)]))
             }
-            Self::Object(Object::Get { hash, payload }) => {
+            Self::Object(ObjectVerb::Get { hash, payload }) => {
                 format!("/v1/objects/{}{}", kept(&hash), if payload { "?payload=true" } else { "" })
             }
-            Self::Object(Object::Find { name, after, limit }) => {
+            Self::Object(ObjectVerb::Find { name, after, limit }) => {
                 format!("/v1/objects/by-semantic-id/{}?{}", kept(&name), given([("after", after), ("limit", limit)]))
             }
-            Self::Log(Log::Tail(tail)) => return tail.run(remote),
+            Self::Log(LogVerb::Tail(tail)) => return tail.run(remote),
             Self::Commit(commit) => return commit.run(remote),
         };
         say(reply(&remote.server(), path.trim_end_matches('?'), None)?)
     }
 }
 
-impl Commit {
+impl CommitArgs {
     fn run(self, remote: &Remote) -> Result<()> {
         let text = |path: &Path| {
             String::from_utf8(read_file(path)?).map_err(|_| bad_request("it is not UTF-8").at(path.display()))

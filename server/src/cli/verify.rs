@@ -39,9 +39,9 @@ pub struct Args {
 
 /// A static export on a disk.
 #[derive(Clone)]
-struct Folder<'a>(&'a Path);
+struct ExportFolder<'a>(&'a Path);
 
-impl Transport for Folder<'_> {
+impl Transport for ExportFolder<'_> {
     async fn send(&self, path: &str, _: Option<String>) -> Result<Reply, String> {
         let file = self.0.join(&path[1..]);
         if !file.exists() {
@@ -91,7 +91,7 @@ impl Args {
             let server = Server::new(self.target.trim_end_matches("/index.html"), remote.token.clone());
             pollster::block_on(inspection.log(server, progress))?
         } else if path.join("tlog").is_dir() {
-            pollster::block_on(inspection.log(Folder(path), progress))?
+            pollster::block_on(inspection.log(ExportFolder(path), progress))?
         } else if let Some(found) = open_folder(self.elsewhere.beside(path))? {
             // The copy of such a store has derived tables of its own, whose check would say nothing of the stored ones.
             let is_rederived = found.pending_upgrade()?.is_some_and(|upgrade| upgrade.rederives);
@@ -131,8 +131,8 @@ fn report(sections: &[Section], as_json: bool) -> Result<()> {
             let place = finding.entry.map(|entry| format!("Entry {entry}: ")).unwrap_or_default();
             say(format!("  {:<18}{word:<13}{place}{}", finding.claim.title(), finding.reason))?;
         }
-        for name in detail["domainsNotRead"].as_array().into_iter().flatten() {
-            say(format!("  The records of the domain {name} were not read."))?;
+        for name in detail.domains_not_read.iter().flatten() {
+            say(format!("  The records of the domain {name:?} were not read."))?;
         }
     }
     if !as_json {

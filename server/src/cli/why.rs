@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use lineage_api::to_json;
+use lineage_api::world::ConfirmationReply;
 use lineage_audit::Trust;
 use lineage_audit::walk::{DEFAULT_LIMIT, Outcome, OutsideCheck, Target, Walk, Walker};
 use lineage_intake::{confirm, read_json};
 use lineage_ledger::auth::Caller;
 use lineage_ledger::error::{Class, Result, bad_request};
 use lineage_proof::log::{Digest, VerifierKey};
-use serde_json::{Value as Json, json};
 
 use super::output::{say, say_json};
 use super::place::{Data, Remote, read_file};
@@ -112,12 +113,12 @@ impl Confirm {
         let result = if self.result == Outcome::Confirmed.name() { Outcome::Confirmed } else { Outcome::Contradicted };
         let reference = self.reference.or(self.named).unwrap_or_default();
         let finding = OutsideCheck { reference, source: self.source, finding: self.finding, result };
-        let reply: Json = if remote.addr.is_some() {
-            read_json(&remote.server().call("/v1/confirmations", Some(json!(finding).to_string()))?)?
+        let reply: ConfirmationReply = if remote.addr.is_some() {
+            read_json(&remote.server().call("/v1/confirmations", Some(to_json(&finding)))?)?
         } else {
             let record = self.data.open()?.write_alone(|batch| confirm(batch, &Caller::Operator, &finding))?;
-            json!({"entryIndex": record.index, "record": record.digest})
+            ConfirmationReply { entry_index: record.index, record: record.digest }
         };
-        remote.tell(&reply, format!("Logged as entry {}.", reply["entryIndex"]))
+        remote.tell(&reply, format!("Logged as entry {}.", reply.entry_index))
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::Json;
 use axum::extract::{FromRequestParts, Path, Query};
 use axum::http::request::Parts;
-use lineage_intake::opa::{self, OpaEvent, Settings, Upload};
+use lineage_intake::opa::{self, OpaEvent, OpaSettings, Upload};
 use lineage_intake::recorder;
 use lineage_ledger::error::{Error, Result, bad_request};
 use utoipa_axum::routes;
@@ -19,7 +19,7 @@ pub fn routes() -> Routes {
 }
 
 /// This route's query is its own, so the [`Call`] is made without it.
-struct Configured(Call, Settings);
+struct Configured(Call, OpaSettings);
 
 impl FromRequestParts<Arc<App>> for Configured {
     type Rejection = Error;
@@ -32,7 +32,7 @@ impl FromRequestParts<Arc<App>> for Configured {
 }
 
 /// Records an array of OPA's decision events, gzipped or not. Each `decision_id` is stored once.
-#[utoipa::path(post, path = "/api/agent/{domain}/opa", params(("domain" = String, Path), Settings),
+#[utoipa::path(post, path = "/api/agent/{domain}/opa", params(("domain" = String, Path), OpaSettings),
     request_body = Vec<OpaEvent>, responses((status = 200, description = "Each event with an id is stored", body = Upload)))]
 async fn upload(
     Configured(call, settings): Configured,

@@ -55,7 +55,7 @@ async fn watch_size(app: Arc<App>, size: watch::Sender<u64>) {
     }
 }
 
-struct Follower {
+struct Subscription {
     call: Call,
     domain: String,
     size: watch::Receiver<u64>,
@@ -63,7 +63,7 @@ struct Follower {
     has_more: bool,
 }
 
-impl Follower {
+impl Subscription {
     /// The token is checked in the snapshot that the items come from.
     async fn read(&mut self) -> Result<Vec<Event>> {
         let _turn = self.call.app.streams.turns.acquire().await.map_err(internal)?;
@@ -113,7 +113,7 @@ async fn document_stream(call: Call, Path(domain): Path<String>, headers: Header
         size
     });
     let (size, after) = (size.subscribe(), resumed.transpose()?.or(call.query.after));
-    let mut follower = Follower { call, domain, size, after, has_more: false };
+    let mut follower = Subscription { call, domain, size, after, has_more: false };
     let first = follower.read().await?;
     let later = stream::unfold(Some(follower), |follower| async { Some(follower?.next().await) });
     let events = stream::iter([first]).chain(later).flat_map(stream::iter).map(Ok::<_, Infallible>);

@@ -4,9 +4,10 @@ use std::any::Any;
 
 use leptos::prelude::*;
 use lineage_audit::{CheckError, Page, Subject};
+use lineage_proof::verify::Finding;
 use lineage_web::pages::Viewer;
 use lineage_web::platform::{Access, browser};
-use serde_json::json;
+use serde::Serialize;
 use wasm_bindgen::prelude::*;
 use web_sys::HtmlElement;
 
@@ -22,6 +23,16 @@ pub fn styles() -> String {
 #[wasm_bindgen]
 pub struct Mounted {
     _view: Box<dyn Any>,
+}
+
+/// The `detail` of the element's event.
+#[derive(Serialize)]
+struct VerdictEvent<'a> {
+    verdict: &'static str,
+    claims: &'a [Finding],
+    size: Option<u64>,
+    reason: Option<String>,
+    expired: bool,
 }
 
 /// Draws into `frame` what the attributes of `element` name. `tell` is given each verdict, as JSON.
@@ -43,14 +54,15 @@ pub fn mount(element: HtmlElement, frame: HtmlElement, server: String, tell: js_
     let tell = move |answer: Option<Result<&Page, &CheckError>>| {
         let Some(answer) = answer else { return };
         let claims = answer.map_or_else(CheckError::claims, |page| page.claims.clone());
-        let told = json!({
-            "verdict": claims.verdict().name(),
-            "claims": claims.all(),
-            "size": answer.ok().map(|page| page.shown.size),
-            "reason": answer.err().map(ToString::to_string).or_else(|| claims.shortfall().map(|short| short.reason.clone())),
-            "expired": answer.is_err_and(CheckError::is_expired),
-        });
-        tell.call1(&JsValue::NULL, &told.to_string().into()).ok();
+        let shortfall = || claims.shortfall().map(|finding| finding.reason.clone());
+        let event = VerdictEvent {
+            verdict: claims.verdict().name(),
+            claims: claims.all(),
+            size: answer.ok().map(|page| page.shown.size),
+            reason: answer.err().map(ToString::to_string).or_else(shortfall),
+            expired: answer.is_err_and(CheckError::is_expired),
+        };
+        tell.call1(&JsValue::NULL, &lineage_api::to_json(&event).into()).ok();
     };
     let root = Some(frame.clone().into());
     Mounted { _view: Box::new(mount_to(frame, move || viewer.view(root, tell))) }

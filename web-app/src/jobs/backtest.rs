@@ -9,15 +9,15 @@ use lineage_rules::domain::{Domain, DomainFile};
 use lineage_rules::whatif::{Backtest, Backtester, Difference, Period};
 use serde::{Deserialize, Serialize};
 
-use super::{Source, Told, listed};
+use super::{JobReader, Told, listed};
 use crate::platform::worker::report;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct BacktestAnswer {
     pub decisions: usize,
-    pub by_rule: Vec<Tally>,
+    pub by_rule: Vec<RuleRow>,
     pub flips: Vec<Told>,
-    pub by_value: Vec<ValueTally>,
+    pub by_value: Vec<ValueRow>,
     pub changed: Vec<Changed>,
     /// Effect ids, each with the checks that could not be run again.
     pub undecided: Vec<(String, String)>,
@@ -25,7 +25,7 @@ pub struct BacktestAnswer {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Tally {
+pub struct RuleRow {
     pub rule: String,
     pub now_failing: usize,
     pub now_referred: usize,
@@ -33,7 +33,7 @@ pub struct Tally {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct ValueTally {
+pub struct ValueRow {
     pub label: String,
     pub changed: usize,
     pub higher: usize,
@@ -50,7 +50,7 @@ pub struct Changed {
 
 /// The inner error is the file's.
 pub(super) async fn run(
-    source: &Source,
+    source: &JobReader,
     file: &str,
     period: Period,
 ) -> Result<Result<BacktestAnswer, String>, CheckError> {
@@ -74,13 +74,13 @@ pub(super) async fn run(
 fn answer(test: &Backtest, shown: &Shown, language: &str) -> Result<BacktestAnswer, CheckError> {
     let words = Words::new(language);
     let domain: &Domain = &test.tested;
-    let by_rule = test.by_rule.iter().map(|tally| Tally {
+    let by_rule = test.by_rule.iter().map(|tally| RuleRow {
         rule: tally.rule.to_string(),
         now_failing: tally.now_failing.len(),
         now_referred: tally.now_referred.len(),
         now_passing: tally.now_passing.len(),
     });
-    let by_value = test.by_value.iter().map(|tally| ValueTally {
+    let by_value = test.by_value.iter().map(|tally| ValueRow {
         label: words.value_name(domain, &tally.name),
         changed: tally.changed,
         higher: tally.higher,

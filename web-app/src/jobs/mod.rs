@@ -22,23 +22,23 @@ use crate::platform::{Access, Wire};
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Job {
     /// Answers a [`WhatIfAnswer`].
-    WhatIf { source: Source, question: Question },
+    WhatIf { source: JobReader, question: Question },
     /// Answers a [`BacktestAnswer`], or what is wrong with the domain file.
-    Backtest { source: Source, file: String, period: Period },
+    Backtest { source: JobReader, file: String, period: Period },
     /// Answers the sections of an inspection.
     Audit(AuditOrder),
 }
 
 /// What a worker needs to read as its page does. It has no storage of its own.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Source {
+pub struct JobReader {
     access: Access,
     trust: Kept,
     domain: String,
     language: String,
 }
 
-impl Source {
+impl JobReader {
     pub fn new(access: Access, domain: &str, language: &str) -> Self {
         // A key that cannot be read has already stopped the page.
         let trust = access.trust().map(|trust| Kept::from(&trust)).unwrap_or_default();

@@ -7,7 +7,7 @@ use lineage_rules::whatif::{self, Counterfactual, Question};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-use super::{Flips, Source};
+use super::{Flips, JobReader};
 use crate::platform::Wire;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -21,7 +21,7 @@ pub struct WhatIfAnswer {
 }
 
 pub(super) async fn run(
-    source: &Source,
+    source: &JobReader,
     question: &Question,
     progress: impl FnMut(usize),
 ) -> Result<WhatIfAnswer, CheckError> {

@@ -6,6 +6,7 @@ use super::context::{App, reactive};
 use super::forms::{ask, button};
 use crate::platform::words::text;
 use crate::platform::{Address, Given, Session, browser};
+use lineage_api::PagePath;
 
 pub fn shell(app: App, page: AnyView) -> AnyView {
     let session = move || app.session.get().and_then(Result::ok).unwrap_or_default();
@@ -22,14 +23,19 @@ pub fn shell(app: App, page: AnyView) -> AnyView {
 
 fn navigation(app: App, session: &Session) -> AnyView {
     let is_confined = session.reader.as_ref().is_some_and(|reader| reader.within.is_some());
-    let places = [("/", "Decisions"), ("/reviews", "Reviews"), ("/workbench", "Workbench"), ("/audit", "Audit")];
+    let places = [
+        (PagePath::Home, "Decisions"),
+        (PagePath::Reviews, "Reviews"),
+        (PagePath::Workbench, "Workbench"),
+        (PagePath::Audit, "Audit"),
+    ];
     let is_known = session.demo || session.admin || session.reader.is_some();
     let links = places
         .into_iter()
-        .filter(|(path, _)| !is_confined && (is_known || ["/workbench", "/audit"].contains(path)))
+        .filter(|(path, _)| !is_confined && (is_known || matches!(path, PagePath::Workbench | PagePath::Audit)))
         .map(|(path, words)| {
-            let current = move || app.router.address.with(|address| address.path == path).then_some("page");
-            view! { <a href=path aria-current=current>{words}</a> }
+            let current = move || app.router.address.with(|address| address.path == path.to_string()).then_some("page");
+            view! { <a href=path.to_string() aria-current=current>{words}</a> }
         });
     let who = session.reader.as_ref().map(|it| format!("{}, {}", it.user, it.role));
     let who = who.or(session.admin.then(|| "admin".into())).map(|who| {

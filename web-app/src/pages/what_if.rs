@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use lineage_audit::{Page, escape};
+use lineage_api::PagePath;
+use lineage_audit::Page;
 use lineage_explain::document::Document;
 use lineage_proof::value::{Gap, Name, Value};
 use lineage_rules::whatif::{Mode, Question};
@@ -12,7 +13,7 @@ use super::context::{App, reactive};
 use super::forms::select;
 use super::work;
 use crate::components::{Setting, Tone, branches, counted, link, notice, section, state, status};
-use crate::jobs::{Job, Source, WhatIfAnswer, refold};
+use crate::jobs::{Job, JobReader, WhatIfAnswer, refold};
 
 pub fn view(app: App, page: Arc<Page>, document: &Document) -> AnyView {
     let (setting, domain, mode) = (app.setting(&page), document.domain.clone(), app.router.param("mode"));
@@ -33,7 +34,7 @@ pub fn view(app: App, page: Arc<Page>, document: &Document) -> AnyView {
     let back = link(Some(app.address().without(&["without", "mode"]).href()), "Back to the history");
     let backtest = page
         .audits()
-        .then(|| link(Some(format!("/backtest/{}", escape(&domain))), "What if the rules were different?"));
+        .then(|| link(Some(PagePath::Backtest { domain: &domain }.to_string()), "What if the rules were different?"));
     let own = (page.audits() && app.address().get("view").is_some())
         .then(|| notice(Tone::Calm, "A what-if shows all that you see, and not the view that you chose.".into_any()));
     let choices = choices(app, &setting, document, without);
@@ -85,7 +86,7 @@ fn ask(app: App, page: &Page, question: Question) -> AnyView {
     let draw = move |answer| worlds(&setting, &entity, mode, &answer);
     if mode == Mode::Replay {
         return work::run(
-            Job::WhatIf { source: Source::new(app.access.get_untracked(), &domain, &language), question },
+            Job::WhatIf { source: JobReader::new(app.access.get_untracked(), &domain, &language), question },
             draw,
         );
     }

@@ -5,7 +5,6 @@ use lineage_proof::record::bundle::Bundle;
 use lineage_proof::record::evidence::{Evidence, EvidenceError, Manifest, Scope};
 use lineage_proof::verify::{Claim, KeySource, leaf_hashes, open_checkpoint};
 use lineage_rules::access::Reader;
-use serde_json::json;
 
 use super::{Inspection, Section};
 use crate::{Audit, CheckError, Page, Trust};
@@ -88,11 +87,13 @@ impl<'a> Opened<'a> {
                 false => format!("{} {}", shown.reader.role, shown.reader.user),
             };
             let title = format!("{what} in {domain}, as shown to {}", reader.trim());
-            Section { title, claims, detail: json!({"records": shown.items.len()}) }
+            let records = Some(shown.items.len() as u64);
+            Section { title, claims, detail: super::SectionDetail { records, ..Default::default() } }
         };
         section.title += &format!(", as of entry {}", size.saturating_sub(1));
-        (section.detail["domain"], section.detail["scope"]) = (json!(domain), json!(scope));
-        section.detail["query"] = query.into();
+        section.detail.domain = Some(domain.to_string());
+        section.detail.scope = Some(scope);
+        section.detail.query = Some(query);
         Ok(section)
     }
 }

@@ -3,13 +3,13 @@
 mod evidence;
 mod section;
 
+use lineage_api::LogInfo;
 use lineage_proof::log::{Checkpoint, VerifierKey};
 use lineage_proof::record::bundle::Bundle;
 use lineage_proof::record::evidence::{Evidence, EvidenceError};
 use lineage_proof::verify::{Claim, Claims, check_cosigned};
 pub use section::Section;
-use serde::Deserialize;
-use serde_json::{Value as Json, json};
+use section::{SavedCheckpoint, SectionDetail};
 
 use super::{CheckError, Client, Transport, Trust, check_tree, escape};
 
@@ -25,20 +25,6 @@ pub struct Inspection {
     pub domains: Vec<String>,
 }
 
-/// What a log says of itself.
-#[derive(Deserialize)]
-struct LogInfo {
-    key: String,
-    domains: Vec<Named>,
-    /// In a static export, each domain is an evidence file.
-    export: Option<u32>,
-}
-
-#[derive(Deserialize)]
-struct Named {
-    name: String,
-}
-
 impl Inspection {
     /// Takes the checkpoint that the log must extend from an evidence file, a saved report or a signed note.
     pub fn since(&mut self, file: &[u8]) -> Result<(), CheckError> {
@@ -50,14 +36,14 @@ impl Inspection {
             Err(EvidenceError::Foreign | EvidenceError::CutOff(0)) => {
                 let text = String::from_utf8_lossy(file);
                 let text = text.trim_start_matches('\u{feff}');
-                let report: Json = serde_json::from_str(text).unwrap_or_default();
-                if let Some(newer) = report[0]["version"].as_u64().filter(|version| *version > section::REPORT_VERSION)
-                {
+                let report: Vec<SavedCheckpoint> = serde_json::from_str(text).unwrap_or_default();
+                let version = report.first().and_then(|first| first.version);
+                if let Some(newer) = version.filter(|version| *version > section::REPORT_VERSION) {
                     return Err(CheckError::Unusable(format!(
                         "this report has format {newer}, which is newer than this reader"
                     )));
                 }
-                report[0]["checkpoint"].as_str().unwrap_or(text).to_owned()
+                report.first().and_then(|first| first.checkpoint.as_deref()).unwrap_or(text).to_owned()
             }
             Err(error) => return Err(error.into()),
         };
@@ -104,7 +90,9 @@ impl Inspection {
         // Each domain is proved against the tree's checkpoint, so that it cannot come from a fork.
         let tied = Trust { checkpoint: Some(checkpoint.note.clone()), ..self.trust.clone() };
         let of_tree = tree.claims.clone();
-        let section = Section { title, claims: tree.claims, detail: json!({"domainsNotRead": unread}) };
+        let domains_not_read = Some(unread.into_iter().map(ToString::to_string).collect());
+        let detail = SectionDetail { domains_not_read, ..SectionDetail::default() };
+        let section = Section { title, claims: tree.claims, detail };
         let mut sections = vec![section.of_log(&key, checkpoint)];
         for domain in readable {
             let checked = match info.export {
@@ -127,7 +115,7 @@ impl Inspection {
             if section.claims.holds(if info.export.is_some() { Claim::Logged } else { Claim::NotRewritten }) {
                 section.claims.copy(Claim::NotRewritten, &of_tree);
             }
-            section.detail["domain"] = domain.into();
+            section.detail.domain = Some(domain);
             sections.push(section);
         }
         Ok(sections)
@@ -169,7 +157,7 @@ async fn check_domain(
         Err(CheckError::Refused { status: 403, .. }) => Ok(Section {
             title: format!("The domain {}", client.domain),
             claims: client.survey().await?,
-            detail: json!({}),
+            detail: SectionDetail::default(),
         }),
         report => Ok(report?.into()),
     }

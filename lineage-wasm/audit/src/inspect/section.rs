@@ -1,11 +1,12 @@
 //! The parts of an inspection's answer.
 
 use lineage_proof::log::{Checkpoint, VerifierKey};
+use lineage_proof::record::ClockReset;
+use lineage_proof::record::evidence::Scope;
 use lineage_proof::verify::{Claim, Claims, Fault, Finding, Standing, Verdict};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value as Json, json};
 
-use crate::Report;
+use crate::{Counts, Report, Skipped};
 
 pub(super) const REPORT_VERSION: u64 = 1;
 
@@ -14,39 +15,90 @@ pub(super) const REPORT_VERSION: u64 = 1;
 pub struct Section {
     pub title: String,
     pub claims: Claims,
-    /// What a saved report adds, as an object. It has `domain` if the section is about records.
-    pub detail: Json,
+    pub detail: SectionDetail,
+}
+
+/// What a saved report adds to a section's claims. Each kind of section has some of these.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SectionDetail {
+    /// Of the tree: the domains that its leaves name and that this reader has no records of.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub domains_not_read: Option<Vec<String>>,
+    /// Of a file that is not a whole domain: how many decisions it lists.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub records: Option<u64>,
+    /// Of a full audit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub counts: Option<Counts>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub skipped: Option<Vec<Skipped>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clock_resets: Option<Vec<ClockReset>>,
+    /// Set if the section is about records.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub domain: Option<String>,
+    /// Of an evidence file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scope: Option<Scope>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub query: Option<String>,
+    /// Of the tree or an evidence file: the checkpoint that it was proved into.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub origin: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub size: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub key: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub checkpoint: Option<String>,
+}
+
+/// One section of the report that is printed or saved.
+#[derive(Serialize)]
+pub struct SavedSection<'a> {
+    version: u64,
+    title: &'a str,
+    verdict: Verdict,
+    claims: &'a Claims,
+    #[serde(flatten)]
+    detail: &'a SectionDetail,
+}
+
+/// What a later inspection reads of a saved report's first section.
+#[derive(Deserialize)]
+pub(super) struct SavedCheckpoint {
+    pub version: Option<u64>,
+    pub checkpoint: Option<String>,
 }
 
 impl From<Report> for Section {
     fn from(Report { domain, claims, counts, skipped, clock_resets, .. }: Report) -> Self {
-        Self {
-            title: format!("The domain {domain}"),
-            claims,
-            detail: json!({"counts": counts, "skipped": skipped, "clockResets": clock_resets}),
-        }
+        let detail = SectionDetail {
+            counts: Some(counts),
+            skipped: Some(skipped),
+            clock_resets: Some(clock_resets),
+            ..SectionDetail::default()
+        };
+        Self { title: format!("The domain {domain}"), claims, detail }
     }
 }
 
 impl Section {
     pub(super) fn failed(title: String, fault: Fault) -> Self {
-        Self { title, claims: fault.into(), detail: json!({}) }
+        Self { title, claims: fault.into(), detail: SectionDetail::default() }
     }
 
     pub(super) fn of_log(mut self, key: &VerifierKey, checkpoint: &Checkpoint) -> Self {
-        let Checkpoint { origin, size, note, .. } = checkpoint;
-        let named = [
-            ("origin", json!(origin)),
-            ("size", json!(size)),
-            ("key", json!(key.to_string())),
-            ("checkpoint", json!(note)),
-        ];
-        named.into_iter().for_each(|(name, value)| self.detail[name] = value);
+        self.detail.origin = Some(checkpoint.origin.clone());
+        self.detail.size = Some(checkpoint.size);
+        self.detail.key = Some(key.to_string());
+        self.detail.checkpoint = Some(checkpoint.note.clone());
         self
     }
 
     fn has_records(&self) -> bool {
-        self.detail["domain"].is_string()
+        self.detail.domain.is_some()
     }
 
     /// False if it was left part of the way, or met what this reader does not know.
@@ -77,13 +129,14 @@ impl Section {
     }
 
     /// The report that is printed or saved.
-    pub fn report(sections: &[Self]) -> Json {
-        let whole = |Self { title, claims, detail }: &Self| {
-            let mut all =
-                json!({"version": REPORT_VERSION, "title": title, "verdict": claims.verdict(), "claims": claims});
-            detail.as_object().into_iter().flatten().for_each(|(name, value)| all[name] = value.clone());
-            all
-        };
-        sections.iter().map(whole).collect()
+    pub fn report(sections: &[Self]) -> Vec<SavedSection<'_>> {
+        let saved = sections.iter().map(|Self { title, claims, detail }| SavedSection {
+            version: REPORT_VERSION,
+            title,
+            verdict: claims.verdict(),
+            claims,
+            detail,
+        });
+        saved.collect()
     }
 }

@@ -1,18 +1,31 @@
 //! An entry and its world: their hashes under each of World's conventions, and their place in the tree.
 
-use lineage_proof::log::{Digest, Entry, Kind, Leaf, Manifest, World, go_json};
-use serde_json::json;
+use lineage_proof::log::{Digest, Entry, Header, Kind, Leaf, Manifest, World, go_json};
+use serde::Serialize;
 
 use super::Link;
 
 /// Convention B's hash of an entry.
 fn nested_hash(entry: &Entry) -> Digest {
-    Digest::of(go_json(&json!({"header": entry.header, "transitionRef": entry.transition_ref})))
+    #[derive(Serialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Hashed<'a> {
+        header: &'a Header,
+        transition_ref: Digest,
+    }
+    Digest::of(go_json(&Hashed { header: &entry.header, transition_ref: entry.transition_ref }))
 }
 
 /// Convention B's world.
 pub(super) fn capitalised(revision: i64, state_root: Digest, log_head: Digest) -> Digest {
-    Digest::of(go_json(&json!({"Revision": revision, "StateRoot": state_root, "LogHead": log_head})))
+    #[derive(Serialize)]
+    #[serde(rename_all = "PascalCase")]
+    struct Hashed {
+        revision: i64,
+        state_root: Digest,
+        log_head: Digest,
+    }
+    Digest::of(go_json(&Hashed { revision, state_root, log_head }))
 }
 
 pub(super) fn is_recomputable(entry: &Entry) -> bool {

@@ -2,7 +2,7 @@
 
 use lineage_explain::report::Block;
 
-use super::text::{Fonts, Line, Style};
+use super::text::{Fonts, Style, TextLine};
 
 pub const PAGE: (f32, f32) = (595.0, 842.0);
 pub const MARGIN: f32 = 60.0;
@@ -22,31 +22,31 @@ const VALUE: Style = Style { size: 9.0, ..BODY };
 const CELL: Style = Style { size: 8.0, ..BODY };
 
 #[derive(Default)]
-pub struct Sheet {
+pub struct PdfPage {
     /// Each with the start of its baseline.
-    pub lines: Vec<(Line, Style, (f32, f32))>,
+    pub lines: Vec<(TextLine, Style, (f32, f32))>,
     /// The heights of rules across the page.
     pub rules: Vec<f32>,
 }
 
 /// A text, its style and its width.
-type Cell<'a> = (&'a str, Style, f32);
+type TableCell<'a> = (&'a str, Style, f32);
 
-pub struct Layout<'a> {
+pub struct PdfLayout<'a> {
     fonts: &'a Fonts,
-    full: Vec<Sheet>,
-    sheet: Sheet,
+    full: Vec<PdfPage>,
+    sheet: PdfPage,
     y: f32,
     /// Whether some character had to be marked.
     pub lacks_glyphs: bool,
 }
 
-impl<'a> Layout<'a> {
+impl<'a> PdfLayout<'a> {
     pub fn new(fonts: &'a Fonts) -> Self {
-        Self { fonts, full: Vec::new(), sheet: Sheet::default(), y: MARGIN, lacks_glyphs: false }
+        Self { fonts, full: Vec::new(), sheet: PdfPage::default(), y: MARGIN, lacks_glyphs: false }
     }
 
-    pub fn finish(mut self) -> Vec<Sheet> {
+    pub fn finish(mut self) -> Vec<PdfPage> {
         self.full.push(self.sheet);
         self.full
     }
@@ -62,7 +62,7 @@ impl<'a> Layout<'a> {
     }
 
     /// Cells side by side. A short row stays on one page; a long one runs on. `header` starts a new page.
-    fn row(&mut self, cells: &[Cell], header: &[Cell]) {
+    fn row(&mut self, cells: &[TableCell], header: &[TableCell]) {
         let (mut columns, mut x) = (Vec::new(), MARGIN);
         for (position, (text, style, width)) in cells.iter().enumerate() {
             let (text, lacks) = self.fonts.marked(text, *style);
@@ -86,7 +86,7 @@ impl<'a> Layout<'a> {
         }
     }
 
-    fn ruled(&mut self, cells: &[Cell], header: &[Cell]) {
+    fn ruled(&mut self, cells: &[TableCell], header: &[TableCell]) {
         self.row(cells, header);
         self.sheet.rules.push(self.y + 2.0);
         self.y += 5.0;

@@ -11,14 +11,14 @@ use krilla::metadata::Metadata;
 use krilla::page::PageSettings;
 use krilla::paint::Fill;
 use krilla::surface::Surface;
-use layout::{BODY, Layout, MARGIN, NOTE, PAGE, Sheet, TITLE, WIDTH};
+use layout::{BODY, MARGIN, NOTE, PAGE, PdfLayout, PdfPage, TITLE, WIDTH};
 use lineage_explain::report::{Block, REPORTS, Report};
 use lineage_explain::words::Words;
 use text::{Fonts, Style};
 
 pub fn render(report: &Report) -> io::Result<Vec<u8>> {
     let fonts = Fonts::new().ok_or_else(|| io::Error::other("an embedded font cannot be read"))?;
-    let (words, mut layout) = (Words::new(report.language).using(&REPORTS), Layout::new(&fonts));
+    let (words, mut layout) = (Words::new(report.language).using(&REPORTS), PdfLayout::new(&fonts));
     layout.text(&report.subtitle, Style { quiet: true, ..BODY });
     layout.text(&report.title, TITLE);
     report.blocks.iter().for_each(|block| layout.block(block));
@@ -39,7 +39,7 @@ pub fn render(report: &Report) -> io::Result<Vec<u8>> {
     document.finish().map_err(|error| io::Error::other(format!("the PDF cannot be written: {error:?}")))
 }
 
-fn draw(surface: &mut Surface, sheet: &Sheet, fonts: &Fonts) {
+fn draw(surface: &mut Surface, sheet: &PdfPage, fonts: &Fonts) {
     let ink = |(red, green, blue)| Some(Fill { paint: rgb::Color::new(red, green, blue).into(), ..Fill::default() });
     let mut rules = PathBuilder::new();
     sheet.rules.iter().filter_map(|y| Rect::from_xywh(MARGIN, *y, WIDTH, 0.5)).for_each(|rule| rules.push_rect(rule));

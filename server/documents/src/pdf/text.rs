@@ -44,14 +44,14 @@ pub struct Style {
 }
 
 /// Part of a line in one font and one direction.
-pub struct Run {
+pub struct TextRun {
     text: String,
     /// The direction in which the fallback font shapes it; `None` for Inter, which is set glyph by glyph.
     shaped: Option<TextDirection>,
 }
 
 /// From left to right.
-pub type Line = Vec<Run>;
+pub type TextLine = Vec<TextRun>;
 
 /// They steer the reading order, and have no shape.
 fn is_invisible(c: char) -> bool {
@@ -89,7 +89,7 @@ impl Fonts {
     }
 
     /// Breaks marked text where Unicode allows, and inside a word that is wider than a line.
-    pub fn lines(&self, text: &str, style: Style, width: f32) -> Vec<Line> {
+    pub fn lines(&self, text: &str, style: Style, width: f32) -> Vec<TextLine> {
         let mut breaks = unicode_linebreak::linebreaks(text).map(|(at, _)| at).peekable();
         let (mut ranges, mut start, mut used, mut allowed) = (Vec::new(), 0, 0.0, None);
         for (at, c) in text.char_indices() {
@@ -118,17 +118,17 @@ impl Fonts {
         ranges.into_iter().map(line).collect()
     }
 
-    fn runs(&self, text: &str, is_rtl: bool, style: Style) -> Line {
+    fn runs(&self, text: &str, is_rtl: bool, style: Style) -> TextLine {
         let direction = if is_rtl { TextDirection::RightToLeft } else { TextDirection::LeftToRight };
-        let mut runs: Line = Vec::new();
+        let mut runs: TextLine = Vec::new();
         for c in text.chars().filter(|c| !is_invisible(*c)) {
             let is_shaped = self.main(style).glyph(c).is_none() || (is_rtl && self.fallback.glyph(c).is_some());
             let shaped = is_shaped.then_some(direction);
             // The shaper takes a run's script from its first letter, and Arabic joins only as Arabic.
-            let fits = |run: &&mut Run| !is_arabic(c) || run.text.starts_with(is_arabic);
+            let fits = |run: &&mut TextRun| !is_arabic(c) || run.text.starts_with(is_arabic);
             match runs.last_mut().filter(|run| run.shaped == shaped).filter(fits) {
                 Some(run) => run.text.push(c),
-                None => runs.push(Run { text: c.into(), shaped }),
+                None => runs.push(TextRun { text: c.into(), shaped }),
             }
         }
         if is_rtl {
@@ -137,8 +137,8 @@ impl Fonts {
         runs
     }
 
-    pub fn draw(&self, surface: &mut Surface, line: &Line, style: Style, (mut x, y): (f32, f32)) {
-        for Run { text, shaped } in line {
+    pub fn draw(&self, surface: &mut Surface, line: &TextLine, style: Style, (mut x, y): (f32, f32)) {
+        for TextRun { text, shaped } in line {
             let start = Point::from_xy(x, y);
             x += style.size
                 * match shaped {

@@ -8,13 +8,13 @@ use super::Dialect;
 use super::names::{declarable, entity_of, lower_first, plural};
 use super::source::{Effect, Shape, id_of};
 
-type Fields = serde_json::Map<String, Json>;
+type JsonFields = serde_json::Map<String, Json>;
 
-enum Action {
+enum RowChange {
     /// Replaces the whole row.
-    Put(Fields),
+    Put(JsonFields),
     Merge {
-        fields: Fields,
+        fields: JsonFields,
         creates: bool,
     },
     Remove,
@@ -22,7 +22,7 @@ enum Action {
     Mention,
 }
 
-struct Held {
+struct KnownRow {
     collection: Name,
     live: bool,
     fields: Vec<String>,
@@ -32,12 +32,12 @@ pub struct Folder<'a> {
     shape: Shape,
     dialect: Dialect,
     entities: Vec<&'a String>,
-    rows: Map<RowKey, Held>,
+    rows: Map<RowKey, KnownRow>,
     /// The confirmed effects that named a row and that upstream's fold loses.
     pub lost: Vec<Name>,
 }
 
-fn fields_of(object: &Json) -> Fields {
+fn fields_of(object: &Json) -> JsonFields {
     let fields = object.as_object().into_iter().flatten().filter(|(name, _)| *name != "id");
     fields.map(|(name, value)| (declarable(name).into(), value.clone())).collect()
 }
@@ -61,10 +61,10 @@ impl<'a> Folder<'a> {
             let step = if self.shape == Shape::Effects { self.targeted(effect, part) } else { self.keyed(part)? };
             let Some((collection, id, action)) = step else { continue };
             let action =
-                if effect.is_confirmed() && part["scope"] != "presentation" { action } else { Action::Mention };
+                if effect.is_confirmed() && part["scope"] != "presentation" { action } else { RowChange::Mention };
             let row = self.row_for(&collection, &id, &action);
             let position = subjects.iter().position(|subject| subject.row == row).unwrap_or_else(|| {
-                subjects.push(Subject { row, owner: None, set: Fields::new(), creates: false, removes: false });
+                subjects.push(Subject { row, owner: None, set: JsonFields::new(), creates: false, removes: false });
                 subjects.len() - 1
             });
             self.apply(effect, &mut subjects[position], collection, action)?;
@@ -73,7 +73,7 @@ impl<'a> Folder<'a> {
     }
 
     /// An effect with an `alpha` and a `target`.
-    fn targeted(&self, effect: &Effect, part: &Json) -> Option<(Name, Name, Action)> {
+    fn targeted(&self, effect: &Effect, part: &Json) -> Option<(Name, Name, RowChange)> {
         let (target, context, is_host) = (part["target"].as_str()?, &part["context"], self.dialect == Dialect::Host);
         let (base, last) = (target.split('.').next()?, target.rsplit('.').next()?);
         let entity = self.entities.iter().find(|entity| match self.dialect {
@@ -83,44 +83,44 @@ impl<'a> Folder<'a> {
         let collection =
             entity.map_or(base.into(), |entity| plural(&if is_host { lower_first(entity) } else { base.into() }));
         let action = match part["alpha"].as_str()? {
-            "add" => Action::Put(fields_of(context)),
-            "create" if is_host => Action::Put(fields_of(context)),
+            "add" => RowChange::Put(fields_of(context)),
+            "create" if is_host => RowChange::Put(fields_of(context)),
             "replace" if is_host && !target.contains('.') => {
-                Action::Merge { fields: fields_of(context), creates: false }
+                RowChange::Merge { fields: fields_of(context), creates: false }
             }
             "replace" => {
                 let value = if is_host && part["value"].is_null() { &context[last] } else { &part["value"] };
-                Action::Merge {
-                    fields: Fields::from_iter([(declarable(last).into(), value.clone())]),
+                RowChange::Merge {
+                    fields: JsonFields::from_iter([(declarable(last).into(), value.clone())]),
                     creates: !is_host,
                 }
             }
-            "remove" => Action::Remove,
-            _ => Action::Mention,
+            "remove" => RowChange::Remove,
+            _ => RowChange::Mention,
         };
-        let fallback = || matches!(action, Action::Put(_)).then(|| id_of(&part["id"]).unwrap_or(effect.id.clone()));
+        let fallback = || matches!(action, RowChange::Put(_)).then(|| id_of(&part["id"]).unwrap_or(effect.id.clone()));
         Some((collection.into(), id_of(&context["id"]).or_else(fallback)?, action))
     }
 
     /// An effect with an `entity` and its `fields`.
-    fn keyed(&self, part: &Json) -> Result<Option<(Name, Name, Action)>, String> {
+    fn keyed(&self, part: &Json) -> Result<Option<(Name, Name, RowChange)>, String> {
         let is_spec = self.shape == Shape::Spec;
         let fields = fields_of(&part["fields"]);
         let action = match part[if is_spec { "kind" } else { "alpha" }].as_str().unwrap_or_default() {
-            "create" => Action::Put(fields),
-            "replace" => Action::Merge { fields, creates: !is_spec },
-            "transition" if is_spec => Action::Merge { fields, creates: false },
-            "remove" => Action::Remove,
-            _ => Action::Mention,
+            "create" => RowChange::Put(fields),
+            "replace" => RowChange::Merge { fields, creates: !is_spec },
+            "transition" if is_spec => RowChange::Merge { fields, creates: false },
+            "remove" => RowChange::Remove,
+            _ => RowChange::Mention,
         };
         match id_of(&part["entity"]).zip(id_of(&part["fields"]["id"])) {
-            None if is_spec && !matches!(action, Action::Mention) => Err("`fields.id` is missing".into()),
+            None if is_spec && !matches!(action, RowChange::Mention) => Err("`fields.id` is missing".into()),
             named => Ok(named.map(|(entity, id)| (entity, id, action))),
         }
     }
 
     /// Upstream may hold one entity's id in two collections. The second row is then an entity of its own here.
-    fn row_for(&self, collection: &Name, id: &Name, action: &Action) -> RowKey {
+    fn row_for(&self, collection: &Name, id: &Name, action: &RowChange) -> RowKey {
         let known = self.entities.iter().copied();
         let entity = match self.shape {
             Shape::Effects => entity_of(known, collection),
@@ -128,7 +128,7 @@ impl<'a> Folder<'a> {
         };
         let key = RowKey::new(entity.map_or(collection.clone(), |entity| declarable(entity)), id);
         let apart = RowKey::new(format!("{collection} (second collection)"), id);
-        let creates = matches!(action, Action::Put(_) | Action::Merge { creates: true, .. });
+        let creates = matches!(action, RowChange::Put(_) | RowChange::Merge { creates: true, .. });
         let is_taken = self.rows.get(&key).is_some_and(|held| held.collection != *collection);
         if is_taken && (creates || self.rows.contains_key(&apart)) { apart } else { key }
     }
@@ -138,31 +138,31 @@ impl<'a> Folder<'a> {
         effect: &Effect,
         subject: &mut Subject,
         collection: Name,
-        action: Action,
+        action: RowChange,
     ) -> Result<(), String> {
         let held = self.rows.get(&subject.row).filter(|held| held.live);
         let live = held.is_some_and(|held| held.collection == collection);
         let (fields, whole) = match action {
-            Action::Put(_) if live && self.shape == Shape::Spec => {
+            RowChange::Put(_) if live && self.shape == Shape::Spec => {
                 return Err(format!("{} exists already", subject.row));
             }
-            Action::Merge { .. } if !live && self.shape == Shape::Spec => {
+            RowChange::Merge { .. } if !live && self.shape == Shape::Spec => {
                 return Err(format!("{} does not exist", subject.row));
             }
-            Action::Put(fields) => (fields, true),
-            Action::Merge { fields, creates } if live || creates => (fields, !live),
-            Action::Remove if live => {
+            RowChange::Put(fields) => (fields, true),
+            RowChange::Merge { fields, creates } if live || creates => (fields, !live),
+            RowChange::Remove if live => {
                 subject.removes = true;
                 self.rows.entry(subject.row.clone()).and_modify(|held| held.live = false);
                 return Ok(());
             }
-            Action::Mention => return Ok(()),
-            Action::Merge { .. } | Action::Remove => {
+            RowChange::Mention => return Ok(()),
+            RowChange::Merge { .. } | RowChange::Remove => {
                 self.lost.extend(held.map(|_| effect.id.clone()));
                 return Ok(());
             }
         };
-        let held = self.rows.entry(subject.row.clone()).or_insert(Held { collection, live, fields: Vec::new() });
+        let held = self.rows.entry(subject.row.clone()).or_insert(KnownRow { collection, live, fields: Vec::new() });
         if whole {
             // A record only sets fields, so those of a row that it overwrites are set to null.
             let stale = std::mem::take(&mut held.fields).into_iter().filter(|_| live || subject.removes);

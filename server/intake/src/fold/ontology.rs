@@ -7,7 +7,7 @@ use lineage_rules::engine::Recording;
 use serde_json::{Map, Value as Json, json};
 
 use super::names::declarable;
-use super::roles::{Column, Roles};
+use super::roles::{EntityField, Roles};
 use super::source::Shape;
 
 /// Marks a domain that a later import may give a new version.
@@ -53,7 +53,7 @@ impl Ontology {
 
     /// The definition, and notes on what it could not say.
     pub fn definition(&self, domain: &str, shape: Shape, recordings: &[Recording]) -> (Json, Vec<String>) {
-        let (mut written, mut untextual) = (BTreeMap::<&Name, Map<String, Json>>::new(), Set::<Column>::default());
+        let (mut written, mut untextual) = (BTreeMap::<&Name, Map<String, Json>>::new(), Set::<EntityField>::default());
         for subject in recordings.iter().flat_map(|recording| &recording.subjects) {
             for (field, value) in &subject.set {
                 written.entry(&subject.row.entity).or_default().insert(field.clone(), Json::Null);

@@ -8,15 +8,15 @@ use super::ontology::{Ontology, entries, owners, strings};
 use super::source::Shape;
 
 /// Entity and field.
-pub type Column = (Name, Name);
+pub type EntityField = (Name, Name);
 
 pub struct Roles<'a> {
     pub ontology: &'a Ontology,
     pub shape: Shape,
     /// The fields in which the log holds something other than text. Rules compare text.
-    pub untextual: &'a Set<Column>,
+    pub untextual: &'a Set<EntityField>,
     /// The fields that the translated rules read.
-    pub compared: Set<Column>,
+    pub compared: Set<EntityField>,
     pub notes: Vec<String>,
 }
 

@@ -19,7 +19,7 @@ type Members = BTreeMap<String, Box<RawValue>>;
 pub type Recorder = Box<dyn FnMut(Json) -> Result<Json> + Send>;
 
 #[derive(Debug, clap::Args)]
-pub struct Settings {
+pub struct McpSettings {
     #[command(flatten)]
     about: About,
     /// Who makes the calls
@@ -40,7 +40,7 @@ struct Open {
 }
 
 pub struct Calls {
-    settings: Settings,
+    settings: McpSettings,
     record: Recorder,
     /// By request id, as JSON: `7` is not `"7"`.
     open: BTreeMap<String, Open>,
@@ -70,7 +70,7 @@ fn refusal(id: Json, code: i32, cause: &str) -> Json {
 }
 
 impl Calls {
-    pub fn new(settings: Settings, record: Recorder) -> Self {
+    pub fn new(settings: McpSettings, record: Recorder) -> Self {
         Self { settings, record, open: BTreeMap::new() }
     }
 
@@ -109,7 +109,7 @@ impl Calls {
 
     /// The start is logged before the call is made, so a call is in the log even if this process is killed.
     fn start(&mut self, id: &Json, params: &Members) -> Result<()> {
-        let Settings { about, user, role, shown_to } = &mut self.settings;
+        let McpSettings { about, user, role, shown_to } = &mut self.settings;
         let tool = about::name(member(params, "name").as_str(), "unnamed tool");
         let raw = params.get("arguments").map_or("{}", |raw| raw.get());
         let arguments = members(raw).unwrap_or_default();

@@ -6,7 +6,7 @@ use std::io::{self, BufRead, BufReader, Write};
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-pub use calls::{Calls, Recorder, Settings};
+pub use calls::{Calls, McpSettings, Recorder};
 use lineage_api::Receipt;
 use lineage_ledger::Ledger;
 use lineage_ledger::error::Result;

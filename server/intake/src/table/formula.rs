@@ -11,7 +11,7 @@ use super::Spelling;
 
 /// A column, or a way into an object.
 #[derive(Clone, Debug)]
-pub struct Column {
+pub struct ColumnPath {
     pub path: Vec<Name>,
     /// Whether it stands in a `coalesce`, which says that it may be absent.
     pub optional: bool,
@@ -21,7 +21,7 @@ pub struct Column {
 pub struct Formula {
     /// With each column's name replaced by its position, so that the checker sees plain parameters.
     source: String,
-    pub columns: Vec<Column>,
+    pub columns: Vec<ColumnPath>,
     /// One for each type that has been asked of it.
     compiled: Vec<(Type, Rule)>,
 }
@@ -42,7 +42,7 @@ fn member<'a>(json: &'a Json, name: &str) -> Option<&'a Json> {
     }
 }
 
-impl Column {
+impl ColumnPath {
     pub fn name(&self) -> String {
         self.path.join(".")
     }
@@ -65,7 +65,7 @@ impl std::str::FromStr for Formula {
             source += &format!("{} c{} ", typed.get(copied..node.span.start).unwrap_or_default(), columns.len());
             copied = node.span.end;
             let optional = nodes.iter().filter(is_fallback).any(|call| call.span.contains(&node.span.start));
-            columns.push(Column { path: path.clone(), optional });
+            columns.push(ColumnPath { path: path.clone(), optional });
         }
         source += typed.get(copied..).unwrap_or_default();
         let mut formula = Self { source, columns, compiled: Vec::new() };
@@ -90,7 +90,7 @@ impl Formula {
     pub fn value(&mut self, row: &Json, kind: &Type, spelling: &Spelling) -> Result<Json, String> {
         let position = self.prepare(kind)?;
         let cells =
-            Cells { columns: &self.columns, row, spelling, inputs: Inputs::default(), problem: RefCell::default() };
+            RowEnv { columns: &self.columns, row, spelling, inputs: Inputs::default(), problem: RefCell::default() };
         match language::evaluate(&self.compiled[position].1.expr, &cells, &[]) {
             Ok(value) => Ok(value.to_json()),
             Err(gap) => Err(cells.problem.take().unwrap_or_else(|| {
@@ -104,8 +104,8 @@ impl Formula {
     }
 }
 
-struct Cells<'a> {
-    columns: &'a [Column],
+struct RowEnv<'a> {
+    columns: &'a [ColumnPath],
     row: &'a Json,
     spelling: &'a Spelling,
     inputs: Inputs,
@@ -113,7 +113,7 @@ struct Cells<'a> {
     problem: RefCell<Option<String>>,
 }
 
-impl Env for Cells<'_> {
+impl Env for RowEnv<'_> {
     fn inputs(&self) -> &Inputs {
         &self.inputs
     }

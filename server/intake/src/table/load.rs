@@ -8,14 +8,14 @@ use super::repeats::Repeats;
 use crate::{ProposalLine, RecordBody, read_value};
 
 /// Takes the bodies of one file, in order.
-pub struct Loader<'a> {
+pub struct BodyLoader<'a> {
     ledger: &'a Ledger,
     domain: &'a str,
     decides: bool,
     repeats: Repeats,
 }
 
-impl<'a> Loader<'a> {
+impl<'a> BodyLoader<'a> {
     pub fn new(ledger: &'a Ledger, domain: &'a str, decides: bool) -> Self {
         Self { ledger, domain, decides, repeats: Repeats::default() }
     }

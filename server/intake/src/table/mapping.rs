@@ -5,7 +5,7 @@ use lineage_rules::domain::Domain;
 use lineage_rules::language::suggest;
 use serde_json::{Value as Json, json};
 
-use super::{Column, Formula, Spelling};
+use super::{ColumnPath, Formula, Spelling};
 
 /// A final `NAME` stands for any name.
 const RECORD: [&str; 20] = [
@@ -110,7 +110,7 @@ impl Mapping {
         Ok(Self { assignments, filter })
     }
 
-    pub fn columns(&self) -> Vec<Column> {
+    pub fn columns(&self) -> Vec<ColumnPath> {
         let formulas = self.assignments.iter().map(|assignment| &assignment.formula).chain(&self.filter);
         formulas.flat_map(|formula| formula.columns.clone()).collect()
     }

@@ -14,12 +14,12 @@ use std::path::Path;
 use cell::Mark;
 pub use cell::Spelling;
 use encoding_rs::Encoding;
-use formula::Column;
+use formula::ColumnPath;
 pub use formula::Formula;
 use lineage_ledger::error::{Result, bad_request};
 use lineage_rules::domain::Domain;
 use lineage_rules::language::suggest;
-pub use load::Loader;
+pub use load::BodyLoader;
 use mapping::{Assignment, Mapping};
 use serde_json::Value as Json;
 
@@ -27,13 +27,13 @@ use super::lines::json_lines;
 use super::text;
 
 #[derive(Clone, Copy, Debug)]
-pub enum Format {
+pub enum TableFormat {
     Csv,
     JsonLines,
 }
 
 #[derive(Debug, clap::Args)]
-pub struct Options {
+pub struct TableOptions {
     /// A field of the record, and the expression over columns that gives it
     #[arg(long, value_name = "FIELD=EXPR", required = true, num_args = 1..)]
     map: Vec<Assignment>,
@@ -65,19 +65,19 @@ fn delimiter(typed: &str) -> Result<u8, &'static str> {
 }
 
 /// A line's number, and its row or what is wrong with it.
-type Row = (usize, Result<Json>);
+type NumberedRow = (usize, Result<Json>);
 
-impl Options {
+impl TableOptions {
     /// `bytes` is the file, which the caller may be counting. A body is `None` if `--where` leaves its row out.
     pub fn bodies<'a, R: Read + 'a>(
         self,
-        format: Format,
+        format: TableFormat,
         file: &Path,
         bytes: R,
         domain: &'a Domain,
     ) -> Result<impl Iterator<Item = (usize, Result<Option<Json>>)> + use<'a, R>, String> {
         let Self { map, filter, decide, delimiter, encoding, keep_totals, mut spelling } = self;
-        if matches!(format, Format::JsonLines) && (delimiter.is_some() || keep_totals) {
+        if matches!(format, TableFormat::JsonLines) && (delimiter.is_some() || keep_totals) {
             return Err("--delimiter and --keep-totals are for `import csv`".into());
         }
         let mut mapping = Mapping::new(map, filter, decide)?;
@@ -85,15 +85,15 @@ impl Options {
         if columns.is_empty() {
             return Err("no --map names a column; a column's name has no quotes, or `backticks`".into());
         }
-        let rows: Box<dyn Iterator<Item = Row>> = match format {
-            Format::Csv => {
+        let rows: Box<dyn Iterator<Item = NumberedRow>> = match format {
+            TableFormat::Csv => {
                 let (delimiter, rows) = sheet::rows(text, delimiter, keep_totals, &columns)?;
                 spelling.decimal = spelling.decimal.or((delimiter == b';').then_some(Mark::Comma));
                 Box::new(rows)
             }
             // A pipe can be read only once.
-            Format::JsonLines if !file.is_file() => Box::new(json_lines(text)),
-            Format::JsonLines => {
+            TableFormat::JsonLines if !file.is_file() => Box::new(json_lines(text)),
+            TableFormat::JsonLines => {
                 let again = File::open(file).map_err(|error| error.to_string())?;
                 find_keys(json_lines(text::decoded(again, encoding)), columns)?;
                 Box::new(json_lines(text))
@@ -106,7 +106,7 @@ impl Options {
 }
 
 /// A mistyped key would read as null on every line, and a log cannot take its records back.
-fn find_keys(rows: impl Iterator<Item = Row>, mut missing: Vec<Column>) -> Result<(), String> {
+fn find_keys(rows: impl Iterator<Item = NumberedRow>, mut missing: Vec<ColumnPath>) -> Result<(), String> {
     missing.retain(|column| !column.optional);
     let mut first = None;
     for row in rows.filter_map(|(_, row)| row.ok()) {

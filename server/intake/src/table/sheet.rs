@@ -9,8 +9,8 @@ use lineage_ledger::error::bad_request;
 use lineage_rules::language::suggest;
 use serde_json::Value as Json;
 
-use super::Row;
-use super::formula::{Column, plain};
+use super::NumberedRow;
+use super::formula::{ColumnPath, plain};
 use crate::lines::{MAX_LINE, Newlines};
 
 /// The header is sought in this many bytes and rows.
@@ -22,7 +22,7 @@ const END: &[u8] = b"\n\x1a\n";
 const TOTALS: [&str; 7] = ["total", "totals", "subtotal", "grandtotal", "sum", "summe", "gesamt"];
 const NOT_UTF8: &str = "these bytes are not UTF-8; name the file's encoding, as in --encoding windows-1252";
 
-struct Header {
+struct HeaderRow {
     delimiter: u8,
     /// How many records stand above it.
     above: usize,
@@ -37,8 +37,8 @@ fn trim(cell: &str) -> &str {
     cell.trim_matches(|c: char| c.is_whitespace() || "\u{feff}\u{200b}\x1a".contains(c))
 }
 
-impl Header {
-    fn matches(&self, column: &Column) -> Vec<usize> {
+impl HeaderRow {
+    fn matches(&self, column: &ColumnPath) -> Vec<usize> {
         let (name, positions) = (column.name(), 0..self.cells.len());
         let exact: Vec<_> = positions.clone().filter(|at| self.cells[*at] == name).collect();
         let alike = positions.filter(|at| !plain(&name).is_empty() && plain(&self.cells[*at]) == plain(&name));
@@ -46,7 +46,7 @@ impl Header {
     }
 
     /// The first row that has the most of `columns`, and among those the most cells.
-    fn find(head: &[u8], delimiter: Option<u8>, columns: &[Column]) -> Option<Self> {
+    fn find(head: &[u8], delimiter: Option<u8>, columns: &[ColumnPath]) -> Option<Self> {
         let delimiters = delimiter.map_or(b",;\t|".to_vec(), |given| vec![given]);
         let candidates = delimiters.into_iter().flat_map(|delimiter| {
             let records = reader(head, delimiter).into_byte_records().map_while(Result::ok).take(HEAD.1);
@@ -64,7 +64,7 @@ impl Header {
             .min_by_key(|header| std::cmp::Reverse((found(header), width(header))))
     }
 
-    fn position(&self, column: &Column) -> Result<usize, String> {
+    fn position(&self, column: &ColumnPath) -> Result<usize, String> {
         let name = column.name();
         match self.matches(column)[..] {
             [position] => Ok(position),
@@ -131,14 +131,14 @@ pub fn rows<R: Read>(
     text: R,
     delimiter: Option<u8>,
     keeps_totals: bool,
-    columns: &[Column],
-) -> Result<(u8, impl Iterator<Item = Row> + use<R>), String> {
+    columns: &[ColumnPath],
+) -> Result<(u8, impl Iterator<Item = NumberedRow> + use<R>), String> {
     let (mut text, mut head) = (Newlines::new(text), Vec::new());
     text.by_ref().take(HEAD.0).read_to_end(&mut head).map_err(|error| error.to_string())?;
     if head.starts_with(b"PK\x03\x04") || head.starts_with(b"\xd0\xcf\x11\xe0") {
         return Err("this is a workbook or an archive; save the sheet as CSV".into());
     }
-    let header = Header::find(&head, delimiter, columns).ok_or("the file is empty")?;
+    let header = HeaderRow::find(&head, delimiter, columns).ok_or("the file is empty")?;
     let wanted = columns.iter().map(|column| header.position(column).map(|position| (column.name(), position)));
     let (wanted, delimiter) = (wanted.collect::<Result<Vec<_>, _>>()?, header.delimiter);
     let spent = Rc::new(Cell::new(0));

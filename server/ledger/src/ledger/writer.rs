@@ -16,18 +16,18 @@ use crate::error::{Result, internal};
 pub const SLICE: Duration = Duration::from_millis(25);
 
 /// Runs in a batch. Says whether it succeeded, and how to answer once the batch's fate is known.
-type Work = Box<dyn FnOnce(Result<&mut Batch>) -> (bool, Answer) + Send>;
-type Answer = Box<dyn FnOnce(Result<()>)>;
+type Work = Box<dyn FnOnce(Result<&mut Batch>) -> (bool, Completion) + Send>;
+type Completion = Box<dyn FnOnce(Result<()>)>;
 
-struct Job {
+struct QueuedWrite {
     /// It waits while this domain is reserved.
     domain: Option<Name>,
     work: Work,
 }
 
 #[derive(Default)]
-struct State {
-    waiting: VecDeque<Job>,
+struct QueueState {
+    waiting: VecDeque<QueuedWrite>,
     reserved: Set<Name>,
     /// The domains of the batch under way.
     writing: Set<Name>,
@@ -36,7 +36,7 @@ struct State {
 
 #[derive(Default)]
 struct Queue {
-    state: Mutex<State>,
+    state: Mutex<QueueState>,
     changed: Condvar,
 }
 
@@ -73,7 +73,7 @@ impl Ledger {
             let (ledger, queue) = (self.for_another_thread(), self.writer.queue.clone());
             std::thread::spawn(move || drain(&ledger, &queue))
         });
-        self.writer.queue.change(|state| state.waiting.push_back(Job { domain: domain.map(Name::new), work }));
+        self.writer.queue.change(|state| state.waiting.push_back(QueuedWrite { domain: domain.map(Name::new), work }));
         async { receiver.await.map_err(|_| internal("a write panicked"))? }
     }
 
@@ -109,25 +109,25 @@ impl Drop for Writer {
     }
 }
 
-impl State {
-    fn may_run(&self, job: &Job) -> bool {
+impl QueueState {
+    fn may_run(&self, job: &QueuedWrite) -> bool {
         job.domain.as_ref().is_none_or(|domain| !self.reserved.contains(domain))
     }
 }
 
 impl Queue {
-    fn change(&self, change: impl FnOnce(&mut State)) {
+    fn change(&self, change: impl FnOnce(&mut QueueState)) {
         change(&mut self.state.lock().unwrap_or_else(PoisonError::into_inner));
         self.changed.notify_all();
     }
 
-    fn wait_while(&self, condition: impl FnMut(&mut State) -> bool) -> MutexGuard<'_, State> {
+    fn wait_while(&self, condition: impl FnMut(&mut QueueState) -> bool) -> MutexGuard<'_, QueueState> {
         let state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
         self.changed.wait_while(state, condition).unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Waits for jobs that may run, and takes them all. Empty once the queue is closed.
-    fn take(&self) -> VecDeque<Job> {
+    fn take(&self) -> VecDeque<QueuedWrite> {
         let mut state =
             self.wait_while(|state| !state.is_closed && !state.waiting.iter().any(|job| state.may_run(job)));
         let waiting = std::mem::take(&mut state.waiting);
@@ -138,7 +138,7 @@ impl Queue {
     }
 
     /// Ends a batch. The jobs that it did not reach keep their places.
-    fn put_back(&self, mut left: VecDeque<Job>) {
+    fn put_back(&self, mut left: VecDeque<QueuedWrite>) {
         self.change(|state| {
             left.append(&mut state.waiting);
             state.waiting = left;
@@ -159,7 +159,7 @@ fn drain(ledger: &Ledger, queue: &Queue) {
 }
 
 /// Runs jobs from the front for one slice, commits them together, and answers them.
-fn commit_some(ledger: &Ledger, jobs: &mut VecDeque<Job>) {
+fn commit_some(ledger: &Ledger, jobs: &mut VecDeque<QueuedWrite>) {
     let mut answers = Vec::new();
     let fill = |batch: &mut Batch| {
         let started = Instant::now();

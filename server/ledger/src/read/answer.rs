@@ -1,19 +1,20 @@
 //! The `decisions` document, built by the same core functions as in the browser.
 
-use lineage_audit::MAX_HELD;
+use lineage_audit::{MAX_HELD, WhatIfRecords, answer_what_if};
 use lineage_explain::document::{Document, Item, Options, Shown};
 use lineage_proof::log::Digest;
 use lineage_proof::record::Record;
 use lineage_proof::value::{Row, RowKey};
 use lineage_proof::verify::Verified;
+use lineage_rules::domain::Versions;
 use lineage_rules::engine::{Key, fold_row};
 use lineage_rules::language::State;
-use lineage_rules::whatif::{Counterfactual, Mode, Question, Recourse, refold, replay_shown};
+use lineage_rules::whatif::{Counterfactual, Question, Recourse};
 
 use super::select::Selection;
 use super::{Query, View};
 use crate::auth::{Caller, no_token};
-use crate::error::{Result, bad_request, not_found};
+use crate::error::{Error, Result, bad_request, not_found};
 use crate::ledger::{MAX_WEIGHT, Snapshot, Stored, too_heavy, too_much};
 use crate::store::Order;
 
@@ -75,7 +76,7 @@ impl View<'_> {
         let server_recourses = self.server_recourses(selection.items.iter().map(|stored| &stored.record), options);
         let shown = Shown { server_recourses, ..self.shown(&selection)? };
         let question = Question { subject: selection.subject, without: query.without.clone(), mode: query.mode };
-        let answer = (!query.without.is_empty()).then(|| self.what_if(&question, query, selection.size)).transpose()?;
+        let answer = (!query.without.is_empty()).then(|| self.what_if(&question, selection.size)).transpose()?;
         Ok(Document {
             counterfactual: answer.map(|answer| shown.counterfactual(&question, answer)),
             ..shown.document(options)
@@ -113,26 +114,56 @@ impl View<'_> {
         Ok(row)
     }
 
-    /// For a restricted reader it runs on masked records, so that it can tell nothing new.
-    fn what_if(&self, question: &Question, query: &Query, size: u64) -> Result<Counterfactual> {
-        let sight = self.sight();
+    fn what_if(&self, question: &Question, size: u64) -> Result<Counterfactual> {
         question.without.iter().try_for_each(|effect_id| self.decision(effect_id).map(drop))?;
-        if question.mode == Mode::Replay && sight.is_unlimited() {
-            return self.book.snapshot.holding(|| self.book.settle(size, |held| held.replay(question)));
-        }
-        let row = question.subject.clone().filter(|_| question.mode == Mode::Refold);
-        if question.mode == Mode::Refold && row.is_none() {
-            return Ok(Counterfactual::default());
-        }
-        let everything = Query { row, size: query.size, limit: MAX_HELD, ..Query::from_pairs(Vec::new())? };
-        let selection = self.select_up_to(&everything, MAX_WEIGHT)?;
+        pollster::block_on(answer_what_if(StoredRecords { view: self, size }, question))
+    }
+}
+
+/// What a reader sees of the log's first `size` entries.
+struct StoredRecords<'a> {
+    view: &'a View<'a>,
+    size: u64,
+}
+
+impl StoredRecords<'_> {
+    /// Of one row, or of all.
+    fn masked(&self, row: Option<RowKey>) -> Result<Vec<Verified<Record>>> {
+        let query = Query { row, size: Some(self.size), limit: MAX_HELD, ..Query::from_pairs(Vec::new())? };
+        let selection = self.view.select_up_to(&query, MAX_WEIGHT)?;
         if selection.next.is_some() {
             return Err(if selection.items.len() == MAX_HELD { too_much() } else { too_heavy() });
         }
-        let records: Vec<_> = selection.items.into_iter().map(|stored| sight.masked(&stored.record)).collect();
-        Ok(match &everything.row {
-            Some(row) => refold(row, &records, &question.without),
-            None => self.book.long_budget().run(|| replay_shown(self.book.versions, &records, question))?,
-        })
+        let sight = self.view.sight();
+        Ok(selection.items.into_iter().map(|stored| sight.masked(&stored.record)).collect())
+    }
+}
+
+impl WhatIfRecords for StoredRecords<'_> {
+    type Error = Error;
+
+    fn versions(&self) -> &Versions {
+        self.view.book.versions
+    }
+
+    fn sees_everything(&self) -> bool {
+        self.view.sight().is_unlimited()
+    }
+
+    async fn of_row(&mut self, row: &RowKey) -> Result<Vec<Verified<Record>>> {
+        self.masked(Some(row.clone()))
+    }
+
+    async fn all_seen(&mut self) -> Result<Vec<Verified<Record>>> {
+        self.masked(None)
+    }
+
+    async fn replay_dependants(&mut self, question: &Question) -> Result<Counterfactual> {
+        let book = &self.view.book;
+        book.snapshot.holding(|| book.settle(self.size, |held| held.replay(question)))
+    }
+
+    fn within_limits(&self, replay: impl FnOnce() -> Counterfactual) -> Result<Counterfactual> {
+        Ok(self.view.book.long_budget().run(replay)?)
     }
 }

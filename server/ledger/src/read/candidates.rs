@@ -15,13 +15,13 @@ use crate::store::Posting;
 
 /// The rows that a rule could hold for, and the groups that an attempted one would join.
 #[derive(Default)]
-pub(super) struct Reach {
+pub(super) struct CandidateRows {
     pub rows: BTreeSet<RowKey>,
     groups: Vec<Key>,
 }
 
-impl FromIterator<Reach> for Reach {
-    fn from_iter<I: IntoIterator<Item = Reach>>(parts: I) -> Self {
+impl FromIterator<CandidateRows> for CandidateRows {
+    fn from_iter<I: IntoIterator<Item = CandidateRows>>(parts: I) -> Self {
         let mut all = Self::default();
         for part in parts {
             all.rows.extend(part.rows);
@@ -33,8 +33,8 @@ impl FromIterator<Reach> for Reach {
 
 impl View<'_> {
     /// The rows from which `hops` lead to the reader, found by walking back from the reader. `None` with no index.
-    fn leading_to_reader(&self, hops: &[Hop]) -> Option<Reach> {
-        let (mut targets, mut reach) = (vec![self.reader.user.clone()], Reach::default());
+    fn leading_to_reader(&self, hops: &[Hop]) -> Option<CandidateRows> {
+        let (mut targets, mut reach) = (vec![self.reader.user.clone()], CandidateRows::default());
         for hop in hops.iter().rev() {
             let index = Some(Index::on(&hop.entity, &hop.field))
                 .filter(|index| self.book.versions.indexes().contains(index))?;
@@ -44,7 +44,7 @@ impl View<'_> {
                 .flat_map(|lookup| self.book.scan(&hop.entity, Some(lookup)))
                 .map(|row| row.key.clone())
                 .collect();
-            reach = Reach {
+            reach = CandidateRows {
                 rows,
                 groups: lookups.into_iter().map(|lookup| Key::Group(hop.entity.clone(), lookup.group)).collect(),
             };
@@ -54,15 +54,15 @@ impl View<'_> {
     }
 
     /// The rows of `entity` that one way ties to the reader.
-    fn along(&self, entity: &Name, way: Way) -> Option<Reach> {
+    fn along(&self, entity: &Name, way: Way) -> Option<CandidateRows> {
         let reach = self.leading_to_reader(way.hops)?;
         let Some(link) = way.link else { return Some(reach) };
         let linked = |key: &RowKey| Some(RowKey::new(entity, self.book.row(key)?.get(&link.field).as_text()?));
-        Some(Reach { rows: reach.rows.iter().filter_map(linked).collect(), groups: Vec::new() })
+        Some(CandidateRows { rows: reach.rows.iter().filter_map(linked).collect(), groups: Vec::new() })
     }
 
     /// `None` if any row could be the reader's.
-    pub(super) fn reach(&self, sees: &Sees) -> Result<Option<Reach>> {
+    pub(super) fn reach(&self, sees: &Sees) -> Result<Option<CandidateRows>> {
         let (book, entity) = (&self.book, &sees.entity);
         Ok(match (&sees.rows, book.domain().entity(entity)) {
             (Rows::Own, Some(declared)) => {
@@ -71,7 +71,7 @@ impl View<'_> {
             }
             (Rows::Own, None) => {
                 let given = book.load(book.snapshot.db.posted(Posting::Owner(&book.name, &self.reader.user))?)?;
-                Some(Reach {
+                Some(CandidateRows {
                     rows: given.iter().flat_map(|stored| stored.record.links()).map(|link| link.row).collect(),
                     groups: Vec::new(),
                 })

@@ -50,7 +50,7 @@ impl Query {
     }
 
     pub fn from_pairs(pairs: Vec<(String, String)>) -> Result<Self> {
-        let given = Given(&pairs);
+        let given = QueryPairs(&pairs);
         if let Some(empty) = NEVER_EMPTY.into_iter().find(|parameter| given.all(parameter.name).any(str::is_empty)) {
             return Err(bad_request(format!("`{}` is empty; give it a value, or leave it out", empty.name)));
         }
@@ -95,23 +95,23 @@ impl Query {
 
     /// An empty value counts as absent.
     pub fn get(&self, name: impl AsRef<str>) -> Option<&str> {
-        Given(&self.pairs).get(name.as_ref())
+        QueryPairs(&self.pairs).get(name.as_ref())
     }
 
     pub fn number<T: FromStr>(&self, name: impl AsRef<str>) -> Result<Option<T>> {
-        Given(&self.pairs).number(name.as_ref())
+        QueryPairs(&self.pairs).number(name.as_ref())
     }
 
     pub fn choice<T: Copy>(&self, name: impl AsRef<str>, choices: &[(&str, T)]) -> Result<Option<T>> {
-        Given(&self.pairs).choice(name.as_ref(), choices)
+        QueryPairs(&self.pairs).choice(name.as_ref(), choices)
     }
 }
 
 /// A query's names and values, as text.
 #[derive(Clone, Copy)]
-struct Given<'a>(&'a [(String, String)]);
+struct QueryPairs<'a>(&'a [(String, String)]);
 
-impl<'a> Given<'a> {
+impl<'a> QueryPairs<'a> {
     fn all(self, name: &str) -> impl DoubleEndedIterator<Item = &'a str> {
         self.0.iter().filter(move |(key, _)| key == name).map(|(_, value)| value.as_str())
     }

@@ -10,19 +10,19 @@ use lineage_proof::log::{Commit, Digest, Kind};
 use super::LogView;
 use crate::error::{Class, Result, bad_request};
 use crate::ledger::{Book, Stored};
-use crate::store::{Order, Place, Posting};
+use crate::store::{Order, Posting, Referrer};
 
 /// How many matches of each kind a search gives.
 const MATCHES: usize = 5;
 const FINDINGS: usize = 100;
-const NEWEST: Place = (u64::MAX, None);
+const NEWEST: Referrer = (u64::MAX, None);
 
 fn plain(entry: u64, via: Via) -> Match {
     Match { entry, via, object: None, name: None }
 }
 
 /// A cursor is `way.entry.holder`, the way being a position in [`Via::REFERRING`].
-fn cursor(text: &str) -> Option<(usize, Place)> {
+fn cursor(text: &str) -> Option<(usize, Referrer)> {
     let (way, rest) = text.split_once('.')?;
     let (entry, holder) = rest.split_once('.')?;
     Some((way.parse().ok()?, (entry.parse().ok()?, holder.parse().ok())))
@@ -68,7 +68,7 @@ impl LogView<'_> {
     }
 
     /// Newest first.
-    fn naming(&self, target: Digest, via: Via, before: Place, limit: usize) -> Result<Vec<Match>> {
+    fn naming(&self, target: Digest, via: Via, before: Referrer, limit: usize) -> Result<Vec<Match>> {
         if !via.is_public() && !self.reads_world() {
             return Ok(Vec::new());
         }

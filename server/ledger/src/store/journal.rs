@@ -13,7 +13,7 @@ const POLLS_BEFORE_LOCK: i32 = 100;
 const WAIT_UNDER_LOCK: Duration = Duration::from_millis(40);
 
 /// What one `wal_checkpoint` found.
-struct Progress {
+struct JournalProgress {
     is_busy: bool,
     /// How many pages the journal holds, and how many of those are in the database now.
     pages: i64,
@@ -62,8 +62,9 @@ fn empty(sqlite: &Sqlite) -> Result<bool> {
 }
 
 /// Waits its turn if another connection is at it, which SQLite does not.
-fn checkpoint(connection: &Connection, mode: &str) -> Result<Progress> {
-    let read = |row: &rusqlite::Row| Ok(Progress { is_busy: row.get(0)?, pages: row.get(1)?, copied: row.get(2)? });
+fn checkpoint(connection: &Connection, mode: &str) -> Result<JournalProgress> {
+    let read =
+        |row: &rusqlite::Row| Ok(JournalProgress { is_busy: row.get(0)?, pages: row.get(1)?, copied: row.get(2)? });
     let mut polls = 0;
     loop {
         let progress = connection.query_row(&format!("PRAGMA wal_checkpoint({mode})"), [], read)?;

@@ -28,7 +28,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub use entries::StoredEntry;
 use guard::Guarded;
 pub use postings::{Order, Posting};
-pub use references::Place;
+pub use references::Referrer;
 pub use schema::{FORMAT, MIGRATIONS, Migration};
 use sql::{Sql, Transaction};
 pub use tables::{Difference, Table};

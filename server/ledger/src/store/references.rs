@@ -7,7 +7,7 @@ use super::Db;
 use crate::error::Result;
 
 /// An entry, and the object of it that holds the reference.
-pub type Place = (u64, Option<Digest>);
+pub type Referrer = (u64, Option<Digest>);
 
 fn bytes(holder: &Option<Digest>) -> &[u8] {
     holder.as_ref().map_or(&[], |holder| &holder.0)
@@ -20,7 +20,7 @@ impl Db {
     }
 
     /// The places before `before` that name `target` in one way, newest first.
-    pub fn references(&self, target: Digest, via: Via, before: Place, limit: usize) -> Result<Vec<Place>> {
+    pub fn references(&self, target: Digest, via: Via, before: Referrer, limit: usize) -> Result<Vec<Referrer>> {
         let statement = "SELECT entry, holder FROM refs WHERE target = $1 AND via = $2 AND (entry, holder) < ($3, $4)
             ORDER BY entry DESC, holder DESC LIMIT $5";
         let params =

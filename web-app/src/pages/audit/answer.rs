@@ -2,10 +2,11 @@
 
 use leptos::prelude::*;
 use lineage_audit::{CheckError, Inspection, Section, Trust};
+use lineage_proof::record::evidence::Scope;
 use lineage_proof::verify::{Claim, Verdict};
 use web_sys::File;
 
-use super::target::{Asked, Target};
+use super::target::{Asked, AuditTarget};
 use crate::components::{Tone, counted, findings, notice, section, verdict_line};
 use crate::jobs::{AuditOrder, Job, file_bytes};
 use crate::pages::context::{forgetting, load, reactive};
@@ -20,7 +21,7 @@ const MAX_DRAWN: u64 = 500;
 
 /// What an audit was run on.
 #[derive(Clone)]
-struct Run {
+struct AuditRun {
     access: Access,
     trust: Trust,
     file: StoredValue<Option<File>, LocalStorage>,
@@ -31,15 +32,15 @@ pub fn view(asked: Asked, language: String, again: impl Fn() + Copy + Send + Syn
     let has_witnesses = !asked.witnesses.trim().is_empty();
     let (access, file) = match asked.target {
         Err(error) => return unchecked(&error, None),
-        Ok(Target::Page { .. }) if asked.earlier.is_some() || has_witnesses => {
+        Ok(AuditTarget::Page { .. }) if asked.earlier.is_some() || has_witnesses => {
             let why = "an earlier file and witnesses are compared with a whole log, so give the log's own address";
             return unchecked(&CheckError::Unusable(why.into()), None);
         }
-        Ok(Target::Page { access, domain, subject, receipt }) => {
+        Ok(AuditTarget::Page { access, domain, subject, receipt }) => {
             return Viewer { access, domain, subject: Ok(subject), receipt, language }.view(None, |_| {});
         }
-        Ok(Target::Log(access)) => (access, None),
-        Ok(Target::File(file, key)) => (Access { key, ..Access::default() }, Some(file)),
+        Ok(AuditTarget::Log(access)) => (access, None),
+        Ok(AuditTarget::File(file, key)) => (Access { key, ..Access::default() }, Some(file)),
     };
     let trust = match access.trust() {
         Err(error) => return unchecked(&error, None),
@@ -52,7 +53,7 @@ pub fn view(asked: Asked, language: String, again: impl Fn() + Copy + Send + Syn
     let uses_memory = file.is_none() && asked.earlier.is_none();
     let files = js_sys::Array::of2(&file.clone().into(), &asked.earlier.into());
     let task = Task::<Vec<Section>>::start(&Job::Audit(order), files.into());
-    let run = Run { access, trust, file: StoredValue::new_local(file), language };
+    let run = AuditRun { access, trust, file: StoredValue::new_local(file), language };
     let at = Memo::new(move |_| task.stage.with(|stage| if let Stage::Running(at) = stage { Some(*at) } else { None }));
     let is_running = Memo::new(move |_| at.get().is_some());
     reactive(move || match (is_running.get(), task.stage.get_untracked()) {
@@ -104,8 +105,7 @@ fn unchecked(error: &CheckError, server: Option<&str>) -> AnyView {
 }
 
 fn summary(sections: &[Section], key_given: bool) -> AnyView {
-    let records =
-        |section: &Section| section.detail["counts"]["records"].as_u64().or(section.detail["records"].as_u64());
+    let records = |section: &Section| section.detail.counts.map(|counts| counts.records).or(section.detail.records);
     let key = if key_given { "Key given." } else { "No key was given, so whose log this is was not checked." };
     let count = sections.iter().filter_map(records).reduce(|sum, more| sum + more);
     let checked = match count.unwrap_or_default() {
@@ -133,14 +133,11 @@ fn summary(sections: &[Section], key_given: bool) -> AnyView {
 
 fn found(sections: &[Section]) -> AnyView {
     let cards = sections.iter().map(|one| {
-        let listed = |name: &str| one.detail[name].as_array().into_iter().flatten();
-        let text = |json: &serde_json::Value| json.as_str().unwrap_or_default().to_owned();
-        let unread =
-            listed("domainsNotRead").map(|name| format!("The records of the domain {} were not read.", text(name)));
-        let skipped =
-            listed("skipped").map(|it| format!("Entry {} was not decided again. {}", it["entry"], text(&it["reason"])));
-        let key =
-            one.detail["key"].as_str().map(|key| view! { <p class="muted">"Key: "<code>{key.to_owned()}</code></p> });
+        let unread = one.detail.domains_not_read.iter().flatten();
+        let unread = unread.map(|name| format!("The records of the domain {name} were not read."));
+        let skipped = one.detail.skipped.iter().flatten();
+        let skipped = skipped.map(|it| format!("Entry {} was not decided again. {}", it.entry, it.reason));
+        let key = one.detail.key.clone().map(|key| view! { <p class="muted">"Key: "<code>{key}</code></p> });
         let notes = unread.chain(skipped).map(|note| view! { <p>{note}</p> }).collect_view();
         section(one.title.clone(), view! { {findings(one.findings(sections.len() == 1))}{notes}{key} }.into_any())
     });
@@ -149,11 +146,11 @@ fn found(sections: &[Section]) -> AnyView {
     view! { {cards.collect_view()}<p class="toolbar">{save}</p> }.into_any()
 }
 
-impl Run {
+impl AuditRun {
     fn remember(&self, sections: &[Section]) {
         let Some(log) = sections.first().map(|section| &section.detail) else { return };
-        let key = log["key"].as_str().and_then(|key| key.parse().ok());
-        let checkpoint = log["checkpoint"].as_str().map(str::to_owned);
+        let key = log.key.as_ref().and_then(|key| key.parse().ok());
+        let checkpoint = log.checkpoint.clone();
         trust::remember(&self.access.server, &Trust { key, checkpoint, key_given: self.trust.key_given });
     }
 
@@ -162,14 +159,14 @@ impl Run {
         let detail = &sections.first().filter(|only| only.is_finished() && only.claims.fault().is_none())?.detail;
         let (file, inspection) =
             (self.file.get_value()?, Inspection { trust: self.trust.clone(), ..Default::default() });
-        if detail["records"].as_u64()? > MAX_DRAWN {
+        if detail.records? > MAX_DRAWN {
             return Some(notice(
                 Tone::Calm,
                 format!("A file of over {MAX_DRAWN} records is checked, but not drawn.").into_any(),
             ));
         }
         let page = load(async move { inspection.evidence_page(&file_bytes(&file).await?) });
-        let (is_decision, language) = (detail["scope"] == "decision", self.language.clone());
+        let (is_decision, language) = (detail.scope == Some(Scope::Decision), self.language.clone());
         Some(reactive(move || {
             let Some(Ok(page)) = page.get() else { return ().into_any() };
             let [title, _, body] = drawn(&page, is_decision, &language);

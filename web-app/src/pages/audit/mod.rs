@@ -4,7 +4,7 @@ mod answer;
 mod target;
 
 use leptos::prelude::*;
-use target::{Asked, Target};
+use target::{Asked, AuditTarget};
 use wasm_bindgen::JsCast;
 use web_sys::{DragEvent, Element, File, FileList, HtmlInputElement, SubmitEvent};
 
@@ -49,7 +49,7 @@ fn form(own: Access, language: String, has_log: bool, starts: bool) -> AnyView {
     let own = StoredValue::new(own);
     let ask = move |file: Option<File>| {
         let [address, key, token, witnesses] = [address, key, token, witnesses].map(|text| text.get_untracked());
-        let target = own.with_value(|own| Target::of(file, &address, &key, &token, own));
+        let target = own.with_value(|own| AuditTarget::of(file, &address, &key, &token, own));
         asked.set(Some(Asked { target, witnesses, earlier: earlier.get_value() }));
     };
     if starts {

@@ -7,13 +7,13 @@ use crate::platform::{Access, Address, Given, browser};
 
 #[derive(Clone)]
 pub struct Asked {
-    pub target: Result<Target, CheckError>,
+    pub target: Result<AuditTarget, CheckError>,
     pub witnesses: String,
     pub earlier: Option<File>,
 }
 
 #[derive(Clone)]
-pub enum Target {
+pub enum AuditTarget {
     /// With the key that it must be signed by, if one was given.
     File(File, Option<String>),
     Log(Access),
@@ -40,7 +40,7 @@ fn either(what: &str, field: &str, linked: Option<String>) -> Result<Option<Stri
     }
 }
 
-impl Target {
+impl AuditTarget {
     pub fn of(file: Option<File>, address: &str, key: &str, token: &str, own: &Access) -> Result<Self, CheckError> {
         if let Some(file) = file {
             return Ok(Self::File(file, typed(key)));

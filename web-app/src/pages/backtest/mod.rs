@@ -12,7 +12,7 @@ use super::forms::{button, input};
 use super::shell::heading;
 use super::{demo, work};
 use crate::components::{Tone, notice};
-use crate::jobs::{BacktestAnswer, Job, Source};
+use crate::jobs::{BacktestAnswer, Job, JobReader};
 use crate::platform::{browser, keep_typed, typed};
 
 const INVITATION: &str = "Change a rule, then run the back-test. It runs in this browser and writes nothing.";
@@ -67,7 +67,7 @@ fn editor(app: App, page: &Page) -> AnyView {
             Ok(period) => period,
             Err(problem) => return view! { <p class="notice" data-tone="warn" role="alert">{problem}</p> }.into_any(),
         };
-        let source = Source::new(app.access.get_untracked(), &logged.name, &setting.language);
+        let source = JobReader::new(app.access.get_untracked(), &logged.name, &setting.language);
         let setting = setting.clone();
         work::run(Job::Backtest { source, file, period }, move |answer: Result<BacktestAnswer, String>| {
             answer.map_or_else(|problem| refused(&problem), |answer| report::report(app, &setting, answer))

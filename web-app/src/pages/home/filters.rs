@@ -1,7 +1,7 @@
 //! The list's filters. They live in the address, and become the `where` of its request.
 
 use leptos::prelude::*;
-use lineage_audit::escape;
+use lineage_api::PagePath;
 
 use crate::components::{Setting, link, spoken};
 use crate::pages::context::{App, reactive};
@@ -53,7 +53,7 @@ pub fn filters(app: App, setting: &Setting, audits: bool) -> AnyView {
             {input("From", "date", app.router.param("from"), Box::new(set("from")))}
             {input("Before", "date", app.router.param("before"), Box::new(set("before")))}
             {clear}
-            {audits.then(|| link(Some(format!("/backtest/{}", escape(&domain.name))), "Back-test the rules"))}
+            {audits.then(|| link(Some(PagePath::Backtest { domain: &domain.name }.to_string()), "Back-test the rules"))}
         </div>
     }
     .into_any()

@@ -5,6 +5,7 @@ mod filters;
 mod search;
 
 use leptos::prelude::*;
+use lineage_api::PagePath;
 use lineage_audit::{CheckError, Page, escape};
 use lineage_explain::document::{Document, Options};
 
@@ -26,7 +27,7 @@ pub fn page(app: App) -> AnyView {
         Some(Ok(session)) if !session.domains.is_empty() => untrack(|| staff(app, session)),
         Some(Ok(session)) if session.admin => view! {
             <h1>"Decisions"</h1>
-            <p>"Decisions are read with a token for one role of a domain. An admin token opens "<a href="/workbench">"the workbench"</a>"."</p>
+            <p>"Decisions are read with a token for one role of a domain. An admin token opens "<a href={PagePath::Workbench.to_string()}>"the workbench"</a>"."</p>
         }
         .into_any(),
         Some(Ok(_)) => signed_out(app),

@@ -1,6 +1,7 @@
 //! One box for a row, an effect id, a hash, a name or a pasted receipt.
 
 use leptos::prelude::*;
+use lineage_api::PagePath;
 use lineage_audit::{CheckError, Client, escape};
 use lineage_proof::value::RowKey;
 
@@ -50,7 +51,7 @@ async fn exists(client: &mut Client<Wire>, pairs: Vec<(&str, String)>) -> Result
 }
 
 async fn find(client: &mut Client<Wire>, links: &Links, typed: &str) -> Result<Option<String>, CheckError> {
-    let workbench = format!("/workbench?q={}", escape(typed));
+    let workbench = format!("{}?q={}", PagePath::Workbench, escape(typed));
     if typed.starts_with(['{', '"']) || typed.starts_with("sha256:") {
         return Ok(Some(workbench));
     }

@@ -2,6 +2,7 @@
 
 use leptos::html::Section;
 use leptos::prelude::*;
+use lineage_api::PagePath;
 use lineage_audit::{Page, escape};
 use lineage_explain::document::{Item, ReviewState, ReviewView};
 use lineage_proof::record::Status;
@@ -33,7 +34,7 @@ pub fn card(app: App, page: &Page, item: &Item) -> AnyView {
     });
     let queue = (role.reviews && !page.confined && !case.is_open()).then(|| {
         let role = app.address().get("as").map(|role| format!("&as={}", escape(&role))).unwrap_or_default();
-        view! { <p class="step">{link(Some(format!("/reviews?domain={}{role}", domain.name)), words.text("back"))}</p> }
+        view! { <p class="step">{link(Some(format!("{}?domain={}{role}", PagePath::Reviews, domain.name)), words.text("back"))}</p> }
     });
     let own = review.appeals.iter().filter(|appeal| appeal.appellant.id.as_text() == Some(user));
     let receipts = own.map(|appeal| {

@@ -1,6 +1,7 @@
 //! The Reviews page: open appeals and referrals, soonest due first.
 
 use leptos::prelude::*;
+use lineage_api::PagePath;
 use lineage_audit::{CheckError, Page, escape};
 use lineage_explain::document::{Item, Options};
 use lineage_explain::words::Words;
@@ -54,7 +55,7 @@ fn waiting(app: App, words: Words, page: &Page, is_visitor: bool) -> AnyView {
     let document = page.shown.document(Options { recourse: false, ..setting.options() }).soonest_due_first();
     let settles = domain.role(&page.shown.reader.role).is_some_and(|role| role.reviews);
     let reviewer = domain.roles.iter().find(|role| role.reviews).filter(|_| is_visitor).map(|role| {
-        let href = format!("/reviews?domain={}&as={}", domain.name, escape(&role.name));
+        let href = format!("{}?domain={}&as={}", PagePath::Reviews, domain.name, escape(&role.name));
         link(Some(href), words.say("continue-as", &[("role", &role.name)]))
     });
     let read_only = (!settles).then(|| notice(Tone::Calm, view! { {words.text("read-only")}" "{reviewer} }.into_any()));

@@ -7,6 +7,7 @@ mod payload;
 mod recent;
 
 use leptos::prelude::*;
+use lineage_api::PagePath;
 use lineage_audit::CheckError;
 use lineage_audit::walk::{DEFAULT_LIMIT, Source, Target, Walk, Walker};
 use lineage_proof::verify::Verdict;
@@ -100,7 +101,7 @@ fn walked(app: App, walk: &Walk, limit: usize) -> AnyView {
     let title = walk.answer.as_ref().map_or(format!("Entry {}", walk.entry), |answer| answer.headline.clone());
     browser::set_title(&title);
     let decision = walk.decision.as_ref().map(|(domain, effect_id)| {
-        let path = format!("/e/{}/{}", lineage_audit::escape(domain), lineage_audit::escape(effect_id));
+        let path = PagePath::Decision { domain, effect_id }.to_string();
         view! { <p><a href=Address { path, ..blank(app) }.href()>"Open the decision, with its checks and changes"</a></p> }
     });
     let answer = walk.answer.as_ref().map(|answer| {

@@ -11,15 +11,15 @@ use crate::error::{Result, bad_request};
 /// The options that are read here and not by the driver.
 const OWN: [&str; 5] = ["sslmode", "sslrootcert", "sslcert", "sslkey", "uselibpqcompat"];
 
-pub struct Address {
+pub struct PostgresAddress {
     pub config: Config,
-    pub check: Check,
+    pub check: CertificateCheck,
     pub identity: Option<Identity>,
 }
 
 /// What is checked of the server's certificate, if the connection has TLS.
 #[derive(Debug, PartialEq, Eq)]
-pub enum Check {
+pub enum CertificateCheck {
     Nothing,
     Issuer(Roots),
     IssuerAndName(Roots),
@@ -40,7 +40,7 @@ pub struct Identity {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Mode {
+enum TlsMode {
     Disable,
     Prefer,
     Require,
@@ -51,13 +51,13 @@ enum Mode {
 /// Gives an environment variable.
 type Environment<'a> = &'a dyn Fn(&str) -> Option<String>;
 
-struct Options<'a> {
+struct ConnectionOptions<'a> {
     /// `NAME=VALUE`, as written in the URL.
     pairs: Vec<&'a str>,
     environment: Environment<'a>,
 }
 
-impl Options<'_> {
+impl ConnectionOptions<'_> {
     fn in_url(&self, name: &str) -> Option<String> {
         let value = self.pairs.iter().rev().find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='))?;
         Some(percent_decode_str(value).decode_utf8_lossy().into_owned())
@@ -89,43 +89,43 @@ impl Options<'_> {
         Ok(file.map(|path| if path.as_os_str() == "system" { Roots::System } else { Roots::File(path) }))
     }
 
-    fn mode(&self) -> Result<Mode> {
+    fn mode(&self) -> Result<TlsMode> {
         let trusts_system = self.roots()? == Some(Roots::System);
         let mode = match self.get("sslmode").as_deref() {
-            None if trusts_system => Mode::VerifyFull,
-            None | Some("allow" | "prefer") => Mode::Prefer,
-            Some("disable") => Mode::Disable,
-            Some("require") => Mode::Require,
-            Some("verify-ca") => Mode::VerifyCa,
-            Some("verify-full") => Mode::VerifyFull,
+            None if trusts_system => TlsMode::VerifyFull,
+            None | Some("allow" | "prefer") => TlsMode::Prefer,
+            Some("disable") => TlsMode::Disable,
+            Some("require") => TlsMode::Require,
+            Some("verify-ca") => TlsMode::VerifyCa,
+            Some("verify-full") => TlsMode::VerifyFull,
             Some(other) => {
                 let known = "disable, allow, prefer, require, verify-ca or verify-full";
                 return Err(bad_request(format!("sslmode (or PGSSLMODE) is {other:?}, and must be {known}")));
             }
         };
-        if mode == Mode::Disable && self.in_url("sslmode").is_none() && self.in_url("sslrootcert").is_some() {
+        if mode == TlsMode::Disable && self.in_url("sslmode").is_none() && self.in_url("sslrootcert").is_some() {
             return Err(bad_request(
                 "the URL names an sslrootcert, but PGSSLMODE turns TLS off; put sslmode in the URL",
             ));
         }
         // Anyone can get a certificate from one of the system's authorities, so only its name says anything.
-        let weakest = if self.follows_libpq()? { Mode::VerifyFull } else { Mode::Require };
+        let weakest = if self.follows_libpq()? { TlsMode::VerifyFull } else { TlsMode::Require };
         if trusts_system && mode < weakest {
             return Err(bad_request("sslrootcert=system needs sslmode=verify-full"));
         }
         Ok(mode)
     }
 
-    fn check(&self) -> Result<Check> {
+    fn check(&self) -> Result<CertificateCheck> {
         let roots = self.roots()?;
         if !self.follows_libpq()? {
-            return Ok(Check::IssuerAndName(roots.unwrap_or(Roots::Mozilla)));
+            return Ok(CertificateCheck::IssuerAndName(roots.unwrap_or(Roots::Mozilla)));
         }
         match (self.mode()?, roots) {
-            (Mode::VerifyFull, roots) => Ok(Check::IssuerAndName(roots.unwrap_or(Roots::Mozilla))),
-            (_, Some(roots)) => Ok(Check::Issuer(roots)),
-            (Mode::VerifyCa, None) => Err(bad_request("sslmode=verify-ca needs sslrootcert")),
-            (_, None) => Ok(Check::Nothing),
+            (TlsMode::VerifyFull, roots) => Ok(CertificateCheck::IssuerAndName(roots.unwrap_or(Roots::Mozilla))),
+            (_, Some(roots)) => Ok(CertificateCheck::Issuer(roots)),
+            (TlsMode::VerifyCa, None) => Err(bad_request("sslmode=verify-ca needs sslrootcert")),
+            (_, None) => Ok(CertificateCheck::Nothing),
         }
     }
 
@@ -140,7 +140,7 @@ impl Options<'_> {
     }
 }
 
-impl Address {
+impl PostgresAddress {
     /// No error repeats the password.
     pub fn parse(url: &str, environment: Environment) -> Result<Self> {
         if !url.starts_with("postgres://") && !url.starts_with("postgresql://") {
@@ -151,7 +151,7 @@ impl Address {
         let (place, query) = place.split_once('?').unwrap_or((place, ""));
         let is_own = |pair: &&str| pair.split_once('=').is_some_and(|(name, _)| OWN.contains(&name));
         let (pairs, drivers): (Vec<_>, Vec<_>) = query.split('&').partition(is_own);
-        let options = Options { pairs, environment };
+        let options = ConnectionOptions { pairs, environment };
 
         let mut config: Config = format!("{credentials}{place}?{}", drivers.join("&")).parse()?;
         if let (None, Some(password)) = (config.get_password(), environment("PGPASSWORD")) {
@@ -162,11 +162,11 @@ impl Address {
         let is_socket = !config.get_hosts().is_empty()
             && config.get_hostaddrs().is_empty()
             && !config.get_hosts().iter().any(|host| matches!(host, Host::Tcp(_)));
-        if mode == Mode::Disable || is_socket {
+        if mode == TlsMode::Disable || is_socket {
             config.ssl_mode(SslMode::Disable);
-            return Ok(Self { config, check: Check::Nothing, identity: None });
+            return Ok(Self { config, check: CertificateCheck::Nothing, identity: None });
         }
-        config.ssl_mode(if mode == Mode::Prefer { SslMode::Prefer } else { SslMode::Require });
+        config.ssl_mode(if mode == TlsMode::Prefer { SslMode::Prefer } else { SslMode::Require });
         Ok(Self { config, check: options.check()?, identity: options.identity()? })
     }
 }
@@ -175,17 +175,17 @@ impl Address {
 mod tests {
     use super::*;
 
-    fn parse(rest: &str, variables: &[(&str, &str)]) -> Result<Address> {
+    fn parse(rest: &str, variables: &[(&str, &str)]) -> Result<PostgresAddress> {
         let environment =
             |name: &str| variables.iter().find(|(own, _)| *own == name).map(|(_, value)| value.to_string());
-        Address::parse(&format!("postgres://{rest}"), &environment)
+        PostgresAddress::parse(&format!("postgres://{rest}"), &environment)
     }
 
     #[test]
     fn no_mode_is_weakened_unless_the_url_asks() {
         for mode in ["allow", "prefer", "require", "verify-ca", "verify-full"] {
             for address in [parse(&format!("db/log?sslmode={mode}"), &[]), parse("db/log", &[("PGSSLMODE", mode)])] {
-                assert_eq!(address.unwrap().check, Check::IssuerAndName(Roots::Mozilla), "{mode}");
+                assert_eq!(address.unwrap().check, CertificateCheck::IssuerAndName(Roots::Mozilla), "{mode}");
             }
         }
         let named = parse("db/log?sslmode=verify-full", &[("PGSSLMODE", "disable")]).unwrap();

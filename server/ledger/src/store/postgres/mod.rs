@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use std::error::Error as _;
 use std::time::Duration;
 
-use address::Address;
+use address::PostgresAddress;
 use postgres::error::SqlState;
 use postgres::types::{ToSql, Type};
 use postgres::{Client, Config, Row, Statement};
@@ -45,7 +45,8 @@ struct Connection {
 
 impl Database {
     pub fn new(url: &str) -> Result<Self> {
-        let Address { mut config, check, identity } = Address::parse(url, &|name| std::env::var(name).ok())?;
+        let PostgresAddress { mut config, check, identity } =
+            PostgresAddress::parse(url, &|name| std::env::var(name).ok())?;
         if config.get_connect_timeout().is_none() {
             config.connect_timeout(Duration::from_secs(10));
         }

@@ -15,7 +15,7 @@ use x509_cert::der::oid::db::{rfc4519::COMMON_NAME, rfc5280::ID_CE_SUBJECT_ALT_N
 use x509_cert::der::{Decode, Encode};
 use x509_cert::{Certificate, TbsCertificate};
 
-use super::address::{Check, Identity, Roots};
+use super::address::{CertificateCheck, Identity, Roots};
 use crate::error::{Result, bad_request, internal};
 
 #[derive(Debug)]
@@ -33,14 +33,14 @@ struct Trusted {
     named: Vec<CertificateDer<'static>>,
 }
 
-pub fn client_config(check: &Check, identity: Option<&Identity>) -> Result<ClientConfig> {
+pub fn client_config(check: &CertificateCheck, identity: Option<&Identity>) -> Result<ClientConfig> {
     #[allow(deprecated, reason = "ring has no post-quantum key exchange, but the binary holds it already")]
     let provider = Arc::new(crypto::ring::default_provider());
     let trusted = match check {
-        Check::Nothing => None,
-        Check::Issuer(roots) | Check::IssuerAndName(roots) => Some(Trusted::load(roots)?),
+        CertificateCheck::Nothing => None,
+        CertificateCheck::Issuer(roots) | CertificateCheck::IssuerAndName(roots) => Some(Trusted::load(roots)?),
     };
-    let checks_name = matches!(check, Check::IssuerAndName(_));
+    let checks_name = matches!(check, CertificateCheck::IssuerAndName(_));
     let verifier = Verifier { trusted, checks_name, algorithms: provider.signature_verification_algorithms };
     let builder = ClientConfig::builder_with_provider(provider.clone())
         .with_safe_default_protocol_versions()
