@@ -98,13 +98,22 @@ fn upgrade_with(location: &Location, migrations: &[Migration], step: usize, faul
     has_struck
 }
 
+fn count_statements(migrations: &[Migration]) -> usize {
+    let (released, fuse) = (Released::new(), Fuse::default());
+    let store = released.location.store().unwrap().with_fuse(fuse.clone());
+    *fuse.lock().unwrap() = Some((usize::MAX, Fault::Lost));
+    store.write(|db| upgrade(db, migrations)).unwrap();
+    let (left, _) = fuse.lock().unwrap().unwrap();
+    usize::MAX - left
+}
+
 /// `attempt` is given each step in turn, until it leaves the store upgraded. Gives that step.
-/// Deriving repeats a few statements for each entry and page, so past the first steps only some are tried.
-fn sweep(attempt: impl Fn(&Location, usize)) -> usize {
-    let stride = std::env::var("LINEAGE_STRIDE").map_or(23, |stride| stride.parse().unwrap());
+/// Deriving repeats a few statements for each entry and page, so of those only some are tried.
+fn sweep(statements: usize, attempt: impl Fn(&Location, usize)) -> usize {
+    let stride = std::env::var("LINEAGE_STRIDE").map_or(41, |stride| stride.parse().unwrap());
     let released = Released::new();
-    let mut steps = (0..FORMAT + 8).chain((FORMAT + 8..10_000).step_by(stride));
-    let upgraded = steps.find(|step| {
+    let is_tried = |step: &usize| *step < FORMAT + 8 || step.is_multiple_of(stride) || step + 2 >= statements;
+    let upgraded = (0..=statements).filter(is_tried).find(|step| {
         attempt(&released.location, *step);
         !released.is_untouched()
     });
@@ -113,9 +122,11 @@ fn sweep(attempt: impl Fn(&Location, usize)) -> usize {
 
 #[test]
 fn a_failure_at_any_step_leaves_the_old_store_or_the_new() {
+    let statements = count_statements(MIGRATIONS);
     for fault in [Fault::Lost, Fault::Landed, Fault::Aborted] {
-        let last = sweep(|location, step| _ = upgrade_with(location, MIGRATIONS, step, fault));
-        assert!(last > FORMAT, "{fault:?} ended at {last}");
+        let last = sweep(statements, |location, step| _ = upgrade_with(location, MIGRATIONS, step, fault));
+        // The last statement is the commit.
+        assert_eq!(last, statements - usize::from(fault == Fault::Landed), "{fault:?}");
     }
 }
 
@@ -128,14 +139,15 @@ fn a_kill_at_any_step_leaves_the_old_store_or_the_new() {
         assert!(!upgrade_with(&location, &demanding(), step, Fault::Killed));
         return;
     }
-    let last = sweep(|location, step| {
+    let statements = count_statements(&demanding());
+    let last = sweep(statements, |location, step| {
         let order = serde_json::to_string(&(&location.folder, &location.database, step)).unwrap();
         let mut child = Command::new(std::env::current_exe().unwrap());
         child.arg("a_kill_at_any_step").env("LINEAGE_KILL_AT", order).env("TMPDIR", location.folder.parent().unwrap());
         let ended = child.output().unwrap();
         assert!(matches!(ended.status.code(), Some(0) | None), "at {step}: {ended:?}");
     });
-    assert!(last > 50, "it ended at {last}");
+    assert_eq!(last, statements - 1, "only a kill after the commit leaves it upgraded");
 }
 
 #[test]
