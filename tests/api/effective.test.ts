@@ -32,6 +32,7 @@ intents:
     conditions:
       - {name: small, check: amount <= ${limit}}
       ${isFirst ? "" : "- {name: few, check: 'count(o for o in Order where o.buyer = me.id) < 2'}"}
+      - {name: unlucky, check: amount != 4242.4242, secret: true}
     effects:
       - {add: Order, set: {buyer: me.id, amount: amount, note: "'inside'"}}
 `;
@@ -137,7 +138,7 @@ test("a domain whose first version waits does not exist yet, but can be given to
 });
 
 test("a version that took effect while the clock ran ahead stays in force, and a later one still waits", async () => {
-  const { site, server, buyer, order, add, audit } = await open();
+  const { site, server, buyer, auditor, order, add, audit } = await open();
   const last = inDays(400);
   add(shop("Second", 50, inDays(2)));
   add(shop("Unannounced", 5, last));
@@ -146,6 +147,8 @@ test("a version that took effect while the clock ran ahead stays in force, and a
   assert.match(site.ok("clock", "reset", "--reason", "Wrong year"), /A version of shop took effect early/);
   assert.deepEqual([(await order(70)).failedCheck, (await order(20)).status], ["small", "confirmed"]);
   for (const entry of [2, 6]) assert.doesNotMatch(await everything(server, buyer, entry), /Unannounced/);
+  assert.doesNotMatch(await everything(server, buyer, 5), /4242\.4242/, "the version that was logged again keeps its secrets");
+  assert.match(await everything(server, auditor, 5), /4242\.4242/);
   audit();
   skipTo(site, last);
   assert.equal((await order(20)).failedCheck, "small");

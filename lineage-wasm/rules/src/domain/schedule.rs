@@ -26,7 +26,7 @@ impl Domain {
     pub fn without_effective(&self) -> Result<Self, Problem> {
         let mut definition = self.definition.clone();
         definition.as_object_mut().and_then(|keys| keys.shift_remove("effective"));
-        Self::read(definition, true)
+        Self::read(definition, false)?.with_public()
     }
 }
 
