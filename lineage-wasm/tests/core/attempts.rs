@@ -152,6 +152,16 @@ fn erasure_takes_the_personal_values_of_an_attempt_and_leaves_the_count() {
 }
 
 #[test]
+fn erasure_reaches_a_turned_away_proposal_that_another_made_for_the_user() {
+    // Whom such a proposal was for is known only from a field that is set straight from a parameter.
+    let mut book = Book::new(&LENDER.replace("'coalesce(borrower, me.id)'", "borrower"));
+    let params = json!({"amount": 5, "email": "EMAIL-4", "borrower": "dee"});
+    book.take(&json!({"id": "turned-away", "user": "bob", "role": "stranger", "intent": "apply", "params": params}));
+    book.erase(Scope::User("dee".into()));
+    book.assert_holds(&[], &["EMAIL-4"]);
+}
+
+#[test]
 fn an_attempt_that_could_fail_or_escape_erasure_is_an_error_of_the_file() {
     let always = "      - {add: Application, always: true, set: {by: me.id, at: now, shop: shop, email: email}}\n";
     let cases = [

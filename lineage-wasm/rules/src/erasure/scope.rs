@@ -190,7 +190,7 @@ impl<'a> Reach<'a> {
         let tried = self
             .rows_tried(record)
             .into_iter()
-            .filter(|row| !self.would_hold(row))
+            .filter(|row| !self.would_hold(row) && !self.domain.is_always_added(&row.key.entity))
             .map(|row| owners(self.domain, &row));
         linked.chain(tried).any(|owners| owners.contains(proposer)) || self.is_for_a_nearer_owner(record)
     }
