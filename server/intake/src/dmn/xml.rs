@@ -51,7 +51,12 @@ pub fn decode(bytes: &[u8]) -> Result<String> {
 }
 
 pub fn parse(text: &str) -> Result<Document<'_>> {
-    Document::parse(text).map_err(|error| Refusal::new(format!("this is not valid XML: {error}")))
+    Document::parse(text).map_err(|error| {
+        // It looks like a space, and comes with text pasted from a page.
+        let line = text.lines().nth(error.pos().row as usize - 1).unwrap_or_default();
+        let advice = if line.contains('\u{a0}') { " (that line has a no-break space; retype it)" } else { "" };
+        Refusal::new(format!("this is not valid XML: {error}{advice}"))
+    })
 }
 
 #[derive(Clone, Copy, PartialEq)]

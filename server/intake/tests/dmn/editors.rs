@@ -71,6 +71,7 @@ fn what_is_no_model_is_named() {
     let other = format!(r#"<decision id="other" name="Other">{}{}</decision>"#, requires("result"), literal("1"));
     let cases = [
         (String::new(), "this is not valid XML"),
+        (DROOLS.replace("<dmn:inputData id", "<dmn:inputData\u{a0}id"), "that line has a no-break space"),
         (DROOLS[..900].to_owned(), "this is not valid XML"),
         ("<!DOCTYPE a [<!ENTITY b SYSTEM 'b.xml'>]><a>&b;</a>".into(), "this is not valid XML: XML with DTD"),
         ("<definitions xmlns='http://www.omg.org/spec/BPMN/20100524/MODEL'/>".into(), "this is not a DMN model"),
