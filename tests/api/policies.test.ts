@@ -17,7 +17,7 @@ test("every case of the lender passes, and both verifiers read its log, before a
   const [auditor, applicant] = [site.token("loans", "auditor", "audrey"), site.token("loans", "applicant", "applicant_7")];
   const server = await site.serve();
   const audit = async () => {
-    site.ok("verify");
+    site.ok("verify", server.url, "--token", auditor, "--key", site.key());
     assert.equal((await verify(site.key(), "loans", fetchBundles(server.url, "loans", auditor))).verdict, "verified");
   };
   await audit();
