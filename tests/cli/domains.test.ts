@@ -25,4 +25,5 @@ test("the library lends five books, for 28 days at most", () => {
   const { lineage } = JSON.parse(site.ok("decisions", "--domain", "library", "--as", "member", "--viewer", "ada"));
   assert.deepEqual(lineage.map((item: Json) => item.failedCheck), [null, "period", null, null, null, null, null, "five_at_a_time"]);
   assert.deepEqual(lineage[1].account.recourse, ["A loan period of up to 28\u00a0days would have passed."]);
+  assert.match(site.ok("state", "--domain", "library"), /"due": ?"2026-04-21"/);
 });

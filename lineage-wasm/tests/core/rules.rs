@@ -3,6 +3,7 @@
 mod calendar;
 mod edition_two;
 mod patterns;
+mod sentences;
 mod tables;
 mod warnings;
 

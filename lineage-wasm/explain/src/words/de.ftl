@@ -197,6 +197,10 @@ marked = { $is ->
     [yes] „{ $b }“ trifft laut { $a } zu
    *[no] „{ $b }“ trifft laut { $a } nicht zu
 }
+holds = { $is ->
+    [yes] „{ $a }“ trifft zu
+   *[no] „{ $a }“ trifft nicht zu
+}
 constant = { $is ->
     [yes] die Regel lässt dies immer zu
    *[no] die Regel lässt dies nie zu

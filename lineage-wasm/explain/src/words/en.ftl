@@ -197,6 +197,10 @@ marked = { $is ->
     [yes] the { $a } is marked “{ $b }”
    *[no] the { $a } is not marked “{ $b }”
 }
+holds = { $is ->
+    [yes] “{ $a }” applies
+   *[no] “{ $a }” does not apply
+}
 constant = { $is ->
     [yes] the rule always allows this
    *[no] the rule never allows this

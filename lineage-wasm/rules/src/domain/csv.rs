@@ -10,7 +10,7 @@ const SEPARATORS: [u8; 4] = *b",;\t|";
 /// The header may have a title above it.
 const HEADER_WITHIN: usize = 20;
 /// Columns that are for people, and are not logged.
-const NOTES: [&str; 7] = ["note", "notes", "comment", "comments", "description", "annotation", "annotations"];
+const NOTES: [&str; 5] = ["note", "comment", "remark", "description", "annotation"];
 
 /// Line and column, from 1.
 type Position = (usize, usize);
@@ -81,7 +81,8 @@ fn lines(text: &str, separator: u8) -> impl Iterator<Item = Line> {
         let mut rest = rest.lines().next().unwrap_or_default();
         let mut column = 1;
         let fields = record.iter().map(|field| {
-            let (before, after) = rest.split_once(field.trim()).unwrap_or(("", rest));
+            let (before, after) =
+                rest.split_once(field.trim().lines().next().unwrap_or_default()).unwrap_or(("", rest));
             let position = (number, column + before.chars().count());
             column += rest[..rest.len() - after.len()].chars().count();
             rest = after;
@@ -148,7 +149,7 @@ fn places(header: &Line, columns: &[&Column]) -> Result<Vec<usize>, Problem> {
 }
 
 fn is_note(header: &Field) -> bool {
-    header.text.starts_with('#') || NOTES.contains(&plain(&header.text).as_str())
+    header.text.starts_with('#') || NOTES.contains(&plain(&header.text).trim_end_matches('s'))
 }
 
 /// A line's fields, in the order of the table's columns.
@@ -157,6 +158,13 @@ fn cells_of(line: &Line, header: &Line, places: &[usize], has_open_quote: bool) 
         let is_note = !places.contains(&at) && header.fields.get(at).is_some_and(is_note);
         if field.text.contains('\n') && (has_open_quote || !is_note) {
             return Err(problem(field.position, "this cell runs over several lines", "close its double quote"));
+        }
+        if let Some(unseen) = field.text.chars().find(|c| c.is_control() && !c.is_whitespace() && !is_note) {
+            return Err(problem(
+                field.position,
+                format!("this cell holds the character {unseen:?}"),
+                "retype the cell",
+            ));
         }
         if !field.text.is_empty() && !is_note && !places.contains(&at) {
             let advice = "put a cell that holds the separator in double quotes";

@@ -11,7 +11,8 @@ use super::{Aggregate, Applied, Expr, Function, Node, Operator, Path, Root, Tabl
 
 /// Each bit of an exponent takes up to two wide products.
 const STEPS_AN_EXPONENT_BIT: u64 = 10;
-/// A pattern's comparisons are cheaper than an operator.
+/// The comparisons of a pattern and of a table are cheaper than an operator.
+const CELLS_A_STEP: usize = 4;
 const PATTERN_WORK_A_STEP: usize = 8;
 
 /// What a proposal brings to its rules.
@@ -93,7 +94,7 @@ fn compute(expr: &Expr, env: &dyn Env, bound: &[Bound]) -> Result<Value, Gap> {
             record.member(name).cloned().ok_or_else(|| misfit(&record))?.known()
         }
         Node::Table(table, arguments) => {
-            steps::spend(table.size as u64)?;
+            steps::spend(table.size.div_ceil(CELLS_A_STEP) as u64)?;
             let rows = table.matching(&values(arguments)?)?;
             env.applied(table, &rows);
             table.result(&rows)

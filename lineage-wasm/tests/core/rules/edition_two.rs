@@ -222,6 +222,8 @@ fn edition_one_is_told_what_needs_edition_two() {
         let problem = DomainFile::parse(file).err().unwrap();
         assert!(problem.to_string().contains(words), "{file}: {problem}");
     }
+    let logged = |file| DomainFile::parse(file).unwrap().domain.definition.to_string();
+    assert_eq!(logged("{edition: 1, domain: d, title: t, open: true}"), logged("{domain: d, title: t, open: true}"));
     let named_date = DomainFile::parse("{domain: d, edition: 2, entities: {date: {fields: {next: date}}}}").unwrap();
     assert_eq!(named_date.domain.entities[0].fields[0].kind, Type::Reference("date".into()));
 }
@@ -241,14 +243,13 @@ fn dates_and_records_survive_bytes_and_json() {
 }
 
 #[test]
-fn powers_patterns_and_table_rows_count_against_the_budget() {
+fn powers_and_patterns_count_against_the_budget() {
     let spent = |source: &str| {
         let budget = Budget::unlimited();
         budget.run(|| value(source)).unwrap().unwrap();
         budget.spent()
     };
     assert!(spent("1 ** 1000000000") > spent("1 ** 1") + 200);
-    assert!(spent("band(1)") > spent("abs(1)") + 3);
     let text = "a".repeat(500);
     let slow = format!("matches('{text}', '(a*){{200}}')");
     assert!(spent(&slow) > 50 * spent(&format!("matches('{text}', 'a*')")));

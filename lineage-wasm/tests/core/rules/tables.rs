@@ -3,6 +3,7 @@
 use lineage_proof::value::{Gap, Type, Value};
 use lineage_rules::domain::{DomainFile, Problem};
 use lineage_rules::engine::MemoryState;
+use lineage_rules::language::steps::Budget;
 use lineage_rules::language::{Cell, Live, rows_applied};
 use proptest::prelude::*;
 use serde_json::{Value as Json, json};
@@ -103,6 +104,15 @@ fn evaluation_tells_which_rows_applied() {
 }
 
 #[test]
+fn every_row_counts_against_the_budget() {
+    let rows: Vec<_> = (0..400).map(|n| json!([n, n])).collect();
+    let table = format!("inputs: {{x: number}}\noutputs: {{n: number}}\nrows: {}\ndefault: 0", json!(rows));
+    let domain = DomainFile::parse(&file(&table)).unwrap().domain;
+    let within = |steps| Budget::of(steps).run(|| value_in(&domain, "t(7)")).ok();
+    assert_eq!((within(202), within(201)), (Some(Ok(7.into())), None));
+}
+
+#[test]
 fn a_wrong_table_is_an_error_on_its_line() {
     let good = "inputs: {x: number}\noutputs: {y: {type: text, values: [a]}}\nrows:\n- ['< 5', a]";
     for (old, new, line, words) in [
@@ -139,7 +149,7 @@ fn the_way_that_a_csv_file_was_saved_makes_no_difference() {
         CSV.replace('\n', ",,\r"),
         format!("Prices for 2026\n\n{CSV},,,\n# Agreed in May\n"),
         "sep=;\nShare;Kind;Yearly rate;OK\n< 0,3;a, b;17,9;TRUE\n[0,3..1,25];-;8000;no\n".into(),
-        "ok\tNote\trate\tkind\tshare\nyes\t\"two\nlines\"\t 17.9 \ta, b\t< 0.3\n0\t\t8000\t-\t[0.3..1.25]".into(),
+        "ok\tRemarks\trate\tkind\tshare\nyes\t\"two\nlines\"\t 17.9 \ta, b\t< 0.3\n0\t\t8000\t-\t[0.3..1.25]".into(),
     ] {
         let file = with_csv("t.csv", &saved).unwrap_or_else(|problem| panic!("{saved}: {problem}"));
         assert_eq!(file.domain.definition["tables"]["t"]["rows"], rows, "{saved}");
@@ -157,7 +167,8 @@ fn a_wrong_csv_file_is_an_error_on_its_own_line() {
         (CSV.replace("1.25]", "x]").replace('\n', "\r\n\r\n"), (5, 1), "expected a number"),
         (CSV.replace(",-,", ",,"), (3, 12), "write - to match anything"),
         (CSV.replace("\"a, b\"", "a, b"), (2, 17), "under no column"),
-        (CSV.replace("b\"", "b"), (2, 7), "several lines"),
+        (CSV.replace(",-,", ",a\0,"), (3, 13), "retype the cell"),
+        (CSV.replace("b\"", "b"), (2, 8), "several lines"),
         (CSV.replace(",false", ""), (3, 1), "expected 4 cells"),
         (CSV.replace("rate", "apr"), (1, 1), "no column `rate`"),
         (CSV.replace("ok\n", "ok,region\n"), (1, 20), "no input or output"),
@@ -166,8 +177,7 @@ fn a_wrong_csv_file_is_an_error_on_its_own_line() {
         let problem = with_csv("t.csv", &csv).err().unwrap();
         let text = problem.to_string();
         assert!(text.starts_with("t.csv, ") && text.contains(words), "{csv}: {problem}");
-        assert_eq!(problem.position.unwrap().0, position.0, "{csv}: {problem}");
-        assert!(problem.position.unwrap().1.abs_diff(position.1) <= 1, "{csv}: {problem}");
+        assert_eq!(problem.position, Some(position), "{csv}: {problem}");
     }
     for name in ["../t.csv", "/etc/t.csv", "C:t.csv"] {
         assert!(with_csv(name, CSV).err().unwrap().message.contains("not within that folder"));

@@ -61,6 +61,25 @@ fn an_optional_parameter_needs_a_guard() {
 }
 
 #[test]
+fn a_named_value_needs_a_guard_unless_its_errors_go_to_a_person() {
+    let file = "domain: d
+edition: 2
+intents:
+  lend:
+    params: {n: {type: number, optional: true}}
+    values:
+      copy: n
+      double: n * 2
+      points: {base: 0, factors: [{name: size, reason: Too small., of: n, points: [['-', 1]]}]}
+      total: double + points
+    conditions: [{name: rule, check: total > n}]
+";
+    let lines = |file: &str| warnings(file).iter().map(|warning| warning.position.unwrap().0).collect::<Vec<_>>();
+    assert_eq!(lines(file), [11, 8, 9]);
+    assert_eq!(lines(&file.replace("> n}", "> n, onError: refer}")), [0; 0]);
+}
+
+#[test]
 fn days_added_to_today_are_warned_of_outside_utc() {
     let file = FILE.replace("CHECK", "now < today + 14 days").replace("SIZE", "1");
     let [warning] = &warnings(&file)[..] else { panic!("expected one warning") };

@@ -2,7 +2,9 @@
 
 use lineage_proof::value::{Name, Type, Value};
 use lineage_rules::engine::Facts;
-use lineage_rules::language::{Aggregate, Column, Expr, Fold, Function, Hit, Node, Operator, Path, Root, Table};
+use lineage_rules::language::{
+    Aggregate, Column, Edition, Expr, Fold, Function, Hit, Node, Operator, Path, Root, Table,
+};
 
 use crate::document::Explainer;
 use crate::words::Words;
@@ -57,6 +59,15 @@ impl<'a> Teller<'a> {
             }
             Node::Aggregate(aggregate) => say("exists", &self.brief(false).rows(aggregate), ""),
             Node::Literal(_) => say("constant", "", ""),
+            Node::Constant(constant) => say("holds", &self.words.named(None, &constant.name), ""),
+            Node::Path(Path { root: Root::Value(_), .. }) => {
+                let label = self.reading.described_by(expr).map(|field| self.words.label(field));
+                say("holds", &label.unwrap_or_default(), "")
+            }
+            Node::Table(..) | Node::Member(..) => {
+                let answer = self.words.text(yes(truth));
+                self.words.say("equal", &[("a", &self.phrase(expr, None)), ("b", &answer), ("is", "yes")])
+            }
             Node::Path(path) => {
                 let owner = path.hops.last().map(|hop| self.words.entity(self.reading.domain, &hop.entity));
                 let label = self.reading.described_by(expr).map(|field| self.words.label(field));
@@ -115,7 +126,7 @@ impl<'a> Teller<'a> {
         // The value would only repeat what the clause says.
         let is_implied = (id == "set" && !is) || (id == "equal" && is && matches!(right.node, Node::Literal(_)));
         let subject = if is_implied { self.phrase(left, unit) } else { self.valued(left, unit) };
-        self.words.say(id, &[("a", &subject), ("b", &other), ("is", yes(is))])
+        self.words.say(id, &[("a", &subject), ("b", other.trim_end_matches(',')), ("is", yes(is))])
     }
 
     /// The unit that its value has.
@@ -176,13 +187,17 @@ impl<'a> Teller<'a> {
     fn valued(self, expr: &Expr, unit: Option<&str>) -> String {
         let phrase = self.phrase(expr, unit);
         let id = match &expr.node {
-            Node::Literal(_) | Node::List(_) => return phrase,
+            Node::Literal(_) | Node::List(_) | Node::Record(_) => return phrase,
             Node::Negate(inner) if matches!(inner.node, Node::Literal(_)) => return phrase,
             _ if self.within.is_some() => return phrase,
-            Node::Binary(..) if !is_moment(expr) => "with-result",
+            // These phrases end in a value of their own, which a second pair of brackets would run into.
+            Node::Binary(..) if expr.kind != Type::Time => "with-result",
+            Node::Call(function, _) if function.edition() == Edition::Two => "with-result",
+            Node::Table(..) => "with-result",
+            Node::Member(record, _) if matches!(record.node, Node::Table(..)) => "with-result",
             _ => "with-value",
         };
-        self.words.say(id, &[("a", &phrase), ("b", &self.value(expr, unit))])
+        self.words.say(id, &[("a", phrase.trim_end_matches(',')), ("b", &self.value(expr, unit))])
     }
 
     /// What it is, as a noun.

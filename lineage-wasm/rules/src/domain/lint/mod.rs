@@ -3,10 +3,10 @@
 mod coverage;
 mod unguarded;
 
-use lineage_proof::value::Type;
+use lineage_proof::value::{Set, Type};
 
 use super::read::pointer_to;
-use super::{Domain, Intent, Problem, flow};
+use super::{Check, Domain, Formula, Intent, Problem, Step, flow};
 use crate::language::{Edition, Expr, Node, Operator, Rule};
 
 /// The code of a warning that only those with time zone data can rule out.
@@ -17,8 +17,19 @@ struct Placed<'a> {
     intent: Option<&'a Intent>,
     rule: &'a Rule,
     pointer: String,
-    /// Whether it runs only once the conditions have passed.
-    is_effect: bool,
+    usage: Usage,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Usage {
+    /// Its result may not be null: a check, or a scorecard's factor.
+    Test,
+    /// A named value, which may be null.
+    Value,
+    /// It runs only once the conditions have passed.
+    Effect,
+    /// Its errors go to a person, so they are expected.
+    Referred,
 }
 
 impl Placed<'_> {
@@ -30,7 +41,7 @@ impl Placed<'_> {
 pub(super) fn warnings(domain: &Domain) -> Vec<Problem> {
     let mut warnings = Vec::new();
     for placed in rules(domain) {
-        warnings.extend(unguarded::warnings(domain, &placed));
+        warnings.extend(unguarded::warnings(&placed));
         warnings.extend(clock_changes(domain, &placed));
     }
     for table in &domain.tables {
@@ -49,12 +60,41 @@ pub(super) fn warnings(domain: &Domain) -> Vec<Problem> {
 fn rules(domain: &Domain) -> Vec<Placed<'_>> {
     let mut rules = Vec::new();
     for (intent, rule, pointer) in flow::verdict_rules(domain) {
-        rules.push(Placed { intent, rule, pointer, is_effect: false });
+        let is_own = |check: &&Check| pointer.strip_suffix("/check") == Some(&check.pointer);
+        let refers = intent.and_then(|intent| checks(intent).find(is_own)).is_some_and(|check| check.refers_on_error);
+        rules.push(Placed { intent, rule, pointer, usage: if refers { Usage::Referred } else { Usage::Test } });
+    }
+    for intent in &domain.intents {
+        let referred = referred_values(intent);
+        for (position, value) in intent.values.iter().enumerate() {
+            let usage = match value.formula {
+                _ if referred.contains(&position) => Usage::Referred,
+                Formula::Scorecard(_) => Usage::Test,
+                _ => Usage::Value,
+            };
+            for (at, rule) in value.rules().into_iter().enumerate() {
+                rules.push(Placed { intent: Some(intent), rule, pointer: value.pointer_of(at), usage });
+            }
+        }
     }
     for (intent, _, rule, pointer) in flow::writes(domain) {
-        rules.push(Placed { intent: Some(intent), rule, pointer, is_effect: true });
+        rules.push(Placed { intent: Some(intent), rule, pointer, usage: Usage::Effect });
     }
     rules
+}
+
+fn checks(intent: &Intent) -> impl Iterator<Item = &Check> {
+    intent.plans().flat_map(|plan| &plan.steps).filter_map(Step::check)
+}
+
+/// The named values that only checks with `onError: refer` rest on.
+fn referred_values(intent: &Intent) -> Set<usize> {
+    let used_by = |refers: bool| -> Set<usize> {
+        let rules = checks(intent).filter(|check| check.refers_on_error == refers).flat_map(|check| &check.rule);
+        let exprs = rules.flat_map(|rule| intent.with_formulas(&rule.expr));
+        exprs.flat_map(Expr::all).filter_map(Expr::named_value).collect()
+    };
+    used_by(true).difference(&used_by(false)).copied().collect()
 }
 
 /// `today` is a midnight, and a day is 24 hours, so their sum is no midnight once the clocks have changed.

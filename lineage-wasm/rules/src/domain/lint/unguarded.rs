@@ -1,24 +1,18 @@
 //! Finds optional parameters that are used where a null is an error, with nothing to rule one out.
 
-use super::Placed;
-use crate::domain::{Domain, Intent, Problem};
+use super::{Placed, Usage};
+use crate::domain::{Intent, Problem};
 use crate::language::{Expr, Function, Node, Operator, Root};
 
-pub(super) fn warnings(domain: &Domain, placed: &Placed) -> Vec<Problem> {
-    let Some(intent) = placed.intent else { return Vec::new() };
-    // A check that sends its errors to a person expects them.
-    let on_error = placed.pointer.strip_suffix("/check").map(|check| format!("{check}/onError"));
-    if on_error.and_then(|pointer| domain.definition.pointer(&pointer)).is_some_and(|outcome| outcome == "refer") {
-        return Vec::new();
-    }
+pub(super) fn warnings(placed: &Placed) -> Vec<Problem> {
+    let Some(intent) = placed.intent.filter(|_| placed.usage != Usage::Referred) else { return Vec::new() };
     let mut set = Vec::new();
-    if placed.is_effect {
+    if placed.usage == Usage::Effect {
         let binding = intent.conditions.iter().filter(|check| !check.waivable && !check.refers);
         set.extend(binding.flat_map(|check| &check.rule).flat_map(|rule| set_if(&rule.expr, true)));
     }
     let mut search = Search { intent, found: Vec::new() };
-    let is_test = placed.pointer.ends_with("/check") || placed.pointer.ends_with("/where");
-    search.visit(&placed.rule.expr, is_test && !placed.is_effect, &set);
+    search.visit(&placed.rule.expr, placed.usage == Usage::Test, &set);
     let warning = |(position, expr): (usize, &Expr)| {
         let name = &intent.params[position].field.name;
         let is_word = name.chars().all(|c| c.is_alphanumeric() || c == '_');

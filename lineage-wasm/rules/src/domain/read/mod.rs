@@ -65,6 +65,10 @@ struct Context<'a> {
 impl Domain {
     pub fn from_definition(mut definition: serde_json::Value) -> Result<Self, Problem> {
         let tests = definition.as_object_mut().and_then(|keys| keys.shift_remove("tests")).unwrap_or_default();
+        // Edition 1 is logged without the key, which its verifiers do not know.
+        if let Some(keys) = definition.as_object_mut() {
+            keys.retain(|key, value| key != "edition" || !(value.is_null() || *value == 1));
+        }
         let mut domain = Self::read(definition, false)?.with_public()?;
         flow::refuse_misuse(&domain)?;
         always::refuse_misuse(&domain)?;
