@@ -1,6 +1,7 @@
 //! One value, as its field declares it.
 
 use leptos::prelude::*;
+use lineage_explain::words::PLAIN_UNIT;
 use lineage_proof::value::{Gap, RowKey, Time, Type, Value};
 use lineage_rules::domain::Field;
 use serde_json::Value as Json;
@@ -29,7 +30,8 @@ pub(super) fn amount(setting: &Setting, value: &Value, unit: Option<&str>) -> An
 pub fn value(setting: &Setting, value: &Value, field: Option<&Field>) -> AnyView {
     match (field.and_then(|field| field.kind.entity()), value) {
         (Some(entity), Value::Text(id)) => link(setting.row_href(&RowKey::new(entity, id)), id.as_str()),
-        _ => amount(setting, value, field.and_then(|field| field.unit.as_deref())),
+        // An undeclared number may be a year or a postcode.
+        _ => amount(setting, value, field.map_or(Some(PLAIN_UNIT), |field| field.unit.as_deref())),
     }
 }
 

@@ -4,7 +4,7 @@ mod differences;
 mod fluent;
 mod values;
 
-pub use values::{capitalised, humanised, isolated};
+pub use values::{PLAIN_UNIT, capitalised, humanised, isolated};
 
 /// The Fluent source of one set of messages. A program holds only the sets that it uses.
 #[derive(Debug)]

@@ -8,6 +8,8 @@ use super::{EXPLANATIONS, Words};
 /// A longer value is cut short inside a sentence.
 const MAX_QUOTED: usize = 200;
 const MAX_LISTED: usize = 20;
+/// The unit of a number that is written with no grouping, such as a year.
+pub const PLAIN_UNIT: &str = "plain";
 
 /// `dailyLimit` and `daily_limit` as `daily limit`. Acronyms keep their capitals.
 pub fn humanised(name: &str) -> String {
@@ -88,6 +90,7 @@ impl Words {
             "GBP" => ("£", 2),
             "JPY" => ("¥", 0),
             "CHF" | "CAD" | "AUD" | "SEK" | "NOK" | "DKK" | "PLN" | "CZK" | "INR" | "BRL" | "CNY" => (unit, 2),
+            PLAIN_UNIT => return self.number(n).replace(if self.german { '.' } else { ',' }, ""),
             "%" if !self.german => return format!("{}%", self.number(n)),
             _ => return format!("{}\u{a0}{}", self.number(n), isolated(unit)),
         };

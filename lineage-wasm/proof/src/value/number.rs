@@ -9,11 +9,23 @@ use super::Gap;
 
 const DIGITS: u32 = 28;
 const LIMIT: i128 = 10i128.pow(DIGITS);
+/// The most that the shortest spelling of an IEEE 754 double has.
+const DOUBLE_DIGITS: usize = 17;
 const DIVISION_PLACES: u32 = 12;
 const LONG_DIGITS: u32 = 38;
 
 /// Reads a JSON-style number, keeping its places.
 pub fn parse(text: &str) -> Result<Decimal, String> {
+    read(text, 0)
+}
+
+/// As [`parse`], but a double that has too many places is rounded to 28: its sender did not choose its digits.
+pub fn parse_sent(text: &str) -> Result<Decimal, String> {
+    read(text, DOUBLE_DIGITS)
+}
+
+/// A number of up to `may_round` significant digits is rounded to fit.
+fn read(text: &str, may_round: usize) -> Result<Decimal, String> {
     let shown: String = text.chars().take(40).collect();
     let malformed = || format!("expected a number, found {shown:?}");
     let too_long = || format!("the number {shown} has more than {DIGITS} digits");
@@ -28,7 +40,14 @@ pub fn parse(text: &str) -> Result<Decimal, String> {
     digits.push_str(&"0".repeat((-scale).max(0) as usize));
     scale = scale.max(0);
     let mut digits = digits.trim_start_matches('0');
+    let sign = if body.starts_with('-') { -1 } else { 1 };
     while scale > 0 && (scale > DIGITS.into() || digits.len() > DIGITS as usize) {
+        if (1..=may_round).contains(&digits.len()) && !digits.ends_with('0') {
+            // At twice the places it is already zero.
+            let scale = scale.min(2 * i64::from(DIGITS)) as u32;
+            let fitted = fit(I256::new(sign * digits.parse::<i128>().unwrap_or(0)), I256::ONE, scale);
+            return fitted.map(|n| n.normalize()).map_err(|_| too_long());
+        }
         digits = if digits.is_empty() { digits } else { digits.strip_suffix('0').ok_or_else(too_long)? };
         scale -= 1;
     }
@@ -36,8 +55,7 @@ pub fn parse(text: &str) -> Result<Decimal, String> {
         return Err(too_long());
     }
     let magnitude: i128 = digits.parse().unwrap_or(0);
-    let mantissa = if body.starts_with('-') { -magnitude } else { magnitude };
-    from_parts(mantissa, scale as u32).ok_or_else(too_long)
+    from_parts(sign * magnitude, scale as u32).ok_or_else(too_long)
 }
 
 /// `mantissa` divided by ten to the power of `scale`, if that fits.
@@ -200,6 +218,21 @@ mod tests {
         assert_eq!(n("1.00000000000000000000000000000000"), Decimal::ONE);
         for text in ["", "-", "1,5", "1.2.3", "--1", "1e", "0x10", "1_000", " 1", "1e28", "1e-29", "1.-2"] {
             assert!(parse(text).is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_double_that_is_sent_is_rounded_to_fit() {
+        for (text, fitted) in [
+            ("1.2345678901234567e-13", "0.0000000000001234567890123457"),
+            ("-2.5e-28", "-0.0000000000000000000000000002"),
+            ("-4.9e-324", "0"),
+            ("300.10", "300.10"),
+        ] {
+            assert_eq!(parse_sent(text).unwrap().to_string(), fitted);
+        }
+        for text in ["1e28", "0.12345678901234567890123456789", "1.23456789012345678e-13"] {
+            assert!(parse_sent(text).is_err(), "{text}");
         }
     }
 

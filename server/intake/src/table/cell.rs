@@ -73,7 +73,7 @@ impl Spelling {
         });
         match (plain.contains('.'), plain.contains(','), self.decimal == Some(Mark::Comma)) {
             (true, true, _) => Err(format!("{shown} has both a point and a comma; remove the thousands separators")),
-            (false, true, true) => number::parse(&plain.replace(',', ".")),
+            (false, true, true) => number::parse_sent(&plain.replace(',', ".")),
             (false, true, false) => Err(format!(
                 "{shown} has a comma; pass --decimal comma if it is the decimal mark, or remove the thousands separators"
             )),
@@ -81,7 +81,7 @@ impl Spelling {
                 "the point in {shown} may separate thousands, since the decimal mark is a comma; remove it, or pass \
                  --decimal point"
             )),
-            _ => number::parse(&plain),
+            _ => number::parse_sent(&plain),
         }
     }
 
