@@ -5,6 +5,8 @@ import { readJson } from "./json.js";
 import type { Decision, Input, LineageDocument, Mode, Receipt, Status } from "./types.js";
 
 type Inputs = Record<string, Input>;
+/** A text, or one for each language tag. */
+type Wording = string | Record<string, string>;
 
 export type Answered = Decision & { receipt: Receipt };
 
@@ -21,7 +23,9 @@ export interface Recorded extends ExecOptions {
   subject: { entity: string; id: string; owner?: string; set?: Inputs };
   params?: Inputs;
   shownTo?: string[];
-  reasons?: { name: string; text: string }[];
+  reasons?: { name: string; text: Wording }[];
+  /** A model's score. Its weightiest factors become ranked reasons; the figures go to auditors and `shownTo`. */
+  score?: { value: Input; factors?: { name: string; weight: Input; text?: Wording }[]; direction?: "higher" | "lower"; top?: number; shownTo?: string[] };
   automated?: "solely" | "assisted" | "human";
   model?: string;
   ruleVersion?: string;

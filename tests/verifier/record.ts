@@ -6,8 +6,8 @@ import { decode, Reader } from "./reader.ts";
 
 export const KINDS: string[] = "world domain decision recorded reversal appeal review erasure confirmation mirrored clock".split(" ");
 const STATUSES: (string | undefined)[] = [undefined, "confirmed", "rejected", "referred", "noted"];
-const TAGS = new Set([...Array.from({ length: 36 }, (_, at) => at + 1), 40, 41, 42]);
-const ERASABLE = new Set([6, 7, 11, 12, 14, 15, 17, 18, 21, 27, 28, 40, 41, 42]);
+const TAGS = new Set([...Array.from({ length: 36 }, (_, at) => at + 1), 40, 41, 42, 46]);
+const ERASABLE = new Set([6, 7, 11, 12, 14, 15, 17, 18, 21, 27, 28, 40, 41, 42, 46]);
 /** Erasable from envelope version 2 on. */
 const SOURCE = 29;
 const REF = /^sha256:[0-9a-f]{64}$/;

@@ -6,6 +6,8 @@ pub mod language;
 
 pub mod domain;
 
+pub mod grounds;
+
 pub mod access;
 
 pub mod engine;

@@ -185,7 +185,11 @@ fn recorded(reasons: &[(&str, &str)], source: Json) -> Vec<String> {
         subjects: vec![subject],
         params: Json::Null,
         shown_to: Vec::new(),
-        reasons: reasons.iter().map(|(name, text)| (Some((*name).into()), Some((*text).into()))).collect(),
+        reasons: reasons
+            .iter()
+            .map(|(name, text)| lineage_rules::grounds::GivenReason::plain(Some((*name).into()), text))
+            .collect(),
+        score: None,
         source: serde_json::from_value(source).unwrap(),
         cost: None,
     };

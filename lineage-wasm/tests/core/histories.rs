@@ -94,6 +94,7 @@ fn history(moves: &[(u8, u8, u8, u8)]) -> Book {
                     reasons,
                     source,
                     cost: None,
+                    score: None,
                 };
                 book.append(
                     recording.draft(book.versions.newest(), &book.state).unwrap(),

@@ -75,6 +75,7 @@ fn record_parcel(book: &mut Book, stage: &str) {
         reasons: Vec::new(),
         source: object(json!({"automated": true})),
         cost: None,
+        score: None,
     };
     book.append(recording.draft(book.versions.newest(), &book.state).unwrap(), Default::default(), Default::default());
 }

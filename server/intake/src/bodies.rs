@@ -12,6 +12,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value as Json};
 use utoipa::ToSchema;
 
+use super::grounds::{ReasonBody, ScoreBody};
 use super::text::json_problem;
 
 /// A parsed value takes some hundred bytes, however short its text.
@@ -124,6 +125,7 @@ pub struct RecordBody {
     pub params: Json,
     pub shown_to: Option<Vec<String>>,
     pub reasons: Option<Vec<ReasonBody>>,
+    pub score: Option<ScoreBody>,
     pub automated: Option<Automated>,
     #[schema(value_type = FieldValue, required = false)]
     pub model: Option<Json>,
@@ -145,13 +147,6 @@ pub struct SubjectBody {
     /// The row's fields as they stand afterwards.
     #[schema(value_type = Option<Fields>)]
     pub set: Option<Map<String, Json>>,
-}
-
-#[derive(Clone, Debug, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub struct ReasonBody {
-    pub name: Option<String>,
-    pub text: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, serde::Serialize, ToSchema)]
@@ -210,6 +205,8 @@ impl RecordBody {
         let source = [("automated", automated), ("model", self.model), ("ruleVersion", self.rule_version)];
         let SubjectBody { entity, id, owner, set } = self.subject;
         let creates = set.is_some() || owner.is_some();
+        let stated = self.reasons.into_iter().flatten().filter_map(ReasonBody::read);
+        let (score, ranked) = self.score.map(ScoreBody::read).transpose()?.unzip();
         let recording = Recording {
             origin: Origin::default(),
             intent: self.intent.into(),
@@ -223,13 +220,8 @@ impl RecordBody {
             }],
             params: self.params,
             shown_to: self.shown_to.into_iter().flatten().map(Name::from).collect(),
-            reasons: self
-                .reasons
-                .into_iter()
-                .flatten()
-                .filter(|reason| reason.name.is_some() || reason.text.is_some())
-                .map(|reason| (reason.name.map(Name::from), reason.text.map(Name::from)))
-                .collect(),
+            reasons: stated.chain(ranked.into_iter().flatten()).collect(),
+            score,
             source: source.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect(),
             cost: cost.transpose()?,
         };

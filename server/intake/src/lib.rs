@@ -5,6 +5,7 @@ mod bodies;
 mod confirm;
 pub mod dmn;
 pub mod fold;
+mod grounds;
 mod import;
 mod lines;
 pub mod links;

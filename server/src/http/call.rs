@@ -89,7 +89,9 @@ impl Call {
     }
 
     pub fn options(&self) -> Options<'_> {
-        Options { language: &self.language, ..Options::default() }
+        // A source may give its reasons in a language for which we have no sentences.
+        let asked = self.query.get("lang").filter(|asked| self.language == "en" && !asked.contains([',', ';']));
+        Options { language: asked.unwrap_or(&self.language), ..Options::default() }
     }
 
     /// For work that costs more than its query shows.

@@ -12,7 +12,7 @@ use serde::Serialize;
 use serde_json::Value as Json;
 
 use super::{Account, Cascade, CheckView, FailedCondition, InvariantView, Options, Preapproval, ReviewView, Shown};
-use crate::document::Explainer;
+use crate::document::{Explainer, ScoreView};
 use crate::words::Words;
 
 #[derive(Clone, Debug, Serialize)]
@@ -62,6 +62,9 @@ pub struct Item {
     /// In edition 2, the checks that were false and the factors that stand for them. Or what a recorded decision's source gave.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reasons: Option<Vec<Reason>>,
+    /// The score that a recorded decision's source gave.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub score: Option<ScoreView>,
     /// `automated`, `model` and `ruleVersion`, as a recorded decision's source gave them.
     #[serde(flatten)]
     #[cfg_attr(feature = "openapi", schema(value_type = BTreeMap<String, lineage_proof::schema::FieldValue>))]
@@ -141,6 +144,9 @@ pub struct Reason {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub code: Option<Value>,
     pub text: Value,
+    /// Its place among the factors of a recorded decision's score, from 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rank: Option<u64>,
 }
 
 pub(super) struct Context<'a> {
@@ -217,8 +223,9 @@ impl<'a> Context<'a> {
             recourse: reading.as_ref().and_then(|reading| self.recourse(record, reading)),
             reasons: match of_edition_two {
                 Some(reading) => Some(reading.reasons_in_words(Words::new(language))),
-                None => Some(stated_reasons(record)).filter(|reasons| !reasons.is_empty()),
+                None => Some(super::grounds::reasons(record, language)).filter(|reasons| !reasons.is_empty()),
             },
+            score: ScoreView::of(record),
             source: if let Json::Object(source) = Value::from(record.part(Tag::Source)).to_json() {
                 source
             } else {
@@ -316,20 +323,6 @@ fn in_words(doubt: &Doubt, words: Words) -> String {
 }
 
 /// If they are hidden, one reason that says so.
-fn stated_reasons(record: &Record) -> Vec<Reason> {
-    match record.stated_reasons() {
-        Disclosed::Open(reasons) => reasons
-            .iter()
-            .map(|reason| Reason { name: reason.name.clone(), code: None, text: reason.text.clone() })
-            .collect(),
-        Disclosed::Absent => Vec::new(),
-        _ => {
-            let gap = Value::from(record.part(Tag::Reasons));
-            vec![Reason { name: gap.clone(), code: None, text: gap }]
-        }
-    }
-}
-
 fn values(reading: &Explainer) -> serde_json::Map<String, Json> {
     let reported = |computed: &Value| match computed {
         Value::Gap(gap) if !gap.is_hidden() => Json::Null,

@@ -32,6 +32,8 @@ pub enum SentTo {
     ReadersOfTotal,
     /// As `ReadersOfTotal` unless it is secret, and the roles that the value names.
     ReadersOfValue,
+    /// Whoever recorded it, and the roles that the score names. Not its proposer, who may be the one scored.
+    ReadersOfScore,
     /// The people whom the words concern, and the roles that act on them.
     Parties,
 }
@@ -82,6 +84,7 @@ impl Tag {
             Computed => (SentTo::ReadersOfValue, OwedTo::Auditors),
             Workings => (SentTo::Auditors, OwedTo::Auditors),
             Factors => (SentTo::Everyone, OwedTo::Everyone),
+            Score => (SentTo::ReadersOfScore, OwedTo::Auditors),
             Statement => (SentTo::Parties, OwedTo::Auditors),
         };
         Audience { shown, owed }

@@ -94,6 +94,8 @@ tags! {
     Workings = 41,
     /// `[[scorecard, factor]…]` that stand for the false check whose step is the slot, most costly first.
     Factors = 42,
+    /// `[score, [[factor, weight]…], [role…]]` of another system's model, with the roles that may see it.
+    Score = 46,
 }
 
 impl Tag {
@@ -115,7 +117,7 @@ impl Tag {
     pub fn is_erasable(self) -> bool {
         use Tag::*;
         matches!(self, Param | Params | Read | After | OpenRead | OpenAfter | Total | Secret | Tried)
-            || matches!(self, Statement | Reasons | Source | Computed | Workings | Factors)
+            || matches!(self, Statement | Reasons | Source | Score | Computed | Workings | Factors)
     }
 }
 

@@ -57,13 +57,6 @@ pub struct Undone<'a> {
     pub hidden: usize,
 }
 
-/// A reason for a recorded decision, as its source gave it.
-#[derive(Clone, Copy, Debug)]
-pub struct StatedReason<'a> {
-    pub name: &'a Value,
-    pub text: &'a Value,
-}
-
 #[derive(Clone, Copy, Debug)]
 pub struct StatedCost<'a> {
     pub amount: &'a Value,
@@ -193,12 +186,6 @@ impl Draft {
 
     pub fn owners(&self) -> impl Iterator<Item = Disclosed<&Name>> {
         self.each_name(Tag::Owner)
-    }
-
-    pub fn stated_reasons(&self) -> Disclosed<Vec<StatedReason<'_>>> {
-        self.part(Tag::Reasons).map(|reasons| {
-            reasons.items().iter().map(|reason| StatedReason { name: reason.item(0), text: reason.item(1) }).collect()
-        })
     }
 
     pub fn stated_cost(&self) -> Disclosed<StatedCost<'_>> {

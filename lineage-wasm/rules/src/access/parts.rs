@@ -8,6 +8,7 @@ use lineage_proof::value::{Map, Name, RowKey, Value};
 
 use super::Sight;
 use crate::domain::{Effect, Intent, Plan, Source, Total};
+use crate::grounds::Score;
 use crate::language::{Aggregate, MAX_CONTRIBUTORS, Path, Root};
 
 impl Sight<'_> {
@@ -77,6 +78,7 @@ impl View<'_> {
                 .and_then(|(_, plan)| plan.totals.get(slot as usize))
                 .is_some_and(|total| self.shows_total(total, SealedTotal::of(&part.value))),
             SentTo::ReadersOfValue => self.shows_computed(slot as usize),
+            SentTo::ReadersOfScore => self.shows_score(),
             SentTo::Parties => match self.record.kind() {
                 Kind::Appeal | Kind::Review => {
                     self.own
@@ -125,6 +127,15 @@ impl View<'_> {
 
     fn listed_roles(&self) -> impl Iterator<Item = &Name> {
         if let Disclosed::Open(roles) = self.record.shown_to() { roles } else { Vec::new() }.into_iter()
+    }
+
+    /// An erased score has lost its list of roles, and has nothing left to hide.
+    fn shows_score(&self) -> bool {
+        let is_recorder = self.record.caller().map(|caller| caller.user).is(&self.sight.reader.user);
+        match Score::of(self.record) {
+            Disclosed::Open(score) => is_recorder || (self.is_shown_to(score.shown_to.iter()) && self.sees_all_rows()),
+            other => matches!(other, Disclosed::Erased),
+        }
     }
 
     pub fn is_shown_to<'a>(&self, mut roles: impl Iterator<Item = &'a Name>) -> bool {

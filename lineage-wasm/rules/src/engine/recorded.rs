@@ -1,12 +1,13 @@
 //! Decisions that another system made. We keep what it said, and add nothing.
 
 use lineage_proof::log::Kind;
-use lineage_proof::record::{Draft, Status, Tag};
+use lineage_proof::record::{Draft, LATER_VERSION, Status, Tag};
 use lineage_proof::value::{Decimal, Name, RowKey, Type, Value};
 use serde_json::Value as Json;
 
 use super::{Origin, check_id, link};
 use crate::domain::Version;
+use crate::grounds::{GivenReason, Score};
 use crate::language::{Schema, State, suggest};
 
 const MAX_NAME: usize = 128;
@@ -21,8 +22,8 @@ pub struct Recording {
     /// An object, or null.
     pub params: Json,
     pub shown_to: Vec<Name>,
-    /// Name and text.
-    pub reasons: Vec<(Option<Name>, Option<Name>)>,
+    pub reasons: Vec<GivenReason>,
+    pub score: Option<Score>,
     /// How it was decided, such as `automated`, `model` and `ruleVersion`. All who see the decision see this.
     pub source: serde_json::Map<String, Json>,
     pub cost: Option<(Decimal, Option<Name>)>,
@@ -61,10 +62,18 @@ impl Recording {
             subject.lay_out(&mut draft, slot, version, state)?;
         }
         let list = |items: Vec<Value>| Some(items).filter(|items| !items.is_empty()).map(Value::List);
-        let reasons =
-            self.reasons.iter().map(|(name, text)| Value::List(vec![name.clone().into(), text.clone().into()]));
         draft.note(Tag::ShownTo, list(self.shown_to.iter().cloned().map(Value::Text).collect()));
-        draft.note(Tag::Reasons, list(reasons.collect()));
+        draft.note(Tag::Reasons, list(self.reasons.iter().map(GivenReason::to_value).collect()));
+        if let Some(score) = &self.score {
+            if let Some(unknown) = score.shown_to.iter().find(|role| version.role(role).is_none()) {
+                let nearest = suggest(unknown, version.roles.iter().map(|role| role.name.as_str()));
+                let unknown: String = unknown.chars().take(80).collect();
+                let advice = nearest.unwrap_or("the domain has none".into());
+                return Err(format!("`score.shownTo`: there is no role {unknown:?} ({advice})"));
+            }
+            draft.envelope.v = LATER_VERSION;
+            draft.note(Tag::Score, score.to_value());
+        }
         if !self.source.is_empty() {
             draft.note(Tag::Source, Value::from_json(&self.source.clone().into(), &Type::Json)?);
         }

@@ -155,7 +155,7 @@ impl<'a> Pass<'a> {
         let is_written = |part: &Part| matches!(part.label.tag, Tag::After | Tag::OpenAfter);
         for (position, part) in record.parts.iter().enumerate().filter(|(_, part)| !is_written(part)) {
             let goes = match part.label.tag {
-                Tag::Params | Tag::Reasons | Tag::Statement => is_taken,
+                Tag::Params | Tag::Reasons | Tag::Score | Tag::Statement => is_taken,
                 Tag::Source => is_taken && record.envelope.may_erase(Tag::Source),
                 Tag::Param => flow.param(&part.label.name),
                 Tag::Read | Tag::OpenRead => cell(&identities, part).is_some_and(|((row, field), _)| {

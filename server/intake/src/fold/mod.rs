@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 use lineage_proof::record::Status;
 use lineage_proof::value::{Map, Time};
 use lineage_rules::engine::{Origin, Recording, Subject};
+use lineage_rules::grounds::GivenReason;
 use serde_json::{Value as Json, json};
 
 use self::changes::Folder;
@@ -127,7 +128,8 @@ fn recording(effect: Effect, subjects: Vec<Subject>) -> Recording {
         subjects,
         params: json!({"effect": raw}),
         shown_to: Vec::new(),
-        reasons: effect.reason.into_iter().map(|text| (None, Some(text))).collect(),
+        reasons: effect.reason.iter().map(|text| GivenReason::plain(None, text)).collect(),
+        score: None,
         source,
         cost: None,
     }

@@ -51,6 +51,7 @@ fn describe(label: &Label) -> String {
         Tag::Secret => "what a secret check read".into(),
         Tag::Statement => "the statement or reason".into(),
         Tag::Source => "the source's model and rule version".into(),
+        Tag::Score => "the model's score".into(),
         Tag::Reasons => "the source's reasons".into(),
         _ => label.to_string(),
     }

@@ -51,7 +51,13 @@ impl Account {
         let status = record.envelope.status.unwrap_or(Status::Noted);
         let reasons = item.reasons.iter().flatten().filter_map(|reason| {
             let name = reason.name.as_text().map_or("", Name::as_str);
+            let factor = |text: &str| {
+                let rank = reason.rank.unwrap_or_default().to_string();
+                words.say("source-factor", &[("rank", &rank), ("text", text)])
+            };
             let text = match &reason.text {
+                Value::Text(text) if reason.rank.is_some() => factor(&isolated(text)),
+                Value::Null if reason.rank.is_some() => factor(&format!("{}.", capitalised(&humanised(name)))),
                 Value::Text(text) => isolated(text),
                 Value::Null if name.is_empty() => return None,
                 Value::Null => words.say("source-code", &[("name", &isolated(name))]),
@@ -64,6 +70,9 @@ impl Account {
             _ => self.notes.extend(reasons.map(|finding| finding.reason)),
         }
         self.notes.extend((item.reasons.is_none() && status != Status::Noted).then(|| words.text("source-silent")));
+        let is_ranked = item.reasons.iter().flatten().any(|reason| reason.rank.is_some());
+        self.notes.extend(is_ranked.then(|| words.text("source-ranked")));
+        self.used.extend(item.score.iter().flat_map(|score| super::facts::scored(score, words)));
         self.notes.push(words.text("source-recorded"));
         let stated = |key: &str| item.source.get(key).and_then(|value| value.as_str());
         for (key, id) in [("model", "source-model"), ("ruleVersion", "source-rules")] {

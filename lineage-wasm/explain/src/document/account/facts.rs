@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 
 use super::Fact;
 use crate::document::Explainer;
-use crate::document::{FieldChange, Item};
+use crate::document::{FieldChange, Item, ScoreView};
 use crate::words::{Words, capitalised, humanised, isolated};
 
 pub(super) fn fact(label: &str, value: &Value, unit: Option<&str>, words: Words) -> Fact {
@@ -57,6 +57,18 @@ pub fn given(item: &Item, intent: Option<&Intent>, words: Words) -> Vec<Fact> {
         Fact { note, ..fact(&words.label(&param.field), &value, unit, words) }
     });
     facts.collect()
+}
+
+/// A model's score, and each factor's weight.
+pub fn scored(score: &ScoreView, words: Words) -> Vec<Fact> {
+    let (value, factors) = match score {
+        ScoreView::Open { value, factors } => (value, &factors[..]),
+        ScoreView::Hidden(gap) => (gap, &[][..]),
+    };
+    let weights = factors.iter().map(|factor| {
+        fact(&words.say("source-weight", &[("name", &humanised(&factor.name))]), &factor.weight, None, words)
+    });
+    [fact(&words.text("source-score"), value, None, words)].into_iter().chain(weights).collect()
 }
 
 /// The stored values that the checks which ran could read.

@@ -32,7 +32,7 @@ impl Explainer<'_> {
                 None => self.finding(reason.step, words),
             };
             let code = Some(reason.code.cloned().into());
-            Reason { name: reason.name.into(), code, text: Value::text(told.reason) }
+            Reason { rank: None, name: reason.name.into(), code, text: Value::text(told.reason) }
         });
         told.collect()
     }
