@@ -88,6 +88,11 @@ export class Lineage {
     return this.#send(`exec/${encodeURIComponent(intent)}`, { params, ...options });
   }
 
+  /** What `exec` would answer now. Nothing is logged, so it has no id and no receipt. The role needs `dryRuns`. */
+  dryRun(intent: string, params: Inputs, options: ExecOptions = {}): Promise<Pick<Decision, "status" | "failedCheck" | "conditions" | "changes" | "explanation" | "recourse"> & Record<string, unknown>> {
+    return this.#send(`exec/${encodeURIComponent(intent)}`, { params, ...options, dryRun: true });
+  }
+
   /** Keeps a decision that another system made. */
   record(decision: Recorded): Promise<Answered> {
     return this.#send("record", decision);

@@ -41,6 +41,11 @@ pub enum CheckError {
 }
 
 impl Reply {
+    /// As [`Self::success`], for a route that answers a refused proposal with 409 and the decision.
+    pub fn decision(self) -> Result<Vec<u8>, CheckError> {
+        if self.status == 409 { Ok(self.body) } else { self.success() }
+    }
+
     pub fn success(self) -> Result<Vec<u8>, CheckError> {
         if (200..300).contains(&self.status) {
             return Ok(self.body);

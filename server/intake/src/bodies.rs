@@ -78,15 +78,15 @@ pub fn name(id: Option<Id>) -> Option<Name> {
     id.map(|id| id.0)
 }
 
-#[derive(Clone, Debug, Deserialize, ToSchema)]
+#[derive(Clone, Debug, Deserialize, serde::Serialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Person {
     pub id: Option<Id>,
     pub role: Option<String>,
 }
 
-#[derive(Clone, Debug, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, Deserialize, serde::Serialize, ToSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct ExecBody {
     #[serde(default)]
     #[schema(value_type = Option<Fields>)]
@@ -96,6 +96,9 @@ pub struct ExecBody {
     pub parent: Option<Id>,
     /// Needs `actsFor`.
     pub proposer: Option<Person>,
+    /// Decides, and logs nothing. Needs `dryRuns`.
+    #[serde(default)]
+    pub dry_run: bool,
 }
 
 #[derive(Clone, Debug, Deserialize, ToSchema)]

@@ -20,10 +20,12 @@ pub mod rules;
 pub mod table;
 mod text;
 
-pub use bodies::{ExecBody, RecordBodies, RecordBody, ReverseBody, check_values, read_json, read_object, read_value};
+pub use bodies::{
+    ExecBody, Person, RecordBodies, RecordBody, ReverseBody, check_values, read_json, read_object, read_value,
+};
 pub use confirm::confirm;
 pub use import::{Import, Importable, Tally};
 pub use mirror::Mirror;
 pub use open::{Tokens, open_domain};
 pub use proposals::{ProposalLine, import_proposals};
-pub use requests::{exec, record_all, recorder, undo};
+pub use requests::{dry_run, exec, record_all, recorder, undo};

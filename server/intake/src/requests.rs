@@ -1,6 +1,7 @@
 //! What a token's holder may write, and in whose name.
 
-use lineage_ledger::auth::{Caller, check_acts_for};
+use lineage_explain::document::{Item, Options};
+use lineage_ledger::auth::{ActingAs, Caller, check_acts_for};
 use lineage_ledger::error::{Result, bad_request, forbidden};
 use lineage_ledger::read::View;
 use lineage_ledger::{Appended, Batch, Sender, Snapshot, Undo};
@@ -24,23 +25,50 @@ pub fn exec(
 ) -> Result<(Appended, Reader)> {
     let book = caller.book(batch, domain)?;
     let writer = caller.writer(&book)?;
-    let own = writer.0.clone();
-    let proposer = match body.proposer {
-        None => own.clone(),
-        Some(person) => {
-            let (user, named) =
-                name(person.id).zip(person.role).ok_or_else(|| bad_request("`proposer` needs `id` and `role`"))?;
-            Reader::new(named, user)
-        }
-    };
+    let proposer = proposer(&writer.0, &body)?;
     check_acts_for(&writer, &proposer)?;
-    let parent = name(body.parent);
-    parent
-        .iter()
-        .try_for_each(|parent| View { book: book.clone(), reader: proposer.clone() }.decision(parent).map(drop))?;
-    let caller = (proposer != own).then_some((own.user, own.role));
-    let sender = Sender { key: name(body.id), parent, caller, ..sender(&proposer) };
+    let sender = proposing(&View { book, reader: proposer.clone() }, writer.0, &body)?;
     Ok((batch.propose(domain, &sender, intent, &body.params)?, proposer))
+}
+
+/// What [`exec`] would answer now. It leaves no trace, so it takes a right of its own.
+pub fn dry_run(
+    snapshot: &Snapshot,
+    caller: &Caller,
+    domain: &str,
+    intent: &str,
+    body: &ExecBody,
+    options: Options,
+) -> Result<Item> {
+    let book = caller.book(snapshot, domain)?;
+    let own = match caller {
+        Caller::Visitor(_) => caller.reader(&book, &ActingAs::default())?,
+        _ => caller.writer(&book)?.0,
+    };
+    let Some(role) = book.domain().role(&own.role).filter(|role| role.dry_runs) else {
+        return Err(forbidden(format!("the role {} may not make a dry run; it needs `dryRuns: true`", own.role)));
+    };
+    let proposer = proposer(&own, body)?;
+    if !role.tries_for(&proposer.role) {
+        check_acts_for(&(own.clone(), role), &proposer)?;
+    }
+    let view = View { book, reader: proposer };
+    view.dry_run(&proposing(&view, own, body)?, intent, &body.params, options)
+}
+
+fn proposer(own: &Reader, body: &ExecBody) -> Result<Reader> {
+    let Some(person) = body.proposer.clone() else { return Ok(own.clone()) };
+    let (user, role) =
+        name(person.id).zip(person.role).ok_or_else(|| bad_request("`proposer` needs `id` and `role`"))?;
+    Ok(Reader::new(role, user))
+}
+
+/// `view` is the proposer's, who must see the parent. `own` holds the token.
+fn proposing(view: &View, own: Reader, body: &ExecBody) -> Result<Sender> {
+    let parent = name(body.parent.clone());
+    parent.iter().try_for_each(|parent| view.decision(parent).map(drop))?;
+    let caller = (view.reader != own).then_some((own.user, own.role));
+    Ok(Sender { key: name(body.id.clone()), parent, caller, ..sender(&view.reader) })
 }
 
 /// Fails unless the caller may record in the domain.

@@ -8,6 +8,7 @@ mod decisions;
 mod domain;
 mod domain_add;
 mod erase;
+mod exec;
 mod export;
 mod import;
 mod init;
@@ -69,6 +70,8 @@ enum Verb {
     Import(import::Verb),
     /// Start an MCP server behind a proxy that records its tool calls
     Mcp(Box<mcp::Args>),
+    /// Propose an intent, or with --dry-run see how it would be decided
+    Exec(exec::Args),
     /// Print a domain's state
     State(decisions::State),
     /// Print a row's lineage, one decision, or a domain's decisions
@@ -136,6 +139,7 @@ fn dispatch(Cli { remote, verb }: Cli) -> Result<()> {
         Verb::Upkeep(verb) => verb.run(&remote),
         Verb::Import(verb) => verb.run(&remote),
         Verb::Mcp(args) => args.run(&remote),
+        Verb::Exec(args) => args.run(&remote),
         Verb::State(args) => args.run(&remote),
         Verb::Decisions(args) => args.run(&remote),
         Verb::Erase(args) => args.run(&remote),

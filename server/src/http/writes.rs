@@ -5,6 +5,7 @@ use axum::extract::Path;
 use axum::http::StatusCode;
 use lineage_api::{DecisionReply, Receipt, RecordReply, RecordResult};
 use lineage_intake::{self, ExecBody, RecordBodies, RecordBody, ReverseBody, read_json, read_object};
+use lineage_ledger::auth::Caller;
 use lineage_ledger::error::{Class, Result, internal};
 use lineage_ledger::read::View;
 use lineage_ledger::{Snapshot, Tried};
@@ -37,12 +38,27 @@ impl Call {
 
     /// The reply, under the HTTP status that its verdict gives.
     fn verdict(&self, snapshot: &Snapshot, reader: &Reader, record: &Verified<Record>) -> Result<VerdictResponse> {
-        let status = match record.envelope.status {
-            Some(Status::Rejected) => StatusCode::CONFLICT,
-            Some(Status::Referred) => StatusCode::ACCEPTED,
-            _ => StatusCode::OK,
+        Ok((http_status(record.envelope.status), Json(self.reply(snapshot, reader, record)?)))
+    }
+
+    /// Who proposes, and what. The demo's visitors have no token, and may only make dry runs.
+    fn proposal(&self, body: &Body) -> Result<(Caller, ExecBody)> {
+        let refusal = match self.sender() {
+            Ok(caller) => return Ok((caller, body.json()?)),
+            Err(refusal) => refusal,
         };
-        Ok((status, Json(self.reply(snapshot, reader, record)?)))
+        let visitor @ Caller::Visitor(_) = self.app.ledger.read(|snapshot| self.caller(snapshot))? else {
+            return Err(refusal);
+        };
+        body.json::<ExecBody>().ok().filter(|body| body.dry_run).map(|body| (visitor, body)).ok_or(refusal)
+    }
+}
+
+fn http_status(verdict: Option<Status>) -> StatusCode {
+    match verdict {
+        Some(Status::Rejected) => StatusCode::CONFLICT,
+        Some(Status::Referred) => StatusCode::ACCEPTED,
+        _ => StatusCode::OK,
     }
 }
 
@@ -53,7 +69,16 @@ impl Call {
     (status = 409, description = "Rejected", body = DecisionReply),
 ))]
 async fn exec(call: Call, Path((domain, intent)): Path<(String, String)>, body: Body) -> Result<VerdictResponse> {
-    let (caller, body) = call.clone().run(move |call| Ok((call.sender()?, body.json::<ExecBody>()?))).await?;
+    let (caller, body) = call.clone().run(move |call| call.proposal(&body)).await?;
+    if body.dry_run {
+        call.spend_what_if(&caller)?;
+        let tried = call.with_load(Load::Scan).read(move |call, snapshot| {
+            lineage_intake::dry_run(snapshot, &caller, &domain, &intent, &body, call.options())
+        });
+        let item = tried.await?;
+        let status = http_status(Some(item.status));
+        return Ok((status, Json(DecisionReply { item, receipt: None, dry_run: true }.into_dry_run())));
+    }
     let tried = call.write(&domain, move |batch, domain| {
         batch.try_briefly(|batch| lineage_intake::exec(batch, &caller, domain, &intent, body))
     });

@@ -83,6 +83,8 @@ pub struct Role {
     pub records: bool,
     pub reviews: bool,
     pub erases: bool,
+    /// It may have a proposal decided with nothing logged, and so probe a limit unseen.
+    pub dry_runs: bool,
     pub adds_rules: bool,
     pub acts_for: Vec<Name>,
 }
@@ -287,6 +289,13 @@ impl Schema for Domain {
 
     fn tables(&self) -> &[Arc<Table>] {
         &self.tables
+    }
+}
+
+impl Role {
+    /// Whether its dry runs may be in the name of any user of another role. An auditor can already read as anyone.
+    pub fn tries_for(&self, role: &Name) -> bool {
+        self.audits || self.acts_for.contains(role)
     }
 }
 

@@ -6,6 +6,7 @@ use lineage_proof::log::Digest;
 use lineage_proof::record::Record;
 use lineage_proof::value::{Row, RowKey};
 use lineage_proof::verify::Verified;
+use lineage_rules::access::Sight;
 use lineage_rules::domain::Versions;
 use lineage_rules::engine::{Key, fold_row};
 use lineage_rules::language::State;
@@ -73,7 +74,8 @@ impl View<'_> {
 
     pub fn document(&self, query: &Query, options: Options) -> Result<Document> {
         let selection = self.select(query)?;
-        let server_recourses = self.server_recourses(selection.items.iter().map(|stored| &stored.record), options);
+        let server_recourses =
+            self.server_recourses(&self.sight(), selection.items.iter().map(|stored| &stored.record), options);
         let shown = Shown { server_recourses, ..self.shown(&selection)? };
         let question = Question { subject: selection.subject, without: query.without.clone(), mode: query.mode };
         let answer = (!query.without.is_empty()).then(|| self.what_if(&question, selection.size)).transpose()?;
@@ -85,10 +87,14 @@ impl View<'_> {
 
     /// One record, which need not be stored, as its sender is answered.
     pub fn item(&self, record: &Verified<Record>, options: Options) -> Result<Option<Item>> {
+        self.item_in(&self.sight(), record, options)
+    }
+
+    pub(super) fn item_in(&self, sight: &Sight, record: &Verified<Record>, options: Options) -> Result<Option<Item>> {
         let selection =
             Selection { subject: None, items: Vec::new(), related: Vec::new(), next: None, size: record.index + 1 };
-        let server_recourses = self.server_recourses([record], options);
-        Ok(Shown { items: vec![self.sight().masked(record)], server_recourses, ..self.shown(&selection)? }
+        let server_recourses = self.server_recourses(sight, [record], options);
+        Ok(Shown { items: vec![sight.masked(record)], server_recourses, ..self.shown(&selection)? }
             .document(options)
             .lineage
             .pop())
@@ -96,11 +102,12 @@ impl View<'_> {
 
     fn server_recourses<'r>(
         &self,
+        sight: &Sight,
         records: impl IntoIterator<Item = &'r Verified<Record>>,
         options: Options,
     ) -> Vec<(Digest, Recourse)> {
         let wanted = records.into_iter().filter(|_| options.recourse);
-        Recourse::all_through_secrets(self.book.versions, &self.sight(), wanted)
+        Recourse::all_through_secrets(self.book.versions, sight, wanted)
     }
 
     fn row_at(&self, key: &RowKey, size: u64) -> Result<Row> {

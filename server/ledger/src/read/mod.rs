@@ -4,6 +4,7 @@ mod answer;
 mod bundle;
 mod candidates;
 mod direct;
+mod dry_run;
 pub mod entries;
 mod erasure;
 mod evidence;

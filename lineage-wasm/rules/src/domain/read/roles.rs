@@ -7,7 +7,7 @@ use super::node::{Node, Read};
 use crate::domain::{Grant, Role, Rows, Sees};
 use crate::language::{Edition, Schema, Scope, index, suggest};
 
-const KEYS: [&str; 11] = [
+const KEYS: [&str; 12] = [
     "can",
     "sees",
     "audits",
@@ -17,6 +17,7 @@ const KEYS: [&str; 11] = [
     "reviews",
     "erases",
     "addsRules",
+    "dryRuns",
     "actsFor",
     "preapproval",
 ];
@@ -37,6 +38,7 @@ impl Context<'_> {
                 reviews: node.flag("reviews")?,
                 erases: node.flag("erases")?,
                 adds_rules: self.adds_rules(&node)?,
+                dry_runs: node.flag("dryRuns")?,
                 acts_for: node.get("actsFor").some_of("role", &self.roles)?,
             })
         });
