@@ -1,6 +1,7 @@
-//! The demo's log: an agent's episode, then two domains with their stories.
+//! The demo's log: an agent's episode, two domains with their stories, and a lender.
 
 mod episode;
+mod lender;
 
 use lineage_intake::{ProposalLine, Tally, import_proposals, read_json};
 use lineage_ledger::Ledger;
@@ -15,7 +16,7 @@ const STORIES: [(&str, &str); 2] = [
 ];
 
 /// Loads what the log lacks. Gives domain, role and user for each proposal, the busiest first: a role's first is its demo user.
-pub fn load(ledger: &Ledger) -> Result<Vec<[Name; 3]>> {
+pub fn load(ledger: &Ledger, applications: u32) -> Result<Vec<[Name; 3]>> {
     ledger.write_alone(|batch| match batch.db.meta("demo")? {
         // The demo answers without a token, so it must never open a real log.
         None if batch.size() > 0 => {
@@ -34,12 +35,17 @@ pub fn load(ledger: &Ledger) -> Result<Vec<[Name; 3]>> {
             ledger.write_alone(|batch| batch.add_version(&domain, None, None))?.map_err(internal)?;
         }
         import_proposals(ledger, &domain.name, proposals.as_bytes(), &mut Tally::default())?;
-        for line in proposals.lines() {
-            let line: ProposalLine = read_json(line.as_bytes())?;
-            users.push([domain.name.clone(), line.role, line.user.0]);
-        }
+        users.extend(proposers(&domain.name, proposals)?);
     }
+    lender::load(ledger, applications)?;
+    users.extend(proposers(lender::DOMAIN, lender::STORY)?);
     let all = users.clone();
     users.sort_by_key(|user| std::cmp::Reverse(all.iter().filter(|other| *other == user).count()));
     Ok(users)
+}
+
+/// Domain, role and user of each line.
+fn proposers(domain: &str, proposals: &str) -> Result<Vec<[Name; 3]>> {
+    let lines = proposals.lines().map(|line| read_json::<ProposalLine>(line.as_bytes()));
+    lines.map(|line| line.map(|line| [domain.into(), line.role, line.user.0])).collect()
 }

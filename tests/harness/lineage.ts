@@ -123,7 +123,8 @@ export class Site {
 
   demo(...args: string[]): Promise<Server> {
     const database = this.env.LINEAGE_DATABASE;
-    return this.start("demo", "--data", this.data, ...(database ? ["--database", database] : []), ...args);
+    const few = args.includes("--applications") ? [] : ["--applications", "0"];
+    return this.start("demo", "--data", this.data, ...few, ...(database ? ["--database", database] : []), ...args);
   }
 
   /** Starts a verb that serves, on a free port unless one is named. It never outlives the tests. */

@@ -10,6 +10,7 @@ pub enum PagePath<'a> {
     Row { domain: &'a str, entity: &'a str, id: &'a str },
     Decision { domain: &'a str, effect_id: &'a str },
     Backtest { domain: &'a str },
+    Rules { domain: &'a str },
     Audit,
     Reviews,
     Workbench,
@@ -26,6 +27,7 @@ pub enum Bin {
 const ROW: &str = "d";
 const DECISION: &str = "e";
 const BACKTEST: &str = "backtest";
+const RULES: &str = "rules";
 const AUDIT: &str = "audit";
 const REVIEWS: &str = "reviews";
 const WORKBENCH: &str = "workbench";
@@ -36,6 +38,7 @@ const BINS: &[(&str, Bin)] = &[
     (ROW, Bin::App),
     (DECISION, Bin::App),
     (BACKTEST, Bin::Desk),
+    (RULES, Bin::Desk),
     (AUDIT, Bin::Desk),
     (REVIEWS, Bin::Desk),
     (WORKBENCH, Bin::Workbench),
@@ -57,6 +60,7 @@ impl<'a> PagePath<'a> {
             [ROW, domain, entity, id] => Self::Row { domain, entity, id },
             [DECISION, domain, effect_id] => Self::Decision { domain, effect_id },
             [BACKTEST, domain] => Self::Backtest { domain },
+            [RULES, domain] => Self::Rules { domain },
             [AUDIT] => Self::Audit,
             [REVIEWS] => Self::Reviews,
             [WORKBENCH] => Self::Workbench,
@@ -73,6 +77,7 @@ impl fmt::Display for PagePath<'_> {
             Self::Row { domain, entity, id } => &[ROW, domain, entity, id],
             Self::Decision { domain, effect_id } => &[DECISION, domain, effect_id],
             Self::Backtest { domain } => &[BACKTEST, domain],
+            Self::Rules { domain } => &[RULES, domain],
             Self::Audit => &[AUDIT],
             Self::Reviews => &[REVIEWS],
             Self::Workbench => &[WORKBENCH],
@@ -92,6 +97,7 @@ mod tests {
             PagePath::Row { domain: "deals", entity: "Deal", id: "42" },
             PagePath::Decision { domain: "deals", effect_id: "e7" },
             PagePath::Backtest { domain: "deals" },
+            PagePath::Rules { domain: "deals" },
             PagePath::Audit,
             PagePath::Reviews,
             PagePath::Workbench,

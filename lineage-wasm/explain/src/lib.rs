@@ -8,4 +8,6 @@ pub mod document;
 
 pub mod report;
 
+pub mod rulebook;
+
 pub mod spreadsheet;

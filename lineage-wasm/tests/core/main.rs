@@ -19,6 +19,7 @@ mod policies;
 mod recourse;
 mod relay;
 mod reviews;
+mod rulebooks;
 mod rules;
 mod sample;
 mod scenarios;

@@ -41,7 +41,12 @@ fn domain(source: &str) -> Domain {
 fn schedule(versions: &[(u64, Option<u64>)]) -> Schedule {
     let mut schedule = None;
     for (index, (added, effective)) in (0..).zip(versions) {
-        let version = Version { index, digest: Digest::default(), domain: domain(&source(index, *effective)) };
+        let version = Version {
+            index,
+            digest: Digest::default(),
+            logged: Default::default(),
+            domain: domain(&source(index, *effective)),
+        };
         schedule = Some(Schedule::extended(schedule.as_ref(), version, time(*added)));
     }
     schedule.unwrap()
@@ -85,7 +90,7 @@ fn a_version_that_waits_must_fit_any_rows() {
     let personal = later.replace("buyer: text}}", "buyer: {type: text, personal: true}}}");
     assert!(problem(&plain, personal).unwrap().message.contains("indexed field"));
 
-    let waiting = Version { index: 1, digest: Digest::default(), domain: domain(&wider) };
+    let waiting = Version { index: 1, digest: Digest::default(), logged: Default::default(), domain: domain(&wider) };
     let both = Schedule::extended(Some(&plain), waiting, time(0));
     let narrower = problem(&both, later).unwrap().to_string();
     assert!(narrower.contains("waits in entry 1") && !narrower.contains("note"), "{narrower}");

@@ -84,7 +84,8 @@ fn messages(path: &str) -> BTreeMap<String, BTreeSet<String>> {
     found
 }
 
-const SETS: [&str; 4] = [
+const SETS: [&str; 5] = [
+    "lineage-wasm/explain/src/rulebook",
     "lineage-wasm/explain/src/words",
     "lineage-wasm/explain/src/report",
     "web-app/src/platform/words",

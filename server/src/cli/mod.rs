@@ -46,7 +46,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Verb {
-    /// Serve two example domains, which anyone can read without a token
+    /// Serve three example domains, which anyone can read without a token
     Demo(serve::Demo),
     /// Serve a log and the app
     Serve(serve::Serve),

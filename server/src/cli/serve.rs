@@ -74,6 +74,9 @@ pub struct Demo {
     /// Keep the demo's log in PostgreSQL
     #[arg(long, value_name = "URL")]
     database: Option<String>,
+    /// How many invented loan applications a new log gets
+    #[arg(long, default_value_t = 2_000, value_name = "N", value_parser = clap::value_parser!(u32).range(..=100_000))]
+    applications: u32,
     #[command(flatten)]
     listening: Listening,
 }
@@ -96,7 +99,7 @@ impl Demo {
     pub fn run(self) -> Result<()> {
         let location = Location { origin: self.origin, database: self.database, ..Location::folder(&self.data) };
         let ledger = Ledger::open(&location)?;
-        let users = crate::demo::load(&ledger)?;
+        let users = crate::demo::load(&ledger, self.applications)?;
         Listening { open_reads: true, ..self.listening }.serve(ledger, Some(users))
     }
 }

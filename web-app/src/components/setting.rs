@@ -45,6 +45,10 @@ impl Links {
         self.to(PagePath::Decision { domain: &self.domain, effect_id }.to_string(), "")
     }
 
+    pub fn rules(&self) -> String {
+        self.to(PagePath::Rules { domain: &self.domain }.to_string(), "")
+    }
+
     pub fn what_if(&self, row: &RowKey, effect_id: &str) -> String {
         self.to(self.row_path(row), &format!("without={}", escape(effect_id)))
     }

@@ -7,11 +7,13 @@ use super::forms::select;
 use crate::components::{link, spoken};
 
 /// Each question, who asks it, and where it is answered.
-const QUESTIONS: [(&str, &str, &str); 7] = [
+const QUESTIONS: [(&str, &str, &str); 9] = [
+    ("Why was my loan refused?", "An applicant", "/e/loans/lucia-1?as=applicant"),
     ("Why was my refund refused?", "A customer", "/e/deals/e19?as=customer"),
     ("I was four days late. Can a person look again?", "A customer", "/e/deals/e29?as=customer"),
     ("What is the trail for Deal 42?", "An auditor", "/d/deals/Deal/deal_42"),
     ("What if this had been rejected?", "A rule's author", "/d/deals/Deal/deal_42?without=e11"),
+    ("What does the lender’s policy say, and what changed?", "A rule's author", "/rules/loans"),
     ("Why did CI fail?", "An engineer", "/workbench?q=mission/incident/ci-failed"),
     ("Why was my agent's eighth order stopped?", "An investor", "/e/invest/e11?as=investor"),
     ("What fell when the deposit bounced?", "An operator", "/e/invest/e29"),

@@ -13,13 +13,13 @@ pub fn button(label: impl Into<String>, on_click: impl Fn() + 'static) -> AnyVie
 
 /// `options` are values with their words. It follows `chosen` in place, and so keeps the keyboard's focus.
 pub fn select(
-    label: &'static str,
+    label: &str,
     options: Vec<(String, String)>,
     chosen: Memo<Option<String>>,
     on_change: impl Fn(String) + 'static,
 ) -> AnyView {
     fn draw(
-        label: &'static str,
+        label: String,
         options: Vec<(String, String)>,
         chosen: Memo<Option<String>>,
         on_change: Handler,
@@ -30,20 +30,20 @@ pub fn select(
         });
         view! {
             <label class="field">
-                <span>{label}</span>
-                <select aria-label=label on:change=move |event| on_change(event_target_value(&event))>{options.collect_view()}</select>
+                <span>{label.clone()}</span>
+                <select aria-label=label.clone() on:change=move |event| on_change(event_target_value(&event))>{options.collect_view()}</select>
             </label>
         }
         .into_any()
     }
-    draw(label, options, chosen, Box::new(on_change))
+    draw(label.into(), options, chosen, Box::new(on_change))
 }
 
 /// `kind` is the input's type.
-pub fn input(label: &'static str, kind: &'static str, held: Memo<Option<String>>, on_change: Handler) -> AnyView {
+pub fn input(label: &str, kind: &'static str, held: Memo<Option<String>>, on_change: Handler) -> AnyView {
     view! {
         <label class="field">
-            <span>{label}</span>
+            <span>{label.to_owned()}</span>
             <input type=kind prop:value=move || held.get().unwrap_or_default() on:change=move |event| on_change(event_target_value(&event)) />
         </label>
     }

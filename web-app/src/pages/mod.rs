@@ -10,6 +10,7 @@ mod forms;
 mod home;
 mod reviews;
 mod row;
+mod rules;
 mod shell;
 mod viewer;
 mod views;
@@ -42,6 +43,7 @@ pub fn desk() -> AnyView {
     }
     routed(Bin::Desk, |app, path| match path {
         PagePath::Backtest { domain } => backtest::page(app, domain.to_string()),
+        PagePath::Rules { domain } => rules::page(app, domain.to_string()),
         PagePath::Audit => audit::page(app.access.get_untracked(), app.language.get_untracked()),
         PagePath::Reviews => reviews::page(app),
         _ => shell::not_found(),

@@ -1,7 +1,7 @@
 //! The handle through which a replayed decision is put into words.
 
 use lineage_proof::record::Draft;
-use lineage_rules::domain::{Step, Test, Versions};
+use lineage_rules::domain::{Domain, Intent, Step, Test, Versions};
 use lineage_rules::engine::Reading;
 
 /// A decision that was judged again from the reader's parts. Its methods, beside the views that they build, describe it.
@@ -11,6 +11,11 @@ impl<'a> Explainer<'a> {
     /// `None` unless it was decided here, under a version and an intent that `versions` hold.
     pub fn of(versions: &'a Versions, draft: &Draft) -> Option<Self> {
         Reading::of(versions, draft).map(Self)
+    }
+
+    /// Of no decision: it has the intent's names and labels, and no values.
+    pub fn blank(domain: &'a Domain, intent: &'a Intent) -> Self {
+        Self(Reading::blank(domain, intent))
     }
 
     /// Whether people get only what the author wrote of a step.

@@ -16,6 +16,7 @@ mod schema;
 mod state;
 mod unlogged;
 
+pub(crate) use account::General;
 pub use account::{Account, CheckInWords, Fact};
 pub use branch::Branch;
 pub use cascade::Cascade;

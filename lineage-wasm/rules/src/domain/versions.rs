@@ -16,6 +16,7 @@ use crate::language::running::RunningTotal;
 pub struct Version {
     pub index: u64,
     pub digest: Digest,
+    pub logged: Time,
     pub domain: Domain,
 }
 
@@ -66,14 +67,19 @@ impl Version {
         if definition["edition"] == 2 && secrets != Disclosed::Withheld {
             let whole = if let Disclosed::Open(whole) = secrets { whole.to_json() } else { definition.clone() };
             let domain = Domain::read_whole(whole, &definition)?;
-            return Ok(Self { index: record.index, digest: record.digest, domain });
+            return Ok(Self { index: record.index, digest: record.digest, logged: record.envelope.logged, domain });
         }
         for part in record.tagged(Tag::Rule) {
             if let (Some(place), Some(rule)) = (definition.pointer_mut(&part.label.name), part.value.as_text()) {
                 *place = rule.as_str().into();
             }
         }
-        Ok(Self { index: record.index, digest: record.digest, domain: Domain::read(definition, true)? })
+        Ok(Self {
+            index: record.index,
+            digest: record.digest,
+            logged: record.envelope.logged,
+            domain: Domain::read(definition, true)?,
+        })
     }
 }
 

@@ -1,7 +1,8 @@
 //! A logged decision as one reader can judge it again, from the parts that they hold.
 
+use lineage_proof::log::Kind;
 use lineage_proof::record::{Draft, Envelope, Part, Tag};
-use lineage_proof::value::{Name, Value};
+use lineage_proof::value::{Name, Time, Value};
 
 use super::decide::{lay_changes, lay_values};
 use super::{Change, Facts, Judgement, Mark, Sheet, Write, judge};
@@ -27,6 +28,14 @@ impl<'a> Reading<'a> {
         let values_as_stated = sheet.check_values(intent, plan);
         let judgement = judge(intent, Facts::new(plan, &sheet), false);
         Some(Self { domain, intent, plan, sheet, judgement, values_as_stated })
+    }
+
+    /// Of a record with no parts, for speaking of the rules in general.
+    pub fn blank(domain: &'a Domain, intent: &'a Intent) -> Self {
+        let empty = Draft::new(domain.envelope(Kind::Decision, None, Time::default()));
+        let sheet = Sheet::of(&empty, intent, &intent.plan);
+        let judgement = Judgement { marks: sheet.marks.clone(), gaps: Vec::new(), writes: Vec::new() };
+        Self { domain, intent, plan: &intent.plan, sheet, judgement, values_as_stated: Vec::new() }
     }
 
     /// Each named value as this reader has it. One that could not be computed is the gap that says why.

@@ -29,6 +29,10 @@ fn inline(json: &Json) -> Option<String> {
         Json::Array(items) if items.iter().all(is_name) => {
             Some(format!("[{}]", items.iter().filter_map(inline).collect::<Vec<_>>().join(", ")))
         }
+        // A table's row stays on one line.
+        Json::Array(cells) if cells.iter().all(|cell| !cell.is_array() && !cell.is_object()) => {
+            Some(format!("[{}]", cells.iter().map(Json::to_string).collect::<Vec<_>>().join(", ")))
+        }
         Json::Array(_) => None,
         Json::Object(fields) if !fields.is_empty() => None,
         _ => Some(json.to_string()),

@@ -53,6 +53,7 @@ pub fn filters(app: App, setting: &Setting, audits: bool) -> AnyView {
             {input("From", "date", app.router.param("from"), Box::new(set("from")))}
             {input("Before", "date", app.router.param("before"), Box::new(set("before")))}
             {clear}
+            {link(setting.links.as_ref().map(|links| links.rules()), "Read the rules")}
             {audits.then(|| link(Some(PagePath::Backtest { domain: &domain.name }.to_string()), "Back-test the rules"))}
         </div>
     }

@@ -3,10 +3,12 @@
 mod events;
 mod facts;
 mod findings;
+mod general;
 mod recourse;
 mod rule;
 mod values;
 
+pub(crate) use general::General;
 use lineage_proof::log::Kind;
 use lineage_proof::record::{Record, Status};
 use lineage_proof::value::{Gap, Name, Value};

@@ -130,7 +130,7 @@ impl<'a> Teller<'a> {
     }
 
     /// The unit that its value has.
-    fn unit(self, expr: &Expr) -> Option<&'a str> {
+    pub fn unit(self, expr: &Expr) -> Option<&'a str> {
         match &expr.node {
             _ if expr.kind != Type::Number => None,
             Node::Path(_) => self.reading.described_by(expr)?.unit.as_deref(),
@@ -139,6 +139,8 @@ impl<'a> Teller<'a> {
             Node::Aggregate(aggregate) if aggregate.fold == Fold::Count => None,
             Node::Aggregate(aggregate) => self.unit(&aggregate.term),
             Node::Binary(Operator::Multiply, left, right) => self.unit(left).xor(self.unit(right)),
+            // A percentage is divided to make a fraction of it.
+            Node::Binary(Operator::Divide, left, _) if self.unit(left) == Some("%") => None,
             Node::Binary(Operator::Divide, left, right) => self.unit(left).filter(|_| self.unit(right).is_none()),
             _ => expr.children().into_iter().find_map(|child| self.unit(child)),
         }
@@ -317,7 +319,7 @@ impl<'a> Teller<'a> {
     }
 
     /// Speaks of a test in general, whichever way it came out.
-    fn stating(self) -> Self {
+    pub fn stating(self) -> Self {
         Self { within: self.within.or(Some(usize::MAX)), ..self }
     }
 

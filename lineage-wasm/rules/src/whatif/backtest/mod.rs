@@ -86,7 +86,7 @@ pub struct Backtester {
 impl Backtester {
     pub fn new(rules: Domain, period: Period) -> Self {
         let digest = Digest::of(rules.definition.to_string());
-        Self::under(Arc::new(Version { index: u64::MAX, digest, domain: rules }), period)
+        Self::under(Arc::new(Version { index: u64::MAX, digest, logged: Time::default(), domain: rules }), period)
     }
 
     fn under(tested: Arc<Version>, period: Period) -> Self {
