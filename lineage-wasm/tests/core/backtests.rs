@@ -103,6 +103,22 @@ fn a_changed_price_is_reported_though_no_verdict_flips() {
 }
 
 #[test]
+fn named_values_are_compared_member_by_member() {
+    let policy = read("examples/loans.yaml");
+    let mut book = Book::new(&policy);
+    for line in read("public/demo/loans.proposals.jsonl").lines() {
+        book.take(&serde_json::from_str(line).unwrap());
+    }
+    assert_covers(&backtest(&book, rules(&policy)), &json!({"decisions": 3, "flipped": [], "changed": []}));
+    let test = backtest(&book, rules(&policy.replace("10.9, 15000", "9.9, 15000")));
+    let rate = json!({"name": "offer.apr", "from": 10.9, "to": 9.9});
+    let refused = json!({"effectId": "lucia-1", "values": [rate, {"name": "instalment"}]});
+    let confirmed =
+        json!({"effectId": "lucia-2", "values": [rate, {"name": "instalment"}, {"name": "Loan.instalment"}]});
+    assert_covers(&test.changed, &json!([refused, confirmed]));
+}
+
+#[test]
 fn outside_the_period_decisions_stand_as_logged() {
     let book = shop(&[(50, 1); 4]);
     let at_most_two = SHOP.replace("risk < 5", "count(o for o in Order) < 2");

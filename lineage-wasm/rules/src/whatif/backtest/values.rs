@@ -4,11 +4,13 @@ use lineage_proof::record::{Draft, Tag};
 use lineage_proof::value::{Name, Value};
 use serde::{Serialize, Serializer};
 
-use crate::domain::Versions;
+use crate::domain::{NamedValue, Versions};
 use crate::engine::{Facts, Sheet};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ValueName {
+    /// A named value, or one member of it.
+    Named { value: Name, member: Option<Name> },
     /// A field that an effect sets.
     Field { entity: Name, field: Name },
     /// The intent's `cost`.
@@ -28,6 +30,8 @@ pub struct ValueChange {
 impl std::fmt::Display for ValueName {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
+            Self::Named { value, member: None } => out.write_str(value),
+            Self::Named { value, member: Some(member) } => write!(out, "{value}.{member}"),
             Self::Field { entity, field } => write!(out, "{entity}.{field}"),
             Self::Cost => out.write_str("cost"),
         }
@@ -66,15 +70,31 @@ fn written(draft: &Draft) -> Vec<Figure> {
     figures
 }
 
+/// A record is compared member by member. A value that could not be computed counts as null.
+fn of_value(named: &NamedValue, value: &Value) -> Vec<Figure> {
+    let figure = |member: Option<&Name>, value: &Value| Figure {
+        name: ValueName::Named { value: named.name.clone(), member: member.cloned() },
+        id: None,
+        value: if matches!(value, Value::Gap(gap) if !gap.is_hidden()) { Value::Null } else { value.clone() },
+    };
+    if named.members.is_empty() {
+        return vec![figure(None, value)];
+    }
+    named.members.iter().map(|member| figure(Some(&member.name), value.member(&member.name).unwrap_or(value))).collect()
+}
+
 /// `None` unless rules decided it.
 fn figures(versions: &Versions, draft: &Draft) -> Option<Vec<Figure>> {
     let (_, intent, plan) = versions.plan_of(draft)?;
     let mut figures = Vec::new();
-    if let Some(cost) = &intent.cost {
+    if intent.cost.is_some() || !intent.values.is_empty() {
         let sheet = Sheet::of(draft, intent, plan);
         if sheet.was_read(plan) {
-            let value = Facts::new(plan, &sheet).value(&cost.amount.expr).into();
-            figures.push(Figure { name: ValueName::Cost, id: None, value });
+            figures.extend(
+                intent.values.iter().zip(&sheet.inputs.values).flat_map(|(named, value)| of_value(named, value)),
+            );
+            let cost = intent.cost.iter().map(|cost| Facts::new(plan, &sheet).value(&cost.amount.expr).into());
+            figures.extend(cost.map(|value| Figure { name: ValueName::Cost, id: None, value }));
         }
     }
     figures.extend(written(draft));
