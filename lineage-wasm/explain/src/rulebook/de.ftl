@@ -38,6 +38,7 @@ adjustable = eine Ablehnung kann einen anderen Wert vorschlagen
 adds = Neu angelegt: { $a }
 replaces = Geändert: { $a }
 removes = Entfernt: { $a }
+always = Das geschieht auch bei einem abgelehnten oder weitergeleiteten Antrag.
 sets = { $a }: { $b }.
 invariant = Für jeden Eintrag { $a } gilt: { $b }.
 transition = von { $a } zu { $b }

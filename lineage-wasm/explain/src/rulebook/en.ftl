@@ -38,6 +38,7 @@ adjustable = a refusal may suggest another value
 adds = A new { $a } is added
 replaces = The { $a } is changed
 removes = The { $a } is removed
+always = This happens for a refused or referred request too.
 sets = its { $a } becomes { $b }.
 invariant = For each { $a }, { $b }.
 transition = from { $a } to { $b }

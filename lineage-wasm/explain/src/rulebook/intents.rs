@@ -131,7 +131,7 @@ impl Writer<'_> {
 
     fn effects(self, intent: &Intent, general: &General) -> Vec<Entry> {
         let mut entries: Vec<Entry> = Vec::new();
-        for effect in &intent.effects {
+        for (position, effect) in intent.effects.iter().enumerate() {
             let id = match effect {
                 Effect::Add { .. } => "adds",
                 Effect::Replace { .. } => "replaces",
@@ -146,7 +146,7 @@ impl Writer<'_> {
             let earlier = entries.iter().filter(|entry| entry.title == title).count();
             entries.push(Entry {
                 name: format!("{id}/{}/{earlier}", effect.entity()).into(),
-                sentences: sentences.collect(),
+                sentences: self.flagged([(position < intent.always_count, "always")]).chain(sentences).collect(),
                 sources: sources.collect(),
                 title,
                 ..Entry::default()

@@ -34,7 +34,7 @@ impl Sandbox {
     /// It starts with no rows.
     pub fn new(domain: &Domain) -> Result<Self, Problem> {
         let domain = Domain::from_definition(domain.definition.clone())?;
-        let versions = Versions::new(Version { index: 0, digest: Digest::of(b""), domain });
+        let versions = Versions::new(Version { index: 0, digest: Digest::of(b""), logged: Default::default(), domain });
         Ok(Self { state: MemoryState::new(versions.indexes()), versions, size: 1 })
     }
 
