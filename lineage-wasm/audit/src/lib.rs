@@ -2,6 +2,7 @@
 
 mod backtest;
 mod client;
+pub mod commit;
 mod fallen;
 #[cfg(feature = "fetch")]
 mod fetch;
@@ -13,6 +14,7 @@ mod replayed;
 mod settle;
 mod subject;
 mod survey;
+pub mod tiles;
 mod transport;
 mod tree;
 mod views;

@@ -5,7 +5,7 @@ use lineage_proof::log::{Checkpoint, Digest, Kind};
 use lineage_proof::record::{Record, in_log_order};
 use lineage_proof::value::{Gap, Life, Name, Row, RowKey, Value};
 use lineage_proof::verify::{
-    Claim, Claims, Doubt, Entitlement, Erasures, Fault, KeySource, Passed, Verified, check_alone, check_chain,
+    Claim, Claims, Doubt, Entitlement, Erasures, Fault, KeySource, Masked, Passed, Verified, check_alone, check_chain,
     check_unlinked, hides_change, possible_reversals,
 };
 use lineage_rules::access::{Reader, entitlement, role_of};
@@ -35,6 +35,10 @@ pub struct Page {
     intact: Passed,
 }
 
+fn received(records: Vec<Verified<Record>>, intact: Passed) -> Vec<Masked> {
+    records.into_iter().map(|record| Masked::received(record, intact)).collect()
+}
+
 pub(super) fn counted(count: usize) -> String {
     if count == 1 { "1 record".into() } else { format!("{count} records") }
 }
@@ -54,8 +58,8 @@ impl Page {
             versions: versions.clone(),
             reader,
             subject,
-            items,
-            related,
+            items: received(items, intact),
+            related: received(related, intact),
             current: None,
             server_recourses: Vec::from_iter(stated),
             next: cover.next,
@@ -82,8 +86,9 @@ impl Page {
             self.claims.fail(fault.clone());
             return Err(fault);
         }
-        let merge = |held: &mut Vec<Verified<Record>>, more: Vec<Verified<Record>>| {
-            held.splice(..0, more);
+        let intact = more.intact;
+        let merge = |held: &mut Vec<Masked>, more: Vec<Verified<Record>>| {
+            held.splice(..0, received(more, intact));
             in_log_order(held);
         };
         merge(&mut self.shown.items, more.items);
@@ -114,9 +119,9 @@ impl Page {
         if !self.claims.holds(Claim::Intact) {
             return;
         }
-        if let Some(passed) = check_unlinked(&self.shown.items) {
+        if let Some(passed) = check_unlinked(&self.shown.history()) {
             self.claims.hold(passed, format!("It joins no row, so it has no link to break. {NEWER}"));
-        } else if let Some(alone) = check_alone(&self.shown.items).filter(|_| self.shown.items.len() == 1) {
+        } else if let Some(alone) = check_alone(&self.shown.history()).filter(|_| self.shown.items.len() == 1) {
             self.claims.excuse_links(alone, format!("{why}, so no link was checked. {NEWER}"));
         }
     }
@@ -161,7 +166,7 @@ impl Page {
     /// Gives the subject, if there is one, as it was before the first record held.
     fn check_links(&mut self) -> Result<Option<Row>, Fault> {
         let Some(key) = &self.shown.subject else { return Ok(None) };
-        let chain = check_chain(key, &self.shown.items)?;
+        let chain = check_chain(key, self.shown.items.iter().map(Masked::verified))?;
         if let Some(missing) = chain.earlier.filter(|_| self.shown.next.is_none()) {
             return Err(Claim::NoGaps.fails(missing, format!("it belongs to {key}, but was not sent")));
         }
@@ -185,7 +190,7 @@ impl Page {
         };
         let mut replayed = Replayed::default();
         let mut doubts = Vec::new();
-        for record in &shown.items {
+        for record in shown.items.iter().map(Masked::verified) {
             if erasures.check_sealed(record, knows, false)?.is_some() {
                 replayed.doubt_erasure(record.index);
                 doubts.push((record.index, Doubt::UnprovedErasure));
@@ -209,7 +214,7 @@ impl Page {
     /// A review's decision is shown beside the original, so it is held to the same checks.
     fn check_review_decisions(&self) -> Result<(), Fault> {
         let shown = &self.shown;
-        for record in shown.related.iter().filter(|record| record.kind() == Kind::Decision) {
+        for record in shown.related.iter().map(Masked::verified).filter(|record| record.kind() == Kind::Decision) {
             Replayed::default().check(&shown.versions, record, None)?;
             let original = shown.items.iter().find(|item| record.target().is(&item.effect_id()));
             if original.is_some_and(|original| !is_same_proposal(&shown.versions, original, record)) {

@@ -1,8 +1,8 @@
 //! What anyone can check, with no token: that the public leaves and tiles give the signed root.
 
+use crate::tiles::{self, HEIGHT, Tile};
 use futures_util::{StreamExt, future, stream};
 use lineage_proof::log::merkle::{self, Frontier};
-use lineage_proof::log::tiles::{self, HEIGHT, Tile};
 use lineage_proof::log::{Checkpoint, Digest, Leaf};
 use lineage_proof::value::{Map, Name};
 use lineage_proof::verify::{Claim, Claims, Extension, Verified, check_first_leaves, check_leaves, open_checkpoint};

@@ -1,9 +1,9 @@
 //! Another role's view, computed from an auditor's page.
 
 use lineage_explain::document::Shown;
-use lineage_proof::record::{Record, Tag};
+use lineage_proof::record::Tag;
 use lineage_proof::value::{Name, Set};
-use lineage_proof::verify::Verified;
+use lineage_proof::verify::Masked;
 use lineage_rules::access::{Reader, Sight};
 use lineage_rules::whatif::{Held, Missing, Recourse};
 
@@ -24,7 +24,8 @@ impl Page {
         let hops = rules.filter_map(|rows| domain.ways_to_user(rows)).flatten().filter_map(|way| way.hops.last());
         let fields: Set<_> =
             hops.map(|hop| &hop.field).chain(domain.entities.iter().flat_map(|entity| &entity.owners)).collect();
-        let parts = self.shown.items.iter().chain(self.held.records()).flat_map(|record| &record.parts);
+        let parts =
+            self.shown.items.iter().map(Masked::verified).chain(self.held.records()).flat_map(|record| &record.parts);
         let names = parts.filter(|part| {
             matches!(part.label.tag, Tag::Proposer | Tag::Owner)
                 || (matches!(part.label.tag, Tag::After | Tag::Tried) && fields.contains(&part.label.name))
@@ -37,11 +38,16 @@ impl Page {
     fn view_as(&self, held: &Held, reader: &Reader) -> Result<Option<Shown>, Missing> {
         held.with_archive(|archive| {
             let (sight, shown) = (Sight::new(&held.versions, archive, reader), &self.shown);
-            let masked = |records: &[Verified<Record>]| {
-                records.iter().filter(|record| sight.sees(record)).map(|record| sight.masked(record)).collect()
+            let masked = |records: &[Masked]| {
+                records
+                    .iter()
+                    .filter(|record| sight.sees(record))
+                    .map(|record| sight.masked(record.verified()))
+                    .collect()
             };
             let current = shown.current.as_ref().map(|row| sight.masked_row(row));
-            let only = shown.items.iter().filter(|record| shown.items.len() == 1 && sight.sees(record));
+            let only =
+                shown.items.iter().map(Masked::verified).filter(|record| shown.items.len() == 1 && sight.sees(record));
             let view = Shown {
                 server_recourses: Recourse::all_through_secrets(&held.versions, &sight, only),
                 reader: reader.clone(),

@@ -64,7 +64,7 @@ impl<T: Transport, P: FnMut(usize)> WhatIfRecords for PageRecords<'_, T, P> {
     }
 
     async fn of_row(&mut self, _: &RowKey) -> Result<Vec<Verified<Record>>, CheckError> {
-        Ok(self.page.shown.items.clone())
+        Ok(self.page.shown.history())
     }
 
     async fn all_seen(&mut self) -> Result<Vec<Verified<Record>>, CheckError> {

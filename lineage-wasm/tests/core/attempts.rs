@@ -111,7 +111,7 @@ fn a_what_if_without_a_refusal_frees_its_place() {
     let flips = json!([{"effectId": "e4", "from": "rejected", "to": "confirmed"}]);
     assert_covers(&book.settle(|held| held.replay(&question)).flipped, &flips);
     let shown = book.shown(&Reader::new("applicant", "ann"), None).unwrap();
-    assert_covers(&replay_shown(&book.versions, &shown.items, &question).flipped, &flips);
+    assert_covers(&replay_shown(&book.versions, &shown.history(), &question).flipped, &flips);
 }
 
 #[test]

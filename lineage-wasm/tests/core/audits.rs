@@ -2,7 +2,7 @@
 
 use lineage_audit::{Audit, Page, Report, Trust};
 use lineage_proof::log::{Checkpoint, Entry, Kind, Leaf, SigningKey, genesis, merkle};
-use lineage_proof::record::bundle::{Bundle, Cover, Item, Run};
+use lineage_proof::record::bundle::{Bundle, Cover, Run, RunItem};
 use lineage_proof::record::{Closing, Draft, Status, Tag};
 use lineage_proof::value::{Gap, RowKey, Time, Value};
 use lineage_proof::verify::{Claim, Claims, KeySource, Standing, Verdict, Verified};
@@ -27,7 +27,7 @@ pub fn sign_at(drafts: Vec<(Draft, Time)>) -> Bundle {
         let sealed = sealed.close(|position| record.parts[position].closed).unwrap();
         let entry = Entry::of_record(index, previous, record.digest, record.envelope.rules.unwrap_or(record.digest));
         leaves.push(Leaf::new(record.kind(), record.envelope.domain.clone(), record.digest, entry.entry_hash).hash());
-        runs.push(Run { start: index, height: 0, previous, proof: Vec::new(), items: vec![Item::Record(sealed)] });
+        runs.push(Run { start: index, height: 0, previous, proof: Vec::new(), items: vec![RunItem::Record(sealed)] });
         previous = entry.entry_hash;
     }
     let size = leaves.len() as u64;
@@ -151,7 +151,7 @@ fn what_is_owed_must_be_sent() {
     let closed = |tag, closing| {
         let at = invest()[5].parts.iter().position(|part| part.label.tag == tag).unwrap();
         let mut bundle = sign(invest());
-        let Item::Record(sealed) = &mut bundle.runs[5].items[0] else { panic!() };
+        let RunItem::Record(sealed) = &mut bundle.runs[5].items[0] else { panic!() };
         *sealed = sealed.close(|position| (position == at).then_some(closing)).unwrap();
         audit(&bundle).claims
     };
@@ -164,9 +164,9 @@ fn what_is_owed_must_be_sent() {
     assert_fails(&page(drafts, "acc_anna"), Claim::Complete, 2, "owed");
 
     let mut bundle = sign(invest());
-    let Item::Record(sealed) = &bundle.runs[31].items[0] else { panic!() };
+    let RunItem::Record(sealed) = &bundle.runs[31].items[0] else { panic!() };
     let leaf = Leaf::new(Kind::Decision, "invest".into(), sealed.digest(), bundle.runs[32].previous);
-    bundle.runs[31].items[0] = Item::Leaf(leaf);
+    bundle.runs[31].items[0] = RunItem::Leaf(leaf);
     assert_fails(&audit(&bundle).claims, Claim::NoGaps, 31, "not sent");
     bundle.runs.truncate(20);
     assert_fails(&audit(&bundle).claims, Claim::NoGaps, 20, "not sent");

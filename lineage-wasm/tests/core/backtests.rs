@@ -3,7 +3,7 @@
 use lineage_audit::{CheckError, Client, Reply, Transport, Trust};
 use lineage_explain::spreadsheet;
 use lineage_proof::log::Kind;
-use lineage_proof::record::bundle::{Bundle, Item};
+use lineage_proof::record::bundle::{Bundle, RunItem};
 use lineage_proof::verify::Claim;
 use lineage_rules::domain::{Domain, DomainFile, Version};
 use lineage_rules::whatif::{Backtest, Backtester, Next, Period};
@@ -191,7 +191,7 @@ fn a_server_cannot_leave_a_record_out_or_alter_one() {
     assert_eq!(fault(|bundle| bundle.runs.truncate(16)), (Claim::NoGaps, Some(16)));
     assert_eq!(fault(|bundle| bundle.runs[16].items = bundle.runs[15].items.clone()), (Claim::Logged, Some(16)));
     let withhold = |bundle: &mut Bundle| {
-        let Item::Record(sealed) = &mut bundle.runs[16].items[0] else { panic!() };
+        let RunItem::Record(sealed) = &mut bundle.runs[16].items[0] else { panic!() };
         *sealed = sealed.close(|_| Some(lineage_proof::record::Closing::Withheld)).unwrap();
     };
     assert_eq!(fault(withhold), (Claim::Complete, Some(16)));

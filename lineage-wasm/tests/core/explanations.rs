@@ -4,7 +4,7 @@ use lineage_explain::document::Options;
 use lineage_proof::record::Status;
 use lineage_proof::value::{RowKey, Set};
 use lineage_rules::access::Reader;
-use lineage_rules::engine::{Recording, Subject};
+use lineage_rules::engine::{RecordedRow, Recording};
 use serde_json::{Value as Json, json};
 
 use crate::book::{Book, auditor};
@@ -176,8 +176,13 @@ fn every_reader_gets_whole_sentences_in_both_languages() {
 
 fn recorded(reasons: &[(&str, &str)], source: Json) -> Vec<String> {
     let mut book = Book::new("{domain: app, open: true, roles: {auditor: {audits: true}}}");
-    let subject =
-        Subject { row: RowKey::new("Post", "p1"), owner: None, set: Default::default(), creates: true, removes: false };
+    let subject = RecordedRow {
+        row: RowKey::new("Post", "p1"),
+        owner: None,
+        set: Default::default(),
+        creates: true,
+        removes: false,
+    };
     let recording = Recording {
         origin: Book::origin(&json!({"id": "it"})),
         intent: "publish_post".into(),

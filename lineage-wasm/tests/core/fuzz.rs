@@ -7,7 +7,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use lineage_audit::{Audit, Inspection, Page, Trust};
 use lineage_explain::document::Options;
 use lineage_proof::log::{Checkpoint, Kind};
-use lineage_proof::record::bundle::{Bundle, Item};
+use lineage_proof::record::bundle::{Bundle, RunItem};
 use lineage_proof::record::evidence::{Evidence, Manifest, Scope};
 use lineage_proof::record::{Draft, Sealed, Status};
 use lineage_proof::value::{RowKey, Time, Value};
@@ -106,7 +106,7 @@ fn fuzz(rounds: u64, case: impl Fn(&mut Dice) -> bool) {
 
 fn records(bundle: &Bundle) -> Vec<Sealed> {
     let items = bundle.runs.iter().flat_map(|run| &run.items);
-    items.filter_map(|item| if let Item::Record(sealed) = item { Some(sealed.clone()) } else { None }).collect()
+    items.filter_map(|item| if let RunItem::Record(sealed) = item { Some(sealed.clone()) } else { None }).collect()
 }
 
 #[test]

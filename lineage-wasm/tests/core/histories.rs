@@ -2,7 +2,7 @@
 
 use lineage_proof::record::Status;
 use lineage_proof::value::{Row, RowKey, Set};
-use lineage_rules::engine::{MemoryState, Recording, Subject, fold};
+use lineage_rules::engine::{MemoryState, RecordedRow, Recording, fold};
 use lineage_rules::language::State;
 use lineage_rules::whatif::{Counterfactual, Mode, Question};
 use proptest::prelude::*;
@@ -75,7 +75,7 @@ fn history(moves: &[(u8, u8, u8, u8)]) -> Book {
             }
             13 => {
                 let set = json!({"cash": amount}).as_object().unwrap().clone();
-                let subjects = vec![Subject {
+                let subjects = vec![RecordedRow {
                     row: RowKey::new("Account", account),
                     owner: None,
                     set,

@@ -58,7 +58,7 @@ pub fn pay(book: &mut Book, id: &str, from: &str, to: &str) {
 fn record_parcel(book: &mut Book, stage: &str) {
     let object = |json: serde_json::Value| json.as_object().unwrap().clone();
     let set = object(json!({"stage": stage, "weight": 2}));
-    let parcel = engine::Subject {
+    let parcel = engine::RecordedRow {
         row: RowKey::new("Parcel", "parcel"),
         owner: Some("ann".into()),
         set,

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use lineage_audit::{CheckError, Client, Page, Reply, Subject, Transport, Trust};
 use lineage_proof::log::Kind;
-use lineage_proof::record::bundle::{Bundle, Cover, Item, Run};
+use lineage_proof::record::bundle::{Bundle, Cover, Run, RunItem};
 use lineage_proof::record::{Closing, Part, Record};
 use lineage_proof::value::RowKey;
 use lineage_rules::access::{Reader, Sight};
@@ -30,7 +30,7 @@ struct Relay<'a> {
 
 /// Replaces the parts of a run's record that `which` picks with their digests.
 pub fn close(run: &mut Run, closing: Closing, which: impl Fn(usize, &Part) -> bool) {
-    let Item::Record(sealed) = &mut run.items[0] else { panic!("a page holds no leaves") };
+    let RunItem::Record(sealed) = &mut run.items[0] else { panic!("a page holds no leaves") };
     let Ok(draft) = sealed.open() else { return };
     *sealed = sealed.close(|position| which(position, &draft.parts[position]).then_some(closing)).unwrap();
 }

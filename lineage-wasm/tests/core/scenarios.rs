@@ -121,7 +121,7 @@ fn what_ifs() {
     each("whatIfs", |book, _, case| {
         let (question, shown) = (question(case), book.shown(&auditor(), row(case)).unwrap());
         let answer = match question.mode {
-            Mode::Refold => refold(&row(case).unwrap(), &shown.items, &question.without),
+            Mode::Refold => refold(&row(case).unwrap(), &shown.history(), &question.without),
             Mode::Replay => book.settle(|held| held.replay(&question)),
         };
         let expected = json!({"state": case["state"], "flipped": case["flipped"], "masked": case["masked"]});
@@ -135,7 +135,7 @@ fn a_restricted_replay_uses_what_was_shown_and_names_the_rest() {
     let question = Question { subject: Some(account), without: vec!["e10".into()], mode: Mode::Replay };
     let answer = |reader: Reader| {
         let shown = book.shown(&reader, None).unwrap();
-        serde_json::to_value(shown.counterfactual(&question, replay_shown(&book.versions, &shown.items, &question)))
+        serde_json::to_value(shown.counterfactual(&question, replay_shown(&book.versions, &shown.history(), &question)))
             .unwrap()
     };
     let flipped = json!([{"effectId": "e11", "from": "rejected", "to": "confirmed"}]);
@@ -157,6 +157,6 @@ fn leaving_out_a_withheld_write_names_the_checks_that_read_it() {
     let book = story("invest");
     let shown = book.shown(&Reader::new("investor", "anna"), None).unwrap();
     let question = Question { subject: None, without: vec!["e15".into()], mode: Mode::Replay };
-    let undecided = replay_shown(&book.versions, &shown.items, &question).undecided;
+    let undecided = replay_shown(&book.versions, &shown.history(), &question).undecided;
     assert!(undecided.iter().any(|it| it.effect_id == "e16" && it.checks.contains(&"risk_acceptable".into())));
 }

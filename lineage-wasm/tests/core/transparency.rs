@@ -6,9 +6,10 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use base64::prelude::{BASE64_STANDARD as BASE64, Engine};
+use lineage_audit::commit::Commit;
+use lineage_audit::tiles::{self, Tile, Tree, WIDTH};
 use lineage_proof::log::merkle::{self, Frontier};
-use lineage_proof::log::tiles::{self, Tile, Tree, WIDTH};
-use lineage_proof::log::{Checkpoint, Commit, Digest, Note, NoteError, VerifierKey, World};
+use lineage_proof::log::{Checkpoint, Digest, Note, NoteError, VerifierKey, World};
 use lineage_proof::verify::{check_extends, open_checkpoint};
 use serde_json::Value as Json;
 

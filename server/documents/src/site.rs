@@ -4,11 +4,11 @@ use std::path::Path;
 
 use lineage_api::{ExportedDomain, LogInfo, to_json};
 use lineage_audit::EXPORT_VERSION;
+use lineage_audit::tiles::Tile;
 use lineage_ledger::Snapshot;
 use lineage_ledger::auth::{ActingAs, Caller};
 use lineage_ledger::error::{Result, bad_request};
 use lineage_ledger::read::{self, Query, View};
-use lineage_proof::log::tiles::Tile;
 
 /// As the server's own, but the app may open any log's address.
 const POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; connect-src *; style-src 'self'; \

@@ -6,7 +6,7 @@ use lineage_ledger::error::{Class, Result, bad_request};
 use lineage_proof::record::Status;
 use lineage_proof::schema::{FieldValue, Fields};
 use lineage_proof::value::{Name, RowKey, Time, Type, Value};
-use lineage_rules::engine::{Origin, Recording, Subject};
+use lineage_rules::engine::{Origin, RecordedRow, Recording};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value as Json};
@@ -214,7 +214,7 @@ impl RecordBody {
             origin: Origin::default(),
             intent: self.intent.into(),
             status: self.status,
-            subjects: vec![Subject {
+            subjects: vec![RecordedRow {
                 row: RowKey::new(entity, id.0),
                 owner: name(owner),
                 set: set.unwrap_or_default(),

@@ -1,7 +1,7 @@
 //! Copies a World daemon's log, entry for entry.
 
 use lineage_audit::Transport;
-use lineage_audit::walk::{Source, Step, next_commit};
+use lineage_audit::walk::{Step, WalkSource, next_commit};
 use lineage_ledger::error::{Class, Result, bad_request};
 use lineage_ledger::store::Posting;
 use lineage_ledger::{Ledger, MIRROR};
@@ -12,7 +12,7 @@ const PAGE: u64 = 500;
 
 pub struct Mirror<T> {
     ledger: Ledger,
-    source: Source<T>,
+    source: WalkSource<T>,
     /// Where the next look at the past starts.
     rechecked: u64,
 }
@@ -26,7 +26,7 @@ impl<T: Transport> Mirror<T> {
             }
             _ => batch.db.set_meta(MIRROR, "1"),
         })?;
-        Ok(Self { ledger, source: Source::new(transport), rechecked: 0 })
+        Ok(Self { ledger, source: WalkSource::new(transport), rechecked: 0 })
     }
 
     pub fn size(&self) -> Result<u64> {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{Args, Subcommand};
-use lineage_audit::walk::Source;
+use lineage_audit::walk::WalkSource;
 use lineage_audit::{CheckError, Transport, escape, query};
 use lineage_ledger::error::{Result, bad_request};
 use lineage_proof::log::go_json;
@@ -165,7 +165,7 @@ impl CommitArgs {
 
 impl Tail {
     fn run(self, remote: &Remote) -> Result<()> {
-        let source = Source::new(remote.server());
+        let source = WalkSource::new(remote.server());
         let mut from = self.from.map_or_else(|| block_on(source.size()).map(|size| size.saturating_sub(TAIL)), Ok)?;
         loop {
             let entries = block_on(source.entries(from, 500))?;

@@ -6,7 +6,7 @@ use clap::Args;
 use lineage_api::to_json;
 use lineage_api::world::ConfirmationReply;
 use lineage_audit::Trust;
-use lineage_audit::walk::{DEFAULT_LIMIT, Outcome, OutsideCheck, Target, Walk, Walker};
+use lineage_audit::walk::{DEFAULT_LIMIT, OutsideCheck, OutsideResult, Target, Walk, Walker};
 use lineage_intake::{confirm, read_json};
 use lineage_ledger::auth::Caller;
 use lineage_ledger::error::{Class, Result, bad_request};
@@ -110,7 +110,11 @@ impl Why {
 impl Confirm {
     /// With an address it goes to a server, and otherwise to the data folder.
     pub fn run(self, remote: &Remote) -> Result<()> {
-        let result = if self.result == Outcome::Confirmed.name() { Outcome::Confirmed } else { Outcome::Contradicted };
+        let result = if self.result == OutsideResult::Confirmed.name() {
+            OutsideResult::Confirmed
+        } else {
+            OutsideResult::Contradicted
+        };
         let reference = self.reference.or(self.named).unwrap_or_default();
         let finding = OutsideCheck { reference, source: self.source, finding: self.finding, result };
         let reply: ConfirmationReply = if remote.addr.is_some() {

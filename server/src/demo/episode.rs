@@ -1,6 +1,8 @@
 //! The demo's opening: an invented agent episode in World's shapes, and the incident that followed.
 
-use lineage_proof::log::{Commit, Digest, Entry, Header, Stored, World, go_json};
+use lineage_proof::log::{Digest, Entry, Header, World, go_json};
+
+use lineage_audit::commit::{Commit, StoredObject};
 use serde_json::{Value as Json, json};
 
 const WRITER: &str = "coordinator:mcp";
@@ -20,7 +22,7 @@ enum Course {
 struct Episode {
     commits: Vec<Commit>,
     /// The objects of the commit being made.
-    objects: Vec<Stored>,
+    objects: Vec<StoredObject>,
     budget: i64,
 }
 
@@ -31,7 +33,7 @@ fn sorted(mut json: Json) -> String {
 
 impl Episode {
     fn put(&mut self, name: &str, provenance: &str, payload: impl Into<Vec<u8>>) -> Digest {
-        let stored = Stored::new(&format!("world/{name}"), provenance, payload.into());
+        let stored = StoredObject::new(&format!("world/{name}"), provenance, payload.into());
         let hash = stored.object.hash;
         self.objects.push(stored);
         hash

@@ -13,11 +13,12 @@ use lineage_api::world::{
     CommitBody, CommitReceipt, CommitReply, EntryPage, HeadConflictReply, Health, ObjectPage, ObjectWithPayload,
 };
 use lineage_api::{ErrorReply, query};
+use lineage_audit::commit::Commit;
 use lineage_ledger::HeadConflict;
 use lineage_ledger::auth::no_token;
 use lineage_ledger::error::{Error, Result, bad_request, forbidden, not_found};
 use lineage_ledger::read::{MAX_LIMIT, entries};
-use lineage_proof::log::{Commit, Digest, Entry, Kind, World, go_json};
+use lineage_proof::log::{Digest, Entry, Kind, World, go_json};
 use serde::Serialize;
 use utoipa_axum::routes;
 

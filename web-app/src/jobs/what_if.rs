@@ -46,7 +46,7 @@ pub async fn refold(
     question: &Question,
 ) -> Result<WhatIfAnswer, CheckError> {
     client.confirm_left_out(page, question).await?;
-    Ok(worlds(page, &whatif::refold(subject(question)?, &page.shown.items, &question.without)))
+    Ok(worlds(page, &whatif::refold(subject(question)?, &page.shown.history(), &question.without)))
 }
 
 fn subject(question: &Question) -> Result<&RowKey, CheckError> {

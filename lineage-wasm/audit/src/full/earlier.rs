@@ -4,11 +4,11 @@ use lineage_proof::log::Kind;
 use lineage_proof::record::{Disclosed, Record};
 use lineage_proof::verify::Verified;
 use lineage_rules::review::is_same_proposal;
-use lineage_rules::whatif::{Held, Missing, Reversal, ReversalRequest};
+use lineage_rules::whatif::{DecidedReversal, Held, Missing, ReversalRequest};
 
 pub(super) enum Earlier {
     /// A logged reversal, decided again. `None` if it names no decision.
-    Reversed(Option<Box<Reversal>>),
+    Reversed(Option<Box<DecidedReversal>>),
     /// A review's decision, beside the one that was reviewed.
     Reviewed { is_same: bool },
 }
@@ -17,7 +17,7 @@ pub(super) enum Earlier {
 pub(super) struct Deferred {
     pub record: Verified<Record>,
     /// A reversal as the state and the last few records give it, in case its rows' whole past cannot be fetched.
-    pub from_recent: Option<Reversal>,
+    pub from_recent: Option<DecidedReversal>,
 }
 
 impl Earlier {

@@ -4,8 +4,8 @@ use std::future::poll_fn;
 use std::pin::pin;
 use std::task::Poll;
 
+use crate::tiles::{self, Tile};
 use lineage_proof::log::Kind;
-use lineage_proof::log::tiles::{self, Tile};
 use lineage_proof::record::bundle::Bundle;
 use lineage_proof::verify::{Claim, Fault, leaf_hashes};
 use lineage_rules::whatif::Held;

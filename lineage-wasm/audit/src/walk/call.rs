@@ -24,7 +24,7 @@ pub(super) struct Invocation {
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Effect {
+pub(super) struct CallEffect {
     pub effect: String,
     scope: String,
     cost: i64,
@@ -67,7 +67,7 @@ impl Invocation {
     }
 }
 
-impl Effect {
+impl CallEffect {
     pub fn status(&self) -> &'static str {
         match (self.allowed, self.failed) {
             (false, _) => "denied",

@@ -7,7 +7,7 @@ use lineage_proof::value::Name;
 use lineage_proof::verify::{Claim, Standing, Verdict};
 
 use super::follow::{MISMATCH, MISSING};
-use super::{Answer, Link, Source, Walk};
+use super::{Answer, Walk, WalkLink, WalkSource};
 use crate::{CheckError, Client, Transport, Trust};
 
 pub(super) fn describe(envelope: &Envelope) -> String {
@@ -26,26 +26,26 @@ pub(super) fn describe(envelope: &Envelope) -> String {
 }
 
 async fn envelope<T: Transport>(
-    source: &Source<T>,
+    source: &WalkSource<T>,
     name: &str,
     hash: Digest,
-) -> Result<(Link, Option<Envelope>), CheckError> {
-    let Some(stored) = source.served(hash).await? else { return Ok((Link::open(name, hash, MISSING), None)) };
+) -> Result<(WalkLink, Option<Envelope>), CheckError> {
+    let Some(stored) = source.served(hash).await? else { return Ok((WalkLink::open(name, hash, MISSING), None)) };
     if Digest::of(&stored.payload) != hash {
-        return Ok((Link::fails(name, hash, MISMATCH), None));
+        return Ok((WalkLink::fails(name, hash, MISMATCH), None));
     }
     let envelope = serde_json::from_slice::<Envelope>(&stored.payload).ok();
     let link = match &envelope {
-        Some(envelope) => Link::holds(name, hash, describe(envelope)),
-        None => Link::open(name, hash, "Its bytes match their hash, but this reader does not know their form."),
+        Some(envelope) => WalkLink::holds(name, hash, describe(envelope)),
+        None => WalkLink::open(name, hash, "Its bytes match their hash, but this reader does not know their form."),
     };
-    Ok((Link { stored: true, ..link }, envelope))
+    Ok((WalkLink { stored: true, ..link }, envelope))
 }
 
 /// Adds the links of a sealed record. With its `effect_id`, it is checked as its own page would check it,
 /// and that page is given back.
 pub(super) async fn follow<T: Transport>(
-    source: &Source<T>,
+    source: &WalkSource<T>,
     trust: &Trust,
     walk: &mut Walk,
     entry: &Entry,
@@ -59,7 +59,7 @@ pub(super) async fn follow<T: Transport>(
     let parts = match effect_id {
         Some(effect_id) => parts(source, trust, walk, &record, effect_id, &mut shown).await?,
         None if record.kind.is_decision() => {
-            vec![Link::open(
+            vec![WalkLink::open(
                 "parts",
                 record.parts,
                 "Its values and reasons are sealed. They need a token that sees it.",
@@ -67,10 +67,10 @@ pub(super) async fn follow<T: Transport>(
         }
         None => Vec::new(),
     };
-    walk.links.extend(parts.into_iter().map(|link| Link { depth: 1, ..link }));
+    walk.links.extend(parts.into_iter().map(|link| WalkLink { depth: 1, ..link }));
     match record.rules {
         Some(rules) if rules != entry.header.transition_fn => {
-            walk.links.push(Link::fails("source", rules, "The record names other rules than its entry does."));
+            walk.links.push(WalkLink::fails("source", rules, "The record names other rules than its entry does."));
         }
         Some(rules) => walk.links.push(envelope(source, "source", rules).await?.0),
         None => {}
@@ -79,27 +79,31 @@ pub(super) async fn follow<T: Transport>(
 }
 
 async fn parts<T: Transport>(
-    source: &Source<T>,
+    source: &WalkSource<T>,
     trust: &Trust,
     walk: &mut Walk,
     record: &Envelope,
     effect_id: Name,
     shown: &mut Option<Shown>,
-) -> Result<Vec<Link>, CheckError> {
+) -> Result<Vec<WalkLink>, CheckError> {
     let mut client = Client::new(source, &record.domain, trust.clone());
     client.reading_as = source.reading_as.clone();
     let page = match client.decision(&effect_id).await {
         Ok(page) => page,
-        Err(CheckError::Fault(fault)) => return Ok(vec![Link::fails("parts", record.parts, fault.to_string())]),
+        Err(CheckError::Fault(fault)) => return Ok(vec![WalkLink::fails("parts", record.parts, fault.to_string())]),
         Err(error @ CheckError::Unreachable(_)) => return Err(error),
-        Err(error) => return Ok(vec![Link::open("parts", record.parts, error.to_string())]),
+        Err(error) => return Ok(vec![WalkLink::open("parts", record.parts, error.to_string())]),
     };
     if page.claims.verdict() != Verdict::Verified {
-        return Ok(vec![Link::open("parts", record.parts, &page.claims.get(Claim::Intact).reason)]);
+        return Ok(vec![WalkLink::open("parts", record.parts, &page.claims.get(Claim::Intact).reason)]);
     }
     let document = page.shown.document(Options { recourse: false, ..Options::default() });
     let Some(item) = document.lineage.iter().find(|item| item.record == walk.subject) else {
-        return Ok(vec![Link::fails("parts", record.parts, format!("{effect_id} is not the decision in this entry."))]);
+        return Ok(vec![WalkLink::fails(
+            "parts",
+            record.parts,
+            format!("{effect_id} is not the decision in this entry."),
+        )]);
     };
     walk.answer.iter_mut().for_each(|answer| answer.lines.clone_from(&item.explanation));
     let detail = format!("The decision {effect_id}. {}", page.claims.get(Claim::Complete).reason);
@@ -107,9 +111,9 @@ async fn parts<T: Transport>(
     *shown = Some(page.shown.clone());
     let replayed = page.claims.get(Claim::Replayed);
     let replay = match replayed.standing {
-        Standing::Holds => Link::holds,
-        Standing::Fails => Link::fails,
-        Standing::NotChecked => Link::noted,
+        Standing::Holds => WalkLink::holds,
+        Standing::Fails => WalkLink::fails,
+        Standing::NotChecked => WalkLink::noted,
     };
-    Ok(vec![Link::holds("parts", record.parts, detail), replay("replay", walk.subject, &replayed.reason)])
+    Ok(vec![WalkLink::holds("parts", record.parts, detail), replay("replay", walk.subject, &replayed.reason)])
 }

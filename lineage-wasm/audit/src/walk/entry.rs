@@ -1,9 +1,11 @@
 //! An entry and its world: their hashes under each of World's conventions, and their place in the tree.
 
-use lineage_proof::log::{Digest, Entry, Header, Kind, Leaf, Manifest, World, go_json};
+use lineage_proof::log::{Digest, Entry, Header, Kind, Leaf, World, go_json};
+
+use crate::commit::CommitManifest;
 use serde::Serialize;
 
-use super::Link;
+use super::WalkLink;
 
 /// Convention B's hash of an entry.
 fn nested_hash(entry: &Entry) -> Digest {
@@ -33,36 +35,36 @@ pub(super) fn is_recomputable(entry: &Entry) -> bool {
 }
 
 /// A hash that its writer chose proves nothing, but contradicts nothing either, unless the writer claims to derive it.
-fn not_recomputed(name: &str, hash: Digest, entry: &Entry) -> Link {
+fn not_recomputed(name: &str, hash: Digest, entry: &Entry) -> WalkLink {
     match &entry.header.written_by {
-        writer if writer.starts_with("coordinator:") => Link::fails(
+        writer if writer.starts_with("coordinator:") => WalkLink::fails(
             name,
             hash,
             format!("Its hash breaks the convention of {writer}, who is said to have written it."),
         ),
-        _ => Link::noted(name, hash, "Its writer chose this hash, so it cannot be recomputed."),
+        _ => WalkLink::noted(name, hash, "Its writer chose this hash, so it cannot be recomputed."),
     }
 }
 
-pub(super) fn entry_link(entry: &Entry) -> Link {
+pub(super) fn entry_link(entry: &Entry) -> WalkLink {
     let (header, hash) = (&entry.header, entry.entry_hash);
     if !is_recomputable(entry) {
         return not_recomputed("entry", hash, entry);
     }
     let (index, writer) = (header.entry_index, &header.written_by);
-    Link::holds("entry", hash, format!("Entry {index}, which names {writer} as its writer. Its hash recomputes."))
+    WalkLink::holds("entry", hash, format!("Entry {index}, which names {writer} as its writer. Its hash recomputes."))
 }
 
-pub(super) fn world_link(world: &World, entry: &Entry) -> Link {
+pub(super) fn world_link(world: &World, entry: &Entry) -> WalkLink {
     let World { reference, revision, state_root, log_head } = *world;
     let derived =
         [World::derived(revision, state_root, log_head).reference, capitalised(revision, state_root, log_head)];
     if !derived.contains(&reference) {
         not_recomputed("world", reference, entry)
     } else if log_head != entry.entry_hash {
-        Link::fails("world", reference, "It names another entry as the head of its log.")
+        WalkLink::fails("world", reference, "It names another entry as the head of its log.")
     } else {
-        Link::holds(
+        WalkLink::holds(
             "world",
             reference,
             format!("Revision {revision}, with this entry at its head. Its ref recomputes."),
@@ -73,7 +75,7 @@ pub(super) fn world_link(world: &World, entry: &Entry) -> Link {
 /// What a proved leaf binds of the entry that was served.
 pub(super) enum Binding {
     Sealed,
-    Commit(Kind, Box<Manifest>),
+    Commit(Kind, Box<CommitManifest>),
     /// Its hash, and its fields too if that recomputes. The manifest was not sent.
     HashOnly,
     Unknown,
@@ -95,7 +97,7 @@ impl Binding {
         if Digest::of(manifest) != leaf.record {
             return Err("The list of the commit's objects is not the one that was logged.");
         }
-        match serde_json::from_str::<Manifest>(manifest) {
+        match serde_json::from_str::<CommitManifest>(manifest) {
             Ok(manifest) if manifest.entry == *entry => Ok(Self::Commit(kind, manifest.into())),
             Ok(_) => Err(DIFFERS),
             Err(_) => Ok(Self::Unknown),
@@ -103,9 +105,9 @@ impl Binding {
     }
 
     /// `proved` says into what, and under whose key.
-    pub fn link(&self, root: Digest, proved: &str) -> Link {
-        let holds = |bound: &str| Link::holds("checkpoint", root, format!("{proved} {bound}"));
-        let open = |reason: &str| Link::open("checkpoint", root, format!("{proved} {reason}"));
+    pub fn link(&self, root: Digest, proved: &str) -> WalkLink {
+        let holds = |bound: &str| WalkLink::holds("checkpoint", root, format!("{proved} {bound}"));
+        let open = |reason: &str| WalkLink::open("checkpoint", root, format!("{proved} {reason}"));
         match self {
             Self::Sealed => holds("Its leaf binds the entry and its record."),
             Self::Commit(Kind::Mirrored, _) => holds(

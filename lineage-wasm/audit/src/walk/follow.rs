@@ -3,8 +3,8 @@
 use lineage_proof::log::Digest;
 use lineage_proof::value::Set;
 
-use super::shapes::{Role, Story};
-use super::{Link, Source, Walk};
+use super::shapes::{ObjectRole, Story};
+use super::{Walk, WalkLink, WalkSource};
 use crate::{CheckError, Transport};
 
 pub(super) const MISMATCH: &str = "The bytes that were served do not match this hash.";
@@ -12,10 +12,10 @@ pub(super) const MISSING: &str = "It is not in this log, or you may not read it.
 
 /// Adds a link for each of `roots` and for all that they lead to, depth first, fetching at most `limit` objects.
 pub(super) async fn follow<T: Transport>(
-    source: &Source<T>,
+    source: &WalkSource<T>,
     story: &mut Story<'_>,
     walk: &mut Walk,
-    roots: Vec<(Role, Digest)>,
+    roots: Vec<(ObjectRole, Digest)>,
     limit: usize,
 ) -> Result<(), CheckError> {
     let own: Vec<_> = walk.links.iter().filter(|link| !link.stored).map(|link| link.reference).collect();
@@ -24,34 +24,39 @@ pub(super) async fn follow<T: Transport>(
     for _ in 0..limit {
         let Some((role, hash, depth)) = waiting.pop() else { return Ok(()) };
         let name = role.name();
-        let is_loose = matches!(role, Role::Mention { .. } | Role::Evidence);
+        let is_loose = matches!(role, ObjectRole::Mention { .. } | ObjectRole::Evidence);
         // In a call the same bytes may play two parts, and each part has its own checks.
         let link = if !seen.insert(hash) && is_loose {
-            Link::noted(name, hash, "It was reached before, so this branch ends here.")
+            WalkLink::noted(name, hash, "It was reached before, so this branch ends here.")
         } else {
             match source.served(hash).await? {
                 None if own.contains(&hash) => {
-                    Link::noted(name, hash, "It leads back to this entry, a cycle, so this branch ends here.")
+                    WalkLink::noted(name, hash, "It leads back to this entry, a cycle, so this branch ends here.")
                 }
-                None => role.excuse().map_or(Link::open(name, hash, MISSING), |why| Link::noted(name, hash, why)),
-                Some(stored) if Digest::of(&stored.payload) != hash => Link::fails(name, hash, MISMATCH),
+                None => {
+                    role.excuse().map_or(WalkLink::open(name, hash, MISSING), |why| WalkLink::noted(name, hash, why))
+                }
+                Some(stored) if Digest::of(&stored.payload) != hash => WalkLink::fails(name, hash, MISMATCH),
                 Some(stored) => {
                     let link = match story.read(&role, hash, &stored.payload) {
                         Ok(reading) => {
                             waiting.extend(reading.next.into_iter().rev().map(|(role, hash)| (role, hash, depth + 1)));
-                            Link { ok: reading.understood.then_some(true), ..Link::holds(name, hash, reading.detail) }
+                            WalkLink {
+                                ok: reading.understood.then_some(true),
+                                ..WalkLink::holds(name, hash, reading.detail)
+                            }
                         }
-                        Err(mismatch) => Link::fails(name, hash, mismatch),
+                        Err(mismatch) => WalkLink::fails(name, hash, mismatch),
                     };
-                    Link { stored: true, ..link }
+                    WalkLink { stored: true, ..link }
                 }
             }
         };
-        walk.links.push(Link { depth, ..link });
+        walk.links.push(WalkLink { depth, ..link });
     }
     if let Some((_, hash, _)) = waiting.last() {
         let detail = format!("The walk stopped at {limit} objects, with {} references waiting.", waiting.len());
-        walk.links.push(Link::open("more", *hash, detail));
+        walk.links.push(WalkLink::open("more", *hash, detail));
         walk.truncated = true;
     }
     Ok(())

@@ -1,12 +1,14 @@
 //! The graph of references, one node's edges at a time.
 
-use lineage_proof::log::{Digest, Manifest};
+use lineage_proof::log::Digest;
+
+use crate::commit::CommitManifest;
 use lineage_proof::value::{Map, Set};
 
 use super::references::{fields, mentions};
 use super::source::present;
 use super::wire::{EntryContent, Items, Match};
-use super::{Source, Via};
+use super::{Via, WalkSource};
 use crate::{CheckError, Transport};
 
 const PAGE: usize = 20;
@@ -26,7 +28,7 @@ pub struct Edge {
     pub name: Option<String>,
 }
 
-impl<T: Transport> Source<T> {
+impl<T: Transport> WalkSource<T> {
     /// A page of what a node refers to.
     pub async fn references(&self, node: Node, after: Option<String>) -> Result<Items<Edge>, CheckError> {
         let all = match node {
@@ -57,7 +59,7 @@ impl<T: Transport> Source<T> {
     async fn named_by_entry(&self, index: u64) -> Result<Vec<(String, Node)>, CheckError> {
         let entry = self.entry(index).await?;
         let behind = present(self.json::<EntryContent>(&format!("/api/walk/entries/{index}"), &[]).await)?;
-        let manifest = behind.and_then(|behind| serde_json::from_str::<Manifest>(&behind.manifest?).ok());
+        let manifest = behind.and_then(|behind| serde_json::from_str::<CommitManifest>(&behind.manifest?).ok());
         let carried = manifest.iter().flat_map(|manifest| &manifest.objects).map(|object| (Via::Carried, object.hash));
         let named = [(Via::TransitionRef, entry.transition_ref), (Via::TransitionFn, entry.header.transition_fn)];
         let mut seen = Set::default();

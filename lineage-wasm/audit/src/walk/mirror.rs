@@ -1,9 +1,11 @@
 //! Rebuilds a World daemon's commits from its read routes, which list neither an entry's world nor its objects.
 
-use lineage_proof::log::{Commit, Digest, Entry, Stored, World};
+use lineage_proof::log::{Digest, Entry, World};
+
+use crate::commit::{Commit, StoredObject};
 use lineage_proof::value::Set;
 
-use super::Source;
+use super::WalkSource;
 use super::entry::capitalised;
 use super::references::{as_ref, mentions};
 use crate::{CheckError, Transport};
@@ -23,7 +25,7 @@ pub struct Step<'a> {
 
 /// The commit of `entry`, with every object that it reaches and that is not yet `held`.
 pub async fn next_commit<T: Transport, E: From<CheckError>>(
-    source: &Source<T>,
+    source: &WalkSource<T>,
     entry: Entry,
     step: Step<'_>,
     held: impl Fn(Digest) -> Result<bool, E>,
@@ -53,9 +55,9 @@ pub async fn next_commit<T: Transport, E: From<CheckError>>(
 /// The daemon's world if it is the head or follows a convention. Otherwise its ref cannot be learnt, and the mirror
 /// derives one of its own.
 async fn world_of<T: Transport>(
-    source: &Source<T>,
+    source: &WalkSource<T>,
     entry: &Entry,
-    record: Option<&Stored>,
+    record: Option<&StoredObject>,
     step: Step<'_>,
 ) -> Result<World, CheckError> {
     let (revision, hash) = (entry.header.entry_index as i64, entry.entry_hash);

@@ -21,11 +21,11 @@ pub mod wire;
 
 pub use graph::{Edge, Node};
 pub use mirror::{Step, next_commit};
-pub use outside::{Confirmation, Outcome, Outside, OutsideCheck};
+pub use outside::{Confirmation, Outside, OutsideCheck, OutsideResult};
 pub use pasted::RECEIPT_KEY;
 pub use payload::{Form, Payload};
 pub use references::{Reference, Via};
-pub use report::{Answer, Link, Walk};
-pub use source::Source;
+pub use report::{Answer, Walk, WalkLink};
+pub use source::WalkSource;
 pub use target::{Receipt, Target, spellings};
 pub use walker::{DEFAULT_LIMIT, Walker};

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::tie::Log;
 use super::wire::{Items, MAX_REFS, SealedCheck};
-use super::{Link, Source, Walk};
+use super::{Walk, WalkLink, WalkSource};
 use crate::{CheckError, Transport};
 
 const MAX_WORDS: usize = 10_000;
@@ -16,12 +16,12 @@ const MAX_WORDS: usize = 10_000;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = OutsideResult))]
 #[serde(rename_all = "lowercase")]
-pub enum Outcome {
+pub enum OutsideResult {
     Confirmed,
     Contradicted,
 }
 
-impl Outcome {
+impl OutsideResult {
     pub fn name(self) -> &'static str {
         match self {
             Self::Confirmed => "confirmed",
@@ -40,7 +40,7 @@ pub struct OutsideCheck {
     /// What it was checked against.
     pub source: String,
     pub finding: String,
-    pub result: Outcome,
+    pub result: OutsideResult,
 }
 
 impl OutsideCheck {
@@ -65,7 +65,9 @@ impl OutsideCheck {
 
     pub fn of(draft: &Draft) -> Option<Self> {
         let Disclosed::Open(sealed) = draft.outside_finding() else { return None };
-        let result = [Outcome::Confirmed, Outcome::Contradicted].into_iter().find(|one| sealed.result == one.name())?;
+        let result = [OutsideResult::Confirmed, OutsideResult::Contradicted]
+            .into_iter()
+            .find(|one| sealed.result == one.name())?;
         let reference = sealed.reference.parse().ok()?;
         Some(Self { reference, source: sealed.source.to_string(), finding: sealed.finding.to_string(), result })
     }
@@ -132,7 +134,7 @@ async fn prove<T: Transport>(log: &mut Log<'_, T>, sent: &SealedCheck) -> Result
 
 /// Adds each finding about any link of the walk. Only one about the answer itself confirms the answer.
 pub(super) async fn gather<T: Transport>(
-    source: &Source<T>,
+    source: &WalkSource<T>,
     log: &mut Log<'_, T>,
     walk: &mut Walk,
 ) -> Result<(), CheckError> {
@@ -160,7 +162,7 @@ pub(super) async fn gather<T: Transport>(
         let mut found = walk.confirmations.iter().filter(|one| one.finding.result == result);
         found.any(|one| !whole || ["world", "entry", "record", "effect", "output"].contains(&one.about.as_str()))
     };
-    walk.outside = match (any(Outcome::Contradicted, false), any(Outcome::Confirmed, true)) {
+    walk.outside = match (any(OutsideResult::Contradicted, false), any(OutsideResult::Confirmed, true)) {
         (true, _) => Outside::Contradicted,
         (false, true) => Outside::Confirmed,
         (false, false) => Outside::Unverified,
@@ -172,11 +174,11 @@ fn note(walk: &mut Walk, sent: &SealedCheck, draft: Option<Draft>) {
     let (entry, record) = (sent.entry, Digest::of(&sent.envelope));
     let Some(draft) = draft else {
         let detail = format!("What was served is not the confirmation that was logged in entry {entry}.");
-        return walk.links.push(Link::fails("confirmation", record, detail));
+        return walk.links.push(WalkLink::fails("confirmation", record, detail));
     };
     let Some(finding) = OutsideCheck::of(&draft) else {
         let detail = format!("The finding in entry {entry} is withheld or erased.");
-        return walk.links.push(Link::open("confirmation", record, detail));
+        return walk.links.push(WalkLink::open("confirmation", record, detail));
     };
     let Some(link) = walk.links.iter().find(|link| link.reference == finding.reference) else { return };
     let by = if let Disclosed::Open(user) = draft.proposer() { user.clone() } else { "Someone".into() };

@@ -5,7 +5,7 @@ use lineage_proof::log::Digest;
 use lineage_proof::value::{Value, number};
 use serde_json::Value as Json;
 
-use super::{Link, Receipt};
+use super::{Receipt, WalkLink};
 
 /// Where `lineage mcp` puts the receipt in a result's `_meta`.
 pub const RECEIPT_KEY: &str = "lineage/receipt";
@@ -67,17 +67,17 @@ fn unwrapped(json: &Json, depth: u8) -> Vec<Json> {
 }
 
 /// The link for whatever came with a receipt; `None` if nothing did. `page` is the decision's, if the reader sees it.
-pub(super) fn with_receipt(receipt: &Receipt, page: Option<&Shown>, record: Digest) -> Option<Link> {
+pub(super) fn with_receipt(receipt: &Receipt, page: Option<&Shown>, record: Digest) -> Option<WalkLink> {
     let contents = receipt.pasted.iter().filter(|content| !is_receipt(content, receipt));
     let comparison = contents.map(|content| compare_content(content, receipt, page)).max()?;
     let name = "your result";
     Some(match comparison {
-        Comparison::Same => Link::holds(name, record, "All that you pasted is what was logged."),
+        Comparison::Same => WalkLink::holds(name, record, "All that you pasted is what was logged."),
         Comparison::NotCompared(place) => {
-            Link::open(name, record, format!("What you pasted could not all be compared with the log: {place}."))
+            WalkLink::open(name, record, format!("What you pasted could not all be compared with the log: {place}."))
         }
         Comparison::Differs(place) => {
-            Link::fails(name, record, format!("What you pasted differs from what was logged, at {place}."))
+            WalkLink::fails(name, record, format!("What you pasted differs from what was logged, at {place}."))
         }
     })
 }

@@ -1,6 +1,8 @@
 //! What refers to what: the rows of the reference index.
 
-use lineage_proof::log::{Commit, Digest};
+use lineage_proof::log::Digest;
+
+use crate::commit::Commit;
 use lineage_proof::value::Set;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;

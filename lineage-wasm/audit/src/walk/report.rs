@@ -10,7 +10,7 @@ use super::{Confirmation, Outside};
 
 /// One step of a walk, with its check.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Link {
+pub struct WalkLink {
     pub name: String,
     /// Null when it was not checked.
     pub ok: Option<bool>,
@@ -25,7 +25,7 @@ pub struct Link {
     pub expected: bool,
 }
 
-impl Link {
+impl WalkLink {
     pub(super) fn holds(name: &str, reference: Digest, detail: impl Into<String>) -> Self {
         let (name, detail) = (name.into(), detail.into());
         Self { name, ok: Some(true), reference, detail, depth: 0, stored: false, expected: false }
@@ -68,7 +68,7 @@ pub struct Walk {
     pub matched_by: &'static str,
     /// Whether the entry is a tool call in the coordinator's shapes.
     pub coordinator: bool,
-    pub links: Vec<Link>,
+    pub links: Vec<WalkLink>,
     /// Nothing failed. That is less than a `verdict` of `verified`.
     pub ok: bool,
     pub verdict: Verdict,

@@ -6,18 +6,18 @@ use serde::Deserialize;
 use serde_json::Value as Json;
 
 use super::Answer;
-use super::call::{Effect, Invocation};
+use super::call::{CallEffect, Invocation};
 use super::payload::excerpt;
 use super::references::{as_ref, fields};
 
 #[derive(Clone, Debug)]
-pub(super) enum Role {
+pub(super) enum ObjectRole {
     /// The entry's `transitionRef`.
     Record,
     Input,
     Plan,
     Effect,
-    Request(Box<Effect>),
+    Request(Box<CallEffect>),
     Result,
     Output,
     Source,
@@ -29,7 +29,7 @@ pub(super) enum Role {
     },
 }
 
-impl Role {
+impl ObjectRole {
     pub fn name(&self) -> &str {
         match self {
             Self::Record => "record",
@@ -61,10 +61,10 @@ pub(super) struct Interpretation {
     pub detail: String,
     /// False if it lacks the shape that its role needs, which ends its branch.
     pub understood: bool,
-    pub next: Vec<(Role, Digest)>,
+    pub next: Vec<(ObjectRole, Digest)>,
 }
 
-fn said(detail: impl Into<String>, next: Vec<(Role, Digest)>) -> Result<Interpretation, String> {
+fn said(detail: impl Into<String>, next: Vec<(ObjectRole, Digest)>) -> Result<Interpretation, String> {
     Ok(Interpretation { detail: detail.into(), understood: true, next })
 }
 
@@ -73,8 +73,8 @@ fn unreadable(reason: &str) -> Result<Interpretation, String> {
     Ok(Interpretation { detail, understood: false, next: Vec::new() })
 }
 
-fn mentioned(json: &Json, loose: bool) -> Vec<(Role, Digest)> {
-    fields(json).into_iter().map(|(path, hash)| (Role::Mention { path, loose }, hash)).collect()
+fn mentioned(json: &Json, loose: bool) -> Vec<(ObjectRole, Digest)> {
+    fields(json).into_iter().map(|(path, hash)| (ObjectRole::Mention { path, loose }, hash)).collect()
 }
 
 /// What one entry's objects have said so far.
@@ -98,34 +98,40 @@ impl<'a> Story<'a> {
     }
 
     /// An error is a mismatch between this object and another.
-    pub fn read(&mut self, role: &Role, hash: Digest, bytes: &[u8]) -> Result<Interpretation, String> {
+    pub fn read(&mut self, role: &ObjectRole, hash: Digest, bytes: &[u8]) -> Result<Interpretation, String> {
         let (json, text) = (serde_json::from_slice::<Json>(bytes).ok(), excerpt(&String::from_utf8_lossy(bytes)));
         match (role, json) {
-            (Role::Input, _) => said(format!("The caller sent {text}"), Vec::new()),
-            (Role::Result, _) => said(format!("The handler returned {text}"), Vec::new()),
-            (Role::Source, _) => said(format!("The code that the entry says ran, {} bytes.", bytes.len()), Vec::new()),
-            (Role::Request(effect), _) => said(effect.check_request(bytes, self.plan.as_ref())?, Vec::new()),
-            (Role::Plan | Role::Effect | Role::Output, None) => unreadable("is not JSON"),
+            (ObjectRole::Input, _) => said(format!("The caller sent {text}"), Vec::new()),
+            (ObjectRole::Result, _) => said(format!("The handler returned {text}"), Vec::new()),
+            (ObjectRole::Source, _) => {
+                said(format!("The code that the entry says ran, {} bytes.", bytes.len()), Vec::new())
+            }
+            (ObjectRole::Request(effect), _) => said(effect.check_request(bytes, self.plan.as_ref())?, Vec::new()),
+            (ObjectRole::Plan | ObjectRole::Effect | ObjectRole::Output, None) => unreadable("is not JSON"),
             (_, None) => said(format!("It is not JSON, so it leads no further: {text}"), Vec::new()),
-            (Role::Plan, Some(plan)) => self.plan(plan),
-            (Role::Effect, Some(json)) => match Effect::deserialize(&json) {
+            (ObjectRole::Plan, Some(plan)) => self.plan(plan),
+            (ObjectRole::Effect, Some(json)) => match CallEffect::deserialize(&json) {
                 Ok(effect) => self.effect(hash, effect),
                 Err(_) => unreadable("is not an effect's record"),
             },
-            (Role::Output, Some(output)) => self.output(hash, output),
-            (Role::Record, Some(json)) => self.record(&json, &text),
-            (Role::Evidence, Some(json)) if json["excerpt"].is_string() => {
+            (ObjectRole::Output, Some(output)) => self.output(hash, output),
+            (ObjectRole::Record, Some(json)) => self.record(&json, &text),
+            (ObjectRole::Evidence, Some(json)) if json["excerpt"].is_string() => {
                 let part = |name: &str| json[name].as_str().map(|text| format!("{text:.2000}")).unwrap_or_default();
                 let check = Some(part("check")).filter(|check| !check.is_empty());
                 let check = check.map(|check| format!("\nTo check it: {check}")).unwrap_or_default();
                 let from = as_ref(&json["ref"]).map_or(part("ref"), |hash| format!("the object {}", hash.short()));
                 said(format!("{}\nFrom {from} ({}){check}", part("excerpt"), part("kind")), mentioned(&json, true))
             }
-            (Role::Evidence | Role::Mention { .. }, Some(json)) => match (Effect::deserialize(&json), role) {
-                (Ok(effect), _) => Self::effect_alone(effect),
-                (_, Role::Mention { path, loose }) => said(format!("{path}: {text}"), mentioned(&json, *loose)),
-                _ => said(text, mentioned(&json, true)),
-            },
+            (ObjectRole::Evidence | ObjectRole::Mention { .. }, Some(json)) => {
+                match (CallEffect::deserialize(&json), role) {
+                    (Ok(effect), _) => Self::effect_alone(effect),
+                    (_, ObjectRole::Mention { path, loose }) => {
+                        said(format!("{path}: {text}"), mentioned(&json, *loose))
+                    }
+                    _ => said(text, mentioned(&json, true)),
+                }
+            }
         }
     }
 
@@ -133,7 +139,7 @@ impl<'a> Story<'a> {
         if let Ok(call) = Invocation::deserialize(json) {
             return self.invocation(call);
         }
-        if let Ok(effect) = Effect::deserialize(json) {
+        if let Ok(effect) = CallEffect::deserialize(json) {
             self.answer = Some(Answer { headline: effect.sentence(), lines: Vec::new() });
             return Self::effect_alone(effect);
         }
@@ -142,7 +148,7 @@ impl<'a> Story<'a> {
         };
         self.answer = Some(Answer { headline: question.into(), lines: vec![answer.into()] });
         let sources = json["sources"].as_array().map_or(&[][..], Vec::as_slice);
-        let next: Vec<_> = sources.iter().filter_map(as_ref).map(|hash| (Role::Evidence, hash)).collect();
+        let next: Vec<_> = sources.iter().filter_map(as_ref).map(|hash| (ObjectRole::Evidence, hash)).collect();
         let date = json["diagnosed_at"].as_str().map(|date| format!(" on {date:.40}")).unwrap_or_default();
         let detail = format!("An incident, diagnosed{date}. Pieces of evidence: {}.", next.len());
         match sources.len() - next.len() {
@@ -155,10 +161,10 @@ impl<'a> Story<'a> {
     }
 
     fn invocation(&mut self, call: Invocation) -> Result<Interpretation, String> {
-        let mut next = vec![(Role::Input, call.input)];
-        next.extend(call.plan.map(|plan| (Role::Plan, plan)));
-        next.extend(call.effects.iter().map(|effect| (Role::Effect, *effect)));
-        next.push((Role::Output, call.output));
+        let mut next = vec![(ObjectRole::Input, call.input)];
+        next.extend(call.plan.map(|plan| (ObjectRole::Plan, plan)));
+        next.extend(call.effects.iter().map(|effect| (ObjectRole::Effect, *effect)));
+        next.push((ObjectRole::Output, call.output));
         let headline = format!("An agent called {} in the episode {}.", call.skill_id, call.episode_id);
         let pure = call.plan.is_none().then(|| "It was a pure call: it asked for no effect, and cost nothing.".into());
         self.answer = Some(Answer { headline, lines: pure.into_iter().collect() });
@@ -182,18 +188,18 @@ impl<'a> Story<'a> {
         said(detail, Vec::new())
     }
 
-    fn effect(&mut self, hash: Digest, effect: Effect) -> Result<Interpretation, String> {
+    fn effect(&mut self, hash: Digest, effect: CallEffect) -> Result<Interpretation, String> {
         self.statuses.insert(hash, effect.status());
         self.plan.iter().try_for_each(|plan| effect.check_plan(plan))?;
         self.tell(effect.sentence());
         Self::effect_alone(effect)
     }
 
-    fn effect_alone(effect: Effect) -> Result<Interpretation, String> {
+    fn effect_alone(effect: CallEffect) -> Result<Interpretation, String> {
         effect.check()?;
-        let (detail, result) = (effect.sentence(), as_ref(&effect.result_ref).map(|hash| (Role::Result, hash)));
+        let (detail, result) = (effect.sentence(), as_ref(&effect.result_ref).map(|hash| (ObjectRole::Result, hash)));
         let request = effect.request_ref;
-        said(detail, [(Role::Request(effect.into()), request)].into_iter().chain(result).collect())
+        said(detail, [(ObjectRole::Request(effect.into()), request)].into_iter().chain(result).collect())
     }
 
     fn output(&mut self, hash: Digest, output: Json) -> Result<Interpretation, String> {

@@ -1,6 +1,8 @@
 //! The plain reads that a walk is made of.
 
-use lineage_proof::log::{Digest, Entry, Stored, World};
+use lineage_proof::log::{Digest, Entry, World};
+
+use crate::commit::StoredObject;
 use serde::de::DeserializeOwned;
 
 use super::wire::Items;
@@ -8,13 +10,13 @@ use crate::{CheckError, Reply, Transport, query};
 
 /// One server, read as one reader.
 #[derive(Clone, Debug)]
-pub struct Source<T> {
+pub struct WalkSource<T> {
     pub transport: T,
     /// Sent with every request that depends on the reader: `as` and `viewer`.
     pub reading_as: Vec<(&'static str, String)>,
 }
 
-impl<T: Transport> Transport for &Source<T> {
+impl<T: Transport> Transport for &WalkSource<T> {
     fn send(&self, path: &str, body: Option<String>) -> impl Future<Output = Result<Reply, String>> {
         self.transport.send(path, body)
     }
@@ -28,7 +30,7 @@ pub(super) fn present<A>(result: Result<A, CheckError>) -> Result<Option<A>, Che
     }
 }
 
-impl<T: Transport> Source<T> {
+impl<T: Transport> WalkSource<T> {
     pub fn new(transport: T) -> Self {
         Self { transport, reading_as: Vec::new() }
     }
@@ -64,12 +66,12 @@ impl<T: Transport> Source<T> {
     }
 
     /// An object as it is served. Its bytes are not yet checked.
-    pub(super) async fn served(&self, hash: Digest) -> Result<Option<Stored>, CheckError> {
+    pub(super) async fn served(&self, hash: Digest) -> Result<Option<StoredObject>, CheckError> {
         present(self.json(&format!("/v1/objects/{hash}"), &[("payload", "true".into())]).await)
     }
 
     /// An object whose bytes match `hash`.
-    pub async fn object(&self, hash: Digest) -> Result<Option<Stored>, CheckError> {
+    pub async fn object(&self, hash: Digest) -> Result<Option<StoredObject>, CheckError> {
         match self.served(hash).await? {
             Some(stored) if Digest::of(&stored.payload) != hash || stored.object.hash != hash => {
                 Err(lineage_proof::verify::Claim::Intact

@@ -5,12 +5,12 @@ use lineage_proof::record::Envelope;
 use serde::Deserialize;
 use serde_json::Value as Json;
 
-use super::Source;
-use super::call::{Effect, Invocation};
+use super::WalkSource;
+use super::call::{CallEffect, Invocation};
 use super::payload::excerpt;
 use crate::{CheckError, Transport};
 
-impl<T: Transport> Source<T> {
+impl<T: Transport> WalkSource<T> {
     /// How many entries the server says that its log has.
     pub async fn size(&self) -> Result<u64, CheckError> {
         super::tie::stated_size(&self.transport).await
@@ -29,7 +29,7 @@ impl<T: Transport> Source<T> {
             let mut line = format!("{} {}", call.episode_id, call.skill_id);
             for hash in call.effects.iter().take(3) {
                 let effect =
-                    self.object(*hash).await?.and_then(|one| serde_json::from_slice::<Effect>(&one.payload).ok());
+                    self.object(*hash).await?.and_then(|one| serde_json::from_slice::<CallEffect>(&one.payload).ok());
                 line.extend(effect.map(|effect| format!(" [{} {}]", effect.effect, effect.status())));
             }
             line

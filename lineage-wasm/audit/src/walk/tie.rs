@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use lineage_proof::log::tiles::{self, Tile, Tree, WIDTH};
+use crate::tiles::{self, Tile, Tree, WIDTH};
 use lineage_proof::log::{Checkpoint, Digest, Leaf, VerifierKey, merkle};
 use lineage_proof::value::Map;
 use lineage_proof::verify::{Claim, Verified, check_extends, open_checkpoint};

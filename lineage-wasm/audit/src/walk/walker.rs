@@ -2,20 +2,21 @@
 
 use std::collections::VecDeque;
 
+use crate::commit::CommitManifest;
 use lineage_explain::document::Shown;
-use lineage_proof::log::{Digest, Manifest, World};
+use lineage_proof::log::{Digest, World};
 use lineage_proof::verify::Claim;
 use serde_json::Value as Json;
 
 use super::entry::{Binding, entry_link, world_link};
 use super::follow::follow;
 use super::references::as_ref;
-use super::shapes::{Role, Story};
+use super::shapes::{ObjectRole, Story};
 use super::source::present;
 use super::target::inner_text;
 use super::tie::Log;
 use super::wire::{EntryContent, Found, Match};
-use super::{Answer, Link, Receipt, Source, Target, Via, Walk, decision, outside, pasted};
+use super::{Answer, Receipt, Target, Via, Walk, WalkLink, WalkSource, decision, outside, pasted};
 use crate::{CheckError, Transport, Trust};
 
 /// How many objects a walk fetches, unless told otherwise.
@@ -24,7 +25,7 @@ pub const DEFAULT_LIMIT: usize = 200;
 const MAX_TRIES: usize = 6;
 
 pub struct Walker<T> {
-    pub source: Source<T>,
+    pub source: WalkSource<T>,
     pub trust: Trust,
     pub limit: usize,
 }
@@ -32,7 +33,7 @@ pub struct Walker<T> {
 /// A walk of one entry, with what is needed to tie a target to it.
 struct Walked {
     walk: Walk,
-    manifest: Option<Manifest>,
+    manifest: Option<CommitManifest>,
     invocation: Option<String>,
     output: Option<Json>,
     /// The page of a decision that the reader sees.
@@ -51,7 +52,7 @@ fn not_found(target: &Target) -> CheckError {
 
 impl<T: Transport> Walker<T> {
     pub fn new(transport: T, trust: Trust) -> Self {
-        Self { source: Source::new(transport), trust, limit: DEFAULT_LIMIT }
+        Self { source: WalkSource::new(transport), trust, limit: DEFAULT_LIMIT }
     }
 
     async fn find(&self, words: impl ToString) -> Result<Found, CheckError> {
@@ -143,7 +144,8 @@ impl<T: Transport> Walker<T> {
                 page = decision::follow(&self.source, &self.trust, &mut walk, &entry, behind.effect_id).await?
             }
             Binding::Commit(_, manifest) => {
-                let mut roots = vec![(Role::Record, entry.transition_ref), (Role::Source, entry.header.transition_fn)];
+                let mut roots =
+                    vec![(ObjectRole::Record, entry.transition_ref), (ObjectRole::Source, entry.header.transition_fn)];
                 roots.dedup_by_key(|(_, hash)| *hash);
                 follow(&self.source, &mut story, &mut walk, roots, self.limit).await?;
                 walk.demand(manifest.objects.iter().map(|object| object.hash));
@@ -168,23 +170,24 @@ impl<T: Transport> Walker<T> {
         best: &Match,
         start: Option<Digest>,
         walked: &mut Walked,
-    ) -> Result<Vec<Link>, CheckError> {
+    ) -> Result<Vec<WalkLink>, CheckError> {
         let Walked { walk, manifest, invocation, output, page } = walked;
         let carried = start.and_then(|start| manifest.as_ref()?.objects.iter().find(|object| object.hash == start));
         if let Some((start, manifest)) = start.zip(manifest.as_ref()).filter(|(start, _)| !walk.reaches(*start)) {
             if carried.is_some() {
-                let root = Role::Mention { path: "Carried by this commit".into(), loose: true };
+                let root = ObjectRole::Mention { path: "Carried by this commit".into(), loose: true };
                 follow(&self.source, &mut Story::new(&manifest.entry, None), walk, vec![(root, start)], self.limit)
                     .await?;
             } else if let Some(field) = header_field(manifest, start) {
-                walk.links.push(Link::noted("reference", start, format!("The commit names it as its {field}.")));
+                walk.links.push(WalkLink::noted("reference", start, format!("The commit names it as its {field}.")));
             }
         }
         let (subject, hash) = (walk.subject, start.unwrap_or(walk.subject));
         let judge = |name, holds: bool, yes: &str, no: &str| {
-            Some(if holds { Link::holds(name, hash, yes) } else { Link::fails(name, hash, no) })
+            Some(if holds { WalkLink::holds(name, hash, yes) } else { WalkLink::fails(name, hash, no) })
         };
-        let unproved = |what| Some(Link::open("target", hash, format!("That this entry {what} is the server's word.")));
+        let unproved =
+            |what| Some(WalkLink::open("target", hash, format!("That this entry {what} is the server's word.")));
         let pasted = match target {
             Target::Receipt(receipt) if receipt.record == subject => {
                 pasted::with_receipt(receipt, page.as_ref(), subject)
@@ -192,7 +195,7 @@ impl<T: Transport> Walker<T> {
             _ => None,
         };
         let more =
-            || Some(Link::open("your result", hash, "You pasted more than this, and the rest was not compared."));
+            || Some(WalkLink::open("your result", hash, "You pasted more than this, and the rest was not compared."));
         let link = match (target, best.via) {
             (Target::Receipt(receipt), _) => judge(
                 "receipt",
@@ -226,9 +229,11 @@ impl<T: Transport> Walker<T> {
                 None => unproved("holds that name"),
             },
             (Target::Words(words), Via::Invocation) if invocation.as_ref() == Some(words) => None,
-            (Target::Words(words), Via::Receipt) if words.starts_with("rest:") => {
-                Some(Link::noted("receipt", hash, "No hash binds a commit's receipt id, so it is the server's word."))
-            }
+            (Target::Words(words), Via::Receipt) if words.starts_with("rest:") => Some(WalkLink::noted(
+                "receipt",
+                hash,
+                "No hash binds a commit's receipt id, so it is the server's word.",
+            )),
             (Target::Words(words), Via::EffectId)
                 if walk
                     .decision
@@ -253,7 +258,7 @@ fn is_all_of(hash: Digest, whole: &Json, contents: &[Json]) -> bool {
 }
 
 /// The field of a commit that holds a ref, among those that a walk does not follow.
-fn header_field(manifest: &Manifest, hash: Digest) -> Option<&'static str> {
+fn header_field(manifest: &CommitManifest, hash: Digest) -> Option<&'static str> {
     let header = &manifest.entry.header;
     let fields = [
         (manifest.world.state_root, Via::StateRoot),

@@ -29,7 +29,7 @@ pub use limit::Limit;
 use lineage_proof::log::Digest;
 use lineage_proof::record::Record;
 use lineage_proof::value::{Name, Row, RowKey};
-use lineage_proof::verify::{Doubt, Verified};
+use lineage_proof::verify::{Doubt, Masked, Verified};
 use lineage_rules::access::Reader;
 use lineage_rules::domain::Versions;
 use lineage_rules::whatif::{Counterfactual, Flip, Mode, Question, Recourse, Undecided};
@@ -46,9 +46,9 @@ pub struct Shown {
     pub reader: Reader,
     pub subject: Option<RowKey>,
     /// In log order.
-    pub items: Vec<Verified<Record>>,
+    pub items: Vec<Masked>,
     /// Reversals, appeals, reviews and erasures that concern the items.
-    pub related: Vec<Verified<Record>>,
+    pub related: Vec<Masked>,
     /// The subject as the reader may know it.
     pub current: Option<Row>,
     /// By record: a recourse through secrets that this reader lacks, as the server worked it out.
@@ -108,9 +108,13 @@ pub struct CounterfactualView {
 impl Shown {
     /// Each record held, once.
     pub fn records(&self) -> impl Iterator<Item = &Verified<Record>> {
-        let is_item =
-            |record: &&Verified<Record>| self.items.binary_search_by_key(&record.index, |item| item.index).is_ok();
-        self.items.iter().chain(self.related.iter().filter(move |record| !is_item(record)))
+        let is_item = |record: &&Masked| self.items.binary_search_by_key(&record.index, |item| item.index).is_ok();
+        self.items.iter().chain(self.related.iter().filter(move |record| !is_item(record))).map(Masked::verified)
+    }
+
+    /// The items, as a what-if takes them.
+    pub fn history(&self) -> Vec<Verified<Record>> {
+        self.items.iter().map(|item| item.verified().clone()).collect()
     }
 
     pub fn document(&self, options: Options) -> Document {

@@ -1,9 +1,9 @@
 //! The document for an auditor of controls.
 
 use lineage_proof::log::Kind;
-use lineage_proof::record::{Record, Status, Tag};
+use lineage_proof::record::{Status, Tag};
 use lineage_proof::value::Name;
-use lineage_proof::verify::Verified;
+use lineage_proof::verify::Masked;
 use serde_json::Value as Json;
 
 use super::{Block, Writer};
@@ -26,7 +26,7 @@ fn differences(old: &Json, new: &Json) -> Vec<String> {
 }
 
 impl Writer<'_> {
-    pub(super) fn controls(&mut self, items: &[&Item], versions: &[Verified<Record>]) {
+    pub(super) fn controls(&mut self, items: &[&Item], versions: &[Masked]) {
         let words = self.words;
         let tally =
             [Status::Confirmed, Status::Rejected, Status::Referred, Status::Reversed, Status::Noted].map(|status| {
@@ -98,9 +98,9 @@ impl Writer<'_> {
         Some(vec![isolated(&item.effect_id), self.words.time(at), self.person(who), sentences])
     }
 
-    fn rule_changes(&self, versions: &[Verified<Record>]) -> Vec<Vec<String>> {
+    fn rule_changes(&self, versions: &[Masked]) -> Vec<Vec<String>> {
         let (words, mut earlier) = (self.words, None::<(Name, Json)>);
-        let row = |record: &Verified<Record>| {
+        let row = |record: &Masked| {
             let logged = record.envelope.definition.as_ref().and_then(|raw| serde_json::from_str(raw.get()).ok());
             let (domain, definition): (_, Json) = (&record.envelope.domain, logged.unwrap_or_default());
             let what =

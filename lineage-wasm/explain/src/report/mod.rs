@@ -4,8 +4,8 @@ mod controls;
 mod decisions;
 
 use lineage_proof::log::{Checkpoint, Kind};
-use lineage_proof::record::{Record, Status};
-use lineage_proof::verify::Verified;
+use lineage_proof::record::Status;
+use lineage_proof::verify::Masked;
 use lineage_rules::access::Reader;
 use lineage_rules::domain::Domain;
 
@@ -112,7 +112,7 @@ impl Scope<'_> {
 
 impl Report {
     /// `versions` are the domain's version records, as the reader is shown them.
-    pub fn of(document: &Document, versions: &[Verified<Record>], scope: &Scope) -> Self {
+    pub fn of(document: &Document, versions: &[Masked], scope: &Scope) -> Self {
         let words = scope.words.using(&REPORTS);
         let listed = document.lineage.iter().filter(|item| scope.profile.is_none_or(|profile| profile.lists(item)));
         let items: Vec<_> = listed.collect();

@@ -1,7 +1,8 @@
 //! Values and names as people read them.
 
-use lineage_proof::value::{Day, Decimal, Gap, Name, Time, Value, number};
+use lineage_proof::value::{Day, Decimal, Gap, Name, Time, Value};
 use lineage_rules::domain::{Domain, Field, Step, Test, Text};
+use lineage_rules::language::arithmetic;
 
 use super::{EXPLANATIONS, Words};
 
@@ -127,7 +128,7 @@ impl Words {
         for (id, length) in [("days", 86_400), ("hours", 3_600), ("minutes", 60)] {
             let whole = u64::try_from(rest).unwrap_or(0) / length;
             spans.extend((whole > 0).then(|| words.count(id, whole, &[])));
-            rest = number::subtract(rest, (whole * length).into()).unwrap_or(rest);
+            rest = arithmetic::subtract(rest, (whole * length).into()).unwrap_or(rest);
         }
         spans.extend((!rest.is_zero() || spans.is_empty()).then(|| self.amount(rest.normalize(), Some("s"))));
         format!("{}{}", if seconds < Decimal::ZERO { "-" } else { "" }, spans.join(" "))
@@ -137,7 +138,7 @@ impl Words {
     pub fn period(self, months: Decimal) -> String {
         let words = self.using(&EXPLANATIONS);
         let sign = if months < Decimal::ZERO { "-" } else { "" };
-        match number::whole(months).map(i64::unsigned_abs) {
+        match arithmetic::whole(months).map(i64::unsigned_abs) {
             Ok(whole) if whole > 0 && whole % 12 == 0 => format!("{sign}{}", words.count("years", whole / 12, &[])),
             Ok(whole) => format!("{sign}{}", words.count("month-count", whole, &[])),
             Err(_) => words.say("month-count", &[("n", "0"), ("count", &self.number(months))]),

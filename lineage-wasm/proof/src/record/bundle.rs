@@ -49,7 +49,7 @@ pub struct Cover {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Item {
+pub enum RunItem {
     /// An entry that is not for this reader, or not of this domain.
     Leaf(Leaf),
     Record(Sealed),
@@ -64,7 +64,7 @@ pub struct Run {
     /// The hash of the entry before the first.
     pub previous: Digest,
     pub proof: Vec<Digest>,
-    pub items: Vec<Item>,
+    pub items: Vec<RunItem>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -100,11 +100,11 @@ impl Bundle {
             put_number(&mut out, run.items.len() as u64);
             for item in &run.items {
                 match item {
-                    Item::Leaf(leaf) => {
+                    RunItem::Leaf(leaf) => {
                         out.push(0);
                         put_bytes(&mut out, leaf.to_bytes());
                     }
-                    Item::Record(sealed) => {
+                    RunItem::Record(sealed) => {
                         out.push(1);
                         put_bytes(&mut out, &sealed.envelope);
                         put_bytes(&mut out, &sealed.parts);
@@ -142,8 +142,8 @@ impl Bundle {
         let (start, height, previous, proof) =
             (cursor.number()?, cursor.byte()?, Digest(cursor.array()?), digests(cursor)?);
         let items = (0..cursor.number::<u32>()?).map(|_| match cursor.byte()? {
-            0 => Leaf::from_bytes(cursor.bytes()?).map(Item::Leaf).ok_or(Malformed("a leaf cannot be read")),
-            1 => Ok(Item::Record(Sealed { envelope: cursor.bytes()?.into(), parts: cursor.bytes()?.into() })),
+            0 => Leaf::from_bytes(cursor.bytes()?).map(RunItem::Leaf).ok_or(Malformed("a leaf cannot be read")),
+            1 => Ok(RunItem::Record(Sealed { envelope: cursor.bytes()?.into(), parts: cursor.bytes()?.into() })),
             _ => Err(Malformed("an item has an unknown form")),
         });
         Ok(Run { start, height, previous, proof, items: items.collect::<Result<_, _>>()? })

@@ -22,7 +22,7 @@ pub use part::{Label, Part, Tag};
 pub use raw::{Closing, Seed};
 pub use sealed::{OpenError, Sealed};
 pub use typed::{
-    Blocker, Caller, Contribution, ErasedParts, Fallen, Head, OutsideFinding, Reversal, SealedTotal, StatedCost, Undone,
+    Blocker, Contribution, ErasedParts, Fallen, Head, OutsideFinding, Reversal, SealedTotal, SentBy, StatedCost, Undone,
 };
 
 use crate::log::{Digest, Kind};

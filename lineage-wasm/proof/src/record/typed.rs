@@ -19,7 +19,7 @@ pub struct Head<'a> {
 
 /// Whoever sent a record in its proposer's name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Caller<'a> {
+pub struct SentBy<'a> {
     pub user: &'a Name,
     pub role: &'a Name,
 }
@@ -143,9 +143,9 @@ impl Draft {
         self.name(Tag::Proposer)
     }
 
-    pub fn caller(&self) -> Disclosed<Caller<'_>> {
+    pub fn caller(&self) -> Disclosed<SentBy<'_>> {
         self.part(Tag::Caller)
-            .decode(|caller| Some(Caller { user: caller.item(0).as_text()?, role: caller.item(1).as_text()? }))
+            .decode(|caller| Some(SentBy { user: caller.item(0).as_text()?, role: caller.item(1).as_text()? }))
     }
 
     /// Whether the record shows that `user` proposed it, or sent it in another's name.

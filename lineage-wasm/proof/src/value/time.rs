@@ -52,7 +52,7 @@ impl Time {
     }
 
     pub fn plus_seconds(self, seconds: Decimal) -> Result<Self, Gap> {
-        let seconds = number::round(seconds, 9.into())?;
+        let seconds = seconds.round_dp(9);
         let nanos = seconds.mantissa() * 10i128.pow(9 - seconds.scale());
         Self::from_nanos(self.nanos() + nanos).ok_or(Gap::Overflow)
     }

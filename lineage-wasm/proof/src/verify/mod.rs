@@ -5,6 +5,7 @@ mod chain;
 mod claims;
 mod doubts;
 mod erasures;
+mod masked;
 mod owed;
 mod proofs;
 mod replay;
@@ -18,13 +19,13 @@ pub use chain::{Chain, check_alone, check_chain, check_unlinked};
 pub use claims::{Claim, Claims, Extension, Fault, Finding, KeySource, Standing, Verdict};
 pub use doubts::{Doubt, hides_change, possible_reversals};
 pub use erasures::{Erasures, Unproved};
+pub use masked::Masked;
 pub use owed::{Entitlement, check_whole};
 pub use proofs::{Checked, OpenedBundle, check_run, leaf_hashes, open_bundle};
 pub use replay::{Agreement, check_reads, check_replay};
 pub use sweep::{Follower, Sweep, Swept};
 
-use crate::record::{Closing, Record};
-use crate::value::Value;
+use crate::record::Record;
 
 /// Proof that the check for one claim ran, and passed. Only the files of this module can make one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,18 +54,6 @@ impl<T> std::ops::Deref for Verified<T> {
 }
 
 impl Verified<Record> {
-    /// The same record, with each part withheld unless `shown` is true at its position.
-    pub fn showing(&self, shown: &[bool]) -> Self {
-        let mut record = Record::clone(self);
-        for (position, part) in record.draft.parts.iter_mut().enumerate() {
-            if shown.get(position) != Some(&true) {
-                part.value = Value::WITHHELD;
-                part.closed = Some(Closing::Withheld);
-            }
-        }
-        Self(record.into())
-    }
-
     pub fn shared(&self) -> Arc<Record> {
         self.0.clone()
     }

@@ -2,7 +2,7 @@
 
 use super::{Claim, Fault, Passed, Verified};
 use crate::log::{Checkpoint, Digest, Entry, Hashes, Leaf, merkle};
-use crate::record::bundle::{Bundle, Item, Run};
+use crate::record::bundle::{Bundle, Run, RunItem};
 use crate::record::{OpenError, Record, Sealed, Tag, in_log_order};
 
 /// An entry that has been proved into a checkpoint.
@@ -57,15 +57,17 @@ fn rebuild(run: &Run) -> Result<Option<Rebuilt>, Fault> {
     let (mut previous, mut entries, mut hashes, mut leaves) =
         (run.previous, Vec::new(), Hashes::default(), Hashes::default());
     for items in run.items.chunks(TOGETHER) {
-        let sealed: Vec<_> =
-            items.iter().filter_map(|item| if let Item::Record(sealed) = item { Some(sealed) } else { None }).collect();
+        let sealed: Vec<_> = items
+            .iter()
+            .filter_map(|item| if let RunItem::Record(sealed) = item { Some(sealed) } else { None })
+            .collect();
         sealed.iter().for_each(|sealed| hashes.push(&[&sealed.envelope]));
         let digests = hashes.finish();
         let mut opened = Sealed::open_all(&sealed, &mut hashes).into_iter().zip(digests);
         for (item, index) in items.iter().zip(run.start + entries.len() as u64..) {
             let (leaf, entry) = match item {
-                Item::Leaf(leaf) => (leaf.clone(), Checked::Leaf(index, leaf.clone())),
-                Item::Record(_) => match opened.next() {
+                RunItem::Leaf(leaf) => (leaf.clone(), Checked::Leaf(index, leaf.clone())),
+                RunItem::Record(_) => match opened.next() {
                     Some((Ok(draft), digest)) => {
                         if draft.part(Tag::Head).is_hidden() {
                             return Err(

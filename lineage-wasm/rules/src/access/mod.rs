@@ -11,7 +11,7 @@ use std::sync::{Arc, LazyLock};
 use lineage_proof::log::Kind;
 use lineage_proof::record::{Draft, Record};
 use lineage_proof::value::{Map, Name, Row, RowKey, Value};
-use lineage_proof::verify::Verified;
+use lineage_proof::verify::{Masked, Verified};
 pub use owed::entitlement;
 pub use rows::shows_row;
 use serde::{Deserialize, Serialize};
@@ -196,7 +196,7 @@ impl<'a> Sight<'a> {
     }
 
     /// A record as this reader is sent it.
-    pub fn masked(&self, record: &Verified<Record>) -> Verified<Record> {
-        if self.audits() { record.clone() } else { record.showing(&self.shown_parts(record)) }
+    pub fn masked(&self, record: &Verified<Record>) -> Masked {
+        Masked::showing(record, &self.shown_parts(record))
     }
 }

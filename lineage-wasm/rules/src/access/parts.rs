@@ -18,7 +18,7 @@ impl Sight<'_> {
             return vec![true; record.parts.len()];
         }
         let plan = self.versions.plan_of(record).map(|(_, intent, plan)| (intent, plan));
-        let view = View {
+        let view = RecordSight {
             sight: self,
             record,
             identities: record.identities(),
@@ -30,7 +30,7 @@ impl Sight<'_> {
     }
 }
 
-pub(super) struct View<'a> {
+pub(super) struct RecordSight<'a> {
     pub sight: &'a Sight<'a>,
     pub record: &'a Draft,
     identities: Map<u32, &'a Part>,
@@ -40,7 +40,7 @@ pub(super) struct View<'a> {
     pub computed: RefCell<Map<usize, bool>>,
 }
 
-impl View<'_> {
+impl RecordSight<'_> {
     pub fn shows(&self, part: &Part) -> bool {
         let (sight, slot) = (self.sight, part.label.slot);
         let is_reader = |user: &Value| user.as_text() == Some(&sight.reader.user);

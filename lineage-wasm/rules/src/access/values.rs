@@ -2,11 +2,11 @@
 
 use lineage_proof::record::Tag;
 
-use super::parts::View;
+use super::parts::RecordSight;
 use crate::domain::{Intent, Plan, Source};
 use crate::language::{Expr, Node, Path, Root};
 
-impl View<'_> {
+impl RecordSight<'_> {
     pub(super) fn shows_computed(&self, position: usize) -> bool {
         if let Some(known) = self.computed.borrow().get(&position) {
             return *known;

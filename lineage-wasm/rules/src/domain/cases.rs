@@ -5,7 +5,7 @@ use lineage_proof::value::{Name, Time};
 use serde_json::Value as Json;
 
 #[derive(Debug)]
-pub struct Case {
+pub struct TestCase {
     pub name: String,
     /// Those under `given`, and then the one under test.
     pub proposals: Vec<CaseProposal>,

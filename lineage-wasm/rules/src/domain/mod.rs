@@ -22,7 +22,7 @@ mod ways;
 mod yaml;
 
 pub use calendar::{Calendar, Term};
-pub use cases::{Case, CaseProposal, Expectation};
+pub use cases::{CaseProposal, Expectation, TestCase};
 pub use hazards::{ErasedFields, FailingRule};
 pub use lint::CLOCK_CHANGE;
 pub use model::{

@@ -32,7 +32,7 @@ pub struct Domain {
     pub running_totals: Vec<Arc<RunningTotal>>,
     pub warnings: Vec<Problem>,
     /// Its `tests`, which are no part of the definition.
-    pub cases: Vec<super::Case>,
+    pub cases: Vec<super::TestCase>,
     /// `explain: reasons`: people get what the author wrote, and no generated sentence.
     pub reasons_only: bool,
     pub review_within: Term,

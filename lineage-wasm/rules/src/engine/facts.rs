@@ -1,11 +1,11 @@
 //! Evaluates on a sheet, with no state.
 
 use lineage_proof::record::SealedTotal;
-use lineage_proof::value::{Decimal, Gap, Map, Name, Row, RowKey, Value, number};
+use lineage_proof::value::{Decimal, Gap, Map, Name, Row, RowKey, Value};
 
 use super::{Change, Sheet, Write};
 use crate::domain::{NamedValue, Plan, Source};
-use crate::language::{Aggregate, Bound, Env, Expr, Fold, Inputs, Path, Root, evaluate, holds};
+use crate::language::{Aggregate, Bound, Env, Expr, Fold, Inputs, Path, Root, arithmetic, evaluate, holds};
 
 /// Rows to read in place of the sealed ones.
 pub type Overrides = Map<RowKey, Row>;
@@ -151,8 +151,8 @@ impl<'a> Facts<'a> {
                     if part.lists_all() && !is_own { Ok(None) } else { Err(gap) }
                 })?,
             };
-            total = number::subtract(total, was.unwrap_or_default())?;
-            total = number::add(total, self.share(aggregate, id)?.unwrap_or_default())?;
+            total = arithmetic::subtract(total, was.unwrap_or_default())?;
+            total = arithmetic::add(total, self.share(aggregate, id)?.unwrap_or_default())?;
         }
         Ok(if aggregate.fold == Fold::Exists { Value::Bool(!total.is_zero()) } else { Value::Number(total) })
     }

@@ -35,6 +35,6 @@ pub use memory::MemoryState;
 pub use proposal::{Origin, Proposal, Waiver, check_id};
 pub use reading::Reading;
 pub use reasons::Reason;
-pub use recorded::{Recording, Subject};
+pub use recorded::{RecordedRow, Recording};
 pub use sheet::{Mark, Sheet};
 pub use unfold::unfold_row;

@@ -1,7 +1,8 @@
 //! A decision's reasons: the checks that were false, and in place of one that names a scorecard, the card's factors.
 
+use crate::language::arithmetic;
 use lineage_proof::record::{Draft, Tag};
-use lineage_proof::value::{Decimal, Gap, Name, Value, number};
+use lineage_proof::value::{Decimal, Gap, Name, Value};
 
 use super::{Facts, Mark, Reading};
 use crate::domain::{Factor, Formula, Intent, values_named};
@@ -36,7 +37,7 @@ pub(super) fn rank_factors(intent: &Intent, facts: Facts, step: usize) -> Result
             _ => {}
         }
         for (scale, factor) in card.scales.iter().zip(&value.factors) {
-            let lost = number::subtract(scale.best(), scale.score(&facts.computing(position, value))?)?;
+            let lost = arithmetic::subtract(scale.best(), scale.score(&facts.computing(position, value))?)?;
             let names = Value::List(vec![value.name.clone().into(), factor.name.clone().into()]);
             losses.extend((!lost.is_zero()).then_some((lost, names)));
         }

@@ -18,7 +18,7 @@ pub struct Recording {
     pub origin: Origin,
     pub intent: Name,
     pub status: Status,
-    pub subjects: Vec<Subject>,
+    pub subjects: Vec<RecordedRow>,
     /// An object, or null.
     pub params: Json,
     pub shown_to: Vec<Name>,
@@ -30,7 +30,7 @@ pub struct Recording {
 }
 
 #[derive(Clone, Debug)]
-pub struct Subject {
+pub struct RecordedRow {
     pub row: RowKey,
     pub owner: Option<Name>,
     /// The fields as they stand afterwards.
@@ -107,7 +107,7 @@ impl Recording {
     }
 }
 
-impl Subject {
+impl RecordedRow {
     fn lay_out(&self, draft: &mut Draft, slot: usize, version: &Version, state: &dyn State) -> Result<(), String> {
         let name = &self.row.entity;
         check_name("`subject.entity`", name)?;

@@ -1,10 +1,10 @@
 //! Computes named values: when deciding, when a reader replays a decision, and in a world that differs from the log's.
 
-use lineage_proof::value::{Decimal, Gap, Value, number};
+use lineage_proof::value::{Decimal, Gap, Value};
 
 use super::{Facts, Overrides, Sheet};
 use crate::domain::{Formula, Intent, NamedValue, Plan, Scale};
-use crate::language::{Env, Expr, Root, evaluate};
+use crate::language::{Env, Expr, Root, arithmetic, evaluate};
 
 /// Each value may repeat the one before it, so without a bound a few could fill any memory.
 const MAX_ITEMS: usize = 10_000;
@@ -19,7 +19,8 @@ impl NamedValue {
                 if items_in(&value) > MAX_ITEMS { Err(Gap::Overflow) } else { Ok(value) }
             }
             Formula::Scorecard(card) => {
-                let total = card.scales.iter().try_fold(card.base, |sum, scale| number::add(sum, scale.score(env)?));
+                let total =
+                    card.scales.iter().try_fold(card.base, |sum, scale| arithmetic::add(sum, scale.score(env)?));
                 total.map(Value::Number)
             }
         }

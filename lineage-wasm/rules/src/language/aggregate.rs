@@ -3,7 +3,8 @@
 use std::cmp::Ordering;
 use std::sync::Arc;
 
-use lineage_proof::value::{Decimal, Gap, Name, Row, Value, number};
+use crate::language::arithmetic;
+use lineage_proof::value::{Decimal, Gap, Name, Row, Value};
 
 use super::eval::{decimal, order};
 use super::index::Lookup;
@@ -151,9 +152,10 @@ impl Fold {
         match self {
             Self::Count => Ok((terms.len() as u64).into()),
             Self::Exists => Ok(Value::Bool(!terms.is_empty())),
-            Self::Sum => {
-                terms.iter().try_fold(Decimal::ZERO, |sum, term| number::add(sum, decimal(term)?)).map(Value::Number)
-            }
+            Self::Sum => terms
+                .iter()
+                .try_fold(Decimal::ZERO, |sum, term| arithmetic::add(sum, decimal(term)?))
+                .map(Value::Number),
             Self::Min => extreme(Ordering::Less),
             Self::Max => extreme(Ordering::Greater),
         }

@@ -4,7 +4,8 @@ use std::cell::RefCell;
 use std::cmp::Ordering;
 use std::sync::Arc;
 
-use lineage_proof::value::{Decimal, Gap, Name, Row, Type, Value, number};
+use crate::language::arithmetic;
+use lineage_proof::value::{Decimal, Gap, Name, Row, Type, Value};
 
 use super::functions::{SECONDS_A_DAY, call, shifted};
 use super::{Aggregate, Applied, Expr, Function, Node, Operator, Path, Root, Table, steps};
@@ -113,13 +114,13 @@ fn compute(expr: &Expr, env: &dyn Env, bound: &[Bound]) -> Result<Value, Gap> {
         Node::Today => env.inputs().today.clone().known(),
         Node::DecisionDate => env.inputs().date.clone().known(),
         Node::Not(inner) => Ok(Value::Bool(!holds(inner, env, bound)?)),
-        Node::Negate(inner) => Ok(Value::Number(number::negate(decimal(&value(inner)?)?))),
+        Node::Negate(inner) => Ok(Value::Number(arithmetic::negate(decimal(&value(inner)?)?))),
         Node::Binary(Operator::And, a, b) => Ok(Value::Bool(holds(a, env, bound)? && holds(b, env, bound)?)),
         Node::Binary(Operator::Or, a, b) => Ok(Value::Bool(holds(a, env, bound)? || holds(b, env, bound)?)),
         Node::Binary(operator, a, b) if expr.kind == Type::Date => {
             let (day, span) = if a.kind == Type::Date { (a, b) } else { (b, a) };
             let (day, amount) = (value(day)?, decimal(&value(span)?)?);
-            let amount = if *operator == Operator::Subtract { number::negate(amount) } else { amount };
+            let amount = if *operator == Operator::Subtract { arithmetic::negate(amount) } else { amount };
             shifted(day.as_date().ok_or_else(|| misfit(&day))?, amount, &span.kind).map(Value::Date)
         }
         Node::Binary(operator, a, b) => match &b.node {
@@ -255,18 +256,18 @@ fn binary(operator: Operator, a: &Value, b: &Value) -> Result<Value, Gap> {
         (_, Value::Null, _) | (_, _, Value::Null) => return Err(Gap::Null),
         (Subtract, Value::Time(a), Value::Time(b)) => Value::Number(a.seconds_since(*b)?),
         (Subtract, Value::Date(a), Value::Date(b)) => Value::Number((a.days_since(*b) * SECONDS_A_DAY).into()),
-        (Subtract, Value::Time(time), span) => Value::Time(time.plus_seconds(number::negate(decimal(span)?))?),
+        (Subtract, Value::Time(time), span) => Value::Time(time.plus_seconds(arithmetic::negate(decimal(span)?))?),
         (Add, Value::Time(time), span) | (Add, span, Value::Time(time)) => {
             Value::Time(time.plus_seconds(decimal(span)?)?)
         }
-        (Add, ..) => Value::Number(number::add(decimal(a)?, decimal(b)?)?),
-        (Subtract, ..) => Value::Number(number::subtract(decimal(a)?, decimal(b)?)?),
-        (Multiply, ..) => Value::Number(number::multiply(decimal(a)?, decimal(b)?)?),
-        (Divide, ..) => Value::Number(number::divide(decimal(a)?, decimal(b)?)?),
+        (Add, ..) => Value::Number(arithmetic::add(decimal(a)?, decimal(b)?)?),
+        (Subtract, ..) => Value::Number(arithmetic::subtract(decimal(a)?, decimal(b)?)?),
+        (Multiply, ..) => Value::Number(arithmetic::multiply(decimal(a)?, decimal(b)?)?),
+        (Divide, ..) => Value::Number(arithmetic::divide(decimal(a)?, decimal(b)?)?),
         (Power, ..) => {
             let bits = 128 - decimal(b)?.trunc().mantissa().unsigned_abs().leading_zeros();
             steps::spend(STEPS_AN_EXPONENT_BIT * u64::from(bits))?;
-            Value::Number(number::raise(decimal(a)?, decimal(b)?)?)
+            Value::Number(arithmetic::raise(decimal(a)?, decimal(b)?)?)
         }
         (And | Or, ..) => return Err(Gap::Mismatch),
     })

@@ -2,7 +2,8 @@
 
 use std::cmp::Ordering;
 
-use lineage_proof::value::{Day, Decimal, Gap, MAX_TEXT, Name, Type, Value, number};
+use crate::language::arithmetic;
+use lineage_proof::value::{Day, Decimal, Gap, MAX_TEXT, Name, Type, Value};
 
 use super::Function;
 use super::eval::{decimal, member, misfit, order, text};
@@ -24,12 +25,12 @@ fn bounded(text: String) -> Result<Value, Gap> {
 pub(super) fn call(function: Function, arguments: &[Value]) -> Result<Value, Gap> {
     use Function as F;
     Ok(match (function, arguments) {
-        (F::Round, [n, places]) => Value::Number(number::round(decimal(n)?, decimal(places)?)?),
-        (F::RoundHalfUp, [n, places]) => Value::Number(number::round_half_up(decimal(n)?, decimal(places)?)?),
+        (F::Round, [n, places]) => Value::Number(arithmetic::round(decimal(n)?, decimal(places)?)?),
+        (F::RoundHalfUp, [n, places]) => Value::Number(arithmetic::round_half_up(decimal(n)?, decimal(places)?)?),
         (F::Abs, [n]) => Value::Number(decimal(n)?.abs()),
-        (F::Floor, [n]) => Value::Number(number::floor(decimal(n)?)?),
-        (F::Ceiling, [n]) => Value::Number(number::ceiling(decimal(n)?)?),
-        (F::Mod, [a, b]) => Value::Number(number::modulo(decimal(a)?, decimal(b)?)?),
+        (F::Floor, [n]) => Value::Number(arithmetic::floor(decimal(n)?)?),
+        (F::Ceiling, [n]) => Value::Number(arithmetic::ceiling(decimal(n)?)?),
+        (F::Mod, [a, b]) => Value::Number(arithmetic::modulo(decimal(a)?, decimal(b)?)?),
         (F::Least, values) => extreme(values, Ordering::Less)?,
         (F::Greatest, values) => extreme(values, Ordering::Greater)?,
         (F::Len, [Value::List(items)]) => (items.len() as u64).into(),
@@ -72,7 +73,7 @@ fn extreme(values: &[Value], wanted: Ordering) -> Result<Value, Gap> {
 
 /// `day` moved by a span of type `kind`, which must come to whole months or whole days.
 pub(super) fn shifted(day: Day, span: Decimal, kind: &Type) -> Result<Day, Gap> {
-    let span = number::whole(span)?;
+    let span = arithmetic::whole(span)?;
     match kind {
         Type::Period => day.plus_months(span),
         _ if span % SECONDS_A_DAY == 0 => day.plus_days(span / SECONDS_A_DAY),

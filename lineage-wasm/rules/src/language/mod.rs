@@ -1,6 +1,7 @@
 //! The rule language: parse, check types, evaluate.
 
 mod aggregate;
+pub mod arithmetic;
 mod ast;
 mod cell;
 mod check;

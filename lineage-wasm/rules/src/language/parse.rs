@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::language::arithmetic;
 use lineage_proof::value::{MAX_MEMBERS, Name, Type, Value, number};
 
 use super::token::{Token, tokens};
@@ -266,7 +267,7 @@ impl<'a> Parser<'a> {
                 let usage = ", where a value of type `date` moves by the calendar: born + 18 years <= date(now)";
                 return Err(needs_edition_two(start, unit, usage));
             }
-            value = number::multiply(value, length.into()).map_err(|gap| RuleError::new(start, gap.to_string()))?;
+            value = arithmetic::multiply(value, length.into()).map_err(|gap| RuleError::new(start, gap.to_string()))?;
             kind = span;
         }
         Ok(Expr { kind, ..self.finish(start, Node::Literal(Value::Number(value)))? })

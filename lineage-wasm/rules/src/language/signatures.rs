@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use lineage_proof::value::{Name, Type, Value, number};
+use crate::language::arithmetic;
+use lineage_proof::value::{Name, Type, Value};
 
 use super::check::Checked;
 use super::functions::SECONDS_A_DAY;
@@ -196,7 +197,7 @@ fn calendar_span(span: &Expr) -> Checked<Type> {
 fn refuse_fraction(expr: &Expr, unit: i64, message: &str) -> Checked {
     let inner = if let Node::Negate(inner) = &expr.node { inner } else { expr };
     match inner.fixed_value() {
-        Some(Value::Number(n)) if number::modulo(*n, unit.into()).is_ok_and(|rest| !rest.is_zero()) => {
+        Some(Value::Number(n)) if arithmetic::modulo(*n, unit.into()).is_ok_and(|rest| !rest.is_zero()) => {
             Err(RuleError::new(expr.span.start, message))
         }
         _ => Ok(()),

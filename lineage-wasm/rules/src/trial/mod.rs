@@ -10,7 +10,7 @@ pub use sandbox::{Outcome, Sandbox};
 use serde::Serialize;
 use serde_json::Value as Json;
 
-use crate::domain::{Case, CaseProposal, Domain, Expectation, Intent, Problem};
+use crate::domain::{CaseProposal, Domain, Expectation, Intent, Problem, TestCase};
 use crate::engine::{Origin, Proposal};
 use crate::language::steps::{Budget, DEFAULT_LIMIT};
 
@@ -52,7 +52,7 @@ struct Trial<'a> {
 
 impl Trial<'_> {
     /// It stops at the first proposal that comes out otherwise, since the rest would run on the wrong state.
-    fn case(&mut self, case: &Case) -> Result<Vec<Problem>, Problem> {
+    fn case(&mut self, case: &TestCase) -> Result<Vec<Problem>, Problem> {
         let mut sandbox = self.empty.clone();
         for step in &case.proposals {
             let problem = |message: String| Problem::at(&step.pointer, message);

@@ -21,6 +21,6 @@ pub use late::{Breach, breaches};
 pub use recent::Recent;
 pub use recourse::{Adjustment, Recourse};
 pub use refold::refold;
-pub use reversal::{Reversal, ReversalRequest};
+pub use reversal::{DecidedReversal, ReversalRequest};
 pub use shelf::RecordIndex;
 pub use shown::replay_shown;

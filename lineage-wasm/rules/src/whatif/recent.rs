@@ -6,7 +6,7 @@ use lineage_proof::record::Record;
 use lineage_proof::value::{Life, Row, RowKey};
 use lineage_proof::verify::Verified;
 
-use super::{Held, Reversal, ReversalRequest};
+use super::{DecidedReversal, Held, ReversalRequest};
 use crate::domain::Versions;
 use crate::engine::{Key, Side, unfold_row};
 use crate::language::State;
@@ -27,7 +27,12 @@ impl Recent {
 
     /// `state` is what all the records fold to. Reversals before the target are taken as they were logged. `None` if it
     /// needs more than rows from before the target, such as the members of a group.
-    pub fn reverse(&self, versions: &Versions, state: &dyn State, request: &ReversalRequest) -> Option<Reversal> {
+    pub fn reverse(
+        &self,
+        versions: &Versions,
+        state: &dyn State,
+        request: &ReversalRequest,
+    ) -> Option<DecidedReversal> {
         let position = self.0.iter().rposition(|record| record.effect_id() == request.target)?;
         let since: Vec<_> = self.0.range(position..).collect();
         let mut held = Held::since(versions.clone(), since.first()?.index);

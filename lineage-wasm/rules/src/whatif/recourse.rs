@@ -11,7 +11,7 @@ use super::turns::{Signature, Turns};
 use crate::domain::{Param, Test, values_named};
 use crate::engine::{Facts, Judgement, Reading, Sheet, judge};
 use crate::language::steps::{self, Budget};
-use crate::language::{Expr, Root};
+use crate::language::{Expr, Root, arithmetic};
 
 /// How many parameters may move together.
 const MAX_MOVED: usize = 3;
@@ -69,7 +69,9 @@ struct Search<'a> {
 /// A number, a time or a date as a count of its smallest steps.
 fn to_steps(value: &Value, places: u32) -> Option<i128> {
     match value {
-        Value::Number(n) => number::multiply(*n, 10u64.pow(places).into()).ok().map(|scaled| scaled.floor().mantissa()),
+        Value::Number(n) => {
+            arithmetic::multiply(*n, 10u64.pow(places).into()).ok().map(|scaled| scaled.floor().mantissa())
+        }
         Value::Time(time) => Some(time.seconds().into()),
         Value::Date(day) => Some(day.number().into()),
         _ => None,

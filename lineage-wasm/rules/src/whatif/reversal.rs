@@ -22,7 +22,7 @@ pub struct ReversalRequest {
 }
 
 #[derive(Clone, Debug)]
-pub struct Reversal {
+pub struct DecidedReversal {
     pub draft: Draft,
     /// What its replay made differ. It is posted as a writer of these, so that a later what-if that meets one finds it.
     pub shaken: Set<Key>,
@@ -32,11 +32,11 @@ pub struct Reversal {
 
 impl Held {
     /// Decides a reversal after all the held records.
-    pub fn reverse(&self, version: &Version, request: &ReversalRequest) -> Result<Reversal, Missing> {
+    pub fn reverse(&self, version: &Version, request: &ReversalRequest) -> Result<DecidedReversal, Missing> {
         let state = self.folded();
         let mut needs = Set::default();
         let reversal = request.decide(self, version, &self.history(), &state, &mut needs);
-        self.settle(needs.clone(), Reversal { footing: needs, ..reversal })
+        self.settle(needs.clone(), DecidedReversal { footing: needs, ..reversal })
     }
 }
 
@@ -60,7 +60,7 @@ impl ReversalRequest {
         history: &[Event],
         state: &dyn State,
         needs: &mut Set<Need>,
-    ) -> Reversal {
+    ) -> DecidedReversal {
         let mut sealing = Sealing { request: self, version, state, rows: BTreeSet::new(), shaken: Set::default() };
         if !self.origin.role.as_ref().and_then(|role| version.role(role)).is_some_and(|role| role.reverses) {
             return sealing.refusal("role", None, needs);
@@ -125,7 +125,7 @@ impl Sealing<'_> {
         draft
     }
 
-    fn refusal(self, failed: &str, blocker: Option<&Draft>, needs: &mut Set<Need>) -> Reversal {
+    fn refusal(self, failed: &str, blocker: Option<&Draft>, needs: &mut Set<Need>) -> DecidedReversal {
         let mut draft = self.begin(Status::Rejected, Some(failed), needs);
         draft.note(
             Tag::Blocker,
@@ -136,11 +136,11 @@ impl Sealing<'_> {
             .iter()
             .enumerate()
             .for_each(|(slot, row)| draft.push(Tag::Row, slot, &row.entity, link(self.state, row)));
-        Reversal { draft, shaken: self.shaken, footing: Set::default() }
+        DecidedReversal { draft, shaken: self.shaken, footing: Set::default() }
     }
 
     /// `fallen` holds what each of `replay.fallen` had been.
-    fn confirmation(mut self, replay: &Replay, fallen: &[&Draft], needs: &mut Set<Need>) -> Reversal {
+    fn confirmation(mut self, replay: &Replay, fallen: &[&Draft], needs: &mut Set<Need>) -> DecidedReversal {
         let live = |state: &dyn State, key: &RowKey| state.row(key).filter(|row| row.is_live());
         let mut changed: BTreeSet<RowKey> = BTreeSet::new();
         for key in &self.shaken {
@@ -180,7 +180,7 @@ impl Sealing<'_> {
                 None => {}
             }
         }
-        Reversal { draft, shaken: self.shaken, footing: Set::default() }
+        DecidedReversal { draft, shaken: self.shaken, footing: Set::default() }
     }
 
     fn net_changes(

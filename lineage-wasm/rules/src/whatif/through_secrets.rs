@@ -4,7 +4,7 @@
 use lineage_proof::log::Digest;
 use lineage_proof::record::{Part, Record, Status, Tag};
 use lineage_proof::value::{Name, Value};
-use lineage_proof::verify::Verified;
+use lineage_proof::verify::{Masked, Verified};
 use serde::Deserialize;
 use serde_json::Value as Json;
 
@@ -51,7 +51,7 @@ impl Recourse {
         };
         let parts = record.parts.iter().zip(sight.shown_parts(record));
         let shown: Vec<bool> = parts.map(|(part, is_shown)| is_shown || is_secret(part)).collect();
-        let recourse = Self::of(&Reading::of(versions, &record.showing(&shown))?)?;
+        let recourse = Self::of(&Reading::of(versions, &Masked::showing(record, &shown))?)?;
         Some(Self { by_server: true, ..recourse })
     }
 

@@ -44,7 +44,10 @@ fn a_customer_is_sent_no_secret_and_can_still_replay() {
     let own = Versions::new(Version::of(&sent[0]).unwrap());
     for record in &sent[1..] {
         let reading = Reading::of(&own, record).unwrap();
-        assert!(!reading.values_as_stated.is_empty() && check_replay(record, &reading.replayed(record), false).is_ok());
+        assert!(
+            !reading.values_as_stated.is_empty()
+                && check_replay(record.verified(), &reading.replayed(record), false).is_ok()
+        );
     }
     let on_server = book.shown(&reader, None).unwrap();
     let in_browser = lineage_explain::document::Shown { versions: own, ..on_server.clone() };

@@ -101,7 +101,7 @@ fn what_ifs_and_reversals_compute_the_values_again() {
     assert_covers(&answer, &json!({"flipped": flipped, "state": {"left": 15}}));
 
     let shown = book.shown(&hal(), None).unwrap();
-    let answer = shown.counterfactual(&question, replay_shown(&book.versions, &shown.items, &question));
+    let answer = shown.counterfactual(&question, replay_shown(&book.versions, &shown.history(), &question));
     assert_covers(&answer, &json!({"flipped": flipped, "state": {"left": 15}}));
     assert!(answer.undecided.iter().any(|one| one.effect_id == "c4" && one.checks.contains(&"calm".into())));
 

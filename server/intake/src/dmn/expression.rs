@@ -1,6 +1,7 @@
 //! FEEL's names and operators.
 
-use lineage_proof::value::{Value, number};
+use lineage_proof::value::Value;
+use lineage_rules::language::arithmetic;
 
 use super::code::{Code, is_word};
 use super::feel::{Argument, Expr, TESTED, Test};
@@ -104,7 +105,7 @@ impl<'a> Translator<'a> {
     fn negate(&mut self, operand: Operand<'a>) -> Result<Operand<'a>> {
         let term = self.operand(operand, &Kind::Number)?;
         let negated = match term.as_literal().and_then(Value::as_number) {
-            Some(fixed) => Term::literal(Value::Number(number::negate(fixed))),
+            Some(fixed) => Term::literal(Value::Number(arithmetic::negate(fixed))),
             None => Term::over(&[&term], Kind::Number, term.body.negated()),
         };
         Ok(negated.into())

@@ -1,7 +1,7 @@
 //! Runs upstream's fold to learn what each effect did, and says that as subjects of a record.
 
 use lineage_proof::value::{Map, Name, RowKey};
-use lineage_rules::engine::Subject;
+use lineage_rules::engine::RecordedRow;
 use serde_json::Value as Json;
 
 use super::Dialect;
@@ -48,8 +48,8 @@ impl<'a> Folder<'a> {
     }
 
     /// One subject for each row named, with the effect's net change to it.
-    pub fn subjects(&mut self, effect: &Effect) -> Result<Vec<Subject>, String> {
-        let (mut subjects, mut parts) = (Vec::<Subject>::new(), vec![&effect.raw]);
+    pub fn subjects(&mut self, effect: &Effect) -> Result<Vec<RecordedRow>, String> {
+        let (mut subjects, mut parts) = (Vec::<RecordedRow>::new(), vec![&effect.raw]);
         while let Some(part) = parts.pop() {
             if part["target"].as_str().is_some_and(|target| target.starts_with("drafts")) {
                 continue;
@@ -64,7 +64,7 @@ impl<'a> Folder<'a> {
                 if effect.is_confirmed() && part["scope"] != "presentation" { action } else { RowChange::Mention };
             let row = self.row_for(&collection, &id, &action);
             let position = subjects.iter().position(|subject| subject.row == row).unwrap_or_else(|| {
-                subjects.push(Subject { row, owner: None, set: JsonFields::new(), creates: false, removes: false });
+                subjects.push(RecordedRow { row, owner: None, set: JsonFields::new(), creates: false, removes: false });
                 subjects.len() - 1
             });
             self.apply(effect, &mut subjects[position], collection, action)?;
@@ -136,7 +136,7 @@ impl<'a> Folder<'a> {
     fn apply(
         &mut self,
         effect: &Effect,
-        subject: &mut Subject,
+        subject: &mut RecordedRow,
         collection: Name,
         action: RowChange,
     ) -> Result<(), String> {

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 use lineage_proof::record::Status;
 use lineage_proof::value::{Map, Time};
-use lineage_rules::engine::{Origin, Recording, Subject};
+use lineage_rules::engine::{Origin, RecordedRow, Recording};
 use lineage_rules::grounds::GivenReason;
 use serde_json::{Value as Json, json};
 
@@ -104,7 +104,7 @@ impl Options {
     }
 }
 
-fn recording(effect: Effect, subjects: Vec<Subject>) -> Recording {
+fn recording(effect: Effect, subjects: Vec<RecordedRow>) -> Recording {
     let mut source = serde_json::Map::from_iter([("importedFrom".into(), "fold".into())]);
     let status = match effect.status.as_str() {
         "confirmed" => Status::Confirmed,

@@ -7,7 +7,7 @@ use lineage_proof::value::{Day, Decimal, Time, Type, Value, number};
 use serde_json::Value as Json;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Mark {
+pub enum DecimalMark {
     Point,
     Comma,
 }
@@ -17,7 +17,7 @@ pub enum Mark {
 pub struct Spelling {
     /// The decimal mark [default: comma in a file with semicolons, else point]
     #[arg(long, value_name = "MARK")]
-    pub decimal: Option<Mark>,
+    pub decimal: Option<DecimalMark>,
     /// The IANA zone of times that have none, such as Europe/Berlin or UTC
     #[arg(long, value_name = "ZONE", value_parser = |name: &str| TimeZone::get(name))]
     pub timezone: Option<TimeZone>,
@@ -71,7 +71,7 @@ impl Spelling {
         let may_be_grouped = plain.trim_start_matches(['-', '+']).split_once('.').is_some_and(|(whole, rest)| {
             (1..=3).contains(&whole.len()) && !whole.starts_with('0') && rest.split('.').all(|group| group.len() == 3)
         });
-        match (plain.contains('.'), plain.contains(','), self.decimal == Some(Mark::Comma)) {
+        match (plain.contains('.'), plain.contains(','), self.decimal == Some(DecimalMark::Comma)) {
             (true, true, _) => Err(format!("{shown} has both a point and a comma; remove the thousands separators")),
             (false, true, true) => number::parse_sent(&plain.replace(',', ".")),
             (false, true, false) => Err(format!(

@@ -11,7 +11,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use cell::Mark;
+use cell::DecimalMark;
 pub use cell::Spelling;
 use encoding_rs::Encoding;
 use formula::ColumnPath;
@@ -88,7 +88,7 @@ impl TableOptions {
         let rows: Box<dyn Iterator<Item = NumberedRow>> = match format {
             TableFormat::Csv => {
                 let (delimiter, rows) = sheet::rows(text, delimiter, keep_totals, &columns)?;
-                spelling.decimal = spelling.decimal.or((delimiter == b';').then_some(Mark::Comma));
+                spelling.decimal = spelling.decimal.or((delimiter == b';').then_some(DecimalMark::Comma));
                 Box::new(rows)
             }
             // A pipe can be read only once.

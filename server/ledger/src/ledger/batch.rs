@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Instant;
 
+use lineage_audit::tiles::{HEIGHT, WIDTH};
 use lineage_audit::walk::{OutsideCheck, Reference, Via};
 use lineage_proof::log::merkle::Frontier;
-use lineage_proof::log::tiles::{HEIGHT, WIDTH};
 use lineage_proof::log::{Checkpoint, Digest, Entry, Kind, Leaf, World};
 use lineage_proof::record::{Draft, Record};
 use lineage_proof::value::{Set, Time};
@@ -109,7 +109,7 @@ impl<'a> Batch<'a> {
         let (index, envelope) = (record.index, &record.envelope);
         let entry = Entry::of_record(index, self.previous, record.digest, envelope.rules.unwrap_or(record.digest));
         let leaf = Leaf::new(envelope.kind, envelope.domain.clone(), record.digest, entry.entry_hash);
-        self.append_entry(&StoredEntry { index, leaf, sealed }, World::of_record(&entry).reference)?;
+        self.append_entry(&StoredEntry { index, leaf, sealed: sealed.into() }, World::of_record(&entry).reference)?;
         self.derive(&record, reads).map(|()| record)
     }
 

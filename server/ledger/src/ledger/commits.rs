@@ -1,7 +1,8 @@
 //! World commits, and every entry in World's shapes.
 
+use lineage_audit::commit::{Commit, CommitManifest};
 use lineage_audit::walk::Reference;
-use lineage_proof::log::{Commit, Digest, Entry, Kind, Leaf, Manifest, World};
+use lineage_proof::log::{Digest, Entry, Kind, Leaf, World};
 use lineage_proof::record::{Envelope, Sealed};
 use lineage_proof::value::{Name, Set};
 
@@ -17,7 +18,8 @@ pub struct HeadConflict(pub Option<Digest>);
 fn shapes(stored: &StoredEntry, previous: Digest) -> Result<(Entry, World)> {
     let unreadable = |error| Class::Integrity.because(format!("entry {}: {error}", stored.index));
     if !stored.leaf.known_kind().is_some_and(Kind::is_sealed) {
-        let Manifest { entry, world, .. } = serde_json::from_slice(&stored.sealed.envelope).map_err(unreadable)?;
+        let CommitManifest { entry, world, .. } =
+            serde_json::from_slice(&stored.sealed.envelope).map_err(unreadable)?;
         return Ok((entry, world));
     }
     let (envelope, record) =
@@ -98,7 +100,7 @@ impl Batch<'_> {
             return Err(bad_request(format!("entry.entryHash: entry {earlier} has this hash already")));
         }
         let sealed = Sealed { envelope: manifest.into(), parts: Vec::new() };
-        self.append_entry(&StoredEntry { index, leaf, sealed }, world.reference)?;
+        self.append_entry(&StoredEntry { index, leaf, sealed: sealed.into() }, world.reference)?;
         let mut new = Set::default();
         for stored in &commit.objects {
             new.extend(self.db.insert_object(stored)?.then_some(stored.object.hash));

@@ -4,7 +4,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use lineage_proof::record::{Closing, Record};
+use lineage_proof::record::{Closing, Record, Sealed};
 use lineage_proof::value::{Name, Row, Set, Time};
 use lineage_proof::verify::Verified;
 use lineage_rules::engine::{Key, Side, StateMut, fold_rows};
@@ -71,7 +71,7 @@ impl Book<'_> {
                 continue;
             }
             if let Some(parts) = replaced.get(&index) {
-                entry.sealed.parts = parts.clone();
+                entry.sealed = Sealed { envelope: entry.sealed.envelope.clone(), parts: parts.clone() }.into();
             }
             let record = Stored::open(entry)?.record;
             fold_rows(&mut rows, &record);

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use lineage_proof::log::{Commit, Digest, Entry, Kind, Stored, World};
+use lineage_proof::log::{Digest, Entry, Kind, World};
+
+use lineage_audit::commit::{Commit, StoredObject};
 use lineage_proof::record::Status;
 use lineage_proof::value::Time;
 use lineage_rules::domain::DomainFile;
@@ -12,7 +14,7 @@ use tempfile::TempDir;
 use super::{Appended, Ledger, Location, Sender, Undo, now, random};
 use crate::error::{Class, Result};
 use crate::store::Store;
-use crate::store::faulty::{Fault, Fuse};
+use crate::store::faulty::{Fuse, InjectedFault};
 
 const INVEST: &str = include_str!("../../../../public/demo/invest.yaml");
 
@@ -80,7 +82,7 @@ impl Bench {
     /// Fails each statement of `append` in each way. `append` adds one entry, once for each round that it is told.
     fn sweep(&self, append: impl Fn(&Ledger, usize) -> Result<()>, has_landed: impl Fn(usize) -> Option<bool>) {
         let (mut round, mut size) = (0, self.audit());
-        for fault in [Fault::Lost, Fault::Landed, Fault::Aborted] {
+        for fault in [InjectedFault::Lost, InjectedFault::Landed, InjectedFault::Aborted] {
             let mut was_uncertain = false;
             for step in 0.. {
                 *self.fuse.lock().unwrap() = Some((step, fault));
@@ -91,7 +93,7 @@ impl Bench {
                     is_uncertain || matches!(class, None | Some(Class::Internal)),
                     "{fault:?} at {step}: {class:?}"
                 );
-                let is_stored = class.is_none() || (is_uncertain && fault == Fault::Landed);
+                let is_stored = class.is_none() || (is_uncertain && fault == InjectedFault::Landed);
                 assert_eq!(self.audit(), size + u64::from(is_stored), "{fault:?} at {step}: {class:?}");
                 assert!(has_landed(round).is_none_or(|landed| landed == is_stored), "{fault:?} at {step}");
                 if is_uncertain {
@@ -144,7 +146,7 @@ fn a_commit_receipt_tells_the_truth() {
     let (bench, id) = (Bench::new(), |round| format!("rest:{round}"));
     let first = bench.audit();
     let commit = |ledger: &Ledger, round: usize| {
-        let (index, object) = (first + round as u64, Stored::new("note", "test", id(round).into()));
+        let (index, object) = (first + round as u64, StoredObject::new("note", "test", id(round).into()));
         let entry = Entry::of_record(index, Digest::default(), object.object.hash, Digest::default());
         let observed_head = Ledger::open(&bench.location)?.read(|snapshot| snapshot.head(index))?;
         let world = World::of_record(&entry);

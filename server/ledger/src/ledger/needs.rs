@@ -9,7 +9,7 @@ use lineage_rules::domain::Version;
 use lineage_rules::engine::{Key, Side, fold_row, unfold_row};
 use lineage_rules::language::State;
 use lineage_rules::language::steps::Budget;
-use lineage_rules::whatif::{Held, Missing, Reversal, ReversalRequest};
+use lineage_rules::whatif::{DecidedReversal, Held, Missing, ReversalRequest};
 
 use super::{Book, Stored, too_much};
 use crate::error::{Class, Error, Result};
@@ -53,7 +53,7 @@ impl Book<'_> {
         version: &Version,
         request: &ReversalRequest,
         inspect: impl FnOnce(&Held),
-    ) -> Result<Reversal> {
+    ) -> Result<DecidedReversal> {
         let target = self.effect(&request.target)?.map_or(size, |stored| stored.record.index.min(size));
         let budget = self.long_budget();
         let attempt = |earlier| self.reverse_within(target..size, earlier, version, request, &budget);
@@ -81,7 +81,7 @@ impl Book<'_> {
         version: &Version,
         request: &ReversalRequest,
         budget: &Budget,
-    ) -> Result<(Reversal, Held)> {
+    ) -> Result<(DecidedReversal, Held)> {
         loop {
             let reversals = match earlier {
                 EarlierReversals::Replayed => {

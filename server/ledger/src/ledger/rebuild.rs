@@ -4,7 +4,9 @@
 
 use std::cell::Cell;
 
-use lineage_proof::log::{self, Checkpoint, Commit, Digest, Entry, Kind, Manifest, VerifierKey, World};
+use lineage_proof::log::{self, Checkpoint, Digest, Entry, Kind, VerifierKey, World};
+
+use lineage_audit::commit::{Commit, CommitManifest};
 use lineage_proof::record::Record;
 use lineage_proof::value::{Set, Value};
 use lineage_rules::engine::{Key, Proposal, Side, Tracked, decide};
@@ -113,11 +115,11 @@ impl<'a> Replay<'a> {
     fn take_commit(&self, batch: &mut Batch, stored: &StoredEntry, kind: Kind) -> Result<()> {
         let fault = |reason: String| broken(format!("entry {}: {reason}", stored.index));
         let manifest = serde_json::from_slice(&stored.sealed.envelope).map_err(|error| fault(error.to_string()));
-        let Manifest { entry, world, objects } = manifest?;
+        let CommitManifest { entry, world, objects } = manifest?;
         let objects = objects.into_iter().map(|object| {
             let payload = self.source.payload(object.hash)?.filter(|payload| Digest::of(payload) == object.hash);
             let payload = payload.ok_or_else(|| fault(format!("its object {} is missing or changed", object.hash)))?;
-            Ok(log::Stored { object, payload })
+            Ok(lineage_audit::commit::StoredObject { object, payload })
         });
         let (objects, observed_head) = (objects.collect::<Result<_>>()?, batch.head(stored.index)?);
         let committed = batch.commit(&Commit { invocation_id: None, observed_head, objects, world, entry }, kind);

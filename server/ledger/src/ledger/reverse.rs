@@ -8,7 +8,7 @@ use lineage_proof::value::{Name, Set, Time, Value};
 use lineage_proof::verify::Verified;
 use lineage_rules::engine::{Key, Side};
 use lineage_rules::language::suggest;
-use lineage_rules::whatif::{Reversal, ReversalRequest};
+use lineage_rules::whatif::{DecidedReversal, ReversalRequest};
 
 use super::deferral::Deferred;
 use super::{Appended, Batch, Book, Ledger, LongWrite, Sender, now, random};
@@ -29,7 +29,7 @@ pub struct Reversing {
 }
 
 impl Book<'_> {
-    fn reversal(&self, undo: &Undo, size: u64, now: Time) -> Result<Reversal> {
+    fn reversal(&self, undo: &Undo, size: u64, now: Time) -> Result<DecidedReversal> {
         let (domain, invariant) = (self.domain(), undo.invariant.clone());
         let known = || domain.invariants.iter().map(|invariant| invariant.name.as_str());
         if let Some(unknown) = invariant.as_ref().filter(|name| known().all(|known| known != *name)) {
@@ -61,7 +61,7 @@ impl Batch<'_> {
         }
     }
 
-    fn append_reversal(&mut self, undo: &Undo, reversal: Reversal) -> Result<Appended> {
+    fn append_reversal(&mut self, undo: &Undo, reversal: DecidedReversal) -> Result<Appended> {
         let appended =
             self.append_once(&undo.sender, reversal.draft, Set::from_iter([Key::Effect(undo.target.clone())]))?;
         let (domain, index) = (&appended.record.envelope.domain, appended.record.index);
@@ -73,19 +73,19 @@ impl Batch<'_> {
 }
 
 impl LongWrite for Reversing {
-    type Plan = Reversal;
+    type Plan = DecidedReversal;
     type Outcome = Appended;
 
     fn domain(&self) -> &str {
         &self.domain
     }
 
-    fn plan(&self, book: &Book, size: u64, now: Time) -> Result<Reversal> {
+    fn plan(&self, book: &Book, size: u64, now: Time) -> Result<DecidedReversal> {
         book.reversal(&self.undo, size, now)
     }
 
     /// It does unless something that it rests on was written.
-    fn still_holds(&self, book: &Book, reversal: &Reversal, written: Range<u64>) -> Result<bool> {
+    fn still_holds(&self, book: &Book, reversal: &DecidedReversal, written: Range<u64>) -> Result<bool> {
         let rewrites = |kind| matches!(kind, Kind::Domain | Kind::Reversal | Kind::Erasure);
         if book.has_leaf(written.clone(), |leaf| leaf.known_kind().is_some_and(rewrites))? {
             return Ok(false);
@@ -99,7 +99,7 @@ impl LongWrite for Reversing {
         Ok(true)
     }
 
-    fn apply(&self, batch: &mut Batch, reversal: Reversal) -> Result<Appended> {
+    fn apply(&self, batch: &mut Batch, reversal: DecidedReversal) -> Result<Appended> {
         batch.append_reversal(&self.undo, reversal)
     }
 }

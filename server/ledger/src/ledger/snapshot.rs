@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
 use lineage_proof::log::{Checkpoint, SigningKey, VerifierKey, merkle};
-use lineage_proof::record::{Record, Sealed};
+use lineage_proof::record::Record;
 use lineage_proof::value::{Map, Name, Row, RowKey, Time};
 use lineage_proof::verify::{Verified, open_checkpoint};
 use lineage_rules::domain::Versions;
@@ -13,7 +13,7 @@ use super::catalog::Catalog;
 use super::meter::Meter;
 use super::{Book, Ledger};
 use crate::error::{Class, Error, Result, not_found};
-use crate::store::{Db, StoredEntry};
+use crate::store::{Db, StoredEntry, Whole};
 
 /// By domain and key, with absence remembered too.
 type RowCache = Map<(Name, RowKey), Option<Arc<Row>>>;
@@ -22,7 +22,7 @@ type RowCache = Map<(Name, RowKey), Option<Arc<Row>>>;
 #[derive(Clone)]
 pub struct Stored {
     pub record: Verified<Record>,
-    pub sealed: Sealed,
+    pub sealed: Whole,
 }
 
 pub struct Snapshot<'a> {

@@ -11,7 +11,7 @@ use super::faults::new_database;
 use super::open::upgrade;
 use super::{Ledger, Location, copy};
 use crate::error::Result;
-use crate::store::faulty::{Fault, Fuse};
+use crate::store::faulty::{Fuse, InjectedFault};
 use crate::store::{Db, FORMAT, MIGRATIONS, Migration, Store, Table};
 
 const STORE: &[u8] = include_bytes!("../../../../tests/frozen/0.1.0/store.sqlite.gz");
@@ -88,7 +88,7 @@ fn demanding() -> Vec<Migration> {
 }
 
 /// Gives whether the fault struck.
-fn upgrade_with(location: &Location, migrations: &[Migration], step: usize, fault: Fault) -> bool {
+fn upgrade_with(location: &Location, migrations: &[Migration], step: usize, fault: InjectedFault) -> bool {
     let fuse = Fuse::default();
     let store = location.store().unwrap().with_fuse(fuse.clone());
     *fuse.lock().unwrap() = Some((step, fault));
@@ -101,7 +101,7 @@ fn upgrade_with(location: &Location, migrations: &[Migration], step: usize, faul
 fn count_statements(migrations: &[Migration]) -> usize {
     let (released, fuse) = (Released::new(), Fuse::default());
     let store = released.location.store().unwrap().with_fuse(fuse.clone());
-    *fuse.lock().unwrap() = Some((usize::MAX, Fault::Lost));
+    *fuse.lock().unwrap() = Some((usize::MAX, InjectedFault::Lost));
     store.write(|db| upgrade(db, migrations)).unwrap();
     let (left, _) = fuse.lock().unwrap().unwrap();
     usize::MAX - left
@@ -123,10 +123,10 @@ fn sweep(statements: usize, attempt: impl Fn(&Location, usize)) -> usize {
 #[test]
 fn a_failure_at_any_step_leaves_the_old_store_or_the_new() {
     let statements = count_statements(MIGRATIONS);
-    for fault in [Fault::Lost, Fault::Landed, Fault::Aborted] {
+    for fault in [InjectedFault::Lost, InjectedFault::Landed, InjectedFault::Aborted] {
         let last = sweep(statements, |location, step| _ = upgrade_with(location, MIGRATIONS, step, fault));
         // The last statement is the commit.
-        assert_eq!(last, statements - usize::from(fault == Fault::Landed), "{fault:?}");
+        assert_eq!(last, statements - usize::from(fault == InjectedFault::Landed), "{fault:?}");
     }
 }
 
@@ -136,7 +136,7 @@ fn a_kill_at_any_step_leaves_the_old_store_or_the_new() {
     if let Ok(order) = std::env::var("LINEAGE_KILL_AT") {
         let (folder, database, step): (String, Option<String>, usize) = serde_json::from_str(&order).unwrap();
         let location = Location { database, ..Location::folder(Path::new(&folder)) };
-        assert!(!upgrade_with(&location, &demanding(), step, Fault::Killed));
+        assert!(!upgrade_with(&location, &demanding(), step, InjectedFault::Killed));
         return;
     }
     let statements = count_statements(&demanding());

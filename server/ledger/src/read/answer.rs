@@ -142,7 +142,7 @@ impl StoredRecords<'_> {
             return Err(if selection.items.len() == MAX_HELD { too_much() } else { too_heavy() });
         }
         let sight = self.view.sight();
-        Ok(selection.items.into_iter().map(|stored| sight.masked(&stored.record)).collect())
+        Ok(selection.items.into_iter().map(|stored| sight.masked(&stored.record).verified().clone()).collect())
     }
 }
 

@@ -6,14 +6,17 @@ use lineage_api::NeedsBody;
 use lineage_api::parameter::{RULES, SINCE, VERSIONS};
 use lineage_proof::log::Checkpoint;
 use lineage_proof::log::merkle::{consistency_path, inclusion_path};
-use lineage_proof::record::Closing;
-use lineage_proof::record::bundle::{Bundle, Cover, Item, Run};
+use lineage_proof::record::bundle::{Bundle, Cover, Run, RunItem};
 use lineage_rules::whatif::Recourse;
 
 use super::select::Selection;
 use super::{Query, View};
 use crate::error::{Result, forbidden, internal};
 use crate::ledger::Stored;
+
+/// Proof that a view's reader may have every part of every record of its domain.
+#[derive(Clone, Copy)]
+pub struct Auditing(());
 
 impl View<'_> {
     /// With no runs yet. `since` asks for a proof from that size.
@@ -67,15 +70,14 @@ impl View<'_> {
         for Stored { record, sealed } in
             versions.iter().chain(&selection.items).chain(&selection.related).chain(&erasures)
         {
-            let shown = sight.shown_parts(record);
-            let sealed = sealed.close(|position| (!shown[position]).then_some(Closing::Withheld)).map_err(internal)?;
+            let sealed = sealed.masked(&sight.shown_parts(record))?;
             let proof = tree.roots(inclusion_path(record.index..record.index + 1, checkpoint.size))?;
             bundle.runs.push(Run {
                 start: record.index,
                 height: 0,
                 previous: db.previous_hash(record.index)?,
                 proof,
-                items: vec![Item::Record(sealed)],
+                items: vec![RunItem::Record(sealed)],
             });
         }
         // A search for each refusal of a listing would cost far more than the listing.
@@ -89,8 +91,12 @@ impl View<'_> {
     }
 
     /// The keys of a dependency say what is hidden from any other reader.
-    pub(super) fn require_auditor(&self) -> Result<()> {
-        if self.sight().is_unlimited() { Ok(()) } else { Err(forbidden("this is for a role that audits the domain")) }
+    pub(super) fn require_auditor(&self) -> Result<Auditing> {
+        if self.sight().is_unlimited() {
+            Ok(Auditing(()))
+        } else {
+            Err(forbidden("this is for a role that audits the domain"))
+        }
     }
 
     /// The records that an auditor's what-if or role view depends on.

@@ -1,7 +1,8 @@
 //! What anyone may read in World's shapes: the head, worlds, entries and commit receipts.
 
 use lineage_api::world::{CommitReceipt, CommitState};
-use lineage_proof::log::{Commit, Digest, Entry, World};
+use lineage_audit::commit::Commit;
+use lineage_proof::log::{Digest, Entry, World};
 
 use crate::error::{Result, bad_request, not_found};
 use crate::ledger::Snapshot;

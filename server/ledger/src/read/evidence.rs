@@ -4,7 +4,7 @@ use lineage_api::parameter::{AFTER, ATTEMPTS, EFFECT_ID, ENTITY, ID, ORDER, Para
 use std::collections::VecDeque;
 
 use lineage_audit::{MAX_HELD, query as query_string};
-use lineage_proof::record::bundle::{Bundle, Item};
+use lineage_proof::record::bundle::{Bundle, RunItem};
 use lineage_proof::record::evidence::{Evidence, EvidenceWriter, Manifest, Scope};
 
 use super::{Query, View};
@@ -102,7 +102,7 @@ impl View<'_> {
     /// An erasure outside the file could not account for its missing parts, and it would read as altered.
     fn refuse_later_erasure(&self, bundle: &Bundle, size: u64) -> Result<()> {
         for (item, entry) in bundle.runs.iter().flat_map(|run| run.items.iter().zip(run.start..)) {
-            if matches!(item, Item::Record(sealed) if !sealed.erased().is_empty())
+            if matches!(item, RunItem::Record(sealed) if !sealed.erased().is_empty())
                 && let Some(erasure) = self.book.snapshot.db.posted(Posting::Erased(entry))?.into_iter().max()
                 && erasure >= size
             {

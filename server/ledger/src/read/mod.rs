@@ -20,6 +20,7 @@ pub mod tlog;
 mod world;
 
 pub use answer::decisions;
+pub use bundle::Auditing;
 pub use direct::Direct;
 pub use erasure::ErasureReport;
 pub use evidence::EvidenceFile;

@@ -1,7 +1,8 @@
 //! Objects, as one caller may read them: those of World commits, and the envelopes of sealed records.
 
+use lineage_audit::commit::StoredObject;
 use lineage_audit::walk::wire::EntryContent;
-use lineage_proof::log::{Digest, Kind, Object, Stored};
+use lineage_proof::log::{Digest, Kind, Object};
 
 use super::View;
 use crate::auth::{ActingAs, Caller, no_token};
@@ -42,7 +43,7 @@ impl LogView<'_> {
 
     /// A confirmation of a World object is in no domain, and is read as that object is. The envelope of a version that is
     /// not in force yet is for auditors alone, even under `open_reads`.
-    fn envelope(&self, entry: StoredEntry) -> Result<Option<Stored>> {
+    fn envelope(&self, entry: StoredEntry) -> Result<Option<StoredObject>> {
         let is_shown = if self.snapshot.is_unreleased(&entry) {
             self.view(&entry.leaf.domain)?.is_some_and(|view| view.sight().is_unlimited())
         } else {
@@ -51,7 +52,9 @@ impl LogView<'_> {
                     || (entry.leaf.domain.is_empty() && self.reads_world())
                     || self.seen(&entry)?.is_some())
         };
-        Ok(is_shown.then(|| Stored::new(&format!("{ENVELOPE}{}", entry.index), "lineage", entry.sealed.envelope)))
+        Ok(is_shown.then(|| {
+            StoredObject::new(&format!("{ENVELOPE}{}", entry.index), "lineage", entry.sealed.envelope.clone())
+        }))
     }
 
     /// Without a token the answer is the same whether or not there is anything to read.
@@ -60,7 +63,7 @@ impl LogView<'_> {
     }
 
     /// `world` reads a World object, if the caller may.
-    fn find<T: From<Stored>>(&self, hash: Digest, world: impl FnOnce() -> Result<Option<T>>) -> Result<T> {
+    fn find<T: From<StoredObject>>(&self, hash: Digest, world: impl FnOnce() -> Result<Option<T>>) -> Result<T> {
         self.admit()?;
         let found = match self.snapshot.sealed_entry(hash)?.map(|entry| self.envelope(entry)).transpose()?.flatten() {
             None if self.reads_world() => world()?,
@@ -73,7 +76,7 @@ impl LogView<'_> {
         self.find(hash, || self.snapshot.db.object(hash))
     }
 
-    pub fn object_with_payload(&self, hash: Digest) -> Result<Stored> {
+    pub fn object_with_payload(&self, hash: Digest) -> Result<StoredObject> {
         self.find(hash, || self.snapshot.db.object_with_payload(hash))
     }
 

@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
+use lineage_audit::tiles::{HEIGHT, WIDTH};
 use lineage_proof::log::merkle::inclusion_path;
-use lineage_proof::log::tiles::{HEIGHT, WIDTH};
 use lineage_proof::log::{Kind, Leaf};
 use lineage_proof::record::CarriedReset;
-use lineage_proof::record::bundle::{Bundle, Item, Run};
+use lineage_proof::record::bundle::{Bundle, Run, RunItem};
 
-use super::{Query, View};
+use super::{Auditing, Query, View};
 use crate::error::Result;
 
 /// One reply holds up to this many runs, and stops once it is past this many bytes. A run holds no more than that
@@ -27,7 +27,7 @@ struct Subtree {
 impl View<'_> {
     /// From entry `from` of the tree of `size`.
     pub fn range(&self, query: &Query) -> Result<Bundle> {
-        self.require_auditor()?;
+        let auditing = self.require_auditor()?;
         let db = self.book.snapshot.db;
         let checkpoint = self.book.snapshot.checkpoint_at(query.size.unwrap_or(u64::MAX))?;
         let mut bundle = self.blank(&checkpoint, query)?;
@@ -49,7 +49,7 @@ impl View<'_> {
             let (span, height) = (subtree.span.clone(), subtree.height as u8);
             let proof = tree.roots(inclusion_path(span.clone(), checkpoint.size))?;
             let previous = db.previous_hash(start)?;
-            bundle.runs.push(Run { start, height, previous, proof, items: self.items_of(subtree)? });
+            bundle.runs.push(Run { start, height, previous, proof, items: self.items_of(subtree, auditing)? });
             start = span.end;
         }
         Ok(bundle)
@@ -76,20 +76,20 @@ impl View<'_> {
         Ok(Subtree { span: start..size.min(start + (1 << height)), height, leaves })
     }
 
-    fn items_of(&self, subtree: Subtree) -> Result<Vec<Item>> {
+    fn items_of(&self, subtree: Subtree, auditing: Auditing) -> Result<Vec<RunItem>> {
         let db = self.book.snapshot.db;
         let is_small = subtree.leaves.iter().map(|(_, bytes)| bytes).sum::<u64>() <= 2 * BYTES;
         if is_small {
             let entries = db.entries(subtree.span)?.into_iter();
             let item = |entry: crate::store::StoredEntry| match self.is_own(&entry.leaf) {
-                true => Item::Record(entry.sealed),
-                false => Item::Leaf(entry.leaf),
+                true => RunItem::Record(entry.sealed.for_auditor(auditing)),
+                false => RunItem::Leaf(entry.leaf),
             };
             return Ok(entries.map(item).collect());
         }
         let item = |(index, (leaf, _))| match self.is_own(&leaf) {
-            true => db.entry(index).map(|entry| Item::Record(entry.sealed)),
-            false => Ok(Item::Leaf(leaf)),
+            true => db.entry(index).map(|entry| RunItem::Record(entry.sealed.for_auditor(auditing))),
+            false => Ok(RunItem::Leaf(leaf)),
         };
         subtree.span.zip(subtree.leaves).map(item).collect()
     }

@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use base64::prelude::{BASE64_STANDARD as BASE64, Engine};
+use lineage_audit::commit::Commit;
 use lineage_audit::walk::wire::{Found, Items, Match, SealedCheck};
 use lineage_audit::walk::{Via, spellings};
-use lineage_proof::log::{Commit, Digest, Kind};
+use lineage_proof::log::{Digest, Kind};
 
 use super::LogView;
 use crate::error::{Class, Result, bad_request};

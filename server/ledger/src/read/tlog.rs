@@ -1,6 +1,6 @@
 //! What anyone may read: tiles and entry bundles.
 
-use lineage_proof::log::tiles::{Tile, write_bundle};
+use lineage_audit::tiles::{Tile, write_bundle};
 
 use crate::error::{Result, not_found};
 use crate::ledger::Snapshot;

@@ -2,19 +2,19 @@
 
 use std::ops::Range;
 
-use lineage_proof::log::tiles::{self, Tree};
+use lineage_audit::tiles::{self, Tree};
 use lineage_proof::log::{Digest, Leaf};
 use lineage_proof::record::Sealed;
 
-use super::Db;
 use super::sql::Cells;
+use super::{Db, Whole};
 use crate::error::{Class, Result};
 
 pub struct StoredEntry {
     pub index: u64,
     pub leaf: Leaf,
     /// For a World commit the envelope is its manifest, and there are no parts.
-    pub sealed: Sealed,
+    pub sealed: Whole,
 }
 
 fn leaf(row: &Cells) -> Result<Leaf> {
@@ -24,7 +24,7 @@ fn leaf(row: &Cells) -> Result<Leaf> {
 
 impl Db {
     pub fn insert_entry(&self, entry: &StoredEntry) -> Result<()> {
-        let (leaf, Sealed { envelope, parts }) = (entry.leaf.to_bytes(), &entry.sealed);
+        let (leaf, Sealed { envelope, parts }) = (entry.leaf.to_bytes(), &*entry.sealed);
         let params = [entry.index.into(), leaf[..].into(), envelope[..].into(), parts[..].into()];
         self.sql.run("INSERT INTO entries VALUES ($1, $2, $3, $4)", &params).map(drop)
     }
@@ -34,7 +34,7 @@ impl Db {
         let rows = self.sql.query(statement, &[range.start.into(), range.end.into()])?;
         let entry = |row: &Cells| {
             let sealed = Sealed { envelope: row.bytes(2)?.into(), parts: row.bytes(3)?.into() };
-            Ok(StoredEntry { index: row.index(0)?, leaf: leaf(row)?, sealed })
+            Ok(StoredEntry { index: row.index(0)?, leaf: leaf(row)?, sealed: sealed.into() })
         };
         rows.iter().map(entry).collect()
     }

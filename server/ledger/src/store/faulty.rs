@@ -7,7 +7,7 @@ use super::{Db, Store};
 use crate::error::{Result, internal};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fault {
+pub enum InjectedFault {
     /// The statement did not run.
     Lost,
     /// It ran, and its reply did not come back.
@@ -19,7 +19,7 @@ pub enum Fault {
 }
 
 /// The fault to come, after this many statements.
-pub type Fuse = Arc<Mutex<Option<(usize, Fault)>>>;
+pub type Fuse = Arc<Mutex<Option<(usize, InjectedFault)>>>;
 
 struct Faulty {
     inner: Box<dyn Sql>,
@@ -49,10 +49,10 @@ impl Faulty {
     fn step<T>(&self, work: impl FnOnce(&dyn Sql) -> Result<T>) -> Result<T> {
         let mut fuse = self.fuse.lock().unwrap();
         match fuse.take() {
-            Some((0, Fault::Lost)) => {}
-            Some((0, Fault::Landed)) => drop(work(&*self.inner)),
-            Some((0, Fault::Aborted)) => drop(self.inner.run_script("ROLLBACK")),
-            Some((0, Fault::Killed)) => {
+            Some((0, InjectedFault::Lost)) => {}
+            Some((0, InjectedFault::Landed)) => drop(work(&*self.inner)),
+            Some((0, InjectedFault::Aborted)) => drop(self.inner.run_script("ROLLBACK")),
+            Some((0, InjectedFault::Killed)) => {
                 drop(work(&*self.inner));
                 std::process::Command::new("sh").args(["-c", "kill -KILL $PPID"]).status().unwrap();
             }

@@ -21,6 +21,7 @@ mod tables;
 mod tokens;
 mod totals;
 mod usage;
+mod whole;
 
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -34,6 +35,7 @@ use sql::{Sql, Transaction};
 pub use tables::{Difference, Table};
 pub use totals::TotalKey;
 pub use usage::Usage;
+pub use whole::Whole;
 
 use crate::error::{Class, Result};
 

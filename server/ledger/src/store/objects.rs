@@ -1,6 +1,8 @@
 //! The objects that World commits carry, and those commits' receipts.
 
-use lineage_proof::log::{Digest, Object, Stored};
+use lineage_proof::log::{Digest, Object};
+
+use lineage_audit::commit::StoredObject;
 
 use super::Db;
 use super::sql::Cells;
@@ -12,7 +14,7 @@ fn object(row: &Cells) -> Result<Object> {
 
 impl Db {
     /// False if it was there already, in which case it keeps its first labels.
-    pub fn insert_object(&self, Stored { object, payload }: &Stored) -> Result<bool> {
+    pub fn insert_object(&self, StoredObject { object, payload }: &StoredObject) -> Result<bool> {
         let (name, labels) = (Digest::of(&object.semantic_id), serde_json::to_vec(object).map_err(internal)?);
         let params = [object.hash.0[..].into(), name.0[..].into(), labels[..].into(), payload[..].into()];
         Ok(self.sql.run("INSERT INTO objects VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING", &params)? > 0)
@@ -26,9 +28,9 @@ impl Db {
             .transpose()
     }
 
-    pub fn object_with_payload(&self, hash: Digest) -> Result<Option<Stored>> {
+    pub fn object_with_payload(&self, hash: Digest) -> Result<Option<StoredObject>> {
         let found = self.sql.query("SELECT labels, payload FROM objects WHERE hash = $1", &[hash.0[..].into()])?;
-        found.first().map(|row| Ok(Stored { object: object(row)?, payload: row.bytes(1)?.into() })).transpose()
+        found.first().map(|row| Ok(StoredObject { object: object(row)?, payload: row.bytes(1)?.into() })).transpose()
     }
 
     pub fn payload(&self, hash: Digest) -> Result<Option<Vec<u8>>> {

@@ -1,7 +1,7 @@
 //! A walk's links, each with its check.
 
 use leptos::prelude::*;
-use lineage_audit::walk::{Link, Walk};
+use lineage_audit::walk::{Walk, WalkLink};
 use lineage_explain::words::capitalised;
 
 use super::payload::payload;
@@ -13,7 +13,7 @@ pub fn chain(app: App, walk: &Walk) -> AnyView {
     view! { <ol class="timeline chain">{links.collect_view()}</ol> }.into_any()
 }
 
-fn step(app: App, link: &Link, is_start: bool) -> AnyView {
+fn step(app: App, link: &WalkLink, is_start: bool) -> AnyView {
     let (tone, shape, word) = match link.ok {
         Some(true) => (Tone::Good, Icon::Tick, "Checked"),
         Some(false) => (Tone::Bad, Icon::Cross, "Fails"),

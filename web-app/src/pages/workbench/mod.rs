@@ -9,7 +9,7 @@ mod recent;
 use leptos::prelude::*;
 use lineage_api::PagePath;
 use lineage_audit::CheckError;
-use lineage_audit::walk::{DEFAULT_LIMIT, Source, Target, Walk, Walker};
+use lineage_audit::walk::{DEFAULT_LIMIT, Target, Walk, WalkSource, Walker};
 use lineage_proof::verify::Verdict;
 
 use super::context::{App, load, reactive};
@@ -20,9 +20,9 @@ use crate::platform::{Address, Wire, browser, trust};
 /// A longer paste is walked without going into the address bar, which servers limit.
 const MAX_IN_ADDRESS: usize = 1_500;
 
-fn source(app: App) -> Source<Wire> {
+fn source(app: App) -> WalkSource<Wire> {
     let access = app.access.get_untracked();
-    Source { transport: access.wire(), reading_as: access.reading_as() }
+    WalkSource { transport: access.wire(), reading_as: access.reading_as() }
 }
 
 /// The workbench's address for the same reader, with no target.

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use lineage_audit::Transport;
-use lineage_audit::walk::{Outcome, Outside, OutsideCheck, Walk};
+use lineage_audit::walk::{Outside, OutsideCheck, OutsideResult, Walk};
 use lineage_proof::log::Digest;
 
 use crate::components::{Icon, Tone, disclosure};
@@ -20,7 +20,7 @@ fn look(outside: Outside) -> (Tone, Icon) {
 pub fn outside(app: App, walk: &Walk) -> AnyView {
     let ((tone, shape), subject) = (look(walk.outside), walk.subject);
     let findings = walk.confirmations.iter().map(|confirmation| {
-        let agrees = confirmation.finding.result == Outcome::Confirmed;
+        let agrees = confirmation.finding.result == OutsideResult::Confirmed;
         let (tone, _) = look(if agrees { Outside::Confirmed } else { Outside::Contradicted });
         view! { <li data-tone=tone.name()>{confirmation.sentence()}</li> }
     });
@@ -47,7 +47,7 @@ fn field(label: &'static str, hint: &'static str, kind: &'static str, typed: RwS
 fn form(app: App, reference: Digest) -> AnyView {
     let [source, finding, token, problem] = std::array::from_fn(|_| RwSignal::new(String::new()));
     let (result, sending, access) =
-        (RwSignal::new(Outcome::Confirmed), RwSignal::new(false), app.access.get_untracked());
+        (RwSignal::new(OutsideResult::Confirmed), RwSignal::new(false), app.access.get_untracked());
     let sign = access
         .token
         .is_none()
@@ -67,7 +67,7 @@ fn form(app: App, reference: Digest) -> AnyView {
             }
         });
     };
-    let choice = move |outcome: Outcome, words: &'static str| {
+    let choice = move |outcome: OutsideResult, words: &'static str| {
         view! {
             <label class="choice">
                 <input type="radio" name="result" required on:change=move |_| result.set(outcome) /><span>{words}</span>
@@ -78,7 +78,7 @@ fn form(app: App, reference: Digest) -> AnyView {
         <form class="finding" on:submit=submit>
             {field("What did you check it against?", "The git history, a binary, a bank statement", "text", source)}
             {field("What did you find?", "", "text", finding)}
-            <div>{choice(Outcome::Confirmed, "It confirms the answer")}{choice(Outcome::Contradicted, "It contradicts the answer")}</div>
+            <div>{choice(OutsideResult::Confirmed, "It confirms the answer")}{choice(OutsideResult::Contradicted, "It contradicts the answer")}</div>
             {sign}
             <p class="muted">"It goes into the log for good, under your name."</p>
             <p role="alert">{problem}</p>

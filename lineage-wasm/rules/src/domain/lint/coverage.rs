@@ -6,10 +6,10 @@
 
 use std::cmp::Ordering;
 
-use lineage_proof::value::{Decimal, Set, Time, Type, Value, number};
+use lineage_proof::value::{Decimal, Set, Time, Type, Value};
 
 use crate::domain::Problem;
-use crate::language::{Hit, Table, TableRow, order};
+use crate::language::{Hit, Table, TableRow, arithmetic, order};
 
 /// The most findings of each kind that one table gives.
 const MAX_FINDINGS: usize = 5;
@@ -175,7 +175,7 @@ fn text_samples(bounds: Vec<Value>) -> Vec<Value> {
 /// By one unit, one day or one second.
 fn moved(value: &Value, by: i64) -> Option<Value> {
     match value {
-        Value::Number(n) => number::add(*n, by.into()).ok().map(Value::Number),
+        Value::Number(n) => arithmetic::add(*n, by.into()).ok().map(Value::Number),
         Value::Date(day) => day.plus_days(by).ok().map(Value::Date),
         Value::Time(time) => time.plus_seconds(by.into()).ok().map(Value::Time),
         _ => None,
@@ -185,8 +185,8 @@ fn moved(value: &Value, by: i64) -> Option<Value> {
 fn halfway(low: &Value, high: &Value) -> Option<Value> {
     match (low, high) {
         (Value::Number(low), Value::Number(high)) => {
-            let half = number::multiply(number::subtract(*high, *low).ok()?, Decimal::new(5, 1)).ok()?;
-            number::add(*low, half).ok().map(|n| Value::Number(n.normalize()))
+            let half = arithmetic::multiply(arithmetic::subtract(*high, *low).ok()?, Decimal::new(5, 1)).ok()?;
+            arithmetic::add(*low, half).ok().map(|n| Value::Number(n.normalize()))
         }
         (Value::Time(low), Value::Time(high)) => Time::from_nanos(low.nanos().midpoint(high.nanos())).map(Value::Time),
         _ => None,

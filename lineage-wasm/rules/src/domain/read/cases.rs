@@ -6,19 +6,19 @@ use serde_json::Value as Json;
 
 use super::STAGE_NAMES;
 use super::node::{Node, Read};
-use crate::domain::{Case, CaseProposal, Domain, Expectation, Intent};
+use crate::domain::{CaseProposal, Domain, Expectation, Intent, TestCase};
 
 const KEYS: [&str; 7] = ["intent", "params", "role", "user", "at", "id", "parent"];
 const STATUSES: [Status; 3] = [Status::Confirmed, Status::Rejected, Status::Referred];
 /// A fixed time, so that a test gives the same result on every day.
 const FIRST_TIME: &str = "2026-01-01T12:00:00Z";
 
-pub(super) fn cases(domain: &Domain, tests: &Json) -> Read<Vec<Case>> {
+pub(super) fn cases(domain: &Domain, tests: &Json) -> Read<Vec<TestCase>> {
     let list = Node { json: tests, pointer: "/tests".into() };
     list.items()?.iter().zip(1..).map(|(node, number)| case(domain, node, number)).collect()
 }
 
-fn case(domain: &Domain, node: &Node, number: usize) -> Read<Case> {
+fn case(domain: &Domain, node: &Node, number: usize) -> Read<TestCase> {
     node.only(&["name", "given", "propose", "expect"])?;
     let mut proposals: Vec<CaseProposal> = Vec::new();
     for earlier in node.get("given").items()? {
@@ -31,7 +31,7 @@ fn case(domain: &Domain, node: &Node, number: usize) -> Read<Case> {
     last.expects = expectations(intent, &node.need("expect")?)?;
     proposals.push(last);
     let name = node.get("name").optional(Node::string)?.unwrap_or_else(|| format!("test {number}"));
-    Ok(Case { name, proposals, pointer: node.pointer.clone() })
+    Ok(TestCase { name, proposals, pointer: node.pointer.clone() })
 }
 
 fn proposal<'a>(domain: &'a Domain, node: &Node, earlier: &[CaseProposal]) -> Read<(CaseProposal, &'a Intent)> {

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use foldhash::fast::FixedState;
 use lineage_proof::value::{Map, Name, Row, RowKey};
-use standing::Standing;
+use standing::StandingSet;
 use table::Table;
 use totals::{GroupTotal, Totals};
 
@@ -37,7 +37,7 @@ pub struct MemoryState {
     /// An index is built when it is first used, and many never are.
     indexes: Vec<(Index, OnceCell<Groups>)>,
     totals: RefCell<Totals>,
-    standing: Standing,
+    standing: StandingSet,
 }
 
 fn slot(id: &[u8]) -> usize {
@@ -58,7 +58,7 @@ impl MemoryState {
             recent: vec![None; RECENT].into(),
             indexes,
             totals: RefCell::default(),
-            standing: Standing::default(),
+            standing: StandingSet::default(),
         }
     }
 

@@ -9,14 +9,14 @@ use lineage_proof::record::bytes::put_bytes;
 use super::table::id_of;
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Standing {
+pub(super) struct StandingSet {
     /// One that is reversed leaves its bytes behind.
     ids: Vec<u8>,
     starts: HashTable<usize>,
     hasher: RandomState,
 }
 
-impl Standing {
+impl StandingSet {
     pub fn contains(&self, id: &[u8]) -> bool {
         self.starts.find(self.hasher.hash_one(id), |start| id_of(&self.ids[*start..]) == id).is_some()
     }

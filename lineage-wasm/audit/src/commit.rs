@@ -4,14 +4,14 @@ use base64::prelude::{BASE64_STANDARD as BASE64, Engine};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-use super::{Digest, Entry, Header, Leaf, Object, World};
+use lineage_proof::log::{Digest, Entry, Header, Leaf, Object, World};
 
 /// The longest label or receipt id, in bytes. Both are keys of an index.
 const MAX_LABEL: usize = 1024;
 
 /// An object with its bytes.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Stored {
+pub struct StoredObject {
     pub object: Object,
     pub payload: Vec<u8>,
 }
@@ -22,20 +22,20 @@ pub struct Commit {
     pub invocation_id: Option<String>,
     /// `None` for the first entry of a log.
     pub observed_head: Option<Digest>,
-    pub objects: Vec<Stored>,
+    pub objects: Vec<StoredObject>,
     pub world: World,
     pub entry: Entry,
 }
 
 /// [`Leaf::manifest`], read back.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
-pub struct Manifest {
+pub struct CommitManifest {
     pub entry: Entry,
     pub world: World,
     pub objects: Vec<Object>,
 }
 
-impl Stored {
+impl StoredObject {
     /// Labelled as World's own writers do.
     pub fn new(semantic_id: &str, provenance: &str, payload: Vec<u8>) -> Self {
         let (hash, interface_hash) = (Digest::of(&payload), Digest::of(semantic_id));
@@ -44,7 +44,7 @@ impl Stored {
     }
 }
 
-impl Serialize for Stored {
+impl Serialize for StoredObject {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         #[derive(Serialize)]
         struct Wire<'a> {
@@ -56,7 +56,7 @@ impl Serialize for Stored {
     }
 }
 
-impl<'de> Deserialize<'de> for Stored {
+impl<'de> Deserialize<'de> for StoredObject {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let json = Json::deserialize(deserializer)?;
         let payload = BASE64.decode(json["payload"].as_str().unwrap_or_default()).map_err(serde::de::Error::custom)?;
@@ -123,7 +123,7 @@ impl Fields {
         N::try_from(number).map_err(|_| self.refuse(name, "must not be negative"))
     }
 
-    fn object(&mut self) -> Result<Stored, String> {
+    fn object(&mut self) -> Result<StoredObject, String> {
         let object = Object {
             hash: self.digest("hash")?,
             interface_hash: self.digest("interfaceHash")?,
@@ -133,7 +133,7 @@ impl Fields {
         let payload = BASE64.decode(self.text("payload")?.replace(['\r', '\n'], ""));
         let payload = payload.map_err(|_| self.refuse("payload", "must be padded base64"))?;
         match Digest::of(&payload) {
-            actual if actual == object.hash => Ok(Stored { object, payload }),
+            actual if actual == object.hash => Ok(StoredObject { object, payload }),
             actual => Err(self.refuse("hash", format_args!("does not match the payload, whose hash is {actual}"))),
         }
     }
@@ -203,8 +203,8 @@ impl Commit {
     }
 }
 
-impl From<Stored> for Object {
-    fn from(stored: Stored) -> Self {
+impl From<StoredObject> for Object {
+    fn from(stored: StoredObject) -> Self {
         stored.object
     }
 }

@@ -3,9 +3,9 @@
 use std::fmt;
 use std::ops::Range;
 
-use super::Digest;
-use super::merkle::{self, Frontier};
-use crate::value::Map;
+use lineage_proof::log::Digest;
+use lineage_proof::log::merkle::{self, Frontier};
+use lineage_proof::value::Map;
 
 pub const HEIGHT: u32 = 8;
 pub const WIDTH: u64 = 1 << HEIGHT;
