@@ -27,7 +27,7 @@ const score = {
     { name: "short_history", weight: 0.1193 },
     { name: "late", weight: 0.3371, text: { en: "You have paid late.", es: "Ha pagado con retraso." } },
     { name: "enquiries", weight: 0.1193 },
-    { name: "noise", weight: 1.2345678901234567e-13 },
+    { name: "noise", weight: Number("1.2345678901234567e-13") },
   ],
 };
 const body = (id: string, more: Json): Json => ({ intent: "apply", status: "rejected", subject: { entity: "Application", id, owner: "applicant" }, proposer: { id: "applicant", role: "applicant" }, ...more });
@@ -75,7 +75,7 @@ test("a wrong score or language is named, and nothing is logged", async () => {
 });
 
 test("a double is rounded to fit, and a plain number is not grouped", async () => {
-  const subject = { entity: "Application", id: "a3", owner: "applicant", set: { built: 1985, risk: 1.2345678901234567e-13 } };
+  const subject = { entity: "Application", id: "a3", owner: "applicant", set: { built: 1985, risk: Number("1.2345678901234567e-13") } };
   assert.equal((await record(body("a3", { subject }))).status, 200);
   const { json, text } = await read("a3", "auditor");
   assert.match(text, /"after":0\.0000000000001234567890123457\b/);

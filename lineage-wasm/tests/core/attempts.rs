@@ -55,7 +55,7 @@ fn apply(book: &mut Book, user: &str, params: Json) -> Option<String> {
     book.versions.failed_check(&record).map(String::from)
 }
 
-fn after(amounts: &[i32]) -> Book {
+pub fn after(amounts: &[i32]) -> Book {
     let mut book = Book::new(LENDER);
     amounts.iter().for_each(|amount| _ = apply(&mut book, "ann", json!({"amount": amount})));
     book

@@ -99,7 +99,11 @@ fn logs() -> Vec<Log> {
     }
     wallets.erase(Scope::User("bob".into()));
     pay(&mut wallets, "p3", "bob", "bob");
-    [invest, deals, wallets].map(Log::new).into()
+
+    // Edition 2: secret values with ranked factors, and refusals that add rows.
+    let lender = crate::policies::lender(crate::policies::LOANS, json!({"utilisation": 0.95, "latePayments": 3}));
+    let attempts = crate::attempts::after(&[-1, 500, 5, 5]);
+    [invest, deals, wallets, lender, attempts].map(Log::new).into()
 }
 
 /// Each role as each user who acted in it, on each row and decision that they see, and with a link to it.
@@ -335,7 +339,8 @@ fn a_page_that_reads_verified_says_only_what_is_true() {
             Subject::Row(row) => of_row && log.lineage(row).len() > 1,
             Subject::Decision(_) => !of_row,
         };
-        let (reader, subject) = *page.get(&pages.iter().filter(is_wanted).collect::<Vec<_>>());
+        let wanted: Vec<_> = pages.iter().filter(is_wanted).collect();
+        let (reader, subject) = if wanted.is_empty() { page.get(pages) } else { *page.get(&wanted) };
         let rows_served = Cell::new(false);
         let opened = log.open(reader, subject, &|request, bundle| {
             let is_served = tricks.iter().all(|trick| trick.play(log, request, bundle));

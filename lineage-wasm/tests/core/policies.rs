@@ -15,7 +15,7 @@ use serde_json::{Value as Json, json};
 use crate::audits::{assert_fails, audit, sign};
 use crate::book::{Book, assert_covers, auditor};
 
-const LOANS: &str = include_str!("../../../examples/loans.yaml");
+pub const LOANS: &str = include_str!("../../../examples/loans.yaml");
 const CASES: &str = include_str!("../../../tests/scenarios/loans.cases.jsonl");
 
 fn drafts(book: &Book) -> Vec<Draft> {
@@ -30,7 +30,7 @@ fn apply(book: &mut Book, id: &str, changes: Json) {
     book.take(&json!({"id": id, "user": "ada", "role": "applicant", "intent": "apply", "params": params}));
 }
 
-fn lender(source: &str, changes: Json) -> Book {
+pub fn lender(source: &str, changes: Json) -> Book {
     let mut book = Book::new(source);
     apply(&mut book, "a", changes);
     book
