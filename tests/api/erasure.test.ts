@@ -156,3 +156,24 @@ test("an erasure names the rules that will refuse others, and in edition 2 they 
     site.ok("verify", site.data);
   }
 });
+
+test("a reader's own row proves the erasure that a later decision met, and a walk says what it did not check", async () => {
+  const site = new Site().addDomain(`
+domain: purse
+entities: {Purse: {fields: {holder: text, cash: {type: number, personal: true}}}}
+roles:
+  clerk: {can: [open, spend], sees: {Purse: {rows: all, fields: all}}}
+intents:
+  open: {params: {cash: number}, effects: [{add: Purse, id: "'p'", set: {cash: cash}}]}
+  spend: {params: {purse: Purse}, effects: [{replace: purse.cash, with: purse.cash - 1}]}
+`);
+  const line = (intent: string, params: Json) => ({ id: intent, at: "2026-04-14T09:00:00Z", user: "carl", role: "clerk", intent, params });
+  site.importLines("purse", [line("open", { cash: 5 })]);
+  site.ok("erase", "--domain", "purse", "--entity", "Purse", "--id", "p", "--reason", "Case 7");
+  site.importLines("purse", [line("spend", { purse: "p" })]);
+  const [server, clerk] = [await site.serve(), site.token("purse", "clerk", "carl")];
+  const [, own] = JSON.parse(site.ok("verify", server.url, "--token", clerk, "--json"));
+  assertCovers(own.claims[5], { claim: "replayed", standing: "holds" });
+  const walk = JSON.parse(site.ok("--addr", server.url, "why", "purse/spend", "--token", clerk, "--json"));
+  assert.match(walk.note, /Whether newer records were left out was not checked\.$/);
+});

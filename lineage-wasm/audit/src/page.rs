@@ -17,7 +17,7 @@ use super::Proved;
 use super::replayed::Replayed;
 
 /// A link points backwards, so no page can show that nothing follows its last record.
-pub(super) const NEWER: &str = "Whether newer records were left out was not checked.";
+pub(crate) const NEWER: &str = "Whether newer records were left out was not checked.";
 
 /// A row's lineage, one decision, or a listing.
 #[derive(Clone, Debug)]

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use lineage_proof::record::Record;
-use lineage_proof::verify::{Claim, Claims, Erasures, Passed, Verdict, Verified, check_alone, check_unlinked};
+use lineage_proof::verify::{Claim, Claims, Doubt, Erasures, Passed, Verdict, Verified, check_alone, check_unlinked};
 use lineage_rules::access::{entitlement, role_of};
 
 use super::page::{NEWER, counted};
@@ -34,10 +34,11 @@ impl<T: Transport> Client<T> {
             entitlement(domain, role, None).check(&records)?;
         }
         let mut replayed = Replayed::default();
+        // The records that say a value had been erased, until the page of one of their rows proves it.
+        let mut unproved = BTreeSet::new();
         for record in &records {
-            if Erasures::default().check_sealed(record, |_, _| false, false)?.is_some() {
-                replayed.doubt_erasure(record.index);
-            }
+            let doubt = Erasures::default().check_sealed(record, |_, _| false, false)?;
+            unproved.extend(doubt.map(|_| record.index));
             replayed.check(&shown.versions, record, None)?;
         }
         let mut rows = Rows::default();
@@ -57,6 +58,13 @@ impl<T: Transport> Client<T> {
             if page.shown.reader != shown.reader {
                 return Err(Claim::Complete.fails(None, "its records were sent for different readers").into());
             }
+            for record in &page.shown.items {
+                if unproved.contains(&record.index)
+                    && !page.shown.doubts.contains(&(record.index, Doubt::UnprovedErasure))
+                {
+                    unproved.remove(&record.index);
+                }
+            }
             rows.opened += 1;
             rows.unbroken = page.claims.token(Claim::NoGaps);
         }
@@ -64,6 +72,9 @@ impl<T: Transport> Client<T> {
             let (count, role) = (counted(records.len()), &shown.reader.role);
             claims.hold(intact, format!("The bytes of the {count} that the role {role} sees match the hashes."));
             rows.claim(&records, &mut claims);
+        }
+        if let Some(entry) = unproved.first() {
+            replayed.doubt_erasure(*entry);
         }
         replayed.claim(&mut claims);
         Ok(claims)

@@ -15,8 +15,16 @@ const USUAL_REASONS: usize = 4;
 
 /// A text, or one for each language: `{"en": "…", "es": "…"}`.
 #[derive(Clone, Debug, Default, ToSchema)]
-#[schema(value_type = Value)]
+#[schema(value_type = WordingForm)]
 pub struct Wording(Text);
+
+/// A text, or one for each language.
+#[derive(serde::Serialize, ToSchema)]
+#[serde(untagged)]
+pub enum WordingForm {
+    Text(String),
+    ByLanguage(std::collections::BTreeMap<String, String>),
+}
 
 /// A number, which may come as text.
 #[derive(Clone, Copy, Debug, ToSchema)]

@@ -5,7 +5,7 @@ mod bodies;
 mod confirm;
 pub mod dmn;
 pub mod fold;
-mod grounds;
+pub mod grounds;
 mod import;
 mod lines;
 pub mod links;

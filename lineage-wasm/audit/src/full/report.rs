@@ -79,8 +79,9 @@ impl Report {
 
 fn tell_of(resets: &[ClockReset]) -> String {
     const LISTED: usize = 10;
-    let told = resets.iter().take(LISTED).map(|ClockReset { entry, from, to, reason, .. }| {
-        format!(" Entry {entry} set the log's clock back from {from} to {to}; the operator's reason is {reason:?}.")
+    let told = resets.iter().take(LISTED).map(|ClockReset { entry, from, to, by, reason }| {
+        let who = by.as_ref().map_or("the operator".into(), |by| format!("{by:?}"));
+        format!(" Entry {entry} set the log's clock back from {from} to {to}; {who} gave the reason {reason:?}.")
     });
     let more = resets.len().checked_sub(LISTED).filter(|more| *more > 0);
     told.chain(more.map(|more| format!(" The saved report lists {more} more."))).collect()

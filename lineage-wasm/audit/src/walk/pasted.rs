@@ -12,7 +12,9 @@ pub const RECEIPT_KEY: &str = "lineage/receipt";
 /// Wrappers nest, since MCP holds JSON as text within JSON.
 const MAX_WRAPPERS: u8 = 8;
 /// The fields of a decision that are sealed. The rest are put into words for one reader at one time.
-const SEALED: [&str; 16] = [
+const SEALED: &[&str] = &[
+    "reason",
+    "concerns",
     "effectId",
     "intentId",
     "status",
@@ -156,6 +158,7 @@ fn compare(pasted: &Json, logged: &Json, place: &str) -> Comparison {
     let within = |pasted, logged, key: &dyn std::fmt::Display| compare(pasted, logged, &format!("{place}.{key}"));
     let worst = match (pasted, logged) {
         _ if pasted == logged => None,
+        _ if Value::ERASED.to_json() == *logged => Some(Comparison::NotCompared(format!("{place}, which was erased"))),
         _ if is_hidden(logged) => Some(Comparison::NotCompared(format!("{place}, which you are not shown"))),
         // The paste was made for a reader who saw less.
         _ if is_hidden(pasted) => Some(Comparison::NotCompared(format!("{place}, which it leaves out"))),

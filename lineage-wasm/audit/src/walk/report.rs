@@ -1,5 +1,6 @@
 //! What a walk found. As JSON it holds the fields of World's `why --json`, and more.
 
+use crate::page::NEWER;
 use lineage_proof::log::Digest;
 use lineage_proof::value::{Name, Set};
 use lineage_proof::verify::{Standing, Verdict};
@@ -132,7 +133,8 @@ impl Walk {
         let failed = self.links.iter().find(|link| link.ok == Some(false));
         let is_whole = self.links.iter().all(|link| link.ok.is_some() || link.expected);
         let left = if left == 0 { String::new() } else { format!(" {left} could not be checked; each says why.") };
-        let tally = format!("{held} of {} links checked, as of entry {last}.{left}", self.links.len());
+        let newer = if self.decision.is_some() { format!(" {NEWER}") } else { String::new() };
+        let tally = format!("{held} of {} links checked, as of entry {last}.{left}{newer}", self.links.len());
         (self.verdict, self.note) = match failed {
             Some(link) => {
                 (Verdict::Failed, format!("A check failed at entry {}, {}: {}", self.entry, link.name, link.detail))

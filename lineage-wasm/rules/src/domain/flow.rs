@@ -244,7 +244,8 @@ impl Domain {
 }
 
 pub(super) fn warnings(domain: &Domain) -> Vec<Problem> {
-    const INDEXED: &str = "start its `where` with an equality on a field that is not personal";
+    const INDEXED: &str =
+        "start its `where` with an equality on a field that is not personal, and test no personal field for equality";
     let scans = |lookup: &Option<crate::language::index::Plan>| {
         lookup.as_ref().is_none_or(|plan| !domain.may_index(&plan.index))
     };

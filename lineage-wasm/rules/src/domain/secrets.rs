@@ -204,7 +204,29 @@ pub(super) fn warnings(domain: &Domain) -> Vec<Problem> {
             }
         }
     }
+    warnings.extend(domain.intents.iter().flat_map(told_by_texts));
     warnings
+}
+
+/// A check's texts go to everyone, and take along each constant and open table that they name.
+fn told_by_texts(intent: &Intent) -> Vec<Problem> {
+    let mut warnings = Vec::new();
+    for (position, check) in intent.conditions.iter().enumerate().filter(|(_, check)| check.secret) {
+        let of_rule: Vec<_> = check.rule.iter().flat_map(|rule| public_names(&rule.expr)).collect();
+        let mut of_texts = check.reason.holes().chain(check.remedy.holes()).flat_map(public_names);
+        if let Some(name) = of_texts.find(|name| of_rule.contains(name)) {
+            let message = format!("a text of the secret check `{}` names `{name}`, so everyone is sent it", check.name);
+            let pointer = format!("/intents/{}/conditions/{position}", intent.name);
+            warnings.push(Problem::warning("shows-secret", pointer, message).advising("leave it out of the text"));
+        }
+    }
+    warnings
+}
+
+/// The constants and tables that become public if `expr` is.
+fn public_names(expr: &Expr) -> Vec<Name> {
+    let tables = expr.tables().filter(|table| !table.secret).map(|table| table.name.clone());
+    expr.constants().map(|constant| constant.name.clone()).chain(tables).collect()
 }
 
 /// For each value of an intent, a secret that it would tell one role of. One that the role is shown tells nothing more.

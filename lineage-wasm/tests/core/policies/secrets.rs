@@ -93,4 +93,10 @@ fn a_shown_value_that_is_computed_from_a_secret_is_warned_of() {
         ["`Loan.instalment` is shown to `applicant`, but is computed from the secret `points`"]
     );
     assert_eq!(warnings(SECRETIVE), ["`fee` is shown to `customer`, but is computed from the secret `fees`"]);
+    let check = "{name: enough, check: x >= cutoff, secret: true, reason: 'You need {cutoff}.'}";
+    let telling = format!(
+        "domain: d\nedition: 2\nconstants: {{cutoff: 7}}\nentities: {{}}\nroles: {{c: {{can: [go]}}}}\nintents: {{go: {{params: {{x: number}}, conditions: [{check}]}}}}"
+    );
+    assert_eq!(warnings(&telling), ["a text of the secret check `enough` names `cutoff`, so everyone is sent it"]);
+    assert!(warnings(&telling.replace("{cutoff}.", "more than {x}.")).is_empty());
 }
