@@ -35,6 +35,9 @@ impl Replayed {
             Kind::Decision => {
                 let reading = Reading::of(versions, record)
                     .ok_or_else(|| fails("its domain version has no such intent".into()))?;
+                if reading.sheet.omits_readings(reading.plan) {
+                    return Err(fails("it leaves out a value that its rules read".into()));
+                }
                 let name_step = |fault: Fault| match reading.disputed_step() {
                     Some(step) => fails(format!("its rules do not give the verdict that it states for `{step}`")),
                     None => fault,

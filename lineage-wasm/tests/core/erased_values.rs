@@ -2,13 +2,14 @@
 
 use lineage_proof::record::{Closing, Status, Tag};
 use lineage_proof::value::{RowKey, Time, Value};
-use lineage_proof::verify::Verified;
+use lineage_proof::verify::{Verdict, Verified};
 use lineage_rules::domain::DomainFile;
 use lineage_rules::erasure::{Erasure, Scope};
 use lineage_rules::language::State;
 use lineage_rules::whatif::{Mode, Question};
 use serde_json::{Value as Json, json};
 
+use crate::audits::{audit, sign};
 use crate::book::Book;
 
 const CLUB: &str = "
@@ -142,4 +143,62 @@ fn a_rows_rule_that_no_index_serves_is_warned_of() {
     assert_eq!(indexed.map(warned), [false; 2]);
     let scanned = ["row.userId = me.id or row.userId = 'all'", "row.email = me.id", "row.userId != me.id"];
     assert_eq!(scanned.map(warned), [true; 3]);
+}
+
+const SHOP: &str = "
+domain: shop
+edition: 2
+entities:
+  Order: {owner: [by], fields: {by: text, email: {type: text, personal: true}, amount: number}}
+  Block: {owner: [by], fields: {by: text, email: {type: text, personal: true}}}
+  Box: {fields: {email: {type: text, personal: true}, size: number}}
+roles:
+  member: {can: [order, block, spend, tally, make, grow], sees: {Box: {rows: row.email = me.id, fields: all}}}
+intents:
+  order:
+    params: {email: text, amount: {type: number, optional: true}}
+    effects: [{add: Order, id: me.id, set: {by: me.id, email: email, amount: amount}}]
+  block: {params: {email: text}, effects: [{add: Block, set: {by: me.id, email: email}}]}
+  spend:
+    params: {email: text}
+    conditions: [{name: low, check: sum(o.amount + 1 for o in Order where o.email = email) < 9}]
+  tally:
+    conditions: [{name: none, check: count(o for o in Order where not exists(b for b in Block where b.email = o.email)) = 0}]
+  make: {effects: [{add: Box, id: \"'box'\", set: {email: me.id, size: 1}}]}
+  grow: {params: {box: Box}, effects: [{replace: box.size, with: box.size + 1}]}
+";
+
+#[track_caller]
+fn assert_audits_after(mut book: Book, erased: Scope) {
+    assert!(book.erase(erased) > 0);
+    let report = audit(&sign(book.records.iter().map(|record| record.draft.clone()).collect()));
+    assert_eq!(report.verdict, Verdict::Verified, "{:?}", report.claims.fault());
+    assert!(report.counts.not_checked > 0);
+}
+
+#[test]
+fn an_honest_log_audits_once_the_row_that_made_a_total_an_error_is_erased() {
+    let mut book = Book::new(SHOP);
+    status(&mut book, "ann", "order", json!({"email": "a@example.com"}));
+    assert_eq!(status(&mut book, "bob", "spend", json!({"email": "a@example.com"})), Some(Status::Rejected));
+    assert_audits_after(book, Scope::User("ann".into()));
+}
+
+#[test]
+fn an_honest_log_audits_once_an_erasure_gives_a_nested_aggregate_a_match() {
+    let mut book = Book::new(SHOP);
+    status(&mut book, "ann", "order", json!({"email": "a@example.com", "amount": 1}));
+    status(&mut book, "bob", "block", json!({"email": "a@example.com"}));
+    assert_eq!(status(&mut book, "cy", "tally", json!({})), Some(Status::Confirmed));
+    assert_audits_after(book, Scope::User("ann".into()));
+}
+
+#[test]
+fn an_honest_log_audits_once_the_field_that_gave_access_to_a_row_is_erased() {
+    for source in [SHOP.to_owned(), SHOP.replace("edition: 2", "")] {
+        let mut book = Book::new(&source);
+        status(&mut book, "ann", "make", json!({}));
+        assert_eq!(status(&mut book, "ann", "grow", json!({"box": "box"})), Some(Status::Confirmed));
+        assert_audits_after(book, Scope::Row(RowKey::new("Box", "box")));
+    }
 }

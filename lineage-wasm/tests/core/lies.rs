@@ -5,9 +5,10 @@ use lineage_explain::document::Options;
 use lineage_proof::record::bundle::Bundle;
 use lineage_proof::record::{Closing, Draft, Status, Tag};
 use lineage_proof::value::{RowKey, Value};
-use lineage_proof::verify::{Claim, Claims, Standing, Verdict};
+use lineage_proof::verify::{Claim, Claims, Standing, Verdict, Verified};
 use lineage_rules::access::{Confinement, Reader};
 use lineage_rules::erasure::Scope;
+use lineage_rules::review::Outcome;
 use serde_json::json;
 
 use crate::audits::{assert_fails, audit, page, set, sign};
@@ -173,4 +174,24 @@ fn the_role_is_named_as_the_servers_word_and_must_stay_the_same() {
     };
     assert!(as_agent(None).get(Claim::Complete).reason.ends_with("That agent is your role is the server's word."));
     assert_fails(&as_agent(Some(1)), Claim::Complete, 19, "different readers");
+}
+
+#[test]
+fn a_decision_that_leaves_out_its_readings_is_not_taken_as_stated() {
+    let mut drafts = after_an_erasure();
+    let last = drafts.len() - 1;
+    drafts[last].parts.retain(|part| part.label.tag != Tag::Read);
+    set(&mut drafts[last], Tag::After, "cash", 999_999.into());
+    assert_fails(&page(drafts, "acc_anna"), Claim::Replayed, last as u64, "leaves out");
+}
+
+#[test]
+fn a_waiver_needs_a_review() {
+    let mut book = story("deals");
+    book.appeal("e29", ("customer", "user_x"), "I was away").unwrap();
+    book.review("e29", ("support", "sam"), Outcome::Confirm).unwrap();
+    let mut again = book.records.last().unwrap().draft.clone();
+    again.parts.retain(|part| part.label.tag != Tag::Target);
+    let (unreviewed, _) = Verified::seal(again, 99, [1; 16], Default::default());
+    assert_eq!(crate::book::replays(&book.versions, &unreviewed).unwrap_err().claim, Claim::Replayed);
 }

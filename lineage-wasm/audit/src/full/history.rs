@@ -177,9 +177,12 @@ impl History {
         let reads = tracked.into_reads();
         self.counts.decided += 1;
         let needs_erased = judgement.gaps.iter().any(|(_, gap)| *gap == Gap::Erased) || versions.lost_a_match(record);
-        // With another grant, or none, even the readings differ.
-        if own.parts != record.parts && versions.lost_its_grant(record, &self.state) {
-            self.skip(record.index, "Its grant was found by a value that was erased. Its logged changes were adopted.");
+        // With another grant, or with no access, even the readings differ.
+        if own.parts != record.parts && versions.lost_its_access(record, &self.state) {
+            self.skip(
+                record.index,
+                "Its grant, or its access to a row, rests on a value that was erased. Its logged changes were adopted.",
+            );
             return Ok(reads);
         }
         self.tally(record, &own, needs_erased).map(|()| reads)

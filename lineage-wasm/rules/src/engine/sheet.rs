@@ -4,7 +4,7 @@ use lineage_proof::record::{Draft, Tag};
 use lineage_proof::value::{Gap, Name, Value};
 
 use super::Proposal;
-use crate::domain::{Intent, Plan};
+use crate::domain::{Intent, Plan, Source, Test};
 use crate::language::Inputs;
 
 /// What one step came to. The letters are stored, one per step of the plan.
@@ -119,10 +119,23 @@ impl Sheet {
                 _ => {}
             }
         }
+        // Only a review's decision waives anything, or has the step that checks the review.
+        if draft.target().is_absent() {
+            sheet.waived.clear();
+            let reviews = plan.steps.iter().zip(&mut sheet.marks).filter(|(step, _)| matches!(step.test, Test::Review));
+            reviews.for_each(|(_, mark)| *mark = Mark::Skipped);
+        }
         if !sheet.was_read(plan) {
             sheet.inputs.values.fill(Value::Null);
         }
         sheet
+    }
+
+    /// Whether its record has no part at all for something that its rules read. A withheld part still has its label.
+    pub fn omits_readings(&self, plan: &Plan) -> bool {
+        let ids = plan.slots.iter().zip(&self.ids).filter(|(slot, _)| !matches!(slot.source, Source::Added(_)));
+        let mut readings = ids.map(|(_, id)| id).chain(&self.reads).chain(&self.totals);
+        self.was_read(plan) && readings.any(|value| *value == UNLOADED)
     }
 
     /// Whether stages 1 to 3 passed, so that the rules' readings were taken.

@@ -165,6 +165,9 @@ impl<'a> Flow<'a> {
         let mut sealed = totals.zip(self.record.tagged(Tag::Total));
         let part = sealed.find(|(total, _)| total.aggregate.number == aggregate.number && total.root == place.0);
         let complete = part.map(|(_, part)| SealedTotal::of(&part.value)).filter(SealedTotal::lists_all);
+        // An inner aggregate that skips an erased row can make a row match that is not listed.
+        let nests = aggregate.parts().any(|part| part.aggregates().next().is_some());
+        let complete = complete.filter(|_| !(nests && aggregate.edition.skips_erased_rows()));
         // A refusal's invariant counted the rows that it would have written.
         let counts_itself = self.is_taken && place.1 > 0;
         aggregate.paths().any(|path| match (path.hops.last(), complete) {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use lineage_proof::log::Kind;
 use lineage_proof::record::bytes::put_value;
-use lineage_proof::record::{Disclosed, Part, Record, Tag};
+use lineage_proof::record::{Disclosed, LATER_VERSION, Part, Record, Tag};
 use lineage_proof::value::{Map, Name, RowKey, Set, Value};
 use lineage_proof::verify::Verified;
 
@@ -82,7 +82,13 @@ pub(super) fn follow(versions: &Versions, trail: &dyn Trail, reach: Reach) -> Er
 impl Erasure {
     fn add(&mut self, reach: &Reach, record: &Verified<Record>, mut positions: BTreeSet<usize>) {
         // A null or a gap holds nothing, and a null that read "erased" would break rules that can still run.
-        positions.retain(|position| !matches!(record.parts[*position].value, Value::Null | Value::Gap(_)));
+        positions.retain(|position| {
+            let part = &record.parts[*position];
+            // In edition 2 the row that made a total an error may match no longer, so the total must be marked as lost.
+            let may_now_differ =
+                part.label.tag == Tag::Total && part.closed.is_none() && record.envelope.v == LATER_VERSION;
+            may_now_differ || !matches!(part.value, Value::Null | Value::Gap(_))
+        });
         if positions.is_empty() {
             return;
         }

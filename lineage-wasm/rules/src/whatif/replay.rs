@@ -160,7 +160,7 @@ impl<'a> Replay<'a> {
             .map(|(step, _)| plan.steps[*step].name.clone());
         let mut erased: Vec<_> = erased.collect();
         erased.extend(draft.tagged(Tag::Seen).any(|part| *part.id() == Value::ERASED).then(|| "grant".into()));
-        if erased.is_empty() && (versions.lost_a_match(record) || versions.lost_its_grant(record, &self.other)) {
+        if erased.is_empty() && (versions.lost_a_match(record) || versions.lost_its_access(record, &self.other)) {
             erased.push("erased".into());
         }
         match (is_touched, erased.is_empty()) {

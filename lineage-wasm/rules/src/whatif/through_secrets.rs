@@ -37,8 +37,8 @@ fn allowing<'a>(versions: &'a Versions, record: &Record) -> Option<&'a Intent> {
 }
 
 impl Recourse {
-    /// For the reader of `sight`, from the whole `record`. The search gets the secrets and nothing else that the reader
-    /// lacks, so it cannot close in on a hidden field. `None` if the reader's own search is all that they get.
+    /// For the reader of `sight`, from the whole `record`. The search gets the secrets with all that they read, and nothing
+    /// else that the reader lacks. `None` if the reader's own search is all that they get.
     pub fn through_secrets(versions: &Versions, sight: &Sight, record: &Verified<Record>) -> Option<Self> {
         let intent = allowing(versions, record)?;
         if sight.audits() || !versions.of(record)?.has_secrets() {

@@ -10,6 +10,7 @@ use lineage_rules::access::{Archive, Sight};
 use lineage_rules::engine::fold_row;
 use lineage_rules::language::State;
 use lineage_rules::language::index::Lookup;
+use lineage_rules::language::steps::{Budget, OutOfSteps};
 
 use super::View;
 use crate::error::{Result, internal};
@@ -19,6 +20,8 @@ impl View<'_> {
     /// Decides a proposal on the state as it stands, and stores nothing.
     pub fn dry_run(&self, sender: &Sender, intent: &str, params: &serde_json::Value, options: Options) -> Result<Item> {
         let (size, now) = (self.book.snapshot.checkpoint.size, self.book.snapshot.log_time()?);
+        // Its id is not looked up, not even if it runs out of steps.
+        let sender = &Sender { key: None, ..sender.clone() };
         let (draft, _) = self.book.draft_decision(sender, intent, params, size, now)?;
         let (record, _) = Verified::seal(draft, size, random()?, now);
         // Who sees what depends on the rows as the decision leaves them: it may add the one that makes it theirs.
@@ -70,5 +73,13 @@ impl State for After<'_> {
 impl Archive for After<'_> {
     fn decision(&self, effect_id: &Name) -> Option<Arc<Record>> {
         if self.is_own(effect_id) { Some(self.record.shared()) } else { self.book.decision(effect_id) }
+    }
+
+    fn budget(&self) -> Budget {
+        self.book.budget()
+    }
+
+    fn ran_out(&self, out: OutOfSteps) {
+        self.book.ran_out(out);
     }
 }
