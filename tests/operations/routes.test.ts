@@ -72,6 +72,8 @@ const PLANS: Record<string, Plan> = {
   "POST /api/agent/{domain}/reverse": { serves: NEAR.filter((name) => name !== "link"), body: { effectId: "open_account", reason: "why", dryRun: true } },
   "POST /api/agent/{domain}/appeal": { serves: NEAR, body: { effectId: "refused", statement: "Please look again" } },
   "POST /api/agent/{domain}/review": { serves: ["operations"], body: { effectId: "refused", outcome: "confirm", reason: "why", dryRun: true } },
+  // No role of this domain has `addsRules`.
+  "POST /api/agent/{domain}/rules": { serves: [], body: { source: readProject("public/demo/invest.yaml") } },
   "POST /api/agent/{domain}/links": { serves: ["anna", "backend"], body: { role: "investor", user: "anna" } },
   "POST /api/agent/{domain}/erase": { serves: ["operations"], body: { user: "anna", reason: "why", dryRun: true } },
 };

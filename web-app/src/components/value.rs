@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use lineage_explain::words::PLAIN_UNIT;
-use lineage_proof::value::{Gap, RowKey, Time, Type, Value};
+use lineage_proof::value::{Gap, RowKey, Time, Type, Value, number};
 use lineage_rules::domain::Field;
 use serde_json::Value as Json;
 
@@ -39,7 +39,8 @@ pub fn value(setting: &Setting, value: &Value, field: Option<&Field>) -> AnyView
 pub fn json(setting: &Setting, json: &Json, field: Option<&Field>) -> AnyView {
     let kind = field.map(|field| &field.kind).filter(|kind| **kind != Type::Json).unwrap_or(match json {
         Json::Bool(_) => &Type::Bool,
-        Json::Number(_) => &Type::Number,
+        // One that does not fit is shown with all its digits, and not rounded as input would be.
+        Json::Number(digits) if number::parse(digits.as_str()).is_ok() => &Type::Number,
         Json::String(_) => &Type::Text,
         _ => &Type::Json,
     });
