@@ -1,10 +1,9 @@
 //! A World commit: an entry, the world after it, and the objects that it carries.
 
 use base64::prelude::{BASE64_STANDARD as BASE64, Engine};
+use lineage_proof::log::{Digest, Entry, Header, Leaf, Object, World};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
-
-use lineage_proof::log::{Digest, Entry, Header, Leaf, Object, World};
 
 /// The longest label or receipt id, in bytes. Both are keys of an index.
 const MAX_LABEL: usize = 1024;

@@ -1,6 +1,5 @@
 //! What anyone can check, with no token: that the public leaves and tiles give the signed root.
 
-use crate::tiles::{self, HEIGHT, Tile};
 use futures_util::{StreamExt, future, stream};
 use lineage_proof::log::merkle::{self, Frontier};
 use lineage_proof::log::{Checkpoint, Digest, Leaf};
@@ -8,6 +7,7 @@ use lineage_proof::value::{Map, Name};
 use lineage_proof::verify::{Claim, Claims, Extension, Verified, check_first_leaves, check_leaves, open_checkpoint};
 
 use super::{CheckError, Transport, Trust};
+use crate::tiles::{self, HEIGHT, Tile};
 
 /// Bundles under way at once, each with its tile of hashes. A browser opens six connections to a server.
 const AHEAD: usize = 4;

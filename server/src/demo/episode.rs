@@ -1,8 +1,7 @@
 //! The demo's opening: an invented agent episode in World's shapes, and the incident that followed.
 
-use lineage_proof::log::{Digest, Entry, Header, World, go_json};
-
 use lineage_audit::commit::{Commit, StoredObject};
+use lineage_proof::log::{Digest, Entry, Header, World, go_json};
 use serde_json::{Value as Json, json};
 
 const WRITER: &str = "coordinator:mcp";

@@ -1,12 +1,12 @@
 //! What surrounds every page: the header, and signing in and out.
 
 use leptos::prelude::*;
+use lineage_api::PagePath;
 
 use super::context::{App, reactive};
 use super::forms::{ask, button};
 use crate::platform::words::text;
 use crate::platform::{Address, Given, Session, browser};
-use lineage_api::PagePath;
 
 pub fn shell(app: App, page: AnyView) -> AnyView {
     let session = move || app.session.get().and_then(Result::ok).unwrap_or_default();

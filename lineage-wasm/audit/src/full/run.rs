@@ -4,7 +4,6 @@ use std::future::poll_fn;
 use std::pin::pin;
 use std::task::Poll;
 
-use crate::tiles::{self, Tile};
 use lineage_proof::log::Kind;
 use lineage_proof::record::bundle::Bundle;
 use lineage_proof::verify::{Claim, Fault, leaf_hashes};
@@ -12,6 +11,7 @@ use lineage_rules::whatif::Held;
 
 use super::earlier::{Deferred, Earlier};
 use super::{Audit, Report};
+use crate::tiles::{self, Tile};
 use crate::{CheckError, Client, Transport};
 
 impl<T: Transport> Client<T> {

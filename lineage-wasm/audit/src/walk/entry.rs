@@ -1,11 +1,10 @@
 //! An entry and its world: their hashes under each of World's conventions, and their place in the tree.
 
 use lineage_proof::log::{Digest, Entry, Header, Kind, Leaf, World, go_json};
-
-use crate::commit::CommitManifest;
 use serde::Serialize;
 
 use super::WalkLink;
+use crate::commit::CommitManifest;
 
 /// Convention B's hash of an entry.
 fn nested_hash(entry: &Entry) -> Digest {

@@ -1,14 +1,13 @@
 //! The graph of references, one node's edges at a time.
 
 use lineage_proof::log::Digest;
-
-use crate::commit::CommitManifest;
 use lineage_proof::value::{Map, Set};
 
 use super::references::{fields, mentions};
 use super::source::present;
 use super::wire::{EntryContent, Items, Match};
 use super::{Via, WalkSource};
+use crate::commit::CommitManifest;
 use crate::{CheckError, Transport};
 
 const PAGE: usize = 20;

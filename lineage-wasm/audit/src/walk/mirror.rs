@@ -1,13 +1,12 @@
 //! Rebuilds a World daemon's commits from its read routes, which list neither an entry's world nor its objects.
 
 use lineage_proof::log::{Digest, Entry, World};
-
-use crate::commit::{Commit, StoredObject};
 use lineage_proof::value::Set;
 
 use super::WalkSource;
 use super::entry::capitalised;
 use super::references::{as_ref, mentions};
+use crate::commit::{Commit, StoredObject};
 use crate::{CheckError, Transport};
 
 /// The most objects, and bytes of them, that one entry may newly reach.

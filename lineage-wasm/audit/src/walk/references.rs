@@ -1,11 +1,11 @@
 //! What refers to what: the rows of the reference index.
 
 use lineage_proof::log::Digest;
-
-use crate::commit::Commit;
 use lineage_proof::value::Set;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
+
+use crate::commit::Commit;
 
 const WRITTEN: usize = "sha256:".len() + 64;
 

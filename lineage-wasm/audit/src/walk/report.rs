@@ -1,6 +1,5 @@
 //! What a walk found. As JSON it holds the fields of World's `why --json`, and more.
 
-use crate::page::NEWER;
 use lineage_proof::log::Digest;
 use lineage_proof::value::{Name, Set};
 use lineage_proof::verify::{Standing, Verdict};
@@ -8,6 +7,7 @@ use serde::Serialize;
 
 use super::wire::Match;
 use super::{Confirmation, Outside};
+use crate::page::NEWER;
 
 /// One step of a walk, with its check.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]

@@ -1,11 +1,10 @@
 //! The plain reads that a walk is made of.
 
 use lineage_proof::log::{Digest, Entry, World};
-
-use crate::commit::StoredObject;
 use serde::de::DeserializeOwned;
 
 use super::wire::Items;
+use crate::commit::StoredObject;
 use crate::{CheckError, Reply, Transport, query};
 
 /// One server, read as one reader.

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use crate::tiles::{self, Tile, Tree, WIDTH};
 use lineage_proof::log::{Checkpoint, Digest, Leaf, VerifierKey, merkle};
 use lineage_proof::value::Map;
 use lineage_proof::verify::{Claim, Verified, check_extends, open_checkpoint};
 
+use crate::tiles::{self, Tile, Tree, WIDTH};
 use crate::{CheckError, Transport, Trust};
 
 pub(super) struct Log<'a, T> {

@@ -2,7 +2,6 @@
 
 use std::collections::VecDeque;
 
-use crate::commit::CommitManifest;
 use lineage_explain::document::Shown;
 use lineage_proof::log::{Digest, World};
 use lineage_proof::verify::Claim;
@@ -17,6 +16,7 @@ use super::target::inner_text;
 use super::tie::Log;
 use super::wire::{EntryContent, Found, Match};
 use super::{Answer, Receipt, Target, Via, Walk, WalkLink, WalkSource, decision, outside, pasted};
+use crate::commit::CommitManifest;
 use crate::{CheckError, Transport, Trust};
 
 /// How many objects a walk fetches, unless told otherwise.

@@ -1,11 +1,11 @@
 //! A decision's reasons: the checks that were false, and in place of one that names a scorecard, the card's factors.
 
-use crate::language::arithmetic;
 use lineage_proof::record::{Draft, Tag};
 use lineage_proof::value::{Decimal, Gap, Name, Value};
 
 use super::{Facts, Mark, Reading};
 use crate::domain::{Factor, Formula, Intent, values_named};
+use crate::language::arithmetic;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Reason<'a> {

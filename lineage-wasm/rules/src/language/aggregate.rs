@@ -3,13 +3,13 @@
 use std::cmp::Ordering;
 use std::sync::Arc;
 
-use crate::language::arithmetic;
 use lineage_proof::value::{Decimal, Gap, Name, Row, Value};
 
 use super::eval::{decimal, order};
 use super::index::Lookup;
 use super::running::Kept;
 use super::{Aggregate, Bound, Edition, Expr, Fold, Live, evaluate, holds, index, steps};
+use crate::language::arithmetic;
 
 pub const MAX_CONTRIBUTORS: usize = 100;
 

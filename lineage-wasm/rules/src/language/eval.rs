@@ -4,11 +4,11 @@ use std::cell::RefCell;
 use std::cmp::Ordering;
 use std::sync::Arc;
 
-use crate::language::arithmetic;
 use lineage_proof::value::{Decimal, Gap, Name, Row, Type, Value};
 
 use super::functions::{SECONDS_A_DAY, call, shifted};
 use super::{Aggregate, Applied, Expr, Function, Node, Operator, Path, Root, Table, steps};
+use crate::language::arithmetic;
 
 /// Each bit of an exponent takes up to two wide products.
 const STEPS_AN_EXPONENT_BIT: u64 = 10;

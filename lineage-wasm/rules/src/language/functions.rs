@@ -2,11 +2,11 @@
 
 use std::cmp::Ordering;
 
-use crate::language::arithmetic;
 use lineage_proof::value::{Day, Decimal, Gap, MAX_TEXT, Name, Type, Value};
 
 use super::Function;
 use super::eval::{decimal, member, misfit, order, text};
+use crate::language::arithmetic;
 
 pub(super) const SECONDS_A_DAY: i64 = 86_400;
 

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use crate::language::arithmetic;
 use lineage_proof::value::{MAX_MEMBERS, Name, Type, Value, number};
 
 use super::token::{Token, tokens};
 use super::{Aggregate, Edition, Expr, Fold, Function, Node, Operator, RuleError, suggest};
+use crate::language::arithmetic;
 
 const MAX_LENGTH: usize = 8_000;
 /// Bounds the recursion of everything that walks a tree. A chain of operators counts as deep as it is long.

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use crate::language::arithmetic;
 use lineage_proof::value::{Name, Type, Value};
 
 use super::check::Checked;
 use super::functions::SECONDS_A_DAY;
 use super::{Edition, Expr, Fold, Function, Node, Operator, Pattern, RuleError, Scope, suggest};
+use crate::language::arithmetic;
 
 impl Scope<'_> {
     pub(super) fn binary(

@@ -1,11 +1,11 @@
 //! What the core leaves to its caller: the time, time zones and randomness.
 
-use crate::store::Db;
 use jiff::tz::TimeZone;
 use lineage_proof::value::Time;
 use lineage_rules::domain::Domain;
 
 use crate::error::{Result, bad_request, internal};
+use crate::store::Db;
 
 /// The two types have the same range.
 pub fn instant(timestamp: jiff::Timestamp) -> Time {

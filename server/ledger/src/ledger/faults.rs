@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use lineage_proof::log::{Digest, Entry, Kind, World};
-
 use lineage_audit::commit::{Commit, StoredObject};
+use lineage_proof::log::{Digest, Entry, Kind, World};
 use lineage_proof::record::Status;
 use lineage_proof::value::Time;
 use lineage_rules::domain::DomainFile;

@@ -4,9 +4,8 @@
 
 use std::cell::Cell;
 
-use lineage_proof::log::{self, Checkpoint, Digest, Entry, Kind, VerifierKey, World};
-
 use lineage_audit::commit::{Commit, CommitManifest};
+use lineage_proof::log::{self, Checkpoint, Digest, Entry, Kind, VerifierKey, World};
 use lineage_proof::record::Record;
 use lineage_proof::value::{Set, Value};
 use lineage_rules::engine::{Key, Proposal, Side, Tracked, decide};

@@ -1,8 +1,8 @@
 //! Evidence files: all that a reader may see in answer to one query.
 
-use lineage_api::parameter::{AFTER, ATTEMPTS, EFFECT_ID, ENTITY, ID, ORDER, Parameter, SAMPLE, SEED, WHERE};
 use std::collections::VecDeque;
 
+use lineage_api::parameter::{AFTER, ATTEMPTS, EFFECT_ID, ENTITY, ID, ORDER, Parameter, SAMPLE, SEED, WHERE};
 use lineage_audit::{MAX_HELD, query as query_string};
 use lineage_proof::record::bundle::{Bundle, RunItem};
 use lineage_proof::record::evidence::{Evidence, EvidenceWriter, Manifest, Scope};

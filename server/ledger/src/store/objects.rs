@@ -1,8 +1,7 @@
 //! The objects that World commits carry, and those commits' receipts.
 
-use lineage_proof::log::{Digest, Object};
-
 use lineage_audit::commit::StoredObject;
+use lineage_proof::log::{Digest, Object};
 
 use super::Db;
 use super::sql::Cells;
