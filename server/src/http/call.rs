@@ -1,6 +1,7 @@
 //! What every route has in common: the caller, the query, and the way from a request to the ledger.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
+use std::time::Duration;
 
 use axum::body::Bytes;
 use axum::extract::{FromRequest, FromRequestParts, MatchedPath, Request};
@@ -13,6 +14,7 @@ use lineage_ledger::error::{Class, Error, Result, bad_request, forbidden, intern
 use lineage_ledger::read::{Query, View};
 use lineage_ledger::{Batch, Snapshot};
 use serde::de::DeserializeOwned;
+use tokio::runtime::{Builder, Runtime};
 
 use super::limits::spend;
 use super::turns::Load;
@@ -114,6 +116,18 @@ impl Call {
             answer.map_err(|_| internal("the work panicked"))?
         };
         tokio::task::spawn_blocking(placed).await.map_err(internal)?
+    }
+
+    /// Runs the parsing of a body. The allocator keeps each thread's peak, so one thread parses all the large ones.
+    pub async fn parse<T: Send + 'static>(self, work: impl FnOnce(&Self) -> Result<T> + Send + 'static) -> Result<T> {
+        static PARSER: LazyLock<std::io::Result<Runtime>> = LazyLock::new(|| {
+            let for_good = Duration::from_secs(u32::MAX.into());
+            Builder::new_current_thread().max_blocking_threads(1).thread_keep_alive(for_good).build()
+        });
+        if !self.has_heavy_body {
+            return self.run(work).await;
+        }
+        PARSER.as_ref().map_err(internal)?.spawn_blocking(move || work(&self)).await.map_err(internal)?
     }
 
     /// Queues a short write to a domain, and waits for its commit without a thread.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
-use axum::body::{Body, Bytes, HttpBody};
+use axum::body::{Body, HttpBody};
 use axum::extract::{ConnectInfo, Request, State};
 use axum::middleware::Next;
 use axum::response::Response;
@@ -37,6 +37,27 @@ pub struct Limits {
     pub connections: NonZeroU32,
     /// How long a client may take over its headers, over its body, or to read on.
     pub patience: Duration,
+}
+
+/// A body that waits for its turn. One growing buffer would leave the allocator holding every size that it passed through.
+#[derive(Default)]
+struct Blocks(Vec<Vec<u8>>);
+
+impl Blocks {
+    fn push(&mut self, chunk: &[u8]) {
+        match self.0.last_mut().filter(|block| block.len() < SMALL_BODY) {
+            Some(block) => block.extend_from_slice(chunk),
+            None => self.0.push(chunk.into()),
+        }
+    }
+
+    fn len(&self) -> usize {
+        self.0.iter().map(Vec::len).sum()
+    }
+
+    fn join(self) -> Vec<u8> {
+        self.0.concat()
+    }
 }
 
 pub struct Gate {
@@ -81,12 +102,13 @@ impl Gate {
 
     /// The body, and its share of the budget. A refused body is still read to its end, within reason, since a sender
     /// that is cut off never sees the reply.
-    async fn read(&self, body: Body) -> Result<(Bytes, SemaphorePermit<'_>)> {
+    async fn read(&self, body: Body) -> Result<(Blocks, SemaphorePermit<'_>)> {
         if body.size_hint().lower() > 2 * MAX_BODY as u64 {
             return Err(too_large());
         }
+        let may_fit = body.size_hint().lower() <= MAX_BODY as u64;
         let (mut chunks, mut length) = (body.into_data_stream(), 0);
-        let mut held = self.budget.try_acquire_many(0).ok().map(|share| (Vec::new(), share));
+        let mut held = self.budget.try_acquire_many(0).ok().filter(|_| may_fit).map(|share| (Blocks::default(), share));
         while let Some(chunk) = chunks.next().await.filter(|_| length <= 2 * MAX_BODY) {
             let chunk = chunk.map_err(|_| bad_request("the body was cut off"))?;
             length += chunk.len();
@@ -94,12 +116,12 @@ impl Gate {
                 if length > SMALL_BODY {
                     share.merge(self.budget.try_acquire_many(chunk.len() as u32).ok()?);
                 }
-                bytes.extend_from_slice(&chunk);
+                bytes.push(&chunk);
                 Some((bytes, share))
             });
         }
         match held {
-            Some((bytes, share)) => Ok((bytes.into(), share)),
+            Some(held) => Ok(held),
             None if length > MAX_BODY => Err(too_large()),
             None => Err(Class::RateLimited(1).because("too many large bodies are under way; try again in 1 s")),
         }
@@ -125,7 +147,7 @@ pub async fn admit(State(app): State<Arc<App>>, request: Request, next: Next) ->
         let domain = parts.uri.path().split('/').nth(3).unwrap_or_default();
         let load = if bytes.len() > HEAVY_BODY { Load::LargeBody(domain.into()) } else { Load::Light };
         let _turn = app.turns.take(&load).await?;
-        Ok(next.run(Request::from_parts(parts, bytes.into())).await)
+        Ok(next.run(Request::from_parts(parts, bytes.join().into())).await)
     };
     tokio::spawn(work).await.map_err(internal)?
 }

@@ -69,7 +69,7 @@ fn http_status(verdict: Option<Status>) -> StatusCode {
     (status = 409, description = "Rejected", body = DecisionReply),
 ))]
 async fn exec(call: Call, Path((domain, intent)): Path<(String, String)>, body: Body) -> Result<VerdictResponse> {
-    let (caller, body) = call.clone().run(move |call| call.proposal(&body)).await?;
+    let (caller, body) = call.clone().parse(move |call| call.proposal(&body)).await?;
     if body.dry_run {
         call.spend_what_if(&caller)?;
         let tried = call.with_load(Load::Scan).read(move |call, snapshot| {
@@ -107,7 +107,7 @@ fn record_bodies(body: &Body, is_array: bool) -> Result<Vec<Result<RecordBody>>>
 async fn record(call: Call, Path(domain): Path<String>, body: Body) -> Result<Json<RecordReply>> {
     let is_array = body.0.trim_ascii_start().starts_with(b"[");
     let name = domain.clone();
-    let admitted = call.clone().run(move |call| {
+    let admitted = call.clone().parse(move |call| {
         let caller = call.sender()?;
         let reader = call.app.ledger.read(|snapshot| lineage_intake::recorder(snapshot, &caller, &name))?;
         Ok((reader, record_bodies(&body, is_array)?))
