@@ -104,11 +104,14 @@ impl Build {
         }
     }
 
-    /// Every bin of the web app, under `/wasm`.
+    /// Every bin of the web app, or those that `LINEAGE_WEB=only:A,B` names, under `/wasm`.
     fn wasm(&self) -> Result<Vec<(String, PathBuf)>> {
         let mut bins = Vec::new();
         for entry in fs::read_dir(self.root.join("web-app/src/bin"))? {
             bins.extend(entry?.path().file_stem().map(|stem| stem.to_string_lossy().into_owned()));
+        }
+        if let Some(chosen) = env::var("LINEAGE_WEB").ok().as_deref().and_then(|value| value.strip_prefix("only:")) {
+            bins.retain(|bin| chosen.split(',').any(|name| name == bin));
         }
         for profile in ["wasm-dev", "wasm", "wasm-fast"] {
             let bins: Vec<_> = bins.iter().filter(|bin| self.profile_of(bin) == profile).collect();
