@@ -24,7 +24,7 @@ const app = mkdtempSync(join(tmpdir(), "lineage-app-"));
 const exporting = ["export", app, "--app-only"];
 if (process.env.LINEAGE_BIN) run(process.env.LINEAGE_BIN, exporting);
 else run("cargo", ["run", "--release", "--locked", "--", ...exporting]);
-for (const file of ["widget.js", "wasm/widget.js", "wasm/widget_bg.wasm"]) cpSync(join(app, file), join(dist, file));
+for (const file of ["widget.js", "place.js", "wasm/widget.js", "wasm/widget_bg.wasm"]) cpSync(join(app, file), join(dist, file));
 rmSync(app, { recursive: true });
 
 run(join(root, "npm/node_modules/.bin/tsc"), ["--project", "npm"]);

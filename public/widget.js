@@ -9,6 +9,31 @@
    * @typedef {(element: HTMLElement, frame: HTMLElement, server: string, tell: (json: string) => void) => Mounted} Mount
    */
 
+  // The same test as in too-old.js. The bytes declare one function type, which returns a 128-bit vector.
+  const USES_SIMD = new Uint8Array([0, 97, 115, 109, 1, 0, 0, 0, 1, 5, 1, 96, 0, 1, 123]);
+  if (!window.WebAssembly?.validate(USES_SIMD) || !CSS.supports('color', 'color-mix(in srgb, red, red)')) return defineTooOld();
+
+  /** An element that only says why it shows nothing. */
+  function defineTooOld() {
+    /** @type {Record<string, string>} */
+    const WORDS = {
+      en: 'This browser is too old to show and check this. Update it, or use Safari 16.4, Chrome 111, Firefox 114 or a later one.',
+      de: 'Dieser Browser ist zu alt, um dies anzuzeigen und zu prüfen. Aktualisieren Sie ihn oder verwenden Sie Safari 16.4, Chrome 111, Firefox 114 oder eine neuere Version.',
+      es: 'Este navegador es demasiado antiguo para mostrar y comprobar esto. Actualícelo o use Safari 16.4, Chrome 111, Firefox 114 o una versión posterior.',
+      fr: 'Ce navigateur est trop ancien pour afficher et vérifier ceci. Mettez-le à jour ou utilisez Safari 16.4, Chrome 111, Firefox 114 ou une version plus récente.',
+    };
+    customElements.define('lineage-view', class extends HTMLElement {
+      verdict = 'unchecked';
+
+      connectedCallback() {
+        const root = this.shadowRoot ?? this.attachShadow({ mode: 'open' });
+        root.textContent = WORDS[(this.lang || navigator.language).slice(0, 2)] ?? WORDS.en;
+        const detail = { verdict: this.verdict, claims: [], size: null, reason: WORDS.en };
+        setTimeout(() => this.dispatchEvent(new CustomEvent('lineage-verdict', { detail, bubbles: true, composed: true })));
+      }
+    });
+  }
+
   const source = /** @type {HTMLScriptElement | null} */ (document.currentScript)?.src ?? '';
   /** Where a classic script came from. Its imports do not resolve against that by themselves. */
   const home = /^([^?#]*)\/widget\.js([?#]|$)/.exec(source)?.[1];
@@ -23,15 +48,22 @@
   // Constructed sheets need no `style-src`. The outer box stops what the host page would pass down.
   const frameStyles = sheet(`
     :host(:not([hidden])) { display: block; }
-    .outer { all: initial; display: block; direction: ltr; color-scheme: var(--lineage-color-scheme, inherit); }
+    .outer {
+      all: initial; display: block; direction: ltr; color-scheme: var(--lineage-color-scheme, inherit);
+      /* Nothing is painted with these. fitColours reads them, and the transition tells it of a change. */
+      outline-color: var(--lineage-background, transparent); text-decoration-color: var(--lineage-text, CanvasText);
+      column-rule-color: var(--lineage-accent, transparent);
+      transition: outline-color 1ms, text-decoration-color 1ms, column-rule-color 1ms;
+    }
+    .outer > [data-accent="dark"] { --on-accent: #fff; }
+    .outer > [data-accent="light"] { --on-accent: #101318; }
     .outer > .widget {
-      color-scheme: inherit;
-      --accent: var(--lineage-accent, light-dark(#3552cc, #9db1ff));
+      --accent: var(--lineage-accent, var(--light, #3552cc) var(--dark, #9db1ff));
       --accent-soft: color-mix(in srgb, var(--accent) 8%, var(--surface));
-      --surface: var(--lineage-background, light-dark(#fff, #181c23));
-      --ink: var(--lineage-text, light-dark(#171b23, #e8ebf1));
-      --muted: var(--lineage-muted, light-dark(#565f70, #a3acbb));
-      --line: var(--lineage-border, light-dark(#dfe3ea, #2d3440));
+      --surface: var(--lineage-background, var(--light, #fff) var(--dark, #181c23));
+      --ink: var(--lineage-text, var(--light, #171b23) var(--dark, #e8ebf1));
+      --muted: var(--lineage-muted, var(--light, #565f70) var(--dark, #a3acbb));
+      --line: var(--lineage-border, var(--light, #dfe3ea) var(--dark, #2d3440));
       --radius: var(--lineage-radius, 10px);
       padding: clamp(0.9rem, 3vw, 1.5rem); border: 1px solid var(--line); border-radius: var(--radius);
       background: var(--surface); color: var(--ink); overflow-wrap: anywhere;
@@ -42,6 +74,25 @@
     .widget > .remedy:has(*) { margin-top: 0.75rem; font-size: 0.9rem; }
     .widget > .lead { margin-bottom: 0.75rem; }
   `);
+
+  /** @param {string} colour Undefined if it is mostly transparent. A canvas reads every notation of CSS. */
+  function shadeOf(colour) {
+    const canvas = /** @type {OffscreenCanvasRenderingContext2D} */ (new OffscreenCanvas(1, 1).getContext('2d', { willReadFrequently: true }));
+    canvas.fillStyle = colour;
+    canvas.fillRect(0, 0, 1, 1);
+    const [red, green, blue, alpha] = Array.from(canvas.getImageData(0, 0, 1, 1).data, (level) => level / 255);
+    // Black and white have the same contrast with a luminance of 0.18 (WCAG 2).
+    const luminance = 0.2126 * red ** 2.2 + 0.7152 * green ** 2.2 + 0.0722 * blue ** 2.2;
+    if (alpha > 0.5) return luminance < 0.18 ? 'dark' : 'light';
+  }
+
+  /** @param {HTMLElement} frame Chooses the colours that the page did not set, to suit those that it did. */
+  function fitColours(frame) {
+    if (!frame.isConnected) return;
+    const given = getComputedStyle(/** @type {Element} */ (frame.parentElement));
+    frame.dataset.scheme = shadeOf(given.outlineColor) ?? (shadeOf(given.textDecorationColor) === 'light' ? 'dark' : 'light');
+    frame.dataset.accent = shadeOf(given.columnRuleColor) ?? '';
+  }
 
   /** @type {Promise<{ mount: Mount, styles: CSSStyleSheet }> | undefined} */
   let checker;
@@ -72,11 +123,16 @@
     #hasTold = false;
     /** Counts changes, so that work for an earlier one is dropped. */
     #turn = 0;
+    /** @type {Promise<() => void> | undefined} Gives what stops it. */
+    #keepingPlace;
 
     constructor() {
       super();
       this.#root.adoptedStyleSheets = [frameStyles];
       this.#root.appendChild(Object.assign(document.createElement('div'), { className: 'outer' })).append(this.#frame);
+      this.#root.addEventListener('transitionend', () => fitColours(this.#frame));
+      // A hidden element has no transitions.
+      new ResizeObserver(() => fitColours(this.#frame)).observe(this.#frame);
     }
 
     get verdict() {
@@ -90,11 +146,21 @@
         Reflect.deleteProperty(this, name);
         Reflect.set(this, name, value);
       }
+      fitColours(this.#frame);
+      this.#keepPlace();
       this.#draw();
     }
 
     disconnectedCallback() {
+      this.#keepingPlace?.then((stop) => stop());
       this.#clear();
+    }
+
+    #keepPlace() {
+      const subject = () => ['domain', 'entity', 'row', 'effect'].map((name) => this.getAttribute(name)).join('/');
+      const loading = home ? import(/* @vite-ignore */ /* webpackIgnore: true */ `${home}/place.js`) : import('./place.js');
+      // If it does not load, neither does the checker, which says so.
+      this.#keepingPlace = loading.then(({ keepPlace }) => keepPlace(this.#frame, subject), () => () => {});
     }
 
     /** @param {string} _name @param {string | null} before @param {string | null} now */

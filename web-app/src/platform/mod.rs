@@ -1,12 +1,14 @@
 //! What the browser provides: requests, storage, the address bar and the worker.
 
 mod access;
+mod draft;
 mod storage;
 mod tamper;
 pub mod trust;
 pub mod worker;
 
 pub use access::{Access, Wire};
+pub use draft::Draft;
 pub use storage::{Given, keep_typed, typed};
 
 #[cfg(feature = "ui")]

@@ -9,7 +9,7 @@ pub(super) fn local() -> Option<Storage> {
     window()?.local_storage().ok()?
 }
 
-fn tab() -> Option<Storage> {
+pub(super) fn tab() -> Option<Storage> {
     window()?.session_storage().ok()?
 }
 
@@ -55,6 +55,9 @@ impl Given {
         // What one reader typed is not for the next.
         if let Some(tab) = tab().filter(|_| Self::stored().unwrap_or_default().token != self.token) {
             tab.remove_item(TYPED).ok();
+            if self.token.is_none() {
+                super::Draft::forget_all();
+            }
         }
         if let (Some(tab), Ok(json)) = (tab(), serde_json::to_string(self)) {
             tab.set_item(NAME, &json).ok();
