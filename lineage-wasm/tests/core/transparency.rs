@@ -104,6 +104,19 @@ fn published_notes_verify_and_altered_ones_do_not() {
     }
 }
 
+#[test]
+fn a_cosignature_bears_its_time_and_covers_its_checkpoint_alone() {
+    let key = crate::audits::key().for_log("index");
+    let checkpoint = Checkpoint::sign(&key, 3, Digest::of("root"));
+    let at = |note: &str| Note::parse(note).unwrap().cosigned_at(&key.verifier());
+    let cosigned = |seconds| checkpoint.note.clone() + &key.cosign(checkpoint.text(), seconds);
+    assert_eq!(at(&cosigned(1_700_000_000)), Ok(1_700_000_000));
+    assert!(open_checkpoint(&cosigned(5), &crate::audits::key().verifier().for_log("index")).is_ok());
+    assert!(matches!(at(&checkpoint.note), Err(NoteError::Unsigned(_))));
+    assert!(matches!(at(&cosigned(5).replace("\n3\n", "\n4\n")), Err(NoteError::BadSignature(_))));
+    assert!(matches!(at(&cosigned(1 << 63)), Err(NoteError::Malformed(_))));
+}
+
 fn tile(folder: &Path, level: Option<u32>, number: u64, size: u64) -> Vec<u8> {
     let tile = Tile::in_tree(level, number, size).unwrap();
     assert_eq!(Tile::parse(&tile.to_string()), Some(tile));

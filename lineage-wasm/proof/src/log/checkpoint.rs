@@ -25,6 +25,11 @@ impl Checkpoint {
         Self { origin, size, root, note }
     }
 
+    /// What its signatures and cosignatures cover.
+    pub fn text(&self) -> &str {
+        self.note.rfind("\n\n").map_or(&self.note, |blank| &self.note[..=blank])
+    }
+
     /// Reads a checkpoint without checking who signed it.
     pub fn parse(note: &str) -> Result<Self, NoteError> {
         let lines: Vec<_> = Note::parse(note)?.text.lines().collect();

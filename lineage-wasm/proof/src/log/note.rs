@@ -42,10 +42,18 @@ impl VerifierKey {
         self.algorithm == COSIGNATURE
     }
 
+    /// The same key, as the maker of dated cosignatures.
+    pub fn as_cosigner(&self) -> Self {
+        Self { algorithm: COSIGNATURE, ..self.clone() }
+    }
+
+    /// The same key, under the name of a further log of the same server: `ORIGIN/name`.
+    pub fn for_log(&self, name: &str) -> Self {
+        Self { name: format!("{}/{name}", self.name), ..self.clone() }
+    }
+
     fn id(&self) -> [u8; 4] {
-        let [a, b, c, d, ..] =
-            Digest::of_all(&[self.name.as_bytes(), &[b'\n', self.algorithm], self.public.as_bytes()]).0;
-        [a, b, c, d]
+        key_id(&self.name, self.algorithm, self.public.as_bytes())
     }
 
     fn label(&self) -> String {
@@ -54,14 +62,26 @@ impl VerifierKey {
 
     fn accepts(&self, text: &str, signature: &[u8]) -> bool {
         let (message, signature) = match signature.split_first_chunk() {
-            Some((time, rest)) if self.cosigns() => {
-                (format!("cosignature/v1\ntime {}\n{text}", u64::from_be_bytes(*time)), rest)
-            }
+            Some((time, rest)) if self.cosigns() => (cosigned_message(text, u64::from_be_bytes(*time)), rest),
             _ => (text.to_owned(), signature),
         };
         Signature::from_slice(signature)
             .is_ok_and(|signature| self.public.verify_strict(message.as_bytes(), &signature).is_ok())
     }
+}
+
+fn key_id(name: &str, algorithm: u8, public: &[u8]) -> [u8; 4] {
+    let [a, b, c, d, ..] = Digest::of_all(&[name.as_bytes(), &[b'\n', algorithm], public]).0;
+    [a, b, c, d]
+}
+
+/// c2sp.org/tlog-cosignature.
+fn cosigned_message(text: &str, seconds: u64) -> String {
+    format!("cosignature/v1\ntime {seconds}\n{text}")
+}
+
+fn signature_line(name: &str, body: &[&[u8]]) -> String {
+    format!("— {name} {}\n", BASE64.encode(body.concat()))
 }
 
 fn is_key_name(name: &str) -> bool {
@@ -124,8 +144,19 @@ impl SigningKey {
 
     /// The whole note for `text`, which ends in a newline.
     pub fn sign(&self, text: &str) -> String {
-        let line = [&self.verifier().id()[..], &self.secret.sign(text.as_bytes()).to_bytes()].concat();
-        format!("{text}\n— {} {}\n", self.name, BASE64.encode(line))
+        let signature = self.secret.sign(text.as_bytes()).to_bytes();
+        format!("{text}\n{}", signature_line(&self.name, &[&self.verifier().id(), &signature]))
+    }
+
+    /// One more line for a checkpoint's note, which says that `text` was the newest at that Unix time.
+    pub fn cosign(&self, text: &str, seconds: u64) -> String {
+        let signature = self.secret.sign(cosigned_message(text, seconds).as_bytes()).to_bytes();
+        signature_line(&self.name, &[&self.verifier().as_cosigner().id(), &seconds.to_be_bytes(), &signature])
+    }
+
+    /// The same key, under the name of a further log of the same server: `ORIGIN/name`.
+    pub fn for_log(&self, name: &str) -> Self {
+        Self { name: format!("{}/{name}", self.name), ..self.clone() }
     }
 }
 
@@ -170,11 +201,15 @@ impl<'a> Note<'a> {
         Ok(Self { text, signatures })
     }
 
+    /// What follows the key's id in each of its lines.
+    fn signatures_by(&self, name: &str, id: [u8; 4]) -> Vec<&[u8]> {
+        let named = self.signatures.iter().filter(|(signer, _)| *signer == name);
+        named.filter_map(|(_, body)| body.strip_prefix(&id)).collect()
+    }
+
     /// Lines by other keys are passed over. One bad line by this key sinks the note.
     pub fn verify(&self, key: &VerifierKey) -> Result<(), NoteError> {
-        let id = key.id();
-        let own = self.signatures.iter().filter(|(name, _)| *name == key.name);
-        let own: Vec<_> = own.filter_map(|(_, body)| body.strip_prefix(&id)).collect();
+        let own = self.signatures_by(&key.name, key.id());
         if own.is_empty() {
             Err(NoteError::Unsigned(key.label()))
         } else if own.iter().all(|signature| key.accepts(self.text, signature)) {
@@ -183,4 +218,17 @@ impl<'a> Note<'a> {
             Err(NoteError::BadSignature(key.label()))
         }
     }
+
+    /// The Unix time of the key's latest cosignature, once all of them are checked. The key may be of either type.
+    pub fn cosigned_at(&self, key: &VerifierKey) -> Result<u64, NoteError> {
+        let key = key.as_cosigner();
+        self.verify(&key)?;
+        let latest = self.signatures_by(&key.name, key.id()).into_iter().filter_map(time_of).max();
+        latest.ok_or(NoteError::Malformed("a cosignature's time is out of range"))
+    }
+}
+
+/// The time with which a cosignature starts, which must be below 2^63.
+fn time_of(cosignature: &[u8]) -> Option<u64> {
+    i64::from_be_bytes(*cosignature.first_chunk()?).try_into().ok()
 }
