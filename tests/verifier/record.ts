@@ -4,10 +4,11 @@ import { copy, hash, hashJoined, hashScratch, isRefOf, scratch } from "./hash.ts
 import { Malformed, NotChecked } from "./outcome.ts";
 import { decode, Reader } from "./reader.ts";
 
-export const KINDS: string[] = "world domain decision recorded reversal appeal review erasure confirmation mirrored clock".split(" ");
+export const KINDS: string[] = "world domain decision recorded reversal appeal review erasure confirmation mirrored clock message assignment correction retention".split(" ");
+KINDS[18] = "file";
 const STATUSES: (string | undefined)[] = [undefined, "confirmed", "rejected", "referred", "noted"];
-const TAGS = new Set([...Array.from({ length: 36 }, (_, at) => at + 1), 40, 41, 42, 46]);
-const ERASABLE = new Set([6, 7, 11, 12, 14, 15, 17, 18, 21, 27, 28, 40, 41, 42, 46]);
+const TAGS = new Set([...Array.from({ length: 36 }, (_, at) => at + 1), 40, 41, 42, 46, 50, 51, 52, 53, 54, 55, 56, 57]);
+const ERASABLE = new Set([6, 7, 11, 12, 14, 15, 17, 18, 21, 27, 28, 40, 41, 42, 46, 50, 51, 52]);
 /** Erasable from envelope version 2 on. */
 const SOURCE = 29;
 const REF = /^sha256:[0-9a-f]{64}$/;

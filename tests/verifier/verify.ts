@@ -96,7 +96,7 @@ class Checker {
   private bare(entry: number, leaf: Uint8Array, cover: string): void {
     if (leaf[0] === 1 && KINDS[leaf[1]] === "clock") this.timeline.takeCarried(entry, leaf.subarray(2, 34), cover);
     if (!equal(leaf.subarray(LEAF_HEAD), this.name)) return;
-    if (leaf[0] !== 1 || leaf[1] >= KINDS.length) throw new NotChecked("a leaf of this domain is of a later format");
+    if (leaf[0] !== 1 || !KINDS[leaf[1]]) throw new NotChecked("a leaf of this domain is of a later format");
     throw new Failed("noGaps", entry, "a record of this domain came as a bare leaf");
   }
 

@@ -29,14 +29,40 @@ pub enum Kind {
     Mirrored = 9,
     /// The log's time was set back. It belongs to no domain.
     Clock = 10,
+    /// Between a reviewer and those whose case it is.
+    Message = 11,
+    /// Which reviewer has a case. It joins no row, and only staff are sent it.
+    Assignment = 12,
+    /// A reviewer's new values for a decision's parameters.
+    Correction = 13,
+    /// A hold, an erasure that has to wait, or the end of either. It joins no row, and only staff are sent it.
+    Retention = 14,
+    /// The bytes of a message's attachment. It is a record apart, so that no page has to read or send them.
+    File = 18,
 }
 
 impl Kind {
+    const ALL: &[Self] = &[
+        Self::World,
+        Self::Domain,
+        Self::Decision,
+        Self::Recorded,
+        Self::Reversal,
+        Self::Appeal,
+        Self::Review,
+        Self::Erasure,
+        Self::Confirmation,
+        Self::Mirrored,
+        Self::Clock,
+        Self::Message,
+        Self::Assignment,
+        Self::Correction,
+        Self::Retention,
+        Self::File,
+    ];
+
     pub fn from_byte(byte: u8) -> Option<Self> {
-        use Kind::*;
-        [World, Domain, Decision, Recorded, Reversal, Appeal, Review, Erasure, Confirmation, Mirrored, Clock]
-            .get(usize::from(byte))
-            .copied()
+        Self::ALL.iter().copied().find(|kind| *kind as u8 == byte)
     }
 
     /// Whether it is a sealed record, with an envelope and parts.
@@ -47,6 +73,11 @@ impl Kind {
     /// Whether it has a verdict, and so is listed among decisions.
     pub fn is_decision(self) -> bool {
         matches!(self, Self::Decision | Self::Recorded | Self::Reversal)
+    }
+
+    /// Whether it is a step in a decision's case, which names that decision as its target and joins its rows.
+    pub fn is_case_step(self) -> bool {
+        matches!(self, Self::Appeal | Self::Review | Self::Message | Self::Correction)
     }
 
     /// Whether it is among what a domain's listing holds.

@@ -36,6 +36,12 @@ pub enum SentTo {
     ReadersOfScore,
     /// The people whom the words concern, and the roles that act on them.
     Parties,
+    /// Whoever sent the record, and whoever sees that parameter in the decision that it names.
+    ReadersOfCorrected,
+    /// Roles that review.
+    Reviewers,
+    /// Roles that erase.
+    Erasers,
 }
 
 /// Whose page fails without a part. An auditor is owed every part.
@@ -51,7 +57,7 @@ pub enum OwedTo {
     ReadersOfField,
     /// As `ReadersOfRow`, if the role sees every field. The name of an undeclared field is hidden with its value.
     ReadersOfEveryField,
-    /// In an appeal or a review, the reader of a row that it joins: the decision that it names joined that row too.
+    /// In a step of a case, the reader of a row that it joins: the decision that it names joined that row too.
     ReadersOfCase,
 }
 
@@ -85,7 +91,12 @@ impl Tag {
             Workings => (SentTo::Auditors, OwedTo::Auditors),
             Factors => (SentTo::Everyone, OwedTo::Everyone),
             Score => (SentTo::ReadersOfScore, OwedTo::Auditors),
-            Statement => (SentTo::Parties, OwedTo::Auditors),
+            Statement | Attachment => (SentTo::Parties, OwedTo::Auditors),
+            // A party to the message fetches the file by itself.
+            Content => (SentTo::Auditors, OwedTo::Auditors),
+            Corrected => (SentTo::ReadersOfCorrected, OwedTo::Auditors),
+            Case | Assignee => (SentTo::Reviewers, OwedTo::Auditors),
+            Covers | Ends | Waits => (SentTo::Erasers, OwedTo::Auditors),
         };
         Audience { shown, owed }
     }

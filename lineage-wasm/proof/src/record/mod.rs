@@ -22,7 +22,8 @@ pub use part::{Label, Part, Tag};
 pub use raw::{Closing, Seed};
 pub use sealed::{OpenError, Sealed};
 pub use typed::{
-    Blocker, Contribution, ErasedParts, Fallen, Head, OutsideFinding, Reversal, SealedTotal, SentBy, StatedCost, Undone,
+    Attachment, Blocker, Contribution, ErasedParts, Fallen, Head, OutsideFinding, Reversal, SealedTotal, SentBy,
+    StatedCost, Undone,
 };
 
 use crate::log::{Digest, Kind};

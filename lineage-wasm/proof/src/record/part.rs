@@ -96,6 +96,22 @@ tags! {
     Factors = 42,
     /// `[score, [[factor, weight]…], [role…]]` of another system's model, with the roles that may see it.
     Score = 46,
+    /// `[name, size in bytes, SHA-256 in hex, effect id of its record]` of a file that came with a message.
+    Attachment = 50,
+    /// A file's bytes, in base64.
+    Content = 51,
+    /// The new value of a parameter, by name.
+    Corrected = 52,
+    /// The effect id of the decision that an assignment or a file belongs to. It is no `Target`, so no page is owed its record.
+    Case = 53,
+    /// The user who has a case from here on. Without it, nobody has.
+    Assignee = 54,
+    /// `["user", id]`, `["row", entity, id]`, `["decision", effect id]` or `["expired"]`: what is held, or is to be erased.
+    Covers = 55,
+    /// The effect id of the hold, or of the waiting erasure, that is over.
+    Ends = 56,
+    /// `[entry, [position…], whether the record itself is in the scope]` of the parts that an erasure must wait for.
+    Waits = 57,
 }
 
 impl Tag {
@@ -118,6 +134,7 @@ impl Tag {
         use Tag::*;
         matches!(self, Param | Params | Read | After | OpenRead | OpenAfter | Total | Secret | Tried)
             || matches!(self, Statement | Reasons | Source | Score | Computed | Workings | Factors)
+            || matches!(self, Attachment | Content | Corrected)
     }
 }
 

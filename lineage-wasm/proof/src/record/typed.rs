@@ -70,6 +70,18 @@ pub struct ErasedParts {
     pub positions: Vec<u64>,
 }
 
+/// A file that came with a message.
+#[derive(Clone, Copy, Debug)]
+pub struct Attachment<'a> {
+    pub name: &'a Name,
+    /// In bytes.
+    pub size: u64,
+    /// In hex.
+    pub sha256: &'a Name,
+    /// The effect id of the record that holds its bytes.
+    pub file: &'a Name,
+}
+
 /// A check that someone made outside the log.
 #[derive(Clone, Copy, Debug)]
 pub struct OutsideFinding<'a> {
@@ -166,6 +178,29 @@ impl Draft {
         self.name(Tag::Target)
     }
 
+    /// The decision whose case an assignment or a file belongs to.
+    pub fn case(&self) -> Disclosed<&Name> {
+        self.name(Tag::Case)
+    }
+
+    pub fn assignee(&self) -> Disclosed<&Name> {
+        self.name(Tag::Assignee)
+    }
+
+    /// The hold, or the waiting erasure, that this record ends.
+    pub fn ends(&self) -> Disclosed<&Name> {
+        self.name(Tag::Ends)
+    }
+
+    pub fn attachments(&self) -> impl Iterator<Item = Disclosed<Attachment<'_>>> {
+        self.tagged(Tag::Attachment).map(|part| {
+            part.disclosed().decode(|file| {
+                let text = |position| file.item(position).as_text();
+                Some(Attachment { name: text(0)?, size: file.item(1).as_index()?, sha256: text(2)?, file: text(3)? })
+            })
+        })
+    }
+
     pub fn statement(&self) -> Disclosed<&Name> {
         self.name(Tag::Statement)
     }
@@ -217,9 +252,10 @@ impl Draft {
         Some(Reversal { target: self.target(), fallen: fallen.collect(), cause: self.name(Tag::Cause), blocker })
     }
 
-    /// Every decision that the record concerns: its target, then those that fell with it.
+    /// Every decision that the record concerns: its target or its case, then those that fell with it.
     pub fn concerns(&self) -> Vec<Disclosed<&Name>> {
-        let target = Some(self.target()).filter(|target| !target.is_absent());
+        let target = if self.kind() == Kind::Assignment { self.case() } else { self.target() };
+        let target = Some(target).filter(|target| !target.is_absent());
         let fallen = self.reversal().into_iter().flat_map(|reversal| reversal.fallen);
         target.into_iter().chain(fallen.map(|fallen| fallen.map(|fallen| fallen.effect_id))).collect()
     }

@@ -124,6 +124,7 @@ fn may_seal_erased(kind: Kind, part: &Part) -> bool {
     match part.label.tag {
         Tag::After | Tag::OpenAfter => kind == Kind::Reversal,
         Tag::Param | Tag::Params | Tag::Statement | Tag::Reasons | Tag::Source | Tag::Factors => false,
+        Tag::Attachment | Tag::Content | Tag::Corrected => false,
         tag => tag == Tag::Seen || tag.is_erasable(),
     }
 }

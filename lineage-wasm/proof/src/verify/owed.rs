@@ -1,7 +1,6 @@
 //! Nothing owed: the reader holds every part that [`Tag::audience`] says is theirs.
 
 use super::{Claim, Fault, Passed, Verified};
-use crate::log::Kind;
 use crate::record::{Closing, OwedTo, Part, Record};
 use crate::value::{Gap, Name, RowKey};
 
@@ -35,7 +34,7 @@ impl Entitlement {
             OwedTo::ReadersOfRow => is_of_row,
             OwedTo::ReadersOfField => is_of_row && self.fields.contains(&part.label.name),
             OwedTo::ReadersOfEveryField => is_of_row && self.every_field,
-            OwedTo::ReadersOfCase => !slots.is_empty() && matches!(record.kind(), Kind::Appeal | Kind::Review),
+            OwedTo::ReadersOfCase => !slots.is_empty() && record.kind().is_case_step(),
         }
     }
 

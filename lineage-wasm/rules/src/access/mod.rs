@@ -171,7 +171,8 @@ impl<'a> Sight<'a> {
 
     /// Whether the reader may have the record's envelope and proof.
     pub fn sees(&self, record: &Draft) -> bool {
-        let is_about_a_decision = matches!(record.kind(), Kind::Reversal | Kind::Appeal | Kind::Review);
+        let is_about_a_decision =
+            record.kind().is_case_step() || matches!(record.kind(), Kind::Reversal | Kind::Assignment);
         let concerns = || {
             // A reversal refused for its role concerns nobody but its proposer.
             let joins = record.head().failed_check.is_none_or(|failed| failed != "role");
@@ -179,6 +180,10 @@ impl<'a> Sight<'a> {
         };
         match &self.reader.within {
             _ if record.kind() == Kind::Domain => self.role.is_some(),
+            _ if record.kind() == Kind::Assignment => {
+                self.is_unlimited() || (self.may(|role| role.reviews) && concerns())
+            }
+            within if record.kind() == Kind::Retention => within.is_none() && self.may(|role| role.erases),
             None => self.audits() || self.reaches(record) || concerns(),
             Some(Confinement::Row(row)) => self.shows_key(row) && record.links().any(|link| link.row == *row),
             Some(Confinement::Decision(effect_id)) => {

@@ -17,16 +17,24 @@ impl Sight<'_> {
         if self.audits() {
             return vec![true; record.parts.len()];
         }
-        let plan = self.versions.plan_of(record).map(|(_, intent, plan)| (intent, plan));
-        let view = RecordSight {
+        let view = self.of_record(record);
+        record.parts.iter().map(|part| view.shows(part)).collect()
+    }
+
+    /// Whether the reader is shown this parameter of a decision that they see.
+    pub fn shows_param(&self, decision: &Draft, name: &str) -> bool {
+        self.audits() || self.of_record(decision).shows_param(name)
+    }
+
+    fn of_record<'r>(&'r self, record: &'r Draft) -> RecordSight<'r> {
+        RecordSight {
             sight: self,
             record,
             identities: record.identities(),
-            plan,
+            plan: self.versions.plan_of(record).map(|(_, intent, plan)| (intent, plan)),
             own: self.is_own(record),
             computed: RefCell::default(),
-        };
-        record.parts.iter().map(|part| view.shows(part)).collect()
+        }
     }
 }
 
@@ -79,8 +87,12 @@ impl RecordSight<'_> {
                 .is_some_and(|total| self.shows_total(total, SealedTotal::of(&part.value))),
             SentTo::ReadersOfValue => self.shows_computed(slot as usize),
             SentTo::ReadersOfScore => self.shows_score(),
+            SentTo::ReadersOfCorrected => self.own || self.shows_param_of_target(&part.label.name),
+            SentTo::Reviewers => sight.may(|role| role.reviews),
+            SentTo::Erasers => sight.may(|role| role.erases),
             SentTo::Parties => match self.record.kind() {
-                Kind::Appeal | Kind::Review => {
+                Kind::Assignment => sight.may(|role| role.reviews),
+                kind if kind.is_case_step() => {
                     self.own
                         || self.record.appellants().any(|user| user.is(&sight.reader.user))
                         || sight.may(|role| role.reviews)
@@ -158,6 +170,11 @@ impl RecordSight<'_> {
         let intent = self.record.envelope.intent.as_ref().and_then(|intent| self.sight.domain().intent(intent));
         let declared = intent.and_then(|intent| intent.param(name));
         self.own || (declared.is_some_and(|param| self.is_shown_to(param.shown_to.iter())) && self.sees_all_rows())
+    }
+
+    fn shows_param_of_target(&self, name: &str) -> bool {
+        let Disclosed::Open(target) = self.record.target() else { return false };
+        self.sight.archive.decision(target).is_some_and(|decision| self.sight.shows_param(&decision, name))
     }
 
     /// Only if all that it was computed from is shown.
