@@ -11,7 +11,7 @@ export type Verdict = "verified" | "failed" | "unchecked";
 export type Mode = "replay" | "refold";
 
 export interface Finding {
-  claim: "intact" | "logged" | "noGaps" | "complete" | "notRewritten" | "replayed" | "confirmedOutside";
+  claim: "intact" | "logged" | "noGaps" | "complete" | "notRewritten" | "replayed" | "confirmedOutside" | "nothingNewer" | "witnessed";
   standing: "holds" | "fails" | "notChecked";
   reason: string;
   /** The entry at fault. */

@@ -40,6 +40,8 @@ const PLANS: Record<string, Plan> = {
   "GET /api/session": anyone,
   "GET /tlog/checkpoint": anyone,
   "GET /tlog/tile/{path}": anyone,
+  "GET /tlog/index/checkpoint": anyone,
+  "GET /tlog/index/tile/{path}": { serves: [] },
   "GET /v1/health": anyone,
   "GET /v1/head": anyone,
   "GET /v1/log": anyone,

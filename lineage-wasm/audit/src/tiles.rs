@@ -26,6 +26,11 @@ impl Tile {
         (width > 0).then_some(Self { level, number, width })
     }
 
+    /// Whether a tree of `size` has all of its hashes.
+    pub fn is_within(&self, size: u64) -> bool {
+        Self::in_tree(self.level, self.number, size).is_some_and(|held| held.width >= self.width)
+    }
+
     /// Reads what follows `tile/`. Only the one spelling of each tile is accepted.
     pub fn parse(path: &str) -> Option<Self> {
         let (level, rest) = path.split_once('/')?;

@@ -2,14 +2,18 @@
 
 use axum::extract::Path;
 use lineage_ledger::error::Result;
-use lineage_ledger::read;
+use lineage_ledger::{SideLog, read};
 use utoipa_axum::routes;
 
 use super::Routes;
 use super::call::Call;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(checkpoint)).routes(routes!(tile))
+    Routes::new()
+        .routes(routes!(checkpoint))
+        .routes(routes!(tile))
+        .routes(routes!(index_checkpoint))
+        .routes(routes!(index_tile))
 }
 
 /// The newest signed checkpoint.
@@ -23,4 +27,16 @@ async fn checkpoint(call: Call) -> Result<String> {
 async fn tile(call: Call, Path(path): Path<String>) -> Result<Vec<u8>> {
     // No cache may keep it: a restored or a new log has other tiles at the same addresses.
     call.read(move |_, snapshot| read::tlog::tile(snapshot, &path)).await
+}
+
+/// The newest signed checkpoint of the log `ORIGIN/index`, whose leaves are the revisions of the index of heads.
+#[utoipa::path(get, path = "/tlog/index/checkpoint", responses((status = 200, body = String)))]
+async fn index_checkpoint(call: Call) -> Result<String> {
+    call.read(|_, snapshot| Ok(snapshot.side_log(SideLog::Index).checkpoint()?.note)).await
+}
+
+/// A tile of that log's hashes, or a bundle of its revisions.
+#[utoipa::path(get, path = "/tlog/index/tile/{*path}", responses((status = 200, content_type = "application/octet-stream")))]
+async fn index_tile(call: Call, Path(path): Path<String>) -> Result<Vec<u8>> {
+    call.read(move |_, snapshot| snapshot.side_log(SideLog::Index).tile(&path)).await
 }

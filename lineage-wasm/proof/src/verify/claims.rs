@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Alone, Passed};
+use crate::value::Time;
 
 /// Where the reader got the key that Logged rests on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -46,10 +47,14 @@ pub enum Claim {
     NotRewritten,
     Replayed,
     ConfirmedOutside,
+    /// No later record was left out, as of a time.
+    NothingNewer,
+    /// Others have cosigned the checkpoint.
+    Witnessed,
 }
 
 impl Claim {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 9] = [
         Self::Intact,
         Self::Logged,
         Self::NoGaps,
@@ -57,6 +62,8 @@ impl Claim {
         Self::NotRewritten,
         Self::Replayed,
         Self::ConfirmedOutside,
+        Self::NothingNewer,
+        Self::Witnessed,
     ];
 
     pub fn title(self) -> &'static str {
@@ -68,6 +75,8 @@ impl Claim {
             Self::NotRewritten => "Not rewritten",
             Self::Replayed => "Replayed",
             Self::ConfirmedOutside => "Confirmed outside",
+            Self::NothingNewer => "Nothing newer",
+            Self::Witnessed => "Witnessed",
         }
     }
 
@@ -106,11 +115,14 @@ pub struct Finding {
     /// Of No gaps: it was not checked, and the verdict is about one decision and does not need it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub excused: bool,
+    /// Of Nothing newer, if it holds: the time up to which it does.
+    #[serde(default, rename = "asOf", skip_serializing_if = "Option::is_none")]
+    pub as_of: Option<Time>,
 }
 
 impl Finding {
     fn new(claim: Claim, standing: Standing, reason: impl Into<String>) -> Self {
-        Self { claim, standing, reason: reason.into(), entry: None, key: None, excused: false }
+        Self { claim, standing, reason: reason.into(), entry: None, key: None, excused: false, as_of: None }
     }
 }
 
@@ -136,7 +148,7 @@ impl Verdict {
 ///
 /// `Deserialize` carries claims from the app's own worker to its page. Never read them from a server or a file.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Claims([Finding; 7]);
+pub struct Claims([Finding; 9]);
 
 impl Claims {
     pub fn unchecked(reason: &str) -> Self {
@@ -188,6 +200,16 @@ impl Claims {
     /// The one way to make a claim hold. The token says which.
     pub fn hold(&mut self, passed: Passed, reason: impl Into<String>) {
         self.set(Finding::new(passed.0, Standing::Holds, reason));
+    }
+
+    /// As [`Self::hold`], for a claim that is true up to a time.
+    pub fn hold_as_of(&mut self, passed: Passed, time: Time, reason: impl Into<String>) {
+        self.set(Finding { as_of: Some(time), ..Finding::new(passed.0, Standing::Holds, reason) });
+    }
+
+    /// The time up to which nothing newer was left out. `None` if that was not checked.
+    pub fn as_of(&self) -> Option<Time> {
+        self.get(Claim::NothingNewer).as_of
     }
 
     /// The token that a claim was held by, for a report that sums up several pages.

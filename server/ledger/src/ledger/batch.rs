@@ -152,16 +152,25 @@ impl<'a> Batch<'a> {
         if frontier.root() != self.signed_checkpoint()?.root {
             return Err(super::snapshot::tiles_differ());
         }
-        let mut tiles: BTreeMap<(u32, u64), Vec<Digest>> = BTreeMap::new();
-        for leaf in &self.leaves {
-            let index = frontier.size();
-            for (level, hash) in (0..).zip(frontier.push(*leaf).into_iter().step_by(HEIGHT as usize)) {
-                tiles.entry((level, (index >> (level * HEIGHT)) / WIDTH)).or_default().push(hash);
-            }
-        }
+        let tiles = new_tile_hashes(&mut frontier, self.leaves.iter().copied());
         tiles.iter().try_for_each(|((level, number), hashes)| self.db.extend_tile(*level, *number, hashes))?;
         let checkpoint = Checkpoint::sign(&self.ledger.key, frontier.size(), frontier.root());
         self.db.set_meta("time", &self.now.to_string())?;
         self.db.set_meta("checkpoint", &checkpoint.note).map(|()| checkpoint)
     }
+}
+
+/// Pushes the leaves, and gives the hashes that each tile gains, by its level and number.
+pub(super) fn new_tile_hashes(
+    frontier: &mut Frontier,
+    leaves: impl Iterator<Item = Digest>,
+) -> BTreeMap<(u32, u64), Vec<Digest>> {
+    let mut tiles: BTreeMap<(u32, u64), Vec<Digest>> = BTreeMap::new();
+    for leaf in leaves {
+        let index = frontier.size();
+        for (level, hash) in (0..).zip(frontier.push(leaf).into_iter().step_by(HEIGHT as usize)) {
+            tiles.entry((level, (index >> (level * HEIGHT)) / WIDTH)).or_default().push(hash);
+        }
+    }
+    tiles
 }

@@ -7,9 +7,7 @@ use crate::ledger::Snapshot;
 
 /// `path` follows `tile/`. A partial tile stays available after it has filled.
 pub fn tile(snapshot: &Snapshot, path: &str) -> Result<Vec<u8>> {
-    let exists = |tile: &Tile| {
-        Tile::in_tree(tile.level, tile.number, snapshot.checkpoint.size).is_some_and(|held| held.width >= tile.width)
-    };
+    let exists = |tile: &Tile| tile.is_within(snapshot.checkpoint.size);
     let tile = Tile::parse(path).filter(exists).ok_or_else(|| not_found("tile not found"))?;
     let Some(level) = tile.level else {
         let leaves: Vec<_> = snapshot.db.leaves(tile.positions())?.iter().map(|leaf| leaf.to_bytes()).collect();

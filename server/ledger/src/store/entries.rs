@@ -1,5 +1,6 @@
 //! Entries, and the tiles over them.
 
+use std::collections::hash_map::{Entry, HashMap};
 use std::ops::Range;
 
 use lineage_audit::tiles::{self, Tree};
@@ -86,19 +87,22 @@ impl Db {
 
     /// Reads each tile once.
     pub fn tree(&self) -> Tree<impl FnMut(u32, Range<u64>) -> Result<Vec<Digest>>> {
-        let mut held = std::collections::HashMap::new();
-        Tree::new(move |level, positions: Range<u64>| {
-            let (number, start) = (positions.start / tiles::WIDTH, (positions.start % tiles::WIDTH) as usize);
-            let tile = match held.entry((level, number)) {
-                std::collections::hash_map::Entry::Occupied(known) => known.into_mut(),
-                std::collections::hash_map::Entry::Vacant(new) => {
-                    new.insert(tiles::hashes(&self.tile(level, number)?).unwrap_or_default())
-                }
-            };
-            let hashes = tile.get(start..start + (positions.end - positions.start) as usize);
-            hashes
-                .map(Into::into)
-                .ok_or_else(|| Class::Integrity.because(format!("tile {level}/{number} is too short")))
-        })
+        tree_over(move |level, number| self.tile(level, number))
     }
+}
+
+/// `read(level, number)` gives a tile's bytes, and is asked once for each.
+pub(super) fn tree_over(
+    read: impl Fn(u32, u64) -> Result<Vec<u8>>,
+) -> Tree<impl FnMut(u32, Range<u64>) -> Result<Vec<Digest>>> {
+    let mut held = HashMap::new();
+    Tree::new(move |level, positions: Range<u64>| {
+        let (number, start) = (positions.start / tiles::WIDTH, (positions.start % tiles::WIDTH) as usize);
+        let tile = match held.entry((level, number)) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(tiles::hashes(&read(level, number)?).unwrap_or_default()),
+        };
+        let hashes = tile.get(start..start + (positions.end - positions.start) as usize);
+        hashes.map(Into::into).ok_or_else(|| Class::Integrity.because(format!("tile {level}/{number} is too short")))
+    })
 }

@@ -15,6 +15,7 @@ mod queue;
 mod references;
 mod rows;
 mod schema;
+mod side_logs;
 mod sql;
 mod sqlite;
 mod tables;

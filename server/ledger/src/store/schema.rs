@@ -17,6 +17,7 @@ pub const MIGRATIONS: &[Migration] = &[
     Migration { sql: include_str!("migrations/1-first.sql"), rederives: false },
     Migration { sql: include_str!("migrations/2-later-records.sql"), rederives: false },
     Migration { sql: include_str!("migrations/3-running-totals.sql"), rederives: true },
+    Migration { sql: include_str!("migrations/4-side-logs.sql"), rederives: false },
 ];
 
 /// The format that this Lineage reads and writes.

@@ -51,7 +51,7 @@ impl Table {
 
     /// A row of the log may take megabytes.
     fn page_size(&self) -> usize {
-        if self.is_derived { 256 } else { 16 }
+        if self.is_derived || self.name == "side_leaves" { 256 } else { 16 }
     }
 
     fn key_of<'a>(&self, row: &'a Cells) -> impl Iterator<Item = &'a Cell> {
