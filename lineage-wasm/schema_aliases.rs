@@ -2,7 +2,7 @@
 //!
 //! utoipa knows a field's type only by how it is spelled. This tells it what our commonest types look like as JSON.
 
-fn main() {
+pub fn main() {
     println!("cargo::rerun-if-changed=../schema_aliases.rs");
     #[cfg(feature = "openapi")]
     utoipa_config::Config::new()

@@ -25,6 +25,7 @@ const exporting = ["export", app, "--app-only"];
 if (process.env.LINEAGE_BIN) run(process.env.LINEAGE_BIN, exporting);
 else run("cargo", ["run", "--release", "--locked", "--", ...exporting]);
 for (const file of ["widget.js", "place.js", "wasm/widget.js", "wasm/widget_bg.wasm"]) cpSync(join(app, file), join(dist, file));
+cpSync(join(app, "languages"), join(dist, "languages"), { recursive: true });
 rmSync(app, { recursive: true });
 
 run(join(root, "npm/node_modules/.bin/tsc"), ["--project", "npm"]);

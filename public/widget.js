@@ -94,7 +94,7 @@
     frame.dataset.accent = shadeOf(given.columnRuleColor) ?? '';
   }
 
-  /** @type {Promise<{ mount: Mount, styles: CSSStyleSheet }> | undefined} */
+  /** @type {Promise<{ mount: Mount, installLanguage(file: string): void, styles: CSSStyleSheet }> | undefined} */
   let checker;
 
   async function loadChecker() {
@@ -102,7 +102,18 @@
       ? import(/* @vite-ignore */ /* webpackIgnore: true */ `${home}/wasm/widget.js`)
       : import('./wasm/widget.js'));
     await wasm.default();
-    return { mount: wasm.mount, styles: sheet(wasm.styles()) };
+    return { mount: wasm.mount, installLanguage: wasm.installLanguage, styles: sheet(wasm.styles()) };
+  }
+
+  /** @type {Set<string>} */
+  const installed = new Set();
+
+  /** @param {string} wanted Words come from where the code does. A server that is being checked could word a failure as a success. */
+  async function loadLanguage(wanted) {
+    const { load } = await (home
+      ? import(/* @vite-ignore */ /* webpackIgnore: true */ `${home}/languages/index.js`)
+      : import('./languages/index.js'));
+    return load(wanted);
   }
 
   /** Each is also a property, as `lang` already is. */
@@ -202,8 +213,10 @@
       if (this.#hasTold) queueMicrotask(() => this.dispatchEvent(new Event('lineage-checking', { bubbles: true, composed: true })));
       this.#hasTold = false;
       try {
-        const { mount, styles } = await (checker ??= loadChecker());
+        const [{ mount, installLanguage, styles }, language] = await Promise.all([(checker ??= loadChecker()), loadLanguage(this.lang.trim())]);
         if (turn !== this.#turn) return;
+        if (!installed.has(language)) installLanguage(language);
+        installed.add(language);
         const server = (this.getAttribute('server')?.trim() || home || location.origin).replace(/\/+$/, '');
         this.#root.adoptedStyleSheets = [styles, frameStyles];
         this.#frame.replaceChildren();

@@ -1,8 +1,11 @@
 //! The functions behind the npm package. Requests and answers are JSON text, which keeps every digit of a number.
 #![cfg(target_arch = "wasm32")]
 
+use std::sync::Once;
+
 use lineage_audit::{CheckError, Client, Fetch, Page, Subject, Trust, receipt_of};
 use lineage_explain::document::{Document, Options};
+use lineage_explain::words::files::Files;
 use lineage_proof::log::Checkpoint;
 use lineage_proof::value::Name;
 use lineage_proof::verify::{Finding, Verdict};
@@ -56,6 +59,8 @@ impl Request {
     }
 
     fn options(&self) -> Options<'_> {
+        static SHIPPED: Once = Once::new();
+        SHIPPED.call_once(|| Files::shipped().install());
         Options { language: self.lang.as_deref().unwrap_or("en"), ..Options::default() }
     }
 

@@ -2,6 +2,8 @@
 
 mod assets;
 
+mod languages;
+
 mod demo;
 
 mod http;

@@ -104,7 +104,7 @@ test("controls gives approvals, overrides, rule changes and a sample that can be
 
 test("the language comes from Accept-Language or lang", async () => {
   const path = "/api/document/invest/decisions?effectId=e11&profile=gdpr-22";
-  const headers = { "Accept-Language": "fr-CH, de;q=0.8, en;q=0.5" };
+  const headers = { "Accept-Language": "it-CH, de;q=0.8, en;q=0.5" };
   assert.match((await server.send(path, anna, { headers })).text, /<html lang="de">.*Tageslimit von 1\.000,00\s€/s);
   assert.match((await server.send(`${path}&lang=en`, anna, { headers })).text, /<html lang="en">/);
   assert.match(flowed(pdftotext((await server.get(`${path}&format=pdf&lang=de`, anna)).bytes)), /wäre der Antrag angenommen worden/);

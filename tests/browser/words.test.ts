@@ -49,7 +49,7 @@ test("a German browser gets the decision, its verdict and its PDF in German", as
 });
 
 test("lang overrides the browser, and an unknown language reads as English", async () => {
-  for (const [query, locale, words] of [["?lang=en", "de-DE", "Record checks out."], ["?lang=de", "en-GB", "Der Nachweis stimmt."], ["", "fr-FR", "Record checks out."]]) {
+  for (const [query, locale, words] of [["?lang=en", "de-DE", "Record checks out."], ["?lang=de", "en-GB", "Der Nachweis stimmt."], ["", "it-IT", "Record checks out."]]) {
     const page = await open(`/e/invest/e11${query}`, anna, { locale });
     assert.ok((await page.locator("[data-verdict]").innerText()).startsWith(words), `${query} ${locale}`);
   }

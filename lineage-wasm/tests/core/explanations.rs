@@ -52,11 +52,11 @@ fn every_form_of_expression_becomes_a_sentence() {
         ("client.vip or term < 6", "The client is not marked “vip” and the term (12) is at least 6."),
         (
             "client.since <= now - 30 days",
-            "The client’s since (1 April 2026, 09:00 UTC) is later than 30 days before the decision (15 March 2026, 09:00 UTC).",
+            "The client’s since (1 April 2026, 09:00 UTC) is later than 15 March 2026, 09:00 UTC, which is 30 days before the decision.",
         ),
         (
             "today - client.since > 20 days",
-            "The time from the client’s since (1 April 2026, 09:00 UTC) to the start of the day (14 April 2026, 00:00 UTC), which makes 12 days 15 hours, is not more than 20 days.",
+            "The time from the client’s since (1 April 2026, 09:00 UTC) to the start of the day (14 April 2026), which makes 12 days 15 hours, is not more than 20 days.",
         ),
         (
             "(amount + 60) / term < 100",

@@ -13,6 +13,7 @@ mod evidence;
 mod explanations;
 mod fuzz;
 mod histories;
+mod languages;
 mod law;
 mod lies;
 mod policies;

@@ -1,18 +1,16 @@
 //! Languages, numbers and names.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use lineage_explain::words::{Messages, Words, capitalised, humanised, isolated};
+use lineage_explain::words::{Words, capitalised, humanised, isolated};
 use lineage_proof::value::{Value, number};
-
-use crate::scenarios::read;
 
 #[test]
 fn the_language_is_the_best_one_offered() {
     let cases = [
         ("de-AT", "de"),
         ("DE", "de"),
-        ("fr, de;q=0.8, en;q=0.5", "de"),
+        ("fr-CH, de;q=0.8", "fr"),
+        ("es_MX", "es"),
+        ("it, de;q=0.8, en;q=0.5", "de"),
         ("de;q=0.5, en-GB", "en"),
         ("de, en", "de"),
         ("de;q=0", "en"),
@@ -68,60 +66,4 @@ fn names_become_words() {
 fn a_text_cannot_turn_the_sentence_around_it() {
     assert_eq!(isolated("a\u{202e}b\u{2069}\u{1b}c"), "ab c");
     assert_eq!(isolated("שלום"), "\u{2068}שלום\u{2069}");
-}
-
-/// Each message's id, with the variables that it prints or selects on.
-fn messages(path: &str) -> BTreeMap<String, BTreeSet<String>> {
-    let (source, mut found, mut id) = (read(path), BTreeMap::<_, BTreeSet<_>>::new(), "");
-    assert!(fluent_bundle::FluentResource::try_new(source.clone()).is_ok(), "{path} is not valid Fluent");
-    for line in source.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
-        if line.starts_with(char::is_alphabetic) {
-            id = line.split(' ').next().unwrap();
-        }
-        let variables = line.split('$').skip(1).filter_map(|rest| rest.split(' ').next());
-        found.entry(id.to_owned()).or_default().extend(variables.filter(|name| *name != "article").map(str::to_owned));
-    }
-    found
-}
-
-const SETS: [&str; 5] = [
-    "lineage-wasm/explain/src/rulebook",
-    "lineage-wasm/explain/src/words",
-    "lineage-wasm/explain/src/report",
-    "web-app/src/platform/words",
-    "web-app/src/pages/reviews",
-];
-
-#[test]
-fn german_has_every_message_that_english_has() {
-    SETS.iter().for_each(|set| assert_eq!(messages(&format!("{set}/en.ftl")), messages(&format!("{set}/de.ftl"))));
-}
-
-#[test]
-fn every_message_reads_as_in_fluent_bundle() {
-    for (set, language) in SETS.iter().flat_map(|set| [(set, "en"), (set, "de")]) {
-        let path = format!("{set}/{language}.ftl");
-        let source: &str = read(&path).leak();
-        let words = Words::new(language).using(Box::leak(Box::new(Messages { en: source, de: source })));
-        let mut bundle = fluent_bundle::FluentBundle::new(vec![language.parse().unwrap()]);
-        bundle.set_use_isolating(false);
-        bundle.add_resource(fluent_bundle::FluentResource::try_new(source.into()).unwrap()).unwrap();
-        let keys = source
-            .split('[')
-            .filter_map(|rest| Some(rest.split_once(']')?.0))
-            .filter(|key| !["one", "0"].contains(key));
-        for (id, names) in messages(&path) {
-            for (n, key) in (0..3).flat_map(|n| keys.clone().chain(["{ $a }"]).map(move |key| (n, key))) {
-                let mut values: Vec<_> = names.iter().map(|name| (name.as_str(), key)).collect();
-                values.push(("article", key));
-                let (mut arguments, mut errors) =
-                    (values.iter().copied().collect::<fluent_bundle::FluentArgs>(), Vec::new());
-                arguments.set("n", n);
-                arguments.set("count", n.to_string());
-                let pattern = bundle.get_message(&id).unwrap().value().unwrap();
-                let theirs = bundle.format_pattern(pattern, Some(&arguments), &mut errors);
-                assert_eq!((words.count(&id, n, &values), errors), (theirs.into(), Vec::new()), "{path}: {id}");
-            }
-        }
-    }
 }

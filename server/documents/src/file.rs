@@ -108,7 +108,8 @@ impl Export {
             self.evidence = rest;
             return Ok(piece);
         }
-        let options = Options { language: self.words.language(), recourse: self.format != ExportFormat::Csv };
+        let language = &self.words.preference();
+        let options = Options { language, recourse: self.format != ExportFormat::Csv };
         let mut document = read::decisions(snapshot, caller, &self.domain, &self.query, options)?;
         let mut bytes = Vec::new();
         if self.format == ExportFormat::Csv {

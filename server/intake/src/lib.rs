@@ -18,7 +18,7 @@ mod proposals;
 mod requests;
 pub mod rules;
 pub mod table;
-mod text;
+pub mod text;
 
 pub use bodies::{
     ExecBody, Person, RecordBodies, RecordBody, ReverseBody, check_values, read_json, read_object, read_value,

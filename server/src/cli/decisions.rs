@@ -83,7 +83,7 @@ pub struct Decisions {
     /// `gdpr-22`, `adverse-action` or `controls`
     #[arg(long)]
     profile: Option<String>,
-    /// The language of sentences: `en` or `de`
+    /// The language of sentences: `en`, `de`, `es`, `fr`, or one from --languages
     #[arg(long, default_value = "en")]
     lang: String,
 }

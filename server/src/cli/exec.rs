@@ -33,7 +33,7 @@ pub struct Args {
     /// Decide, and log nothing
     #[arg(long)]
     dry_run: bool,
-    /// The language of sentences: `en` or `de`
+    /// The language of sentences: `en`, `de`, `es`, `fr`, or one from --languages
     #[arg(long, default_value = "en")]
     lang: String,
     #[command(flatten)]

@@ -12,6 +12,7 @@ use lineage_proof::value::Name;
 use super::output::say;
 use super::place::Data;
 use crate::assets::Asset;
+use crate::languages::Script;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -41,7 +42,8 @@ impl Args {
             say(self.log(&site)?)?;
         }
         let files = Asset::all().iter().map(|asset| Ok((asset.path, asset.plain()?)));
-        site.app(files.collect::<Result<_>>()?, !self.app_only)?;
+        let languages = Script::all().iter().map(|script| Ok((script.path.as_str(), script.text.clone().into())));
+        site.app(files.chain(languages).collect::<Result<_>>()?, !self.app_only)?;
         say(format!("The app is in {}. Its code has these hashes:", self.folder.display()))?;
         let mut code = Asset::all().iter().filter(|asset| asset.path.ends_with(".wasm"));
         code.try_for_each(|asset| say(format!("  {}  {}", Digest::of(asset.plain()?), &asset.path[1..])))

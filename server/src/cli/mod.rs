@@ -12,6 +12,7 @@ mod exec;
 mod export;
 mod import;
 mod init;
+mod language;
 mod mcp;
 mod mirror;
 mod output;
@@ -40,6 +41,9 @@ use place::Data;
 struct Cli {
     #[command(flatten)]
     remote: place::Remote,
+    /// A folder of language files, which add languages or reword those that ship
+    #[arg(long, global = true, env = "LINEAGE_LANGUAGES", value_name = "DIR")]
+    languages: Option<std::path::PathBuf>,
     #[command(subcommand)]
     verb: Verb,
 }
@@ -61,6 +65,9 @@ enum Verb {
     /// Mend a log whose time has run ahead
     #[command(subcommand)]
     Clock(clock::Verb),
+    /// Print or check language files
+    #[command(subcommand)]
+    Language(language::Verb),
     /// Print the log's verifier key
     Key(Data),
     #[command(flatten)]
@@ -98,8 +105,9 @@ impl Cli {
     /// To pass over one of these flags would be to work on another log than the one named, or with other rights.
     fn check(&self, is_token_typed: bool) -> Result<()> {
         use Verb::*;
-        let Self { remote, verb } = self;
+        let Self { remote, verb, .. } = self;
         let problem = match verb {
+            Language(_) if remote.addr.is_some() => "this verb works on files; leave out --addr",
             Demo(_) | Serve(_) | Mirror(_) if remote.addr.is_some() => "this verb serves on --listen; leave out --addr",
             Verify(args) if remote.addr.as_ref().is_some_and(|addr| *addr != args.target) => {
                 "this verb checks the place named after it; leave out --addr"
@@ -122,7 +130,10 @@ impl Cli {
     }
 }
 
-fn dispatch(Cli { remote, verb }: Cli) -> Result<()> {
+fn dispatch(Cli { remote, languages, verb }: Cli) -> Result<()> {
+    if let Some(folder) = languages.filter(|_| !matches!(verb, Verb::Language(_))) {
+        language::install(&folder)?;
+    }
     // A verb that serves answers signals itself.
     #[cfg(unix)]
     if !matches!(verb, Verb::Demo(_) | Verb::Serve(_) | Verb::Mirror(_) | Verb::Mcp(_)) {
@@ -133,6 +144,7 @@ fn dispatch(Cli { remote, verb }: Cli) -> Result<()> {
         Verb::Serve(args) => args.run(),
         Verb::Init(args) => args.run(&remote),
         Verb::Domain(verb) => verb.run(&remote),
+        Verb::Language(verb) => verb.run(&remote),
         Verb::Clock(verb) => verb.run(&remote),
         Verb::Token(verb) => verb.run(&remote),
         Verb::Key(data) => remote.tell_one("key", &Ledger::open_as_found(&data.location())?.verifier_key().to_string()),

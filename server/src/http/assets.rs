@@ -7,6 +7,7 @@ use lineage_api::Bin;
 use lineage_ledger::error::not_found;
 
 use crate::assets::Asset;
+use crate::languages::Script;
 
 /// Nothing loads from another origin, and nothing inline runs.
 const POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; connect-src 'self'; style-src 'self'; \
@@ -16,6 +17,9 @@ const POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; 
 const WORKER_POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; connect-src *";
 
 pub async fn serve(method: Method, uri: Uri, headers: HeaderMap) -> Response {
+    if let Some(script) = Script::at(uri.path()).filter(|_| matches!(method, Method::GET | Method::HEAD)) {
+        return language(script, &headers);
+    }
     let is_page = Bin::drawing(uri.path()).is_some();
     let asset = Asset::at(if is_page { "/index.html" } else { uri.path() });
     let Some(asset) = asset.filter(|_| matches!(method, Method::GET | Method::HEAD)) else {
@@ -43,6 +47,20 @@ pub async fn serve(method: Method, uri: Uri, headers: HeaderMap) -> Response {
             Err(_) => StatusCode::INTERNAL_SERVER_ERROR.into_response(),
         },
     }
+}
+
+/// It depends on the operator's files, so it is compressed as it is sent.
+fn language(script: &'static Script, headers: &HeaderMap) -> Response {
+    let tag = format!("W/\"{}\"", script.tag);
+    let common = [
+        (header::ETAG, tag.as_str()),
+        (header::CACHE_CONTROL, "no-cache"),
+        (header::CONTENT_TYPE, "text/javascript; charset=utf-8"),
+    ];
+    if listed(headers, header::IF_NONE_MATCH).any(|held| held == tag) {
+        return (StatusCode::NOT_MODIFIED, common).into_response();
+    }
+    (common, script.text.as_str()).into_response()
 }
 
 fn listed(headers: &HeaderMap, name: header::HeaderName) -> impl Iterator<Item = &str> {

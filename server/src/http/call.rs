@@ -24,7 +24,7 @@ use super::{App, parameters};
 pub struct Call {
     pub app: Arc<App>,
     pub query: Query,
-    /// Of the languages that the caller asked for, the best that we have.
+    /// The caller's first choice of language, and the best that we have.
     pub language: String,
     /// The token, and whether it came in the query.
     token: Option<(String, bool)>,
@@ -55,11 +55,11 @@ impl FromRequestParts<Arc<App>> for Call {
         }
         let text = |name| parts.headers.get(name).map(|value| value.to_str().unwrap_or_default());
         let token = token_of(&parts.headers, parts.uri.query());
-        let language = Words::new(query.get("lang").or(text(header::ACCEPT_LANGUAGE)).unwrap_or_default()).language();
+        let language = Words::new(query.get("lang").or(text(header::ACCEPT_LANGUAGE)).unwrap_or_default()).preference();
         let length = text(header::CONTENT_LENGTH).and_then(|length| length.parse::<usize>().ok());
         let has_heavy_body = length.is_some_and(|length| length > super::limits::HEAVY_BODY);
         let load = Load::of(&query);
-        Ok(Self { has_heavy_body, load, app: app.clone(), language: language.into(), token, query })
+        Ok(Self { has_heavy_body, load, app: app.clone(), language, token, query })
     }
 }
 
@@ -91,9 +91,7 @@ impl Call {
     }
 
     pub fn options(&self) -> Options<'_> {
-        // A source may give its reasons in a language for which we have no sentences.
-        let asked = self.query.get("lang").filter(|asked| self.language == "en" && !asked.contains([',', ';']));
-        Options { language: asked.unwrap_or(&self.language), ..Options::default() }
+        Options { language: &self.language, ..Options::default() }
     }
 
     /// For work that costs more than its query shows.

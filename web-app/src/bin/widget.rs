@@ -19,6 +19,12 @@ pub fn styles() -> String {
         .into()
 }
 
+/// Each language is given once, before an element that uses it is mounted.
+#[wasm_bindgen(js_name = installLanguage)]
+pub fn install_language(file: &str) {
+    lineage_web::platform::languages::install(file);
+}
+
 /// Freeing it removes the view and ends its stream.
 #[wasm_bindgen]
 pub struct Mounted {

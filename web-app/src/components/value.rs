@@ -7,18 +7,20 @@ use lineage_rules::domain::Field;
 use serde_json::Value as Json;
 
 use super::{Icon, Setting, icon, link};
-use crate::platform::browser;
 
-/// In the reader's zone, with UTC on hover.
+/// As sentences and documents write it, so that a page has one time zone.
 pub fn time(setting: &Setting, time: Time) -> AnyView {
-    let local = browser::local_time(time, &setting.language, r#"{"dateStyle":"medium","timeStyle":"short"}"#);
-    view! { <time datetime=time.to_string() title=time.to_string()>{local}</time> }.into_any()
+    marked_time(time, setting.words().time(time))
+}
+
+fn marked_time(time: Time, words: String) -> AnyView {
+    view! { <time datetime=time.to_string()>{words}</time> }.into_any()
 }
 
 pub(super) fn amount(setting: &Setting, value: &Value, unit: Option<&str>) -> AnyView {
     let words = setting.words().value(value, unit);
     match value {
-        Value::Time(at) => time(setting, *at),
+        Value::Time(at) => marked_time(*at, words),
         Value::Null | Value::Gap(_) => {
             view! { <span class="absent">{(*value == Value::WITHHELD).then(|| icon(Icon::Lock))}{words}</span> }
                 .into_any()

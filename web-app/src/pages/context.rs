@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 use lineage_api::Bin;
 use lineage_audit::{CheckError, Client, Page, Subject, receipt_of};
+use lineage_explain::words::Words;
 use lineage_proof::verify::{Claim, Fault};
 
 use super::forms::button;
@@ -40,21 +41,17 @@ impl App {
             let tamper = is_visitor && address.get("tamper").is_some();
             Access { server: String::new(), token, key, role, viewer: address.get("viewer"), tamper }
         });
-        let asked = router.param("lang");
+        // One language was fetched for this load, so a link to another `lang` must load the page anew.
+        let words = Words::new(&router.address.get_untracked().get("lang").unwrap_or_else(browser::language));
+        words::provide(words);
         let app = Self {
             router,
             access,
-            language: Memo::new(move |_| {
-                let language = asked.get().unwrap_or_else(browser::language);
-                words::choose(&language);
-                language
-            }),
+            language: Memo::new(move |_| words.preference()),
             session: RwSignal::new(None),
             receipt: Memo::new(move |_| router.given.get().receipt),
             attempts: RwSignal::new(0),
         };
-        // The header is drawn before any page asks for the language.
-        app.language.with_untracked(|_| ());
         let token = Memo::new(move |_| access.get().token);
         Effect::new(move || {
             let access = Access { token: token.get(), ..Access::default() };
@@ -73,7 +70,6 @@ impl App {
     /// Makes the caller run again when the reader changes, or asks to try again.
     pub fn track_reader(self) {
         self.access.with(|_| ());
-        self.language.with(|_| ());
         self.receipt.with(|_| ());
         self.attempts.track();
     }

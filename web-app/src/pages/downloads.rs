@@ -46,7 +46,7 @@ fn offered(
     let (access, domain, state) =
         (app.access.get_untracked(), &shown.versions.newest().name, RwSignal::new(String::new()));
     let stem = format!("{domain}-{}", asked.last().map_or("", |(_, id)| id));
-    asked.push(("lang", words().language().into()));
+    asked.push(("lang", words().preference()));
     asked.extend(match &shown.reader {
         reader if reader == own => access.reading_as(),
         Reader { role, user, .. } => vec![("as", role.to_string()), ("viewer", user.to_string())],

@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 use lineage_audit::{CheckError, Page, Subject, receipt_of};
+use lineage_explain::words::Words;
 use lineage_proof::verify::Verdict;
 use web_sys::Element;
 
@@ -22,7 +23,8 @@ pub struct Viewer {
 
 /// A page's heading, its verdict, and its one decision or its timeline.
 pub(super) fn drawn(page: &Page, is_decision: bool, language: &str) -> [AnyView; 3] {
-    let setting = Setting { language: language.into(), versions: page.shown.versions.clone(), links: None };
+    let setting =
+        Setting { language: Words::new(language).preference(), versions: page.shown.versions.clone(), links: None };
     let mut document = page.shown.document(setting.options());
     let line = verdict(&page.claims, &document);
     let (title, body) = match document.lineage.pop_if(|_| is_decision) {
@@ -39,6 +41,7 @@ pub(super) fn drawn(page: &Page, is_decision: bool, language: &str) -> [AnyView;
 impl Viewer {
     /// `tell` hears of each answer that is drawn, and `None` while one is awaited.
     pub fn view(self, root: Option<Element>, tell: impl Fn(Option<Result<&Page, &CheckError>>) + 'static) -> AnyView {
+        words::provide(Words::new(&self.language));
         let (attempts, local) = (RwSignal::new(()), StoredValue::new_local((root, tell)));
         reactive(move || {
             attempts.track();
@@ -49,7 +52,6 @@ impl Viewer {
             });
             reactive(move || {
                 let answer = loading.get();
-                words::choose(&viewer.language);
                 let root = local.with_value(|(root, tell)| {
                     tell(answer.as_ref().map(Result::as_ref));
                     root.clone()

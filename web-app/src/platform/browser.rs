@@ -1,25 +1,13 @@
-//! Small services of the browser: language, local time, the clipboard and focus.
+//! Small services of the browser: language, time zones, the clipboard and focus.
 
 use js_sys::{Date, JSON};
 use leptos::prelude::{document, window};
-use lineage_explain::words::Words;
 use lineage_proof::value::Time;
 use wasm_bindgen::JsCast;
 
-/// The first of the reader's languages that we have words for, with its region.
+/// The reader's languages, the most wanted first, with commas between.
 pub fn language() -> String {
-    let mut wanted = window().navigator().languages().into_iter().filter_map(|tag| tag.as_string());
-    wanted.find(|tag| tag.split('-').next() == Some(Words::new(tag).language())).unwrap_or_else(|| "en".into())
-}
-
-/// In the reader's zone. `options` are those of `Intl.DateTimeFormat`, as JSON.
-pub fn local_time(time: Time, language: &str, options: &str) -> String {
-    // Intl throws on a malformed tag, so all but `xx` and `xx-XX` read as English.
-    let mut subtags =
-        language.split('-').map(|subtag| subtag.len() == 2 && subtag.bytes().all(|b| b.is_ascii_alphabetic()));
-    let language = if language.len() <= 5 && subtags.all(|is_plain| is_plain) { language } else { "en" };
-    let date = Date::new(&(time.seconds() as f64 * 1000.0).into());
-    date.to_locale_string(language, &JSON::parse(options).unwrap_or_default()).into()
+    window().navigator().languages().join(",").into()
 }
 
 /// When a day such as `2026-01-31` starts in an IANA zone. `None` if the browser does not know the zone.

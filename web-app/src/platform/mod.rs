@@ -2,6 +2,7 @@
 
 mod access;
 mod draft;
+pub mod languages;
 mod storage;
 mod tamper;
 pub mod trust;

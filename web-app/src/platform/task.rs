@@ -51,26 +51,26 @@ impl<A: DeserializeOwned + Send + Sync> Task<A> {
             || Stage::Done(Err(CheckError::Unusable("the worker stopped; reload the page to try again".into())));
         let (options, job) = (WorkerOptions::new(), JsValue::from(serde_json::to_string(job).unwrap_or_default()));
         options.set_type(WorkerType::Module);
-        let running =
-            Worker::new_with_options(&format!("{}/worker.js", super::browser::home()), &options).ok().map(|worker| {
-                let own = worker.clone();
-                let listener = Closure::<dyn FnMut(MessageEvent)>::new(move |event: MessageEvent| {
-                    let text = (event.type_() == "message").then(|| event.data().as_string()).flatten();
-                    let next = match text.and_then(|text| serde_json::from_str(&text).ok()) {
-                        Some(Message::Ready) => return drop(own.post_message(&js_sys::Array::of2(&job, &attachment))),
-                        Some(Message::Progress(progress)) => return drop(stage.try_set(Stage::Running(progress))),
-                        Some(Message::Done(answer)) => {
-                            Stage::Done(answer.and_then(|json| serde_json::from_str(json.get()).map_err(unreadable)))
-                        }
-                        None => stopped(),
-                    };
-                    own.terminate();
-                    stage.try_set(next);
-                });
-                worker.set_onmessage(Some(listener.as_ref().unchecked_ref()));
-                worker.set_onerror(Some(listener.as_ref().unchecked_ref()));
-                Running { worker, _listener: listener }
+        let script = format!("{}/worker.js?lang={}", super::browser::home(), super::words::words().language());
+        let running = Worker::new_with_options(&script, &options).ok().map(|worker| {
+            let own = worker.clone();
+            let listener = Closure::<dyn FnMut(MessageEvent)>::new(move |event: MessageEvent| {
+                let text = (event.type_() == "message").then(|| event.data().as_string()).flatten();
+                let next = match text.and_then(|text| serde_json::from_str(&text).ok()) {
+                    Some(Message::Ready) => return drop(own.post_message(&js_sys::Array::of2(&job, &attachment))),
+                    Some(Message::Progress(progress)) => return drop(stage.try_set(Stage::Running(progress))),
+                    Some(Message::Done(answer)) => {
+                        Stage::Done(answer.and_then(|json| serde_json::from_str(json.get()).map_err(unreadable)))
+                    }
+                    None => stopped(),
+                };
+                own.terminate();
+                stage.try_set(next);
             });
+            worker.set_onmessage(Some(listener.as_ref().unchecked_ref()));
+            worker.set_onerror(Some(listener.as_ref().unchecked_ref()));
+            Running { worker, _listener: listener }
+        });
         if running.is_none() {
             stage.set(stopped());
         }

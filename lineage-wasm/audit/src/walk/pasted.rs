@@ -1,6 +1,7 @@
 //! All that someone pasted, beside what was logged. Nothing that came with a receipt may pass for checked.
 
 use lineage_explain::document::{Options, Shown};
+use lineage_explain::words::Language;
 use lineage_proof::log::Digest;
 use lineage_proof::value::{Value, number};
 use serde_json::Value as Json;
@@ -116,9 +117,9 @@ fn compare_content(content: &Json, receipt: &Receipt, page: Option<&Shown>) -> C
 fn as_it_may_have_read(page: &Shown) -> Vec<Json> {
     let now = Shown { doubts: Vec::new(), ..page.clone() };
     let new = Shown { related: Vec::new(), ..now.clone() };
-    let documents = [new, now]
-        .into_iter()
-        .flat_map(|shown| ["en", "de"].map(|language| shown.document(Options { language, recourse: true })));
+    let documents = Language::all().into_iter().flat_map(|language| {
+        [&new, &now].map(|shown| shown.document(Options { language: language.tag(), recourse: true }))
+    });
     documents.flat_map(|document| document.lineage).filter_map(|item| serde_json::to_value(item).ok()).collect()
 }
 

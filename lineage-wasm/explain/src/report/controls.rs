@@ -36,9 +36,9 @@ impl Writer<'_> {
         self.section("outcomes", Block::Pairs(tally.into_iter().flatten().collect()));
         self.heading("overrides");
         let overrides = items.iter().filter_map(|item| self.overriding(item)).collect();
-        self.table(&[("id", 2), ("time", 3), ("who", 3), ("what", 8)], overrides);
+        self.table(&[("id", 2), ("print-time", 3), ("who", 3), ("what", 8)], overrides);
         self.heading("rule-changes");
-        self.table(&[("entry", 2), ("time", 3), ("who", 3), ("what", 8)], self.rule_changes(versions));
+        self.table(&[("print-entry", 2), ("print-time", 3), ("who", 3), ("what", 8)], self.rule_changes(versions));
         self.heading("sample");
         self.sample(items);
         self.heading("approvals");
@@ -47,7 +47,14 @@ impl Writer<'_> {
             let proposer = self.person(item.proposer.as_ref());
             vec![id, words.time(item.at), account.title.clone(), account.status.clone(), proposer, self.approver(item)]
         });
-        let columns = [("id", 3), ("time", 4), ("request", 5), ("outcome", 4), ("proposer", 4), ("approver", 5)];
+        let columns = [
+            ("id", 3),
+            ("print-time", 4),
+            ("request", 5),
+            ("print-outcome", 4),
+            ("print-proposer", 4),
+            ("approver", 5),
+        ];
         self.table(&columns, approvals.collect());
         self.note("controls-limits");
     }
@@ -132,6 +139,6 @@ impl Writer<'_> {
         let rows = drawn
             .iter()
             .map(|item| vec![isolated(&item.effect_id), item.entry_index.to_string(), item.record.to_string()]);
-        self.table(&[("id", 2), ("entry", 2), ("digest", 14)], rows.collect());
+        self.table(&[("id", 2), ("print-entry", 2), ("digest", 14)], rows.collect());
     }
 }

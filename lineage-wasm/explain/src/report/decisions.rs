@@ -51,28 +51,27 @@ impl Writer<'_> {
     }
 
     fn close(&mut self, item: &Item) {
-        self.blocks.push(Block::Note(self.words.say("record", &[("digest", &item.record.to_string())])));
+        self.blocks.push(Block::Note(self.words.say("print-record", &[("digest", &item.record.to_string())])));
     }
 
     fn state(&mut self, id: &str, row: &RowKey, state: Option<&Json>) {
         match state.zip(self.domains.first()) {
             Some((state, domain)) => self.section(id, pairs(&Fact::of_state(state, domain, &row.entity, self.words))),
-            None => self.section(id, Block::Paragraph(self.words.text("no-row"))),
+            None => self.section(id, Block::Paragraph(self.words.text("print-no-row"))),
         }
     }
 
     pub(super) fn lineage(&mut self, document: &Document, items: &[&Item]) {
-        document.subject.iter().for_each(|row| self.state("state", row, document.current_state.as_ref()));
+        document.subject.iter().for_each(|row| self.state("print-state", row, document.current_state.as_ref()));
         if let Some(other) = &document.counterfactual {
             let words = self.words;
             let without = words.all_of(&other.without.iter().map(|id| isolated(id)).collect::<Vec<_>>());
             let id = if other.mode == Mode::Replay { "what-if-replay" } else { "what-if-refold" };
-            self.heading("what-if");
+            self.heading("print-what-if");
             self.blocks.push(Block::Paragraph(words.say(id, &[("without", &without)])));
             self.blocks.extend(other.masked.then(|| Block::Paragraph(words.text("what-if-masked"))));
             document.subject.iter().for_each(|row| self.state("state-otherwise", row, other.state.as_ref()));
-            let status =
-                |status: Status| words.using(&crate::words::EXPLANATIONS).say("status", &[("status", status.name())]);
+            let status = |status: Status| words.say("status", &[("status", status.name())]);
             let flips = other.flipped.iter().map(|flip| {
                 let check = flip.failed_check.iter().map(|name| format!(" ({})", humanised(name))).collect::<String>();
                 (isolated(&flip.effect_id), format!("{} → {}{check}", status(flip.from), status(flip.to)))
@@ -84,9 +83,9 @@ impl Writer<'_> {
         for item in items {
             self.open(item);
             self.blocks.push(paragraph(&item.explanation));
-            self.section("used", pairs(&item.account.used));
-            self.section("computed", pairs(&item.account.computed));
-            self.section("changed", pairs(&item.account.changed));
+            self.section("print-used", pairs(&item.account.used));
+            self.section("print-computed", pairs(&item.account.computed));
+            self.section("print-changed", pairs(&item.account.changed));
             self.close(item);
         }
     }
@@ -100,17 +99,17 @@ impl Writer<'_> {
             self.section("logic-failed", in_full(&account.failed));
             self.section("recourse", paragraph(&account.recourse));
             self.section("logic-passed", in_full(&account.passed));
-            self.section("used", pairs(&account.used));
-            self.section("computed", pairs(&account.computed));
+            self.section("print-used", pairs(&account.used));
+            self.section("print-computed", pairs(&account.computed));
             self.section("tables", paragraph(&account.tables));
-            self.section("withheld", paragraph(&account.withheld));
+            self.section("print-withheld", paragraph(&account.withheld));
             let none = Block::Paragraph(self.words.text(if item.origin == "recorded" {
                 "no-change-stated"
             } else {
                 "no-change"
             }));
             self.section("consequences", if account.changed.is_empty() { none } else { pairs(&account.changed) });
-            self.section("review", paragraph(&account.review));
+            self.section("print-review", paragraph(&account.review));
             self.close(item);
         }
         self.heading("contest");
@@ -130,7 +129,7 @@ impl Writer<'_> {
             let others: Vec<_> = others.iter().map(|finding| self.words.quoted(&finding.title)).collect();
             self.section("other-reasons", Block::Paragraph(others.join(", ")));
             self.section("recourse", paragraph(&account.recourse));
-            self.section("review", paragraph(&account.review));
+            self.section("print-review", paragraph(&account.review));
             self.close(item);
         }
         self.heading("creditor");

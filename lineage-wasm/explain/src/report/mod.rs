@@ -10,9 +10,7 @@ use lineage_rules::access::Reader;
 use lineage_rules::domain::Domain;
 
 use crate::document::{Document, Item};
-use crate::words::{Messages, Words, capitalised, isolated};
-
-pub static REPORTS: Messages = Messages { en: include_str!("en.ftl"), de: include_str!("de.ftl") };
+use crate::words::{Words, capitalised, isolated};
 
 /// Whom a document is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -91,7 +89,7 @@ impl Scope<'_> {
 
     /// `next` is where a further page would start.
     pub fn pairs(&self, rows: u64, next: Option<u64>) -> Vec<(String, String)> {
-        let (words, Checkpoint { origin, size, root, .. }) = (self.words.using(&REPORTS), &self.checkpoint);
+        let (words, Checkpoint { origin, size, root, .. }) = (self.words, &self.checkpoint);
         let filter = if self.filter.is_empty() { words.text("filter-none") } else { isolated(&self.filter) };
         let more = next.map(|next| words.say("rows-more", &[("after", &next.to_string())]));
         let operator = words.text("operator");
@@ -113,7 +111,7 @@ impl Scope<'_> {
 impl Report {
     /// `versions` are the domain's version records, as the reader is shown them.
     pub fn of(document: &Document, versions: &[Masked], scope: &Scope) -> Self {
-        let words = scope.words.using(&REPORTS);
+        let words = scope.words;
         let listed = document.lineage.iter().filter(|item| scope.profile.is_none_or(|profile| profile.lists(item)));
         let items: Vec<_> = listed.collect();
         let mut writer = Writer { words, domains: &scope.domains, blocks: Vec::new() };
@@ -126,7 +124,7 @@ impl Report {
         }
         writer.heading("about");
         writer.blocks.push(Block::Pairs(scope.pairs(items.len() as u64, document.next)));
-        writer.note("unchecked");
+        writer.note("print-unchecked");
         let subject =
             document.subject.iter().zip(&scope.domains).map(|(row, domain)| {
                 capitalised(&format!("{} {}", words.entity(domain, &row.entity), isolated(&row.id)))

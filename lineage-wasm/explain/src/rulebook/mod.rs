@@ -9,9 +9,7 @@ pub use changes::{Change, Changed};
 use lineage_proof::value::Name;
 use lineage_rules::domain::{Domain, Field, Piece, Template};
 
-use crate::words::{Messages, Words, capitalised};
-
-pub static RULEBOOK: Messages = Messages { en: include_str!("en.ftl"), de: include_str!("de.ftl") };
+use crate::words::{Words, capitalised};
 
 #[derive(Clone, Debug)]
 pub struct Rulebook {
@@ -92,7 +90,6 @@ impl Topic {
 struct Writer<'a> {
     domain: &'a Domain,
     shows_secrets: bool,
-    /// The words of explanations, in which rules and values are told.
     words: Words,
 }
 
@@ -123,15 +120,15 @@ impl Rulebook {
 
 impl Writer<'_> {
     fn say(self, id: &str, a: &str) -> String {
-        self.words.using(&RULEBOOK).say(id, &[("a", a)])
+        self.say_both(id, a, "")
     }
 
     fn say_both(self, id: &str, a: &str, b: &str) -> String {
-        self.words.using(&RULEBOOK).say(id, &[("a", a), ("b", b)])
+        self.words.say(&format!("rulebook-{id}"), &[("a", a), ("b", b)])
     }
 
     fn text(self, id: &str) -> String {
-        self.words.using(&RULEBOOK).text(id)
+        self.say(id, "")
     }
 
     /// The message of each flag that is set.
@@ -150,7 +147,7 @@ impl Writer<'_> {
 
     /// An author's text in quotes, with each expression in it left in its braces.
     fn template(self, template: &Template) -> Option<String> {
-        let pieces = template.get(self.words.language())?.iter().map(|piece| match piece {
+        let pieces = self.words.pick(template)?.iter().map(|piece| match piece {
             Piece::Words(text) => text.clone(),
             Piece::Hole(rule) => format!("{{{}}}", rule.source),
         });

@@ -1,47 +1,66 @@
-//! Words for people, in English and German: Fluent messages, and values as each language writes them.
+//! Words for people: each language's messages, and values as it writes them.
+//!
+//! The text is in `languages/`, as Fluent files. A native program holds every language. A page holds none until it is
+//! given one, already parsed, so that neither the text nor the parser is part of its Wasm.
 
 mod differences;
-mod fluent;
+pub mod files;
+mod language;
+mod plural;
 mod values;
+mod wanted;
 
+pub use language::Language;
+use lineage_rules::domain::Localised;
 pub use values::{PLAIN_UNIT, capitalised, humanised, isolated};
+use wanted::Tag;
 
-/// The Fluent source of one set of messages. A program holds only the sets that it uses.
-#[derive(Debug)]
-pub struct Messages {
-    pub en: &'static str,
-    pub de: &'static str,
-}
+/// The language that every other falls back on.
+pub const ENGLISH: &str = "en";
 
-pub static EXPLANATIONS: Messages = Messages { en: include_str!("en.ftl"), de: include_str!("de.ftl") };
-
-/// One set of messages in one language.
+/// The messages of one language, for one reader.
 #[derive(Clone, Copy, Debug)]
 pub struct Words {
-    german: bool,
-    messages: &'static Messages,
+    language: &'static Language,
+    /// The reader's first choice. An author may have written in it, even if there are no messages in it.
+    first_choice: Tag,
 }
 
 impl Words {
-    /// From a language tag, or a list of them as in `Accept-Language`. English if none is known.
+    /// From a language tag, or a list of them as in `Accept-Language`. English if none is installed.
     pub fn new(wanted: &str) -> Self {
-        let offers = wanted.split(',').filter_map(|offer| {
-            let (tag, weight) = offer.split_once(';').unwrap_or((offer, "q=1"));
-            let primary = tag.trim().split(['-', '_']).next()?.to_ascii_lowercase();
-            let weight = lineage_proof::value::number::parse(weight.trim().strip_prefix("q=")?).ok()?;
-            (matches!(primary.as_str(), "en" | "de") && !weight.is_zero()).then_some((weight, primary == "de"))
-        });
-        let best = offers.rev().max_by_key(|(weight, _)| *weight);
-        Self { german: best.is_some_and(|(_, german)| german), messages: &EXPLANATIONS }
+        let wanted = wanted::in_order(wanted);
+        let language = wanted.iter().find_map(|tag| tag.and_broader().find_map(Language::installed));
+        Self {
+            language: language.unwrap_or_else(Language::fallback),
+            first_choice: wanted.first().copied().unwrap_or_default(),
+        }
     }
 
-    /// The same language with other messages.
-    pub fn using(self, messages: &'static Messages) -> Self {
-        Self { messages, ..self }
+    pub fn of(language: &'static Language) -> Self {
+        Self { language, first_choice: Tag::default() }
     }
 
+    /// The tag of the messages' language.
     pub fn language(self) -> &'static str {
-        if self.german { "de" } else { "en" }
+        &self.language.tag
+    }
+
+    /// A list of tags from which [`Self::new`] makes these words again, such as `pt-br,en`.
+    pub fn preference(self) -> String {
+        match self.first_choice.as_str() {
+            first if first.is_empty() || first.eq_ignore_ascii_case(self.language()) => self.language().into(),
+            first => format!("{first},{}", self.language()),
+        }
+    }
+
+    /// An author's text, in the language that suits this reader best.
+    pub fn pick<T>(self, text: &Localised<T>) -> Option<&T> {
+        text.get(&self.preference())
+    }
+
+    pub fn has(self, id: &str) -> bool {
+        self.language.pattern(id).is_some()
     }
 
     pub fn text(self, id: &str) -> String {
@@ -50,8 +69,10 @@ impl Words {
 
     /// An unknown message reads as its id.
     pub fn say(self, id: &str, values: &[(&str, &str)]) -> String {
-        let source = if self.german { self.messages.de } else { self.messages.en };
-        fluent::format(source, id, values).unwrap_or_else(|| id.into())
+        let Some(pattern) = self.language.pattern(id) else { return id.into() };
+        let mut text = String::new();
+        self.language.fill(pattern, values, &mut text);
+        text
     }
 
     /// A message that selects its plural on `$n` and prints `$count`.

@@ -4,11 +4,12 @@ use lineage_proof::value::{Day, Decimal, Gap, Name, Time, Value};
 use lineage_rules::domain::{Domain, Field, Step, Test, Text};
 use lineage_rules::language::arithmetic;
 
-use super::{EXPLANATIONS, Words};
+use super::Words;
 
 /// A longer value is cut short inside a sentence.
 const MAX_QUOTED: usize = 200;
 const MAX_LISTED: usize = 20;
+const SECONDS_A_DAY: i64 = 86_400;
 /// The unit of a number that is written with no grouping, such as a year.
 pub const PLAIN_UNIT: &str = "plain";
 
@@ -30,11 +31,11 @@ pub fn humanised(name: &str) -> String {
     isolated(words.trim())
 }
 
-/// Within Latin-1, which covers our languages and needs no table.
+/// A letter whose capital is two letters, such as ß, stays as it is.
 pub fn capitalised(words: &str) -> String {
     let mut letters = words.chars();
-    let capital = |letter: char| match letter {
-        'a'..='z' | 'à'..='ö' | 'ø'..='þ' => char::from(letter as u8 - 0x20),
+    let capital = |letter: char| match letter.to_uppercase() {
+        mut upper if upper.len() == 1 => upper.next().unwrap_or(letter),
         _ => letter,
     };
     letters.next().map(capital).into_iter().chain(letters).collect()
@@ -55,22 +56,37 @@ fn unquoted(json: &str) -> String {
     serde_json::from_str(json).unwrap_or_else(|_| json.into())
 }
 
-impl Words {
-    fn own(self, id: &str, values: &[(&str, &str)]) -> String {
-        self.using(&EXPLANATIONS).say(id, values)
-    }
+fn sign(n: Decimal) -> &'static str {
+    if n < Decimal::ZERO { "-" } else { "" }
+}
 
+impl Words {
     /// With every digit that it has.
     pub fn number(self, n: Decimal) -> String {
-        let (group, point) = if self.german { ('.', ',') } else { (',', '.') };
-        let (digits, mut out) = (n.abs().to_string(), String::from(if n < Decimal::ZERO { "-" } else { "" }));
+        self.digits(n, true)
+    }
+
+    fn digits(self, n: Decimal, may_group: bool) -> String {
+        let digits = n.abs().to_string();
         let (whole, fraction) = digits.split_once('.').unwrap_or((&digits, ""));
-        for (at, digit) in whole.chars().enumerate() {
-            out.extend((at > 0 && (whole.len() - at).is_multiple_of(3)).then_some(group));
-            out.push(digit);
+        let is_grouped = may_group && whole.len() >= self.text("number-grouped-from").parse().unwrap_or(4);
+        let whole = if is_grouped { self.grouped(whole) } else { whole.into() };
+        let point = if fraction.is_empty() { String::new() } else { self.text("number-point") };
+        [sign(n), &whole, &point, fraction].concat()
+    }
+
+    /// From the right, in groups of the language's sizes. The last size is repeated.
+    fn grouped(self, digits: &str) -> String {
+        let (sizes, separator) = (self.text("number-groups"), self.text("number-group"));
+        let mut sizes = sizes.split(' ').filter_map(|size| size.parse().ok()).filter(|size| *size > 0);
+        let (mut text, mut left) = (digits.to_owned(), digits.len());
+        let mut size: usize = sizes.next().unwrap_or(left);
+        while left > size {
+            left -= size;
+            text.insert_str(left, &separator);
+            size = sizes.next().unwrap_or(size);
         }
-        out.extend((!fraction.is_empty()).then_some(point));
-        out + fraction
+        text
     }
 
     /// Money has its usual places at least, and is never rounded.
@@ -91,16 +107,16 @@ impl Words {
             "GBP" => ("£", 2),
             "JPY" => ("¥", 0),
             "CHF" | "CAD" | "AUD" | "SEK" | "NOK" | "DKK" | "PLN" | "CZK" | "INR" | "BRL" | "CNY" => (unit, 2),
-            PLAIN_UNIT => return self.number(n).replace(if self.german { '.' } else { ',' }, ""),
-            "%" if !self.german => return format!("{}%", self.number(n)),
-            _ => return format!("{}\u{a0}{}", self.number(n), isolated(unit)),
+            PLAIN_UNIT => return self.digits(n, false),
+            "%" => return self.say("percent", &[("number", &self.number(n))]),
+            _ => return self.say("with-unit", &[("number", &self.number(n)), ("unit", &isolated(unit))]),
         };
         let mut n = n.normalize();
         n.rescale(n.scale().max(if is_padded { places } else { 0 }));
-        if self.german || symbol == unit {
-            return format!("{}\u{a0}{symbol}", self.number(n));
+        if symbol == unit {
+            return self.say("with-unit", &[("number", &self.number(n)), ("unit", unit)]);
         }
-        format!("{}{symbol}{}", if n < Decimal::ZERO { "-" } else { "" }, self.number(n.abs()))
+        self.say("money", &[("sign", sign(n)), ("number", &self.number(n.abs())), ("symbol", symbol)])
     }
 
     /// The day, in UTC.
@@ -110,38 +126,37 @@ impl Words {
 
     /// As it is written, whatever the reader's zone.
     pub fn day(self, Day(day): Day) -> String {
-        let months = self.own("months", &[]);
-        let month = months.split(' ').nth(day.month() as usize - 1).unwrap_or_default();
-        self.own("date", &[("day", &day.day().to_string()), ("month", month), ("year", &day.year().to_string())])
+        let [day, month, year] = [day.day().to_string(), day.month().to_string(), day.year().to_string()];
+        self.say("date", &[("day", &day), ("month", &month), ("year", &year)])
     }
 
-    /// In UTC, which it says: the core has no time-zone data.
+    /// In UTC, which it says. The core has no time-zone data, and a page, a widget and a document must agree.
     pub fn time(self, time: Time) -> String {
         let clock = time.civil().time();
-        let seconds = if clock.second() == 0 { String::new() } else { format!(":{:02}", clock.second()) };
-        format!("{}, {:02}:{:02}{seconds} UTC", self.date(time), clock.hour(), clock.minute())
+        let [hour, minute, second] = [clock.hour(), clock.minute(), clock.second()].map(|part| format!("{part:02}"));
+        let id = if clock.second() == 0 { "time" } else { "time-exact" };
+        self.say(id, &[("date", &self.date(time)), ("hour", &hour), ("minute", &minute), ("second", &second)])
     }
 
     /// A span of seconds, exactly.
     pub fn duration(self, seconds: Decimal) -> String {
-        let (words, mut rest, mut spans) = (self.using(&EXPLANATIONS), seconds.abs(), Vec::new());
+        let (mut rest, mut spans) = (seconds.abs(), Vec::new());
         for (id, length) in [("days", 86_400), ("hours", 3_600), ("minutes", 60)] {
             let whole = u64::try_from(rest).unwrap_or(0) / length;
-            spans.extend((whole > 0).then(|| words.count(id, whole, &[])));
+            spans.extend((whole > 0).then(|| self.count(id, whole, &[])));
             rest = arithmetic::subtract(rest, (whole * length).into()).unwrap_or(rest);
         }
         spans.extend((!rest.is_zero() || spans.is_empty()).then(|| self.amount(rest.normalize(), Some("s"))));
-        format!("{}{}", if seconds < Decimal::ZERO { "-" } else { "" }, spans.join(" "))
+        format!("{}{}", sign(seconds), spans.join(" "))
     }
 
     /// A span of months, in years where they are whole.
     pub fn period(self, months: Decimal) -> String {
-        let words = self.using(&EXPLANATIONS);
-        let sign = if months < Decimal::ZERO { "-" } else { "" };
+        let sign = sign(months);
         match arithmetic::whole(months).map(i64::unsigned_abs) {
-            Ok(whole) if whole > 0 && whole % 12 == 0 => format!("{sign}{}", words.count("years", whole / 12, &[])),
-            Ok(whole) => format!("{sign}{}", words.count("month-count", whole, &[])),
-            Err(_) => words.say("month-count", &[("n", "0"), ("count", &self.number(months))]),
+            Ok(whole) if whole > 0 && whole % 12 == 0 => format!("{sign}{}", self.count("years", whole / 12, &[])),
+            Ok(whole) => format!("{sign}{}", self.count("month-count", whole, &[])),
+            Err(_) => self.say("month-count", &[("n", "other"), ("count", &self.number(months))]),
         }
     }
 
@@ -149,25 +164,27 @@ impl Words {
     pub fn value(self, value: &Value, unit: Option<&str>) -> String {
         match value {
             Value::Number(n) => self.amount(*n, unit),
+            // A date that was given for a time, such as a birth date, is held as midnight.
+            Value::Time(time) if time.seconds() % SECONDS_A_DAY == 0 => self.date(*time),
             Value::Time(time) => self.time(*time),
             Value::Date(day) => self.day(*day),
             Value::Record(members) => {
                 let member = |(name, value): &(Name, Value)| {
-                    self.own("named", &[("a", &humanised(name)), ("b", &self.value(value, None))])
+                    self.say("named", &[("a", &humanised(name)), ("b", &self.value(value, None))])
                 };
-                format!("[{}]", members.iter().map(member).collect::<Vec<_>>().join(", "))
+                format!("[{}]", members.iter().map(member).collect::<Vec<_>>().join(&self.text("list-comma")))
             }
             Value::Text(text) => isolated(text),
             Value::Json(json) => isolated(&unquoted(json)),
-            Value::Bool(flag) => self.own(if *flag { "yes" } else { "no" }, &[]),
+            Value::Bool(flag) => self.text(if *flag { "yes" } else { "no" }),
             Value::List(items) if !items.is_empty() => {
-                items.iter().map(|item| self.value(item, unit)).collect::<Vec<_>>().join(", ")
+                items.iter().map(|item| self.value(item, unit)).collect::<Vec<_>>().join(&self.text("list-comma"))
             }
-            Value::List(_) => self.own("none", &[]),
-            Value::Null => self.own("unset", &[]),
-            Value::Gap(Gap::Withheld) => self.own("withheld", &[]),
-            Value::Gap(Gap::Erased) => self.own("erased", &[]),
-            Value::Gap(_) => self.own("unavailable", &[]),
+            Value::List(_) => self.text("none"),
+            Value::Null => self.text("unset"),
+            Value::Gap(Gap::Withheld) => self.text("value-withheld"),
+            Value::Gap(Gap::Erased) => self.text("erased"),
+            Value::Gap(_) => self.text("unavailable"),
         }
     }
 
@@ -181,14 +198,17 @@ impl Words {
             },
             Value::List(items) if !items.is_empty() => {
                 let listed = items.iter().take(MAX_LISTED).map(|item| self.mention(item, unit));
-                listed.chain((items.len() > MAX_LISTED).then(|| "…".into())).collect::<Vec<_>>().join(", ")
+                listed
+                    .chain((items.len() > MAX_LISTED).then(|| "…".into()))
+                    .collect::<Vec<_>>()
+                    .join(&self.text("list-comma"))
             }
             _ => self.value(value, unit),
         }
     }
 
     pub fn quoted(self, text: &str) -> String {
-        self.own("quoted", &[("text", &isolated(text))])
+        self.say("quoted", &[("text", &isolated(text))])
     }
 
     /// `a, b and c`.
@@ -203,14 +223,16 @@ impl Words {
 
     fn listed(self, id: &str, items: &[String]) -> String {
         match items {
-            [first @ .., last] if !first.is_empty() => self.own(id, &[("a", &first.join(", ")), ("b", last)]),
+            [first @ .., last] if !first.is_empty() => {
+                self.say(id, &[("a", &first.join(&self.text("list-comma"))), ("b", last)])
+            }
             _ => items.concat(),
         }
     }
 
     /// The author's words, or else the name made readable.
     pub fn named(self, words: Option<&Text>, name: &str) -> String {
-        words.and_then(|words| words.get(self.language())).map_or_else(|| humanised(name), Clone::clone)
+        words.and_then(|words| self.pick(words)).map_or_else(|| humanised(name), Clone::clone)
     }
 
     pub fn label(self, field: &Field) -> String {

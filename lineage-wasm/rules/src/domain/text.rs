@@ -27,10 +27,17 @@ impl<T> Default for Localised<T> {
 }
 
 impl<T> Localised<T> {
-    /// In `language` if it is given, else in English, else in the first one written.
-    pub fn get(&self, language: &str) -> Option<&T> {
-        let tagged = |wanted: &str| self.0.iter().find(|(tag, _)| tag.split('-').next() == wanted.split('-').next());
-        tagged(language).or_else(|| tagged("en")).or(self.0.first()).map(|(_, words)| words)
+    /// In the first of `languages` that is given, else in English, else in the first one written.
+    ///
+    /// They are tags with commas between. `pt-BR` takes `pt-BR`, else `pt`, else any other `pt-…`.
+    pub fn get(&self, languages: &str) -> Option<&T> {
+        fn primary(tag: &str) -> &str {
+            tag.split('-').next().unwrap_or(tag)
+        }
+        let tagged = |wanted: &str| self.0.iter().find(|(tag, _)| tag.eq_ignore_ascii_case(wanted));
+        let kindred = |wanted: &str| self.0.iter().find(|(tag, _)| primary(tag).eq_ignore_ascii_case(primary(wanted)));
+        let nearest = |wanted: &str| tagged(wanted).or_else(|| tagged(primary(wanted))).or_else(|| kindred(wanted));
+        languages.split(',').chain(["en"]).find_map(nearest).or(self.0.first()).map(|(_, words)| words)
     }
 }
 

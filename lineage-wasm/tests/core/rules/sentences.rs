@@ -57,7 +57,7 @@ fn each_new_form_becomes_a_sentence() {
         ),
         (
             "born + 18 years <= date(now)",
-            "18 years after the date of birth (15 April 2008), which makes 15 April 2026, is later than the date of the decision (14 April 2026).",
+            "15 April 2026, which is 18 years after the date of birth (15 April 2008), is later than the date of the decision (14 April 2026).",
         ),
         ("year(born) < 1985", "The year of the date of birth (15 April 2008), which makes 2008, is at least 1985."),
         ("country in countries", "The country (“PT”) is not among the countries (“DE”, “ES”)."),
@@ -94,7 +94,7 @@ fn in_german_too() {
     for (rule, expected) in [
         (
             "born + 18 years <= date(now)",
-            "18 Jahre nach „Geburtsdatum“ (15. April 2008), also 15. April 2026, ist später als Entscheidungsdatum (14. April 2026).",
+            "15. April 2026, also 18 Jahre nach „Geburtsdatum“ (15. April 2008), ist später als Entscheidungsdatum (14. April 2026).",
         ),
         ("mod(age, 2) = 0", "Der Rest von „Alter“ (17) geteilt durch 2, also 1, ist nicht 0."),
         ("adult", "„adult“ trifft nicht zu."),
@@ -105,7 +105,7 @@ fn in_german_too() {
 
 #[test]
 fn every_function_has_its_words() {
-    let missing = |id: &str| ["en", "de"].iter().any(|language| Words::new(language).text(id) == id);
+    let missing = |id: &str| !Words::new("en").has(&format!("rule-{id}"));
     let ids = Function::ALL.iter().map(|function| match function {
         Function::Date => "as-date".to_owned(),
         _ => function.spelling().replace('_', "-"),

@@ -12,13 +12,13 @@ use krilla::page::PageSettings;
 use krilla::paint::Fill;
 use krilla::surface::Surface;
 use layout::{BODY, MARGIN, NOTE, PAGE, PdfLayout, PdfPage, TITLE, WIDTH};
-use lineage_explain::report::{Block, REPORTS, Report};
+use lineage_explain::report::{Block, Report};
 use lineage_explain::words::Words;
 use text::{Fonts, Style};
 
 pub fn render(report: &Report) -> io::Result<Vec<u8>> {
     let fonts = Fonts::new().ok_or_else(|| io::Error::other("an embedded font cannot be read"))?;
-    let (words, mut layout) = (Words::new(report.language).using(&REPORTS), PdfLayout::new(&fonts));
+    let (words, mut layout) = (Words::new(report.language), PdfLayout::new(&fonts));
     layout.text(&report.subtitle, Style { quiet: true, ..BODY });
     layout.text(&report.title, TITLE);
     report.blocks.iter().for_each(|block| layout.block(block));

@@ -7,7 +7,6 @@ use lineage_proof::value::Name;
 
 use crate::components::{Setting, Tone, counted, link, section, spoken, status};
 use crate::pages::context::App;
-use crate::platform::browser;
 
 pub const STATUSES: [Status; 5] =
     [Status::Confirmed, Status::Rejected, Status::Referred, Status::Reversed, Status::Noted];
@@ -38,9 +37,8 @@ pub fn outcomes(setting: &Setting, items: &[Item]) -> AnyView {
     let totals = totals
         .filter(|(_, count)| *count > 0)
         .map(|(of, count)| view! { <li>{status(setting, of)}<b>{count}</b></li> });
-    let options =
-        if span < 3 * 86_400 { r#"{"dateStyle":"short","timeStyle":"short"}"# } else { r#"{"dateStyle":"medium"}"# };
-    let [from, to] = [first, last].map(|time| browser::local_time(time, &setting.language, options));
+    let words = setting.words();
+    let [from, to] = [first, last].map(|time| if span < 3 * 86_400 { words.time(time) } else { words.date(time) });
     let label = format!("Outcomes from {from} to {to}. The tallest bar is {}.", counted(tallest, "decision"));
     let body = view! {
         <svg class="chart" viewBox=format!("0 0 {} {HEIGHT}", BARS * 18 - 4) role="img" aria-label=label>{blocks.collect_view()}</svg>

@@ -54,7 +54,7 @@ impl CaseForms {
             Action::Forecast => ("review", review(Outcome::Confirm, true)),
         };
         let access = self.app.access.get_untracked();
-        let pairs = access.reading_as().into_iter().chain([LANG.is(self.words.language())]);
+        let pairs = access.reading_as().into_iter().chain([LANG.is(self.words.preference())]);
         let path = format!("/api/agent/{}/{route}?{}", escape(&self.domain), query(pairs));
         let reply: Reply = access.wire().send(&path, Some(body)).await.map_err(CheckError::Unreachable)?;
         if let Ok(answer) = serde_json::from_slice(&reply.body) {
@@ -74,7 +74,7 @@ impl CaseForms {
     fn failure(&self, error: &CheckError) -> String {
         match error {
             CheckError::Unreachable(_) => self.words.text("not-sent"),
-            _ if error.is_expired() => self.words.text("expired"),
+            _ if error.is_expired() => self.words.text("expired-unsent"),
             CheckError::Refused { message, .. } => self.words.say("refused", &[("why", message)]),
             _ => self.words.say("refused", &[("why", &error.to_string())]),
         }

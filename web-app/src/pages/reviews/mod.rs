@@ -7,16 +7,14 @@ mod queue;
 pub use case::{card, summary};
 use leptos::prelude::*;
 use lineage_explain::document::{Item, ReviewState, ReviewView};
-use lineage_explain::words::{Messages, Words};
+use lineage_explain::words::Words;
 use lineage_proof::value::Value;
 pub use queue::page;
 
 use crate::components::{Icon, Setting, Tone, time, value};
 
-static MESSAGES: Messages = Messages { en: include_str!("en.ftl"), de: include_str!("de.ftl") };
-
 fn words(language: &str) -> Words {
-    Words::new(language).using(&MESSAGES)
+    Words::new(language)
 }
 
 /// Whether it is late is told by this device's clock, and only once the day has ended everywhere.

@@ -89,7 +89,7 @@ impl Account {
         self.outcome = capitalised(&words.say(id, &[("target", &target)]));
         if let Some(check) = item.failed_check.as_deref() {
             let id = match check {
-                "irreversible" if item.blocked_by == item.concerns && !item.concerns.is_hidden() => "irreversible",
+                "irreversible" if item.blocked_by == item.concerns && !item.concerns.is_hidden() => "cannot-be-undone",
                 "irreversible" => "reversal-blocked",
                 "not_standing" => "reversal-not-standing",
                 "erased" => "reversal-erased",
@@ -102,7 +102,7 @@ impl Account {
         if let Some(name) = &item.invariant {
             let invariant = domain.invariants.iter().find(|invariant| invariant.name == *name);
             // Its holes have no values here: the invariant did not run on this record.
-            let reason = invariant.and_then(|invariant| match &invariant.reason.get(words.language())?[..] {
+            let reason = invariant.and_then(|invariant| match &words.pick(&invariant.reason)?[..] {
                 [lineage_rules::domain::Piece::Words(text)] => Some(text.clone()),
                 _ => None,
             });
@@ -113,13 +113,13 @@ impl Account {
     }
 
     pub(super) fn tell_appeal(&mut self, item: &Item, words: Words) {
-        self.outcome = words.say("appeal", &[("target", &decision(&item.concerns, words))]);
+        self.outcome = words.say("appeal-made", &[("target", &decision(&item.concerns, words))]);
         self.notes.extend(statement("statement-given", &item.reason, words));
     }
 
     pub(super) fn tell_review(&mut self, item: &Item, words: Words) {
         let target = decision(&item.concerns, words);
-        self.outcome = words.say("review", &[("target", &target), ("status", verdict(item.outcome))]);
+        self.outcome = words.say("review-made", &[("target", &target), ("status", verdict(item.outcome))]);
         self.notes.extend(statement("reason-given", &item.reason, words));
     }
 
@@ -133,7 +133,7 @@ impl Account {
 
 /// Adds the author's reason why an intent cannot be undone.
 pub fn because(sentence: String, item: &Item, words: Words) -> String {
-    match item.irreversibility.as_ref().and_then(|irreversible| irreversible.reason.get(words.language())) {
+    match item.irreversibility.as_ref().and_then(|irreversible| words.pick(&irreversible.reason)) {
         Some(reason) => format!("{sentence} {reason}{}", if reason.ends_with(['.', '!', '?']) { "" } else { "." }),
         None => sentence,
     }

@@ -59,7 +59,7 @@ impl Explainer<'_> {
         let name = [("name", title.as_str())];
         let found = match (&step.test, rule) {
             (Test::Check(_) | Test::Invariant(_), _) if mark == Mark::Error => {
-                let id = if is_referable { "check-undecided" } else { "check-error" };
+                let id = if is_referable { "check-undecided" } else { "check-unevaluated" };
                 Some(words.say(id, &[name[0], ("cause", &self.cause(position, words))]))
             }
             _ if self.gives_reasons_only(step) => {
@@ -67,7 +67,9 @@ impl Explainer<'_> {
             }
             (_, Some(rule)) => {
                 let id = if step.stage == 6 { "afterwards" } else { "sentence" };
-                Some(capitalised(&words.say(id, &[("a", &teller.brief(reason.is_some()).clause(&rule.expr, passed))])))
+                Some(capitalised(
+                    &words.say(id, &[("a", &teller.brief(reason.is_some()).statement(&rule.expr, passed))]),
+                ))
             }
             (Test::Check(_), None) => {
                 reason.is_none().then(|| words.say(if passed { "secret-passed" } else { "secret-failed" }, &name))
@@ -99,8 +101,7 @@ impl Explainer<'_> {
         let unset = values.find(|expr| facts.value(expr) == Ok(Value::Null));
         words.text(match (gap, unset) {
             (Some(Gap::Null), Some(unset)) => {
-                return words
-                    .say("set", &[("a", &Teller::new(self, position, words).phrase(unset, None)), ("is", "no")]);
+                return words.say("rule-set", &[("a", &Teller::new(self, position, words).noun(unset)), ("is", "no")]);
             }
             (Some(Gap::Null), None) => "cause-null",
             (Some(Gap::Overflow), _) => "cause-overflow",
@@ -152,7 +153,7 @@ impl Explainer<'_> {
 
 /// An author's text with its values put in; `None` if there is none.
 fn fill(template: &Template, teller: Teller, words: Words) -> Option<String> {
-    let pieces = template.get(words.language())?.iter().map(|piece| match piece {
+    let pieces = words.pick(template)?.iter().map(|piece| match piece {
         Piece::Words(text) => text.clone(),
         Piece::Hole(rule) => teller.hole(&rule.expr),
     });

@@ -23,11 +23,11 @@ impl<'a> General<'a> {
 
     /// What is so when `expr` is true.
     pub fn clause(&self, expr: &Expr) -> String {
-        self.teller().clause(expr, true)
+        self.teller().statement(expr, true)
     }
 
     pub fn phrase(&self, expr: &Expr) -> String {
-        self.teller().phrase(expr, None)
+        self.teller().noun(expr)
     }
 
     pub fn unit(&self, expr: &Expr) -> Option<String> {

@@ -151,7 +151,7 @@ impl Account {
         let waivers = self.waived.iter().map(|finding| [("name", &*finding.title), ("reason", &*finding.reason)]);
         self.notes.extend(waivers.map(|values| words.say("waived", &values)));
         if item.status == Status::Confirmed && item.irreversibility.is_some() {
-            self.notes.push(events::because(words.text("irreversible"), item, words));
+            self.notes.push(events::because(words.text("cannot-be-undone"), item, words));
         }
         self.involvement.push(words.text(match (&item.concerns, item.status) {
             (Value::Null, Status::Referred) => "automated-referred",

@@ -1,7 +1,7 @@
 //! What would have passed. It claims no more than was run again.
 
 use lineage_proof::value::{Name, Value};
-use lineage_rules::domain::{Check, Param, values_named};
+use lineage_rules::domain::{Check, Param, Test, values_named};
 use lineage_rules::engine::Mark;
 use lineage_rules::language::{Edition, Expr, Node, Operator, Root};
 use lineage_rules::whatif::{Adjustment, Recourse};
@@ -56,8 +56,15 @@ impl Explainer<'_> {
     }
 
     fn no_recourse(&self, recourse: &Recourse, words: Words) -> Option<String> {
-        let adjustable = self.intent.params.iter().filter(|param| param.adjustable && self.sheet.was_read(self.plan));
-        let labels: Vec<_> = adjustable.map(|param| words.label(&param.field)).collect();
+        let failed = || self.ran().map(|(step, _)| step).filter(|step| self.sheet.marks[*step].fails());
+        let adjustable = || (0..self.intent.params.len()).filter(|param| self.intent.params[*param].adjustable);
+        // If one failure turns on nothing that can be adjusted, there was nothing to look for.
+        let could_help = failed().all(|step| adjustable().any(|param| self.may_turn_on(step, param)));
+        if !could_help || !self.sheet.was_read(self.plan) {
+            return None;
+        }
+        let tried = adjustable().filter(|param| failed().any(|step| self.may_turn_on(step, *param)));
+        let labels: Vec<_> = tried.map(|param| words.label(&self.intent.params[param].field)).collect();
         let rests_on_stated = |step: usize| {
             let mut named = self
                 .shown_rule(step)
@@ -73,6 +80,22 @@ impl Explainer<'_> {
         };
         let id = if is_hidden { "recourse-hidden" } else { "recourse-none" };
         (!labels.is_empty()).then(|| words.say(id, &[("labels", &words.any_of(&labels))]))
+    }
+
+    /// False only where this reader can see that the step does not depend on the parameter.
+    fn may_turn_on(&self, step: usize, param: usize) -> bool {
+        let rule = match (&self.plan.steps[step].test, self.shown_rule(step)) {
+            (Test::Role | Test::Parent | Test::Review, _) => return false,
+            (Test::Check(_), Some(rule)) => rule,
+            _ => return true,
+        };
+        let name = &self.intent.params[param].field.name;
+        let exprs = self.intent.with_formulas(&rule.expr);
+        exprs.iter().flat_map(|expr| expr.paths()).any(|path| match path.root {
+            Root::Param(own) => own == param || self.intent.params[own].from.contains(name),
+            Root::Value(position) => self.is_value_as_stated(position),
+            _ => false,
+        })
     }
 
     fn adjustment(&self, change: &Adjustment, is_alone: bool, words: Words) -> Option<String> {

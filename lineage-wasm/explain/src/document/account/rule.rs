@@ -1,6 +1,6 @@
 //! Any expression as words, with the values that the decision read.
 
-use lineage_proof::value::{Name, Type, Value};
+use lineage_proof::value::{Decimal, Name, Type, Value};
 use lineage_rules::engine::Facts;
 use lineage_rules::language::{
     Aggregate, Column, Edition, Expr, Fold, Function, Hit, Node, Operator, Path, Root, Table,
@@ -8,6 +8,9 @@ use lineage_rules::language::{
 
 use crate::document::Explainer;
 use crate::words::Words;
+
+/// Marks where an aside such as ", which makes 17" ends. No value holds it, since control characters are taken out.
+const ASIDE_END: char = '\u{1}';
 
 /// Speaks of the rule of one step.
 #[derive(Clone, Copy)]
@@ -38,8 +41,35 @@ impl<'a> Teller<'a> {
     }
 
     /// What is so, given that `expr` came out as `truth`.
-    pub fn clause(self, expr: &Expr, truth: bool) -> String {
-        let say = |id: &str, a: &str, b: &str| self.words.say(id, &[("a", a), ("b", b), ("is", yes(truth))]);
+    pub fn statement(self, expr: &Expr, truth: bool) -> String {
+        self.punctuated(&self.clause(expr, truth))
+    }
+
+    /// What it is, as a noun.
+    pub fn noun(self, expr: &Expr) -> String {
+        self.punctuated(&self.phrase(expr, None))
+    }
+
+    /// Closes each aside where a word follows it. A full stop, a bracket or another comma closes it already.
+    fn punctuated(self, text: &str) -> String {
+        let mut pieces = text.split(ASIDE_END);
+        let mut punctuated = pieces.next().unwrap_or_default().to_owned();
+        for piece in pieces {
+            if piece.starts_with(|next: char| next == ' ' || next.is_alphanumeric()) {
+                punctuated += &self.say("aside-end", &[]);
+            }
+            punctuated += piece;
+        }
+        punctuated
+    }
+
+    /// The messages of `rules.ftl`, whose ids all start alike.
+    fn say(self, id: &str, values: &[(&str, &str)]) -> String {
+        self.words.say(&format!("rule-{id}"), values)
+    }
+
+    fn clause(self, expr: &Expr, truth: bool) -> String {
+        let say = |id: &str, a: &str, b: &str| self.say(id, &[("a", a), ("b", b), ("is", yes(truth))]);
         match &expr.node {
             Node::Not(inner) => self.clause(inner, !truth),
             Node::Binary(joint @ (Operator::And | Operator::Or), ..) => self.joined(expr, *joint, truth),
@@ -66,12 +96,12 @@ impl<'a> Teller<'a> {
             }
             Node::Table(..) | Node::Member(..) => {
                 let answer = self.words.text(yes(truth));
-                self.words.say("equal", &[("a", &self.phrase(expr, None)), ("b", &answer), ("is", "yes")])
+                self.say("equal", &[("a", &self.phrase(expr, None)), ("b", &answer), ("is", "yes")])
             }
             Node::Path(path) => {
                 let owner = path.hops.last().map(|hop| self.words.entity(self.reading.domain, &hop.entity));
                 let label = self.reading.described_by(expr).map(|field| self.words.label(field));
-                say("marked", &owner.unwrap_or_else(|| self.words.text("request")), &label.unwrap_or_default())
+                say("marked", &owner.unwrap_or_else(|| self.say("request", &[])), &label.unwrap_or_default())
             }
             _ => say("equal", &self.phrase(expr, None), &self.words.text("yes")),
         }
@@ -126,7 +156,7 @@ impl<'a> Teller<'a> {
         // The value would only repeat what the clause says.
         let is_implied = (id == "set" && !is) || (id == "equal" && is && matches!(right.node, Node::Literal(_)));
         let subject = if is_implied { self.phrase(left, unit) } else { self.valued(left, unit) };
-        self.words.say(id, &[("a", &subject), ("b", other.trim_end_matches(',')), ("is", yes(is))])
+        self.say(id, &[("a", &subject), ("b", &other), ("is", yes(is))])
     }
 
     /// The unit that its value has.
@@ -191,43 +221,55 @@ impl<'a> Teller<'a> {
         let id = match &expr.node {
             Node::Literal(_) | Node::List(_) | Node::Record(_) => return phrase,
             Node::Negate(inner) if matches!(inner.node, Node::Literal(_)) => return phrase,
-            _ if self.within.is_some() => return phrase,
+            _ if self.within.is_some() || counted_span(expr).is_some() => return phrase,
+            // After the phrase, a time would read as that of its last words: "before the decision (21 April)".
+            Node::Binary(..) if is_moment(expr) => "with-moment",
             // These phrases end in a value of their own, which a second pair of brackets would run into.
-            Node::Binary(..) if expr.kind != Type::Time => "with-result",
+            Node::Binary(..) | Node::Table(..) => "with-result",
             Node::Call(function, _) if function.edition() == Edition::Two => "with-result",
-            Node::Table(..) => "with-result",
             Node::Member(record, _) if matches!(record.node, Node::Table(..)) => "with-result",
-            _ => "with-value",
+            _ => {
+                return self
+                    .say("with-value", &[("a", phrase.trim_end_matches(ASIDE_END)), ("b", &self.value(expr, unit))]);
+            }
         };
-        self.words.say(id, &[("a", phrase.trim_end_matches(',')), ("b", &self.value(expr, unit))])
+        // The phrase already says which of its values is lacking.
+        if !self.has_value(expr) {
+            return phrase;
+        }
+        format!("{}{ASIDE_END}", self.say(id, &[("a", &phrase), ("b", &self.value(expr, unit))]))
     }
 
-    /// What it is, as a noun.
-    pub fn phrase(self, expr: &Expr, unit: Option<&str>) -> String {
+    fn has_value(self, expr: &Expr) -> bool {
+        self.within.is_none() && !matches!(self.facts.value(expr).into(), Value::Null | Value::Gap(_))
+    }
+
+    fn phrase(self, expr: &Expr, unit: Option<&str>) -> String {
         let (words, unit) = (self.words, self.unit(expr).or(unit));
-        let of = |id: &str, a: &str, b: &str| words.say(id, &[("a", a), ("b", b)]);
+        let of = |id: &str, a: &str, b: &str| self.say(id, &[("a", a), ("b", b)]);
         let each = |items: &[Expr]| items.iter().map(|item| self.valued(item, unit)).collect::<Vec<_>>();
         match &expr.node {
             Node::Literal(_) | Node::Name { .. } | Node::Apply(..) => self.value(expr, unit),
             Node::List(items) if items.is_empty() => self.value(expr, unit),
             Node::List(items) => words.all_of(&each(items)),
             Node::Path(path) => self.path(expr, path),
-            Node::MeId => words.text("me-id"),
-            Node::MeRole => words.text("me-role"),
-            Node::Now => words.text("now"),
-            Node::Today => words.text("today"),
-            Node::DecisionDate => words.text("decision-date"),
-            Node::Constant(constant) => words.say("parameter", &[("label", &words.named(None, &constant.name))]),
+            Node::MeId => self.say("me-id", &[]),
+            Node::MeRole => self.say("me-role", &[]),
+            Node::Now => self.say("now", &[]),
+            Node::Today => self.say("today", &[]),
+            Node::DecisionDate => self.say("decision-date", &[]),
+            Node::Constant(constant) => self.say("parameter", &[("label", &words.named(None, &constant.name))]),
             Node::Record(members) => {
-                let member =
-                    |(name, expr): &(Name, Expr)| of("named", &words.named(None, name), &self.valued(expr, None));
+                let member = |(name, expr): &(Name, Expr)| {
+                    words.say("named", &[("a", &words.named(None, name)), ("b", &self.valued(expr, None))])
+                };
                 format!("[{}]", members.iter().map(member).collect::<Vec<_>>().join(", "))
             }
             Node::Member(record, name) => {
                 let column = self.column(expr);
                 let label = words.named(column.map(|column| &column.label), name);
                 match column.filter(|_| record.path().is_some()) {
-                    Some(_) => words.say("parameter", &[("label", &label)]),
+                    Some(_) => self.say("parameter", &[("label", &label)]),
                     None => of("member", &label, &self.phrase(record, None)),
                 }
             }
@@ -236,10 +278,11 @@ impl<'a> Teller<'a> {
             Node::Negate(inner) => of("negated", &self.operand(inner, unit), ""),
             Node::Call(Function::If, arguments) => {
                 let (test, values) = (self.stating().clause(&arguments[0], true), each(&arguments[1..]));
-                words.say("if", &[("test", &test), ("a", &values[0]), ("b", &values[1])])
+                self.say("if", &[("test", &test), ("a", &values[0]), ("b", &values[1])])
             }
             Node::Call(Function::Coalesce, arguments) => of("coalesce", &words.all_of(&each(arguments)), ""),
             _ if expr.kind == Type::Bool => of("whether", &self.stating().clause(expr, true), ""),
+            Node::Binary(..) if let Some((count, unit)) = counted_span(expr) => self.span(expr, count, unit),
             Node::Binary(operator, left, right) => self.arithmetic(*operator, left, right, unit),
             Node::Call(function @ (Function::Round | Function::RoundHalfUp | Function::Mod), arguments) => {
                 let id = function.spelling().replace('_', "-");
@@ -272,8 +315,8 @@ impl<'a> Teller<'a> {
         let name = self.words.named(Some(&table.label), &table.name);
         let values = [("name", &*name), ("a", &self.words.all_of(&arguments)), ("rows", &self.words.all_of(&numbers))];
         match rows {
-            Some(rows) => self.words.count("table-rows", rows.len() as u64, &values),
-            None => self.words.say("table", &values),
+            Some(rows) => self.words.count("rule-table-rows", rows.len() as u64, &values),
+            None => self.say("table", &values),
         }
     }
 
@@ -290,16 +333,24 @@ impl<'a> Teller<'a> {
             _ => ("divided", None),
         };
         let first = match left.node {
-            Node::Now if is_shift => self.words.text("decision"),
+            Node::Now if is_shift => self.say("decision", &[]),
             _ => self.operand(left, unit),
         };
-        self.words.say(id, &[("a", &first), ("b", &self.operand(right, unit))])
+        self.say(id, &[("a", &first), ("b", &self.operand(right, unit))])
+    }
+
+    /// `waiting * 1 day` reads "14 days (the waiting)", or with no value "as many days as the waiting".
+    fn span(self, expr: &Expr, count: &Expr, unit: &str) -> String {
+        if !self.has_value(expr) {
+            return self.say("span", &[("unit", unit), ("a", &self.operand(count, None))]);
+        }
+        self.say("with-value", &[("a", &self.value(expr, None)), ("b", &self.phrase(count, None))])
     }
 
     /// Brackets keep the grouping that words would lose.
     fn operand(self, expr: &Expr, unit: Option<&str>) -> String {
         match expr.node {
-            Node::Binary(..) => format!("[{}]", self.phrase(expr, unit)),
+            Node::Binary(..) if counted_span(expr).is_none() => format!("[{}]", self.phrase(expr, unit)),
             _ => self.valued(expr, unit),
         }
     }
@@ -315,7 +366,7 @@ impl<'a> Teller<'a> {
             ([_], _) if is_inner => ("its-field", String::new()),
             ([.., last], _) => ("field", entity(&last.entity)),
         };
-        self.words.say(id, &[("owner", &owner), ("label", &label.unwrap_or_default())])
+        self.say(id, &[("owner", &owner), ("label", &label.unwrap_or_default())])
     }
 
     /// Speaks of a test in general, whichever way it came out.
@@ -338,17 +389,32 @@ impl<'a> Teller<'a> {
     fn rows(self, aggregate: &Aggregate) -> String {
         let entity = self.words.entity(self.reading.domain, &aggregate.entity);
         match &aggregate.filter {
-            Some(_) if self.is_brief => self.words.say("rows-matching", &[("a", &entity)]),
-            Some(test) => {
-                self.words.say("rows-where", &[("a", &entity), ("b", &self.inside(aggregate).clause(test, true))])
-            }
-            None => self.words.say("rows", &[("a", &entity)]),
+            Some(_) if self.is_brief => self.say("rows-matching", &[("a", &entity)]),
+            Some(test) => self.say("rows-where", &[("a", &entity), ("b", &self.inside(aggregate).clause(test, true))]),
+            None => self.say("rows", &[("a", &entity)]),
         }
     }
 }
 
 fn is_moment(expr: &Expr) -> bool {
     matches!(expr.kind, Type::Time | Type::Date)
+}
+
+/// What is counted, and the unit, if `expr` is a number times one unit of time.
+fn counted_span(expr: &Expr) -> Option<(&Expr, &'static str)> {
+    const UNITS: [(Type, u32, &str); 6] = [
+        (Type::Duration, 60, "minutes"),
+        (Type::Duration, 3_600, "hours"),
+        (Type::Duration, 86_400, "days"),
+        (Type::Duration, 7 * 86_400, "weeks"),
+        (Type::Period, 1, "months"),
+        (Type::Period, 12, "years"),
+    ];
+    let Node::Binary(Operator::Multiply, left, right) = &expr.node else { return None };
+    let (count, span) = if left.kind == Type::Number { (left, right) } else { (right, left) };
+    let Node::Literal(Value::Number(length)) = &span.node else { return None };
+    let (.., unit) = UNITS.into_iter().find(|(kind, own, _)| *kind == span.kind && Decimal::from(*own) == *length)?;
+    Some((count, unit))
 }
 
 fn is_year(expr: &Expr) -> bool {

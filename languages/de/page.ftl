@@ -16,7 +16,7 @@ newer-unchecked = Nicht auf neuere Einträge geprüft.
 key-given = Schlüssel vorgegeben.
 key-first-seen = Schlüssel hier erstmals gesehen.
 list-is-said = Welche Einträge zu einer Liste gehören, gibt der Server an.
-verdict-limits = Wer eine Entscheidung beantragt hat und wann, gibt der Betreiber an; ob es Neueres gibt, wird nicht geprüft. Diese Seite ist Code des Betreibers, sofern Sie App und Schlüssel nicht anderswo bezogen haben.
+verdict-limits = Wer eine Entscheidung beantragt hat und wann, gibt der Betreiber an. Diese Seite ist Code des Betreibers, sofern Sie App und Schlüssel nicht anderswo bezogen haben.
 claim = { $a ->
     [Intact] Unverändert
     [Logged] Protokolliert
@@ -24,6 +24,8 @@ claim = { $a ->
     [Complete] Vollständig
     [NotRewritten] Nicht umgeschrieben
     [Replayed] Nachgerechnet
+    [NothingNewer] Nichts Neueres
+    [Witnessed] Bezeugt
    *[ConfirmedOutside] Extern bestätigt
 }
 holds = Trifft zu

@@ -1,39 +1,3 @@
-## Values
-
-yes = ja
-no = nein
-none = keine
-unset = nicht angegeben
-withheld = nicht offengelegt
-erased = gelöscht
-unavailable = nicht verfügbar
-quoted = „{ $text }“
-and = { $a } und { $b }
-or = { $a } oder { $b }
-named = { $a }: { $b }
-months = Januar Februar März April Mai Juni Juli August September Oktober November Dezember
-date = { $day }. { $month } { $year }
-days = { $n ->
-    [one] 1 Tag
-   *[other] { $count } Tage
-}
-years = { $n ->
-    [one] 1 Jahr
-   *[other] { $count } Jahre
-}
-month-count = { $n ->
-    [one] 1 Monat
-   *[other] { $count } Monate
-}
-hours = { $n ->
-    [one] 1 Stunde
-   *[other] { $count } Stunden
-}
-minutes = { $n ->
-    [one] 1 Minute
-   *[other] { $count } Minuten
-}
-
 ## Outcomes
 
 status = { $status ->
@@ -63,7 +27,7 @@ reversed-by = Die Aufhebung hat die Kennung { $id }.
 doubt-reversal = Eine Aufhebung, die Ihnen nicht vollständig gezeigt wird, kann auch dies betreffen.
 doubt-erasure = Laut diesem Eintrag war ein Wert gelöscht. Keine Löschung, die Ihnen gezeigt wird, belegt das.
 doubt-change = Der Eintrag enthält eine weitere Änderung, die Ihnen nicht gezeigt wird. Ob sie diesen Datensatz betrifft, ist nicht geprüft.
-irreversible = Die Entscheidung lässt sich nicht rückgängig machen.
+cannot-be-undone = Die Entscheidung lässt sich nicht rückgängig machen.
 waived = Bei der Überprüfung wurde auf die Bedingung „{ $name }“ verzichtet. Ihr Befund: { $reason }
 rules-missing = Die angewandten Regeln liegen hier nicht vor.
 automated = Regeln haben dies automatisch entschieden, ohne dass ein Mensch beteiligt war.
@@ -85,8 +49,6 @@ controller-contact = Verantwortlich für diese Entscheidung: { $name } ({ $conta
 ## What was used
 
 inputs = Angaben
-removed = entfernt
-cost = Kosten
 value-changed = { $label }: bisher { $from }, dann { $to }.
 was = vorher { $a }
 computed-from = von einem externen Modell berechnet aus: { $inputs }
@@ -120,7 +82,7 @@ check-met = Die Bedingung „{ $name }“ ist erfüllt.
 check-not-met = Die Bedingung „{ $name }“ ist nicht erfüllt.
 check-undecided = Die Bedingung „{ $name }“ ließ sich nicht auswerten: { $cause }.
 factor-lost = Der Faktor „{ $name }“ hat die Bewertung gesenkt.
-check-error = Die Bedingung „{ $name }“ ließ sich nicht auswerten und gilt daher als nicht erfüllt: { $cause }.
+check-unevaluated = Die Bedingung „{ $name }“ ließ sich nicht auswerten und gilt daher als nicht erfüllt: { $cause }.
 cause-null = ein benötigter Wert fehlt
 cause-overflow = ein Ergebnis ist zu groß
 cause-zero = es wird durch null geteilt
@@ -142,133 +104,6 @@ stage-references = Es bliebe ein Verweis auf einen Eintrag, der nicht existiert.
 transition-passed = „{ $label }“ laut { $owner } ändert sich nicht auf unzulässige Weise.
 transition-failed = „{ $label }“ laut { $owner } darf nicht von { $from } zu { $to } wechseln.
 transition-hidden = „{ $label }“ laut { $owner } darf sich nicht auf diese Weise ändern.
-
-## Clauses of a rule
-
-set = { $is ->
-    [yes] { $a } ist angegeben
-   *[no] { $a } ist nicht angegeben
-}
-equal = { $is ->
-    [yes] { $a } ist { $b }
-   *[no] { $a } ist nicht { $b }
-}
-among = { $is ->
-    [yes] { $a } gehört zu { $b }
-   *[no] { $a } gehört nicht zu { $b }
-}
-less = { $is ->
-    [yes] { $a } ist kleiner als { $b }
-   *[no] { $a } ist mindestens { $b }
-}
-more = { $is ->
-    [yes] { $a } ist größer als { $b }
-   *[no] { $a } ist nicht größer als { $b }
-}
-earlier = { $is ->
-    [yes] { $a } ist früher als { $b }
-   *[no] { $a } ist nicht früher als { $b }
-}
-later = { $is ->
-    [yes] { $a } ist später als { $b }
-   *[no] { $a } ist nicht später als { $b }
-}
-contains = { $is ->
-    [yes] { $a } enthält { $b }
-   *[no] { $a } enthält nicht { $b }
-}
-starts-with = { $is ->
-    [yes] { $a } beginnt mit { $b }
-   *[no] { $a } beginnt nicht mit { $b }
-}
-ends-with = { $is ->
-    [yes] { $a } endet auf { $b }
-   *[no] { $a } endet nicht auf { $b }
-}
-matches = { $is ->
-    [yes] { $a } hat die Form { $b }
-   *[no] { $a } hat nicht die Form { $b }
-}
-exists = { $is ->
-    [yes] es gibt { $a }
-   *[no] es gibt keine { $a }
-}
-marked = { $is ->
-    [yes] „{ $b }“ trifft laut { $a } zu
-   *[no] „{ $b }“ trifft laut { $a } nicht zu
-}
-holds = { $is ->
-    [yes] „{ $a }“ trifft zu
-   *[no] „{ $a }“ trifft nicht zu
-}
-constant = { $is ->
-    [yes] die Regel lässt dies immer zu
-   *[no] die Regel lässt dies nie zu
-}
-
-## Phrases of a rule. German has no articles before labels, whose gender is not known.
-
-with-value = { $a } ({ $b })
-with-result = { $a }, also { $b },
-request = Antrag
-decision = dem Entscheidungszeitpunkt
-parameter = „{ $label }“
-field = „{ $label }“ laut { $owner }
-its-field = „{ $label }“
-this-row = „{ $owner }“ dieses Antrags
-row-id = die Kennung des Eintrags
-me-id = die antragstellende Person
-me-role = die Rolle der antragstellenden Person
-now = der Entscheidungszeitpunkt
-today = Tagesbeginn
-decision-date = Entscheidungsdatum
-member = „{ $a }“ aus { $b }
-plus = { $a } plus { $b }
-minus = { $a } minus { $b }
-times = { $a } mal { $b }
-divided = { $a } geteilt durch { $b }
-power = { $a } hoch { $b }
-mod = der Rest von { $a } geteilt durch { $b }
-negated = minus { $a }
-after = { $b } nach { $a }
-before = { $b } vor { $a }
-between = die Zeit seit { $b } bis { $a }
-round = { $a } gerundet auf { $b } Stellen
-round-half-up = { $a } kaufmännisch gerundet auf { $b } Stellen
-floor = { $a } abgerundet
-ceiling = { $a } aufgerundet
-least = das Minimum von { $a }
-greatest = das Maximum von { $a }
-years-between = die Zahl der vollen Jahre von { $a } bis { $b }
-months-between = die Zahl der vollen Monate von { $a } bis { $b }
-days-between = die Zahl der Tage von { $a } bis { $b }
-year = das Jahr von { $a }
-month = der Monat von { $a }
-day = der Tag im Monat von { $a }
-weekday = der Wochentag, ab Montag gezählt, von { $a }
-as-date = { $a } als Datum
-lower = { $a } in Kleinbuchstaben
-upper = { $a } in Großbuchstaben
-trim = { $a } ohne Leerzeichen am Rand
-table = Ergebnis der Tabelle „{ $name }“ für { $a }
-table-rows = { $n ->
-    [0] Ergebnis der Tabelle „{ $name }“ ohne passende Zeile für { $a }
-    [one] Zeile { $rows } der Tabelle „{ $name }“ für { $a }
-   *[other] Ergebnis der Zeilen { $rows } der Tabelle „{ $name }“ für { $a }
-}
-abs = der Absolutbetrag von { $a }
-len = die Länge von { $a }
-concat = der Text aus { $a }
-coalesce = der erste angegebene Wert von { $a }
-if = [{ $a }, wenn gilt: { $test }; sonst { $b }]
-whether = [die Aussage: { $a }]
-rows = Einträge „{ $a }“
-rows-matching = passenden Einträge „{ $a }“
-rows-where = Einträge „{ $a }“ [für die gilt: { $b }]
-count = die Anzahl der { $a }
-sum = die Summe von „{ $b }“ der { $a }
-min = das Minimum von „{ $b }“ der { $a }
-max = das Maximum von „{ $b }“ der { $a }
 
 ## Recourse
 
@@ -323,8 +158,8 @@ fell-row = Die Entscheidung { $id } fiel mit, weil ein benötigter Eintrag nicht
 fell-check = Die Entscheidung { $id } fiel mit, weil sie die Bedingung „{ $name }“ nicht mehr erfüllte.
 reason-given = Angegebener Grund: { $text }
 statement-given = Stellungnahme: { $text }
-appeal = Es wurde beantragt, dass ein Mensch { $target } überprüft.
-review = { $status ->
+appeal-made = Es wurde beantragt, dass ein Mensch { $target } überprüft.
+review-made = { $status ->
     [confirmed] Ein Mensch hat { $target } überprüft und dem Antrag zugestimmt.
     [rejected] Ein Mensch hat { $target } überprüft und den Antrag abgelehnt.
    *[other] Ein Mensch hat { $target } überprüft.

@@ -16,7 +16,7 @@ newer-unchecked = Not checked for newer records.
 key-given = Key given.
 key-first-seen = Key first seen here.
 list-is-said = Which records make up a list is the server's word.
-verdict-limits = Who proposed a decision, and when, is the operator's word, and that nothing newer exists is not checked. This page is the operator's code unless you got the app and the key from elsewhere.
+verdict-limits = Who proposed a decision, and when, is the operator's word. This page is the operator's code unless you got the app and the key from elsewhere.
 claim = { $a ->
     [Intact] Intact
     [Logged] Logged
@@ -24,6 +24,8 @@ claim = { $a ->
     [Complete] Nothing owed
     [NotRewritten] Not rewritten
     [Replayed] Replayed
+    [NothingNewer] Nothing newer
+    [Witnessed] Witnessed
    *[ConfirmedOutside] Confirmed outside
 }
 holds = Holds

@@ -7,7 +7,7 @@ statement-hint = The answer is due within a month, and will appear on this page.
 send = Send for review
 length = Write a few words, up to { $count } characters.
 not-sent = The server could not be reached. Your text is still here: check your connection and send it again.
-expired = This link has expired, so nothing was sent. Copy your text, and ask whoever sent the link for a new one.
+expired-unsent = This link has expired, so nothing was sent. Copy your text, and ask whoever sent the link for a new one.
 refused = This was not accepted: { $why }.
 
 ## Where it stands

@@ -1,39 +1,3 @@
-## Values
-
-yes = yes
-no = no
-none = none
-unset = not set
-withheld = withheld
-erased = erased
-unavailable = not available
-quoted = “{ $text }”
-and = { $a } and { $b }
-or = { $a } or { $b }
-named = { $a }: { $b }
-months = January February March April May June July August September October November December
-date = { $day } { $month } { $year }
-days = { $n ->
-    [one] 1 day
-   *[other] { $count } days
-}
-years = { $n ->
-    [one] 1 year
-   *[other] { $count } years
-}
-month-count = { $n ->
-    [one] 1 month
-   *[other] { $count } months
-}
-hours = { $n ->
-    [one] 1 hour
-   *[other] { $count } hours
-}
-minutes = { $n ->
-    [one] 1 minute
-   *[other] { $count } minutes
-}
-
 ## Outcomes
 
 status = { $status ->
@@ -63,7 +27,7 @@ reversed-by = It was undone by reversal { $id }.
 doubt-reversal = A reversal that you are not shown in full may concern this.
 doubt-erasure = It says that a value had been erased. No erasure that you are shown proves that.
 doubt-change = It also makes a change that you are not shown. That this row is unaffected is not checked.
-irreversible = The decision cannot be undone.
+cannot-be-undone = The decision cannot be undone.
 waived = A reviewer waived the check “{ $name }”, which had found: { $reason }
 rules-missing = The rules that decided it are not among the records held.
 automated = Rules decided this automatically, with no person taking part.
@@ -85,8 +49,6 @@ controller-contact = { $name } answers for this decision ({ $contact }).
 ## What was used
 
 inputs = inputs
-removed = removed
-cost = cost
 value-changed = { $label } was { $from }, and would be { $to }.
 was = was { $a }
 computed-from = computed by an outside model from: { $inputs }
@@ -120,7 +82,7 @@ check-met = The check “{ $name }” passed.
 check-not-met = The check “{ $name }” failed.
 check-undecided = The check “{ $name }” could not be evaluated: { $cause }.
 factor-lost = The factor “{ $name }” lowered the score.
-check-error = The check “{ $name }” could not be evaluated, which counts as a failure: { $cause }.
+check-unevaluated = The check “{ $name }” could not be evaluated, which counts as a failure: { $cause }.
 cause-null = a value that it needs is not set
 cause-overflow = a result is too large
 cause-zero = it divides by zero
@@ -142,133 +104,6 @@ stage-references = It would leave a reference to a record that does not exist.
 transition-passed = The { $owner }’s { $label } makes no forbidden change.
 transition-failed = The { $owner }’s { $label } may not change from { $from } to { $to }.
 transition-hidden = The { $owner }’s { $label } may not change in this way.
-
-## Clauses of a rule
-
-set = { $is ->
-    [yes] { $a } is set
-   *[no] { $a } is not set
-}
-equal = { $is ->
-    [yes] { $a } is { $b }
-   *[no] { $a } is not { $b }
-}
-among = { $is ->
-    [yes] { $a } is among { $b }
-   *[no] { $a } is not among { $b }
-}
-less = { $is ->
-    [yes] { $a } is less than { $b }
-   *[no] { $a } is at least { $b }
-}
-more = { $is ->
-    [yes] { $a } is more than { $b }
-   *[no] { $a } is not more than { $b }
-}
-earlier = { $is ->
-    [yes] { $a } is earlier than { $b }
-   *[no] { $a } is no earlier than { $b }
-}
-later = { $is ->
-    [yes] { $a } is later than { $b }
-   *[no] { $a } is no later than { $b }
-}
-contains = { $is ->
-    [yes] { $a } contains { $b }
-   *[no] { $a } does not contain { $b }
-}
-starts-with = { $is ->
-    [yes] { $a } starts with { $b }
-   *[no] { $a } does not start with { $b }
-}
-ends-with = { $is ->
-    [yes] { $a } ends with { $b }
-   *[no] { $a } does not end with { $b }
-}
-matches = { $is ->
-    [yes] { $a } has the form { $b }
-   *[no] { $a } does not have the form { $b }
-}
-exists = { $is ->
-    [yes] there are { $a }
-   *[no] there are no { $a }
-}
-marked = { $is ->
-    [yes] the { $a } is marked “{ $b }”
-   *[no] the { $a } is not marked “{ $b }”
-}
-holds = { $is ->
-    [yes] “{ $a }” applies
-   *[no] “{ $a }” does not apply
-}
-constant = { $is ->
-    [yes] the rule always allows this
-   *[no] the rule never allows this
-}
-
-## Phrases of a rule. German has no articles before labels, whose gender is not known.
-
-with-value = { $a } ({ $b })
-with-result = { $a }, which makes { $b },
-request = request
-decision = the decision
-parameter = the { $label }
-field = the { $owner }’s { $label }
-its-field = their { $label }
-this-row = this { $owner }
-row-id = the record’s id
-me-id = the requester
-me-role = the requester’s role
-now = the time of the decision
-today = the start of the day
-decision-date = the date of the decision
-member = the { $a } in { $b }
-plus = { $a } plus { $b }
-minus = { $a } minus { $b }
-times = { $a } times { $b }
-divided = { $a } divided by { $b }
-power = { $a } to the power of { $b }
-mod = the remainder of { $a } divided by { $b }
-negated = minus { $a }
-after = { $b } after { $a }
-before = { $b } before { $a }
-between = the time from { $b } to { $a }
-round = { $a } rounded to { $b } places
-round-half-up = { $a } rounded to { $b } places
-floor = { $a } rounded down
-ceiling = { $a } rounded up
-least = the least of { $a }
-greatest = the greatest of { $a }
-years-between = the number of full years from { $a } to { $b }
-months-between = the number of full months from { $a } to { $b }
-days-between = the number of days from { $a } to { $b }
-year = the year of { $a }
-month = the month of { $a }
-day = the day of the month of { $a }
-weekday = the day of the week, counted from Monday, of { $a }
-as-date = { $a } as a date
-lower = { $a } in lower case
-upper = { $a } in capitals
-trim = { $a } without spaces at either end
-table = what the table “{ $name }” gives for { $a }
-table-rows = { $n ->
-    [0] what the table “{ $name }” gives where no row fits { $a }
-    [one] what row { $rows } of the table “{ $name }” gives for { $a }
-   *[other] what rows { $rows } of the table “{ $name }” give for { $a }
-}
-abs = the size of { $a }
-len = the length of { $a }
-concat = the text made of { $a }
-coalesce = the first that is set of { $a }
-if = [{ $a } if { $test }, otherwise { $b }]
-whether = [whether { $a }]
-rows = { $a } records
-rows-matching = matching { $a } records
-rows-where = { $a } records [where { $b }]
-count = the number of { $a }
-sum = the total { $b } of the { $a }
-min = the lowest { $b } of the { $a }
-max = the highest { $b } of the { $a }
 
 ## Recourse
 
@@ -323,8 +158,8 @@ fell-row = Decision { $id } fell with it, because a record that it needed was no
 fell-check = Decision { $id } fell with it, because it then failed the check “{ $name }”.
 reason-given = The reason given: { $text }
 statement-given = The statement: { $text }
-appeal = A person was asked to review { $target }.
-review = { $status ->
+appeal-made = A person was asked to review { $target }.
+review-made = { $status ->
     [confirmed] A person reviewed { $target } and found for the request.
     [rejected] A person reviewed { $target } and found against the request.
    *[other] A person reviewed { $target }.
