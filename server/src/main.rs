@@ -6,6 +6,12 @@ mod languages;
 
 mod demo;
 
+mod outbound;
+
+mod sign_in;
+
+mod webhooks;
+
 mod http;
 
 mod cli;

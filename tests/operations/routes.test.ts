@@ -2,7 +2,9 @@
 
 import assert from "node:assert/strict";
 import { before, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { type Json, readProject, type Server } from "../harness/lineage.ts";
+import { Receiver } from "../harness/receiver.ts";
 import { until } from "../harness/wait.ts";
 import { hash } from "../world/commits.ts";
 import { Broker } from "./broker.ts";
@@ -10,7 +12,8 @@ import { Broker } from "./broker.ts";
 const INVALID = ["none", "unknown", "expired", "revoked"];
 const ROLES = ["anna", "ben", "agent", "operations", "backend", "auditor"];
 const MEMBERS = [...ROLES, "link"];
-const VALID = [...MEMBERS, "otherDomain", "admin"];
+const VALID = [...MEMBERS, "otherDomain", "admin", "manager"];
+const STAFF = ["operations", "auditor"];
 /** Those who see Anna's account. */
 const NEAR = ["anna", "link", "agent", "operations", "auditor"];
 /** Each text, and those who may read it. */
@@ -28,6 +31,8 @@ interface Plan {
   ref?: string;
   /** For a search, which answers everyone: what it holds for those whom it serves. */
   finds?: string;
+  /** For what does not exist: how those whom it serves are told so. */
+  lacks?: string;
 }
 
 const [OBJECT, ROW] = [hash("payload"), "?entity=Account&id=acc"];
@@ -77,8 +82,23 @@ const PLANS: Record<string, Plan> = {
   // No role of this domain has `addsRules`.
   "POST /api/agent/{domain}/rules": { serves: [], body: { source: readProject("public/demo/invest.yaml") } },
   "POST /api/agent/{domain}/links": { serves: ["anna", "backend"], body: { role: "investor", user: "anna" } },
+  "GET /api/agent/{domain}/reads": { serves: ["auditor"] },
+  "GET /api/sealed/{domain}/reads": { serves: ["auditor"] },
+  "GET /api/tokens": { serves: ["manager"] },
+  "POST /api/tokens": { serves: ["manager"], body: { domains: ["invest"], role: "investor", user: "leaver" } },
+  "POST /api/tokens/revoke": { serves: ["manager"], body: { user: "gone" } },
+  "GET /api/users": { serves: ["manager"] },
+  // Nobody has signed in, so there is no name to erase, and only those who may are told so.
+  "POST /api/users/erase": { serves: ["manager"], body: { user: "anna" }, lacks: "no name is kept" },
+  "GET /api/webhooks": { serves: ["admin"] },
+  "POST /api/webhooks": { serves: ["admin"] },
+  "POST /api/webhooks/{id}": { serves: ["admin"], body: {}, lacks: "no such webhook" },
+  "POST /api/webhooks/{id}/remove": { serves: ["admin"], lacks: "no such webhook" },
   "POST /api/agent/{domain}/erase": { serves: ["operations"], body: { user: "anna", reason: "why", dryRun: true } },
 };
+
+/** One who manages access is an admin too. */
+const withManager = (readers: string[]): string[] => (readers.includes("admin") ? [...readers, "manager"] : [...readers]);
 
 let server: Server;
 const tokens: Record<string, string | undefined> = { none: undefined, unknown: "0".repeat(64) };
@@ -98,9 +118,11 @@ before(async () => {
     backend: site.token("invest", "backend", "app"),
     otherDomain: site.token("deals", "auditor", "audrey"),
     admin: site.ok("token", "new", "--admin"),
+    manager: site.ok("token", "new", "--admin", "--manages-access"),
   });
   site.ok("token", "revoke", tokens.revoked!);
-  server = await site.serve();
+  server = await site.serve("--private-webhooks");
+  PLANS["POST /api/webhooks"].body = { domain: "deals", url: (await Receiver.start()).url };
   tokens.link = (await server.post("/api/agent/invest/links", tokens.backend, { role: "investor", user: "anna" })).json.token;
   const [any, entryIndex] = [hash("any"), Number(await server.size())];
   const commit = {
@@ -137,27 +159,47 @@ test("the description's routes are the ones planned here, and say truly which ne
   assert.equal(new Set(described.map(([, operation]) => operation.operationId)).size, described.length);
 });
 
+/** The newest entries of the log of who looked. */
+async function looks(): Promise<Json[]> {
+  return (await server.get("/api/agent/invest/reads?limit=20", tokens.auditor)).json.reads;
+}
+
+/** Whatever tells staff of Anna must be in the log of who looked, unless it is a write, which the main log names. */
+async function assertLookLogged(reader: string, since: number): Promise<void> {
+  const { user } = (await server.get("/api/session", tokens[reader])).json.reader;
+  const isIt = (look: Json) => look.entry > since && look.by.user === user && (look.everyone || look.people.includes("anna"));
+  // On a busy machine, the entry may follow the reply.
+  for (let tries = 0; !(await looks()).some(isIt); tries++) {
+    assert.ok(tries < 100, `${reader} was told of Anna, and the log of who looked does not say so. See Book::note_person`);
+    await sleep(100);
+  }
+  shown.add(`a look by ${reader}`);
+}
+
 const shown = new Set<string>();
-for (const [route, { serves, finds = "" }] of Object.entries(PLANS)) {
+for (const [route, { serves, finds = "", lacks }] of Object.entries(PLANS)) {
   test(route, async () => {
     const served = [];
     for (const reader of [...INVALID, ...VALID]) {
       const before = await server.size();
+      const [{ entry: lastLook }] = STAFF.includes(reader) ? await looks() : [{}];
       const { status, text } = await ask(route, reader);
+      const tellsOfAnna = STAFF.includes(reader) && !route.endsWith("/reads") && /anna|"acc"/i.test(text);
+      if (tellsOfAnna && status !== 404 && (await server.size()) === before) await assertLookLogged(reader, lastLook);
       assert.ok([200, 401, 403, 404, 409].includes(status), `${reader}: ${status} ${text}`);
-      if ([200, 409].includes(status) && text.includes(finds)) served.push(reader);
+      if (lacks ? text.includes(lacks) : [200, 409].includes(status) && text.includes(finds)) served.push(reader);
       else assert.equal(await server.size(), before, `${reader} was refused, yet the log grew`);
       for (const [mark, readers] of Object.entries(MARKS).filter(([mark]) => text.includes(mark))) {
-        assert.ok(readers.includes(reader), `${reader} was shown ${mark}`);
+        assert.ok(withManager(readers).includes(reader), `${reader} was shown ${mark}`);
         shown.add(`${mark} to ${reader}`);
       }
     }
     // A bad token may be refused where none is needed.
     if (serves === "anyone") assert.deepEqual(["none", ...VALID].filter((reader) => !served.includes(reader)), []);
-    else assert.deepEqual(served.sort(), [...serves].sort());
+    else assert.deepEqual(served.sort(), withManager(serves).sort());
   });
 }
 
 test("the marks did reach those who may read them", () => {
-  for (const seen of ["Anna Keller to link", "Anna Keller to auditor", "open_account to operations", "marked-object to admin"]) assert.ok(shown.has(seen), seen);
+  for (const seen of ["Anna Keller to link", "Anna Keller to auditor", "open_account to operations", "marked-object to admin", "a look by operations", "a look by auditor"]) assert.ok(shown.has(seen), seen);
 });

@@ -29,8 +29,8 @@ test("schemathesis finds no failure and no reply that the description lacks", as
     await t.test(`as ${name}`, async (t) => {
       const args = ["--config-file", site.write("schemathesis.toml", CONFIG), "run", `${server.url}/api/openapi.json`, "--checks", CHECKS];
       args.push("-H", `Authorization: Bearer ${token}`, "--include-path-regex", paths, "--max-examples", String(setting("LINEAGE_EXAMPLES", 10)));
-      // A stream never ends.
-      args.push("--exclude-path-regex", "/stream$", "--phases", "fuzzing", "--seed", "1", "--max-redirects", "0", "--no-color");
+      // A stream never ends, and nothing may be sent to an address that was made up.
+      args.push("--exclude-path-regex", "/stream$|^/api/webhooks", "--phases", "fuzzing", "--seed", "1", "--max-redirects", "0", "--no-color");
       const [failure, output] = await new Promise<[Error | null, string]>((resolve) => {
         execFile("schemathesis", args, { cwd: site.folder, maxBuffer: 1 << 26 }, (error, stdout) => resolve([error, stdout]));
       });

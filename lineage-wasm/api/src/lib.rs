@@ -3,15 +3,18 @@
 //! The server's OpenAPI description is derived from these types, so their comments are its descriptions. Fields are
 //! written in the order in which they are declared. Nothing here is checked: a reply is the server's word.
 
+pub mod access;
 mod decisions;
 mod error;
 mod pages;
 pub mod parameter;
 mod people;
+pub mod reads;
 mod rules;
 mod sealed;
 mod session;
 mod url;
+pub mod webhooks;
 pub mod world;
 
 pub use decisions::{DecisionReply, Receipt, RecordReply, RecordResult, StateReply};
@@ -20,7 +23,7 @@ pub use pages::{Bin, PagePath};
 pub use people::{AppealBody, Id, ReviewBody, ReviewConflict, ReviewReply, ReviewSummary, ReviewedRecord};
 pub use rules::{RulesBody, RulesReply};
 pub use sealed::NeedsBody;
-pub use session::{ExportedDomain, LogInfo, Session, SessionDomain, SessionReader, SessionRole};
+pub use session::{Colleague, ExportedDomain, LogInfo, Session, SessionDomain, SessionReader, SessionRole};
 pub use url::{escape, query};
 
 /// Writing JSON fails only for a map whose keys are not text, and no request or reply holds one.

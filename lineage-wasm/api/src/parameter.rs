@@ -67,6 +67,9 @@ pub const FORMAT: Parameter =
 pub const PROFILE: Parameter =
     parameter("profile", OneOf(&["gdpr-22", "adverse-action", "controls"]), "The layout of a document");
 
+pub const READER: Parameter = parameter("reader", Text, "The user who looked");
+pub const PERSON: Parameter = parameter("person", Text, "The user whose records are meant");
+
 pub const FROM: Parameter = parameter("from", Count, "The first entry");
 pub const SINCE: Parameter =
     parameter("since", Count, "The size of a checkpoint that the reader holds, to be proved from");

@@ -14,11 +14,27 @@ pub struct Session {
     pub key: String,
     /// The log's name.
     pub origin: String,
-    /// Null with no token, or with an admin's.
+    /// Null with no token, or with an admin's that has no role.
     pub reader: Option<SessionReader>,
     pub admin: bool,
     /// Those that the caller can read.
     pub domains: Vec<SessionDomain>,
+    /// Where a browser goes to sign in, if the server has a provider.
+    #[serde(rename = "signIn", default, skip_serializing_if = "Option::is_none")]
+    pub sign_in: Option<String>,
+    /// Who has signed in there.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub account: Option<Colleague>,
+    /// For staff: the names behind the pseudonyms in their domains.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub colleagues: Vec<Colleague>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Colleague {
+    pub user: String,
+    pub name: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

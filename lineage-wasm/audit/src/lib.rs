@@ -10,6 +10,7 @@ mod full;
 mod inspect;
 mod page;
 mod pages;
+pub mod reads;
 mod replayed;
 mod settle;
 mod subject;

@@ -57,7 +57,7 @@ pub(super) fn named(
 }
 
 /// A link for the caller's own reader ends no later than the caller's token.
-pub fn link(batch: &Batch, caller: &Caller, domain: &str, public_url: &str, body: LinkBody) -> Result<LinkReply> {
+pub fn link(batch: &mut Batch, caller: &Caller, domain: &str, public_url: &str, body: LinkBody) -> Result<LinkReply> {
     let book = caller.book(batch, domain)?;
     let (writer, reader) = (caller.writer(&book)?, Reader::new(&body.role, &body.user.0));
     auth::check_acts_for(&writer, &reader)?;

@@ -10,6 +10,7 @@ use serde_json::json;
 #[derive(Serialize)]
 pub struct Tokens {
     pub app: String,
+    pub reviewer: String,
     pub auditor: String,
 }
 
@@ -34,10 +35,10 @@ pub fn open_domain(ledger: &Ledger, name: &str) -> Result<Tokens> {
         }
         batch.add_version(&domain, None, None)?.map_err(bad_request)?;
         // A user id is seen by whoever has the same one, so these must not be a customer's.
-        let issue = |role: &str| {
+        let mut issue = |role: &str| {
             let (domains, user) = (vec![name.into()], format!("lineage:{role}").into());
             auth::issue(batch, Terms { domains, role: role.into(), user, ..Terms::default() })
         };
-        Ok(Tokens { app: issue("app")?, auditor: issue("auditor")? })
+        Ok(Tokens { app: issue("app")?, reviewer: issue("reviewer")?, auditor: issue("auditor")? })
     })
 }

@@ -1,5 +1,7 @@
 //! From a token to a [`Reader`].
 
+use lineage_api::access::DomainRole;
+use lineage_api::reads::{Actor, LoggedToken, ReadAction, ReadEntry};
 use lineage_proof::log::Digest;
 use lineage_proof::value::{Name, Time};
 use lineage_rules::access::{Confinement, Reader};
@@ -7,7 +9,7 @@ use lineage_rules::domain::Role;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Class, Result, bad_request, forbidden, internal, not_found};
-use crate::ledger::{Batch, Book, Snapshot, now, random};
+use crate::ledger::{Batch, Book, Lookers, Snapshot, blank_entry, now, random};
 
 /// What a token allows. The token itself is never stored. A term of a later release may be a restriction, so it is refused.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -15,47 +17,111 @@ use crate::ledger::{Batch, Book, Snapshot, now, random};
 pub struct Terms {
     /// The token's SHA-256.
     pub digest: Digest,
-    /// It may commit to the World routes and read their objects. It has no role.
+    /// It may commit to the World routes, read their objects, and set webhooks. That gives it no role.
     pub admin: bool,
     pub domains: Vec<Name>,
     pub role: Name,
     pub user: Name,
     /// It can only read and appeal.
     pub link: bool,
-    /// The digest of the token that made a link.
+    /// The digest of the token that made this one.
     pub issuer: Option<Digest>,
     pub within: Option<Confinement>,
     pub created: Time,
     pub expires: Option<Time>,
     pub revoked: bool,
+    /// It was given at a sign-in, and travels in a cookie.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub session: bool,
+    /// Of a session: its role in each of `domains`. `role` is the first of them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub roles: Vec<DomainRole>,
+    /// It may issue a token of any role, and so read anything. Being an admin is not enough: Prometheus is one.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub manages_access: bool,
 }
 
-/// Gives the new token.
-pub fn issue(batch: &Batch, terms: Terms) -> Result<String> {
+/// Gives the new token, and logs the grant.
+pub fn issue(batch: &mut Batch, terms: Terms) -> Result<String> {
     for domain in &terms.domains {
-        let last = batch
-            .logged_book(domain)
-            .map_err(|_| not_found(format!("there is no domain {domain:?}; add it with `lineage domain add`")))?;
-        // A token may be made ready for a role that the last version will bring.
-        let book = batch.book(domain).unwrap_or(last.clone());
-        if [&book, &last].iter().all(|book| book.domain().role(&terms.role).is_none()) {
-            let suggestion = lineage_rules::language::suggest(
-                &terms.role,
-                book.domain().roles.iter().map(|role| role.name.as_str()),
-            );
-            return Err(bad_request(format!(
-                "{domain} has no role {:?} ({})",
-                terms.role,
-                suggestion.as_deref().unwrap_or("it has none")
-            )));
-        }
+        check_role(batch, domain, terms.role_in(domain))?;
         lineage_rules::engine::check_id("the user", &terms.user).map_err(bad_request)?;
     }
     let token = hex::encode(random::<32>()?);
-    Terms { digest: Digest::of(&token), created: now(), ..terms }.save(batch).map(|()| token)
+    let terms = Terms { digest: Digest::of(&token), created: now(), ..terms };
+    terms.save(batch)?;
+    let issuer = terms.issuer.map(|digest| Terms::stored(batch, digest)).transpose()?.flatten();
+    let by = if terms.session { Some(&terms) } else { issuer.as_ref() };
+    batch.log_reads(terms.logged(ReadAction::Grant, by)).map(|()| token)
+}
+
+/// A token may be made ready for a role that the domain's last version will bring.
+pub fn check_role(snapshot: &Snapshot, domain: &str, role: &str) -> Result<()> {
+    let last = snapshot
+        .logged_book(domain)
+        .map_err(|_| not_found(format!("there is no domain {domain:?}; add it with `lineage domain add`")))?;
+    let book = snapshot.book(domain).unwrap_or(last.clone());
+    if [&book, &last].iter().any(|book| book.domain().role(role).is_some()) {
+        return Ok(());
+    }
+    let suggestion = lineage_rules::language::suggest(role, book.domain().roles.iter().map(|role| role.name.as_str()));
+    Err(bad_request(format!("{domain} has no role {role:?} ({})", suggestion.as_deref().unwrap_or("it has none"))))
 }
 
 impl Terms {
+    /// What listings and the log of reads call it.
+    pub fn id(&self) -> String {
+        hex::encode(&self.digest.0[..6])
+    }
+
+    pub fn role_in(&self, domain: &str) -> &Name {
+        self.roles.iter().find(|given| given.domain == domain).map_or(&self.role, |given| &given.role)
+    }
+
+    pub fn has_role(&self, role: &str) -> bool {
+        self.role == role || self.roles.iter().any(|given| given.role == role)
+    }
+
+    pub fn has_expired(&self) -> bool {
+        self.expires.is_some_and(|expires| expires <= now())
+    }
+
+    fn actor(&self, domain: &str) -> Actor {
+        let role = self.domains.iter().any(|covered| covered == domain).then(|| self.role_in(domain).clone());
+        Actor { user: self.user.clone(), role: role.unwrap_or_default(), token: Some(self.id()) }
+    }
+
+    pub fn lookers(&self) -> Lookers {
+        self.domains.iter().map(|domain| (domain.clone(), self.actor(domain))).collect()
+    }
+
+    /// The entries that say that this token was granted or revoked: one for each domain. `by` is `None` for the operator.
+    pub(crate) fn logged(&self, action: ReadAction, by: Option<&Terms>) -> Vec<ReadEntry> {
+        let via = match by {
+            None => "command",
+            Some(by) if by.digest == self.digest && self.session => "sign-in",
+            Some(_) if self.link && action == ReadAction::Grant => "link",
+            Some(_) => "http",
+        };
+        let domains = self.domains.iter().map(Name::as_str).chain(self.admin.then_some(""));
+        let entries = domains.map(|domain| {
+            let actor = by.map_or_else(Actor::operator, |by| by.actor(domain));
+            let role = self.actor(domain).role;
+            let mut entry = blank_entry(domain, action, actor, via);
+            entry.token = Some(LoggedToken { id: self.id(), role, link: self.link, expires: self.expires });
+            entry.people.extend(Some(self.user.clone()).filter(|user| !user.is_empty()));
+            if let Some(Confinement::Row(row)) = &self.within {
+                entry.rows.push(row.clone());
+            }
+            entry
+        });
+        entries.collect()
+    }
+
+    fn stored(snapshot: &Snapshot, digest: Digest) -> Result<Option<Self>> {
+        snapshot.db.token(digest)?.map(|terms| serde_json::from_str(&terms).map_err(internal)).transpose()
+    }
+
     pub fn save(&self, batch: &Batch) -> Result<()> {
         batch.db.put_token(self.digest, &serde_json::to_string(self).map_err(internal)?)
     }
@@ -71,11 +137,8 @@ impl Terms {
                 Class::InvalidSession.because("a token is 64 hex digits, sent as `Authorization: Bearer TOKEN`")
             );
         }
-        let stored = snapshot.db.token(Digest::of(token.to_ascii_lowercase()))?;
-        match stored.map(|terms| serde_json::from_str::<Self>(&terms)).transpose().map_err(internal)? {
-            Some(terms) if terms.expires.is_some_and(|expires| expires <= now()) => {
-                Err(Class::SessionExpired.because("the token has expired"))
-            }
+        match Self::stored(snapshot, Digest::of(token.to_ascii_lowercase()))? {
+            Some(terms) if terms.has_expired() => Err(Class::SessionExpired.because("the token has expired")),
             Some(terms) if !terms.revoked => Ok(terms),
             _ => Err(Class::SessionUnknown.because("the token is not known, or was revoked")),
         }
@@ -133,9 +196,11 @@ impl Caller {
         let domain = book.domain();
         let own = match self {
             Self::Anonymous => return Err(no_token()),
-            Self::Token(terms) => {
-                Reader { role: terms.role.clone(), user: terms.user.clone(), within: terms.within.clone() }
-            }
+            Self::Token(terms) => Reader {
+                role: terms.role_in(&book.name).clone(),
+                user: terms.user.clone(),
+                within: terms.within.clone(),
+            },
             Self::Operator => Reader::operator(),
             Self::Visitor(users) => {
                 let role = acting_as

@@ -10,6 +10,12 @@ mod ledger;
 
 pub mod auth;
 
+pub mod tokens;
+
+pub mod users;
+
 pub mod read;
+
+pub mod webhooks;
 
 pub use ledger::*;

@@ -2,14 +2,15 @@
 
 use std::path::PathBuf;
 
+use lineage_api::reads::Actor;
 use lineage_documents::Site;
-use lineage_ledger::Ledger;
 use lineage_ledger::auth::ActingAs;
 use lineage_ledger::error::{Result, bad_request};
+use lineage_ledger::{Ledger, Watch};
 use lineage_proof::log::Digest;
 use lineage_proof::value::Name;
 
-use super::output::say;
+use super::output::{say, warn};
 use super::place::Data;
 use crate::assets::Asset;
 use crate::languages::Script;
@@ -57,7 +58,11 @@ impl Args {
                 self.data.data.display()
             )));
         }
-        self.data.open_to_read()?.read(|snapshot| {
+        let watch = Watch::new("lineage export");
+        let ledger = self.data.open_to_read()?;
+        let published = ledger.read(|snapshot| {
+            let names = snapshot.domains().map(|versions| versions.newest().name.clone());
+            watch.attribute(|| names.map(|name| (name, Actor::operator())).collect());
             let mut domains = self.domain.clone();
             if self.role.is_some() && domains.is_empty() {
                 domains.extend(snapshot.domains().map(|versions| versions.newest().name.to_string()));
@@ -68,7 +73,8 @@ impl Args {
                     )));
                 }
             }
-            site.log(snapshot, &domains, &ActingAs { role: self.role.clone(), viewer: self.user.clone() })?;
+            let acting_as = ActingAs { role: self.role.clone(), viewer: self.user.clone() };
+            watch.during(|| site.log(snapshot, &domains, &acting_as))?;
             let parts = self.role.as_ref().map_or("no part of any record".into(), |role| {
                 let user = self.user.as_deref().unwrap_or("with no --user");
                 format!(
@@ -77,6 +83,14 @@ impl Args {
                 )
             });
             Ok(format!("Exported the tree of {} entries, and {parts}.", snapshot.checkpoint.size))
-        })
+        })?;
+        let reads = watch.take();
+        // An older store is read through a copy, which takes no writes.
+        if !reads.is_empty()
+            && let Err(error) = ledger.write_alone(|batch| batch.log_reads(reads))
+        {
+            warn(format!("warning: the export is not in the log of who looked: {error}"));
+        }
+        Ok(published)
     }
 }

@@ -35,8 +35,9 @@ impl Args {
             return say_json(&NewDomain { domain: name, tokens, key });
         }
         let exports = format!(
-            "export LINEAGE_TOKEN={}\nexport LINEAGE_AUDITOR_TOKEN={}\nexport LINEAGE_KEY={}",
+            "export LINEAGE_TOKEN={}\nexport LINEAGE_REVIEWER_TOKEN={}\nexport LINEAGE_AUDITOR_TOKEN={}\nexport LINEAGE_KEY={}",
             tokens.app,
+            tokens.reviewer,
             tokens.auditor,
             quoted(&key)
         );

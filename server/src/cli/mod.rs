@@ -17,14 +17,18 @@ mod mcp;
 mod mirror;
 mod output;
 mod place;
+mod reads;
 mod serve;
+mod sign_in;
 #[cfg(unix)]
 mod signals;
 mod token;
 mod trial;
 mod upkeep;
+mod user;
 mod v1;
 mod verify;
+mod webhook;
 mod why;
 
 use std::process::ExitCode;
@@ -62,6 +66,15 @@ enum Verb {
     /// Issue, list or revoke tokens
     #[command(subcommand)]
     Token(token::Verb),
+    /// List those who have signed in, or erase a name
+    #[command(subcommand)]
+    User(user::Verb),
+    /// List who looked at whose records, or check that log
+    #[command(subcommand)]
+    Reads(reads::Verb),
+    /// Add, list, change or remove webhooks
+    #[command(subcommand)]
+    Webhook(webhook::Verb),
     /// Mend a log whose time has run ahead
     #[command(subcommand)]
     Clock(clock::Verb),
@@ -118,7 +131,7 @@ impl Cli {
             Domain(domain::Verb::Add(_)) if remote.addr.is_some() => return Ok(()),
             Mirror(_) | Verify(_) | Why(_) | V1(_) => return Ok(()),
             Demo(_) | Serve(_) | Init(_) | Domain(_) | Token(_) | Clock(_) | Key(_) | Upkeep(_) | Import(_)
-            | Export(_)
+            | Export(_) | User(_) | Webhook(_)
                 if remote.addr.is_some() || is_token_typed =>
             {
                 "this verb works on --data, even while a server runs; leave out --addr and --token"
@@ -147,6 +160,9 @@ fn dispatch(Cli { remote, languages, verb }: Cli) -> Result<()> {
         Verb::Language(verb) => verb.run(&remote),
         Verb::Clock(verb) => verb.run(&remote),
         Verb::Token(verb) => verb.run(&remote),
+        Verb::User(verb) => verb.run(&remote),
+        Verb::Reads(verb) => verb.run(&remote),
+        Verb::Webhook(verb) => verb.run(&remote),
         Verb::Key(data) => remote.tell_one("key", &Ledger::open_as_found(&data.location())?.verifier_key().to_string()),
         Verb::Upkeep(verb) => verb.run(&remote),
         Verb::Import(verb) => verb.run(&remote),

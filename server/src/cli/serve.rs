@@ -14,6 +14,7 @@ use tracing_appender::non_blocking::NonBlockingBuilder;
 use super::output::say;
 use super::place::{Data, upgraded};
 use crate::http::{self, Limits, Settings};
+use crate::webhooks::Courier;
 
 #[derive(Args)]
 pub struct Listening {
@@ -47,6 +48,11 @@ pub struct Listening {
     /// `off` leaves only warnings and errors in the log on stderr
     #[arg(long, default_value = "on")]
     request_log: Switch,
+    /// Let webhooks go to this machine and to private networks
+    #[arg(long)]
+    private_webhooks: bool,
+    #[command(flatten)]
+    sign_in: super::sign_in::Flags,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -125,10 +131,13 @@ impl Listening {
             connections: self.max_connections,
             patience: Duration::from_secs(self.client_timeout.get().into()),
         };
+        let public_url = self.public_url.unwrap_or(address.clone());
         let settings = Settings {
+            sign_in: self.sign_in.check(&ledger, &public_url)?.map(Into::into),
+            private_webhooks: self.private_webhooks,
             limits,
             logs_requests: self.request_log == Switch::On,
-            public_url: self.public_url.unwrap_or(address.clone()),
+            public_url,
             allowed_origins: origins.collect::<Result<_>>()?,
             open_reads: self.open_reads,
             what_ifs_per_minute: (self.rate_limit == Switch::On).then_some(self.what_if_rate),
@@ -147,6 +156,7 @@ impl Listening {
                  put a TLS proxy in front, and name it with --public-url https://…"
             );
         }
+        let _courier = Courier::start(&ledger, self.private_webhooks);
         http::listen(listener, http::router(ledger, settings), limits, || say(format!("Lineage is at {address}")))
     }
 }

@@ -1,10 +1,11 @@
 //! `token new`, `list` and `revoke`.
 
 use clap::Subcommand;
+use lineage_api::access::Revoked;
 use lineage_ledger::auth::{self, Terms};
-use lineage_ledger::error::{Result, bad_request, not_found};
+use lineage_ledger::error::Result;
+use lineage_ledger::tokens::{self, Revoking};
 use lineage_ledger::{instant, now, timestamp};
-use lineage_proof::log::Digest;
 use lineage_proof::value::{Name, Time};
 
 use super::output::{say, say_json};
@@ -21,9 +22,12 @@ pub enum Verb {
         role: Option<Name>,
         #[arg(long, required_unless_present = "admin")]
         user: Option<Name>,
-        /// A token for World commits and objects
+        /// A token for World commits and objects, metrics and webhooks
         #[arg(long, conflicts_with_all = ["domain", "role"])]
         admin: bool,
+        /// Let the admin issue, list and revoke tokens over HTTP, and so read anything
+        #[arg(long, requires = "admin")]
+        manages_access: bool,
         /// How long it lasts: seconds, or such as 30d, 12h or 15m
         #[arg(long, value_name = "DURATION", value_parser = expiry)]
         expires_in: Option<Time>,
@@ -31,11 +35,21 @@ pub enum Verb {
         data: Data,
     },
     /// List the tokens by id
-    List(Data),
+    List {
+        /// Only this user's
+        #[arg(long)]
+        user: Option<Name>,
+        #[command(flatten)]
+        data: Data,
+    },
     /// Revoke a token, given as itself or by its id
     Revoke {
-        id: String,
-        /// Also revoke every link that it made
+        #[arg(required_unless_present = "user")]
+        id: Option<String>,
+        /// Revoke every token, link and session of this user
+        #[arg(long, conflicts_with = "id")]
+        user: Option<Name>,
+        /// Also revoke every link and token that it made
         #[arg(long)]
         links: bool,
         #[command(flatten)]
@@ -43,7 +57,7 @@ pub enum Verb {
     },
 }
 
-fn expiry(text: &str) -> Result<Time, String> {
+pub(super) fn expiry(text: &str) -> Result<Time, String> {
     let span: jiff::Span =
         if text.bytes().all(|byte| byte.is_ascii_digit()) { format!("{text}s").parse() } else { text.parse() }
             .map_err(|_| "write seconds, or such as 30d, 12h or 15m")?;
@@ -54,12 +68,14 @@ fn expiry(text: &str) -> Result<Time, String> {
     Ok(instant(end.timestamp()))
 }
 
-fn id_of(terms: &Terms) -> String {
-    hex::encode(&terms.digest.0[..6])
-}
-
 fn describe(terms: &Terms) -> String {
-    let holder = if terms.admin {
+    let holder = if terms.session {
+        let roles = terms.roles.iter().map(|given| format!("{} in {}", given.role, given.domain));
+        let rights: Vec<_> = roles.chain(terms.admin.then(|| "admin".into())).collect();
+        format!("session of {} as {}", terms.user, rights.join(" and "))
+    } else if terms.manages_access {
+        "admin who manages access".into()
+    } else if terms.admin {
         "admin".into()
     } else {
         format!("{} as {} in {}", terms.user, terms.role, terms.domains.join(", "))
@@ -70,66 +86,44 @@ fn describe(terms: &Terms) -> String {
         Some(expires) => format!("expires {expires}"),
         None => "does not expire".into(),
     };
-    format!("{}  {}{holder}, {state}", id_of(terms), if terms.link { "link for " } else { "" })
-}
-
-/// What `--json` prints. It is apart from [`Terms`], so that those can change without a script's noticing.
-#[derive(serde::Serialize)]
-struct ListedToken<'a> {
-    id: String,
-    admin: bool,
-    domains: &'a [Name],
-    role: &'a str,
-    user: &'a str,
-    link: bool,
-    created: Time,
-    expires: Option<Time>,
-    revoked: bool,
-}
-
-fn listed(terms: &Terms) -> ListedToken<'_> {
-    ListedToken {
-        id: id_of(terms),
-        admin: terms.admin,
-        domains: &terms.domains,
-        role: &terms.role,
-        user: &terms.user,
-        link: terms.link,
-        created: terms.created,
-        expires: terms.expires,
-        revoked: terms.revoked,
-    }
+    format!("{}  {}{holder}, {state}", terms.id(), if terms.link { "link for " } else { "" })
 }
 
 impl Verb {
     pub fn run(self, remote: &Remote) -> Result<()> {
         match self {
-            Self::New { domain, role, user, admin, expires_in, data } => {
+            Self::New { domain, role, user, admin, manages_access, expires_in, data } => {
                 let (role, user) = (role.unwrap_or_default(), user.unwrap_or_default());
-                let terms = Terms { admin, domains: domain, role, user, expires: expires_in, ..Terms::default() };
+                let terms = Terms {
+                    admin,
+                    manages_access,
+                    domains: domain,
+                    role,
+                    user,
+                    expires: expires_in,
+                    ..Terms::default()
+                };
                 remote.tell_one("token", &data.open()?.write_alone(|batch| auth::issue(batch, terms))?)
             }
-            Self::List(data) => {
+            Self::List { user, data } => {
                 let mut all = data.open_to_read()?.read(Terms::all)?;
+                all.retain(|terms| user.as_ref().is_none_or(|user| terms.user == *user));
                 all.sort_by_key(|terms| terms.created);
                 if !remote.json {
                     return all.iter().try_for_each(|terms| say(describe(terms)));
                 }
-                say_json(&all.iter().map(listed).collect::<Vec<_>>())
+                say_json(&all.iter().map(Terms::listed).collect::<Vec<_>>())
             }
-            Self::Revoke { id, links, data } => data.open()?.write_alone(|batch| {
-                let all = Terms::all(batch)?;
-                let named: Vec<_> =
-                    all.iter().filter(|terms| id_of(terms) == id || terms.digest == Digest::of(&id)).collect();
-                match named[..] {
-                    [named] => {
-                        let made = all.iter().filter(|terms| links && terms.issuer == Some(named.digest));
-                        made.chain([named]).try_for_each(|terms| Terms { revoked: true, ..terms.clone() }.save(batch))
-                    }
-                    [] => Err(not_found("there is no such token; `lineage token list` shows their ids")),
-                    _ => Err(bad_request("several tokens have this id; give the token itself")),
+            Self::Revoke { id, user, links, data } => {
+                let revoking = user.map_or(Revoking::Token(id.unwrap_or_default()), Revoking::User);
+                let ledger = data.open()?;
+                let named = ledger.read(|snapshot| revoking.plan(snapshot, links))?;
+                let revoked = ledger.write_alone(|batch| tokens::revoke(batch, &named, None))?;
+                match revoking {
+                    Revoking::User(_) => remote.tell(&Revoked { revoked }, format!("Tokens revoked: {revoked}")),
+                    Revoking::Token(_) => Ok(()),
                 }
-            }),
+            }
         }
     }
 }

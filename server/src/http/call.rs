@@ -6,19 +6,19 @@ use std::time::Duration;
 use axum::body::Bytes;
 use axum::extract::{FromRequest, FromRequestParts, MatchedPath, Request};
 use axum::http::request::Parts;
-use axum::http::{HeaderMap, header};
+use axum::http::{HeaderMap, Method, Uri, header};
 use lineage_explain::document::Options;
 use lineage_explain::words::Words;
 use lineage_ledger::auth::{Caller, Terms, no_token};
 use lineage_ledger::error::{Class, Error, Result, bad_request, forbidden, internal};
 use lineage_ledger::read::{Query, View};
-use lineage_ledger::{Batch, Snapshot};
+use lineage_ledger::{Batch, Snapshot, Watch};
 use serde::de::DeserializeOwned;
 use tokio::runtime::{Builder, Runtime};
 
 use super::limits::spend;
 use super::turns::Load;
-use super::{App, parameters};
+use super::{App, Settings, cookies, parameters};
 
 #[derive(Clone)]
 pub struct Call {
@@ -26,22 +26,37 @@ pub struct Call {
     pub query: Query,
     /// The caller's first choice of language, and the best that we have.
     pub language: String,
-    /// The token, and whether it came in the query.
-    token: Option<(String, bool)>,
+    token: Option<(String, Carrier)>,
+    /// Whose records the request has been shown.
+    watch: Arc<Watch>,
     has_heavy_body: bool,
     load: Load,
 }
 
-/// A request's token, and whether it came in the query. A header that holds none gives an empty one.
-pub(super) fn token_of(headers: &HeaderMap, query: Option<&str>) -> Option<(String, bool)> {
+/// How a token came.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Carrier {
+    Header,
+    Query,
+    Cookie,
+}
+
+/// A header that holds no token gives an empty one. A cookie counts last, so staff who open a link read as that link.
+pub(super) fn token_of(
+    settings: &Settings,
+    method: &Method,
+    uri: &Uri,
+    headers: &HeaderMap,
+) -> Option<(String, Carrier)> {
     let Some(value) = headers.get(header::AUTHORIZATION) else {
-        let pairs = form_urlencoded::parse(query?.as_bytes());
+        let pairs = form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes());
         let token = pairs.filter(|(name, value)| name == "access_token" && !value.is_empty()).last();
-        return token.map(|(_, token)| (token.into(), true));
+        let session = || Some((cookies::session(settings, method, headers)?.into(), Carrier::Cookie));
+        return token.map(|(_, token)| (token.into(), Carrier::Query)).or_else(session);
     };
     let bearer = value.to_str().ok().and_then(|value| value.split_once(' '));
     let bearer = bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
-    Some((bearer.map_or("", |(_, token)| token.trim()).into(), false))
+    Some((bearer.map_or("", |(_, token)| token.trim()).into(), Carrier::Header))
 }
 
 impl FromRequestParts<Arc<App>> for Call {
@@ -54,27 +69,33 @@ impl FromRequestParts<Arc<App>> for Call {
             parameters::check(route, &query.pairs)?;
         }
         let text = |name| parts.headers.get(name).map(|value| value.to_str().unwrap_or_default());
-        let token = token_of(&parts.headers, parts.uri.query());
+        let token = token_of(&app.settings, &parts.method, &parts.uri, &parts.headers);
+        let watch = Watch::new(&format!("{} {route}", parts.method));
         let language = Words::new(query.get("lang").or(text(header::ACCEPT_LANGUAGE)).unwrap_or_default()).preference();
         let length = text(header::CONTENT_LENGTH).and_then(|length| length.parse::<usize>().ok());
         let has_heavy_body = length.is_some_and(|length| length > super::limits::HEAVY_BODY);
         let load = Load::of(&query);
-        Ok(Self { has_heavy_body, load, app: app.clone(), language, token, query })
+        Ok(Self { has_heavy_body, load, app: app.clone(), language, token, watch, query })
     }
 }
 
 impl Call {
     /// Checked anew on each snapshot, so that a revocation takes effect at once.
     pub fn caller(&self, snapshot: &Snapshot) -> Result<Caller> {
-        let Some((token, in_query)) = &self.token else {
-            return Ok(self.app.settings.demo_users.clone().map_or(Caller::Anonymous, Caller::Visitor));
+        let nobody = || self.app.settings.demo_users.clone().map_or(Caller::Anonymous, Caller::Visitor);
+        let Some((token, carrier)) = &self.token else { return Ok(nobody()) };
+        let terms = match (Terms::of(snapshot, token), carrier) {
+            // A browser goes on sending the cookie of a session that has ended.
+            (Err(error), Carrier::Cookie) if error.is_refusal() => return Ok(nobody()),
+            (Ok(terms), Carrier::Cookie) if !terms.session => return Ok(nobody()),
+            (terms, _) => terms?,
         };
-        let terms = Terms::of(snapshot, token)?;
-        if *in_query && !terms.link {
+        if *carrier == Carrier::Query && !terms.link {
             return Err(
                 Class::SessionAbsent.because("only a link's token may travel in a query; send this one as a header")
             );
         }
+        self.watch.attribute(|| terms.lookers());
         Ok(Caller::Token(terms.into()))
     }
 
@@ -82,7 +103,7 @@ impl Call {
     pub fn sender(&self) -> Result<Caller> {
         let (caller, acting_as) = (self.app.ledger.read(|snapshot| self.caller(snapshot))?, &self.query.acting_as);
         let terms = caller.terms().ok_or_else(no_token)?;
-        if acting_as.role.iter().any(|role| *role != terms.role)
+        if acting_as.role.iter().any(|role| !terms.has_role(role))
             || acting_as.viewer.iter().any(|user| *user != terms.user)
         {
             return Err(forbidden("a token writes as its own role and user; leave out `as` and `viewer`"));
@@ -99,21 +120,24 @@ impl Call {
         Self { load, ..self }
     }
 
-    /// Runs `work` where it may block, once it is its turn.
+    /// Runs `work` where it may block, once it is its turn. Whose records it was shown is logged before it is answered.
     pub async fn run<T: Send + 'static>(self, work: impl FnOnce(&Self) -> Result<T> + Send + 'static) -> Result<T> {
         // The work goes on if the client hangs up, so the turn goes with the work.
         let turn = self.app.turns.take(&self.load).await?;
         let needs_much_memory = self.has_heavy_body || matches!(self.load, Load::Holding | Load::LongWrite(_));
+        let (app, watch) = (self.app.clone(), self.watch.clone());
         let placed = move || {
+            let watched = || self.watch.during(|| work(&self));
             // The allocator keeps each pooled thread's peak, but hands an ended thread's memory to the next new one.
             let answer = match needs_much_memory {
-                true => std::thread::scope(|scope| scope.spawn(|| work(&self)).join()),
-                false => Ok(work(&self)),
+                true => std::thread::scope(|scope| scope.spawn(watched).join()),
+                false => Ok(watched()),
             };
             drop(turn);
             answer.map_err(|_| internal("the work panicked"))?
         };
-        tokio::task::spawn_blocking(placed).await.map_err(internal)?
+        let answer = tokio::task::spawn_blocking(placed).await.map_err(internal)??;
+        app.log_reads(watch.take()).await.map(|()| answer)
     }
 
     /// Runs the parsing of a body. The allocator keeps each thread's peak, so one thread parses all the large ones.
@@ -135,7 +159,12 @@ impl Call {
         work: impl FnOnce(&mut Batch, &str) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let name = domain.to_owned();
-        self.app.ledger.queue(Some(domain), move |batch| work(batch, &name)).await
+        let watch = self.watch.clone();
+        let watched = move |batch: &mut Batch| {
+            let answer = watch.during(|| work(batch, &name))?;
+            batch.log_reads(watch.take()).map(|()| answer)
+        };
+        self.app.ledger.queue(Some(domain), watched).await
     }
 
     pub async fn read<T: Send + 'static>(

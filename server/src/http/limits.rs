@@ -18,7 +18,7 @@ use lineage_proof::log::Digest;
 use tokio::sync::{Semaphore, SemaphorePermit};
 
 use super::turns::Load;
-use super::{App, MAX_BODY};
+use super::{App, MAX_BODY, Settings};
 
 /// One address may speak for many tokens: an office, or a proxy.
 const TOKENS_PER_ADDRESS: NonZeroU32 = NonZeroU32::new(10).unwrap();
@@ -87,13 +87,13 @@ impl Gate {
         Self { rates, requests: AtomicU32::new(1), budget: Semaphore::new(BODY_BUDGET) }
     }
 
-    fn count(&self, request: &Request) -> Result<()> {
+    fn count(&self, request: &Request, settings: &Settings) -> Result<()> {
         let Some((by_address, by_token)) = &self.rates else { return Ok(()) };
         if self.requests.fetch_add(1, Ordering::Relaxed).is_multiple_of(SWEEP_EVERY) {
             by_address.retain_recent();
             by_token.retain_recent();
         }
-        if let Some((token, _)) = super::call::token_of(request.headers(), request.uri().query()) {
+        if let Some((token, _)) = super::call::token_of(settings, request.method(), request.uri(), request.headers()) {
             spend(by_token, &Digest::of(token.to_ascii_lowercase()), "requests with this token")?;
         }
         let peer = request.extensions().get::<ConnectInfo<SocketAddr>>();
@@ -130,8 +130,11 @@ impl Gate {
 
 pub async fn admit(State(app): State<Arc<App>>, request: Request, next: Next) -> Result<Response> {
     // A busy server is not a dead one.
-    let counted =
-        if ["/healthz", "/readyz"].contains(&request.uri().path()) { Ok(()) } else { app.gate.count(&request) };
+    let counted = if ["/healthz", "/readyz"].contains(&request.uri().path()) {
+        Ok(())
+    } else {
+        app.gate.count(&request, &app.settings)
+    };
     if request.body().is_end_stream() {
         counted?;
         return Ok(next.run(request).await);

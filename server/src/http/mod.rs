@@ -1,7 +1,9 @@
 //! The routes. They are thin: each checks its input, calls one function beneath it, and words the reply.
 
+mod access;
 mod assets;
 mod call;
+mod cookies;
 mod decisions;
 mod documents;
 mod limits;
@@ -11,14 +13,17 @@ mod openapi;
 mod operations;
 mod parameters;
 mod people;
+mod reads;
 mod replies;
 mod rules;
 mod sealed;
+mod sign_in;
 mod stream;
 mod tlog;
 mod turns;
 mod v1;
 mod walks;
+mod webhooks;
 mod workbench;
 mod writes;
 
@@ -55,6 +60,9 @@ pub struct Settings {
     pub what_ifs_per_minute: Option<NonZeroU32>,
     /// Under `demo`, the users as whom a request with no token reads.
     pub demo_users: Option<Arc<[[Name; 3]]>>,
+    pub sign_in: Option<Arc<crate::sign_in::SignIn>>,
+    /// Whether a webhook may go to this machine or its private network.
+    pub private_webhooks: bool,
 }
 
 pub struct App {
@@ -63,6 +71,7 @@ pub struct App {
     pub ledger: Ledger,
     pub settings: Settings,
     streams: stream::Streams,
+    unstored_reads: reads::Unstored,
     turns: turns::Turns,
     what_ifs: Option<DefaultKeyedRateLimiter<Digest>>,
     _journal_keeper: JournalKeeper,
@@ -74,6 +83,8 @@ pub fn router(ledger: Ledger, settings: Settings) -> axum::Router {
     let routes = routes.merge(opa::routes()).merge(v1::routes()).merge(walks::routes()).merge(workbench::routes());
     let routes =
         routes.merge(people::routes()).merge(rules::routes()).merge(stream::routes()).merge(operations::routes());
+    let routes =
+        routes.merge(access::routes()).merge(reads::routes()).merge(sign_in::routes()).merge(webhooks::routes());
     let (router, description) = routes.split_for_parts();
     let cors = CorsLayer::new()
         .allow_origin(settings.allowed_origins.clone())
@@ -86,7 +97,9 @@ pub fn router(ledger: Ledger, settings: Settings) -> axum::Router {
     let turns = turns::Turns::new(settings.limits.patience);
     let _journal_keeper = ledger.keep_journal(turns.pause());
     let streams = Default::default();
-    let app = Arc::new(App { gate, metrics, ledger, settings, streams, turns, what_ifs, _journal_keeper });
+    let unstored_reads = Default::default();
+    let app =
+        Arc::new(App { unstored_reads, gate, metrics, ledger, settings, streams, turns, what_ifs, _journal_keeper });
     router
         .route(openapi::PATH, get(axum::Json(openapi::complete(&description))))
         .fallback(assets::serve)

@@ -4,7 +4,7 @@ use axum::Json;
 use axum::extract::Path;
 use lineage_api::{NeedsBody, Session};
 use lineage_ledger::error::Result;
-use lineage_ledger::read;
+use lineage_ledger::{read, users};
 use utoipa_axum::routes;
 
 use super::Routes;
@@ -18,7 +18,17 @@ pub fn routes() -> Routes {
 /// Who the caller is, the log's key, and the domains that they can read.
 #[utoipa::path(get, path = "/api/session", responses((status = 200, body = Session)))]
 async fn session(call: Call) -> Result<Json<Session>> {
-    call.read(|call, snapshot| Ok(Json(read::session(snapshot, &call.caller(snapshot)?)))).await
+    call.read(|call, snapshot| {
+        let caller = call.caller(snapshot)?;
+        let mut session = read::session(snapshot, &caller);
+        session.sign_in = super::sign_in::address(&call.app.settings);
+        if let Some(terms) = caller.terms() {
+            session.account = users::account(snapshot, terms)?;
+            session.colleagues = users::colleagues(snapshot, terms)?;
+        }
+        Ok(Json(session))
+    })
+    .await
 }
 
 /// The records that the same query to `decisions` would show, as a bundle.

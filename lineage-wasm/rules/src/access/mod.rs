@@ -61,6 +61,11 @@ pub trait Archive: State {
 
     /// Rows were hidden for want of steps, so the answer must not be used.
     fn ran_out(&self, _out: OutOfSteps) {}
+
+    /// A reader is being shown these parts of a record. A server logs who looked.
+    fn showing_record(&self, _record: &Draft, _shown: &[bool]) {}
+
+    fn showing_row(&self, _row: &Row) {}
 }
 
 /// What one reader may see, under the newest version and the current state.
@@ -145,6 +150,7 @@ impl<'a> Sight<'a> {
 
     /// A row with its hidden values withheld, whether or not the reader sees the row itself.
     pub fn masked_row(&self, row: &Row) -> Row {
+        self.archive.showing_row(row);
         let (entity, mut masked) = (&row.key.entity, row.clone());
         let declared = self.domain().entity(entity);
         masked.fields.retain(|(field, _)| declared.is_some() || self.shows_field(entity, field));

@@ -14,6 +14,12 @@ use crate::language::{Aggregate, MAX_CONTRIBUTORS, Path, Root};
 impl Sight<'_> {
     /// For each part of a record that the reader sees, whether it is shown.
     pub fn shown_parts(&self, record: &Draft) -> Vec<bool> {
+        let shown = self.choose_parts(record);
+        self.archive.showing_record(record, &shown);
+        shown
+    }
+
+    fn choose_parts(&self, record: &Draft) -> Vec<bool> {
         if self.audits() {
             return vec![true; record.parts.len()];
         }

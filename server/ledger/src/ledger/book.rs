@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use lineage_audit::MAX_HELD;
 use lineage_proof::log::Kind;
-use lineage_proof::record::Record;
+use lineage_proof::record::{Draft, Record};
 use lineage_proof::value::{Life, Name, Row, RowKey};
 use lineage_rules::access::Archive;
 use lineage_rules::domain::{Version, Versions};
@@ -182,5 +182,13 @@ impl Archive for Book<'_> {
 
     fn ran_out(&self, out: OutOfSteps) {
         self.snapshot.or_note::<()>(Err(out.into()));
+    }
+
+    fn showing_record(&self, record: &Draft, shown: &[bool]) {
+        self.note_record(record, shown);
+    }
+
+    fn showing_row(&self, row: &Row) {
+        self.note_row(row);
     }
 }

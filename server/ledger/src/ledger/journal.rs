@@ -41,7 +41,7 @@ impl Snapshot<'_> {
 impl Batch<'_> {
     /// The note is committed with the erasure, so that a server finishes the job whichever process stops when.
     /// False if the engine has no journal of ours.
-    pub(super) fn note_erased_in_journal(&self) -> Result<bool> {
+    pub(crate) fn note_erased_in_journal(&self) -> Result<bool> {
         if self.db.journal_bytes().is_none() {
             return Ok(false);
         }
@@ -51,7 +51,7 @@ impl Batch<'_> {
 
 impl Ledger {
     /// False if a reader still needs the journal, or if the store failed. Either way it can be tried again.
-    pub(super) fn empty_journal(&self) -> bool {
+    pub(crate) fn empty_journal(&self) -> bool {
         let attempt = || {
             let noted = self.store.read(|db| db.meta(HOLDS_ERASED))?;
             if !self.store.empty_journal()? {

@@ -19,6 +19,7 @@ mod meter;
 mod needs;
 mod open;
 mod posting;
+mod reads;
 mod rebuild;
 mod reset;
 mod reverse;
@@ -32,6 +33,7 @@ mod trail;
 #[cfg(test)]
 mod upgrade_faults;
 mod versions;
+mod watch;
 mod writer;
 #[cfg(test)]
 mod writer_tests;
@@ -54,6 +56,7 @@ pub use location::Location;
 pub use long::LongWrite;
 pub use meter::{MAX_WEIGHT, json_bytes, too_heavy};
 pub use open::Upgrade;
+pub(crate) use reads::blank_entry;
 pub use reset::{Ahead, Reset};
 pub use reverse::Undo;
 pub use review::Ruling;
@@ -62,6 +65,7 @@ pub use side_log::{SideLog, SideTree};
 pub use snapshot::{Snapshot, Stored};
 pub use submit::{Appended, Sender};
 pub use versions::{Added, Author, check_zone, warnings};
+pub use watch::{Lookers, Watch, unwatched};
 use writer::Writer;
 
 use crate::error::{Result, internal};
@@ -90,7 +94,7 @@ impl Ledger {
     }
 
     /// The same log, for a thread that works for this ledger. That thread queues no writes itself.
-    fn for_another_thread(&self) -> Self {
+    pub fn for_another_thread(&self) -> Self {
         Self {
             store: self.store.clone(),
             key: self.key.clone(),

@@ -87,7 +87,10 @@ impl View<'_> {
 
     /// One record, which need not be stored, as its sender is answered.
     pub fn item(&self, record: &Verified<Record>, options: Options) -> Result<Option<Item>> {
-        self.item_in(&self.sight(), record, options)
+        let item = || self.item_in(&self.sight(), record, options);
+        // The main log says who sent a stored record, so its reply is not logged as a read too.
+        let is_logged = record.index < self.book.snapshot.checkpoint.size && record.is_from(&self.reader.user);
+        if is_logged { crate::unwatched(item) } else { item() }
     }
 
     pub(super) fn item_in(&self, sight: &Sight, record: &Verified<Record>, options: Options) -> Result<Option<Item>> {

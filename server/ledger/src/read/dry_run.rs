@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use lineage_explain::document::{Item, Options};
-use lineage_proof::record::Record;
+use lineage_proof::record::{Draft, Record};
 use lineage_proof::value::{Map, Name, Row, RowKey};
 use lineage_proof::verify::Verified;
 use lineage_rules::access::{Archive, Sight};
@@ -81,5 +81,13 @@ impl Archive for After<'_> {
 
     fn ran_out(&self, out: OutOfSteps) {
         self.book.ran_out(out);
+    }
+
+    fn showing_record(&self, record: &Draft, shown: &[bool]) {
+        self.book.showing_record(record, shown);
+    }
+
+    fn showing_row(&self, row: &Row) {
+        self.book.showing_row(row);
     }
 }

@@ -60,6 +60,10 @@ fn describe(label: &Label) -> String {
 impl View<'_> {
     pub fn erasure_report(&self, erasure: &Erasure, logged: Option<&Record>, dry_run: bool) -> ErasureReport {
         let sight = self.sight();
+        // The report lists someone's records, so they are noted as shown.
+        for (record, _) in erasure.parts.values().filter(|(record, _)| sight.sees(record)) {
+            sight.shown_parts(record);
+        }
         let records =
             erasure.parts.values().filter(|(record, _)| sight.sees(record)).map(|(record, positions)| ErasedRecord {
                 entry_index: record.index,

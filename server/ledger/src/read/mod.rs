@@ -12,6 +12,7 @@ mod news;
 mod objects;
 mod query;
 mod range;
+mod reads;
 mod references;
 mod reviews;
 mod select;

@@ -28,6 +28,7 @@ impl View<'_> {
     /// From entry `from` of the tree of `size`.
     pub fn range(&self, query: &Query) -> Result<Bundle> {
         let auditing = self.require_auditor()?;
+        self.book.note_everyone();
         let db = self.book.snapshot.db;
         let checkpoint = self.book.snapshot.checkpoint_at(query.size.unwrap_or(u64::MAX))?;
         let mut bundle = self.blank(&checkpoint, query)?;

@@ -131,7 +131,7 @@ impl View<'_> {
         let mut keeps = move |stored: Stored| {
             let asks = stored.record.stands() && filter.reads_status();
             let is_reversed = asks && self.is_reversed(&stored, sight, size, &mut undone)?;
-            let shown = sight.masked(&stored.record);
+            let shown = crate::unwatched(|| sight.masked(&stored.record));
             let matches =
                 budget.run(|| filter.matches(&shown, is_reversed)).map_err(|out| Error::from(out).at("`where`"))?;
             Ok(matches.then_some(stored))

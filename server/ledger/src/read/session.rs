@@ -11,9 +11,10 @@ pub fn session(snapshot: &Snapshot, caller: &Caller) -> Session {
         demo: matches!(caller, Caller::Visitor(_)),
         key: snapshot.key().to_string(),
         origin: snapshot.checkpoint.origin.clone(),
-        reader: caller.terms().filter(|terms| !terms.admin).map(reader),
+        reader: caller.terms().filter(|terms| !terms.domains.is_empty()).map(reader),
         admin: caller.terms().is_some_and(|terms| terms.admin),
         domains: books.map(|book| domain(&book, caller)).collect(),
+        ..Session::default()
     }
 }
 

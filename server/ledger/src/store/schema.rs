@@ -18,6 +18,7 @@ pub const MIGRATIONS: &[Migration] = &[
     Migration { sql: include_str!("migrations/2-later-records.sql"), rederives: false },
     Migration { sql: include_str!("migrations/3-running-totals.sql"), rederives: true },
     Migration { sql: include_str!("migrations/4-side-logs.sql"), rederives: false },
+    Migration { sql: include_str!("migrations/5-access.sql"), rederives: false },
 ];
 
 /// The format that this Lineage reads and writes.

@@ -19,6 +19,11 @@ impl Db {
             .transpose()
     }
 
+    pub fn tokens_after(&self, digest: &[u8], limit: usize) -> Result<Vec<String>> {
+        let statement = "SELECT terms FROM tokens WHERE digest > $1 ORDER BY digest LIMIT $2";
+        self.sql.query(statement, &[digest.into(), (limit as u64).into()])?.iter().map(|row| row.text(0)).collect()
+    }
+
     pub fn tokens(&self) -> Result<Vec<String>> {
         self.sql.query("SELECT terms FROM tokens ORDER BY digest", &[])?.iter().map(|row| row.text(0)).collect()
     }
