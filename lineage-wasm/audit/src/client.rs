@@ -5,7 +5,7 @@ use std::sync::Arc;
 use lineage_proof::log::{Checkpoint, Kind, VerifierKey};
 use lineage_proof::record::Record;
 use lineage_proof::record::bundle::{Bundle, Cover};
-use lineage_proof::value::{Name, Set};
+use lineage_proof::value::{Name, Set, sort_by_key};
 use lineage_proof::verify::{
     Claim, Erasures, Extension, KeySource, OpenedBundle, Passed, Verified, check_extends, open_bundle, open_checkpoint,
 };
@@ -106,7 +106,7 @@ impl Trust {
             };
             all.push(Arc::new(Version::of(record).map_err(unreadable)?));
         }
-        all.sort_by_key(|version| version.index);
+        sort_by_key(&mut all, |version| version.index);
         let versions =
             Versions::from_ascending(all).ok_or_else(|| missing(None, "no version of the domain was sent"))?;
         if let Some(record) =

@@ -3,12 +3,12 @@
 use lineage_explain::document::Shown;
 use lineage_proof::log::{Checkpoint, Digest, Kind};
 use lineage_proof::record::{Record, in_log_order};
-use lineage_proof::value::{Gap, Life, Name, Row, RowKey, Value};
+use lineage_proof::value::{Gap, Life, Name, Row, RowKey, Value, sort_by_key};
 use lineage_proof::verify::{
     Claim, Claims, Doubt, Entitlement, Erasures, Fault, KeySource, Masked, Passed, Verified, check_alone, check_chain,
     check_unlinked, hides_change, possible_reversals,
 };
-use lineage_rules::access::{Reader, entitlement, role_of};
+use lineage_rules::access::{Reader, role_of};
 use lineage_rules::engine::fold_row;
 use lineage_rules::review::is_same_proposal;
 use lineage_rules::whatif::{Held, Recourse};
@@ -139,7 +139,7 @@ impl Page {
         self.replay(row, &entitlement)?;
         self.check_review_decisions()?;
         let mut records: Vec<_> = self.shown.records().collect();
-        records.sort_by_cached_key(|record| record.index);
+        sort_by_key(&mut records, |record| record.index);
         let reversals = possible_reversals(&records);
         self.shown.doubts.extend(reversals);
         Ok(())
@@ -147,9 +147,10 @@ impl Page {
 
     fn check_owed(&mut self) -> Result<Entitlement, Fault> {
         let (shown, domain) = (&self.shown, self.shown.versions.newest());
-        let role = role_of(domain, &shown.reader)
-            .ok_or(Claim::Complete.fails(None, "the reader's role is not in the domain"))?;
-        let entitlement = entitlement(domain, role, shown.subject.as_ref());
+        let role = role_of(domain, &shown.reader);
+        let entitlement = Entitlement::read(&domain.definition, &shown.reader.role, shown.subject.as_ref());
+        let (role, entitlement) =
+            role.zip(entitlement).ok_or(Claim::Complete.fails(None, "the reader's role is not in the domain"))?;
         let passed = entitlement.check(shown.records())?;
         let role = &role.name;
         let rules = domain.index;

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use lineage_proof::record::Record;
-use lineage_proof::verify::{Claim, Claims, Doubt, Erasures, Passed, Verdict, Verified, check_alone, check_unlinked};
-use lineage_rules::access::{entitlement, role_of};
+use lineage_proof::verify::{
+    Claim, Claims, Doubt, Entitlement, Erasures, Passed, Verdict, Verified, check_alone, check_unlinked,
+};
 
 use super::page::{NEWER, counted};
 use super::replayed::Replayed;
@@ -30,8 +31,8 @@ impl<T: Transport> Client<T> {
         let records = self.everything(first.shown.size, |_| {}).await?;
         let (mut claims, shown) = (first.claims, first.shown);
         let domain = shown.versions.newest();
-        if let Some(role) = role_of(domain, &shown.reader) {
-            entitlement(domain, role, None).check(&records)?;
+        if let Some(entitlement) = Entitlement::read(&domain.definition, &shown.reader.role, None) {
+            entitlement.check(&records)?;
         }
         let mut replayed = Replayed::default();
         // The records that say a value had been erased, until the page of one of their rows proves it.

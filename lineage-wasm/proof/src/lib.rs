@@ -38,8 +38,8 @@
 //!
 //! # What it takes from elsewhere
 //!
-//! `lineage-rules` says which fields a role sees, as a [`verify::Entitlement`], and runs the rules for Replayed, which a
-//! verdict does not need. `lineage-audit` fetches, calls the checks, and words their results.
+//! `lineage-rules` runs the rules for Replayed, which a verdict does not need. `lineage-audit` fetches, calls the checks, and
+//! words their results.
 //!
 //! Each module uses only those listed before it.
 

@@ -27,8 +27,9 @@ pub fn open_domain(ledger: &Ledger, name: &str) -> Result<Tokens> {
             "auditor": {"audits": true},
         },
     });
-    let domain = Domain::from_definition(definition)
-        .map_err(|problem| bad_request(format!("{} ({})", problem.message, problem.suggestion.unwrap_or_default())))?;
+    let domain = Domain::from_definition(definition).map_err(|problem| {
+        bad_request(format!("{} ({})", problem.message, problem.suggestion.as_deref().unwrap_or_default()))
+    })?;
     ledger.write_alone(|batch| {
         if batch.book(name).is_ok() {
             return Err(bad_request(format!("the domain {name} exists; `lineage token new` issues more tokens")));

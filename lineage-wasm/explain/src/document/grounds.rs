@@ -1,7 +1,7 @@
 //! A recorded decision's reasons and score, as a document shows them.
 
 use lineage_proof::record::{Disclosed, Draft, Tag};
-use lineage_proof::value::{Name, Value};
+use lineage_proof::value::{Name, Value, sort_by_key};
 use lineage_rules::grounds::{GivenReason, Score};
 use serde::Serialize;
 
@@ -31,7 +31,7 @@ impl ScoreView {
         match Score::of(record) {
             Disclosed::Absent => None,
             Disclosed::Open(Score { value, mut factors, .. }) => {
-                factors.sort_by_key(|factor| std::cmp::Reverse(factor.weight.abs()));
+                sort_by_key(&mut factors, |factor| std::cmp::Reverse(factor.weight.abs()));
                 let factors =
                     factors.into_iter().map(|it| FactorView { name: it.name, weight: Value::Number(it.weight) });
                 Some(Self::Open { value: Value::Number(value), factors: factors.collect() })

@@ -52,9 +52,9 @@ impl std::ops::Deref for Record {
     }
 }
 
-/// Sorts records, and drops repeats. With a cached key, every such sort shares one copy of the code in the Wasm.
+/// Sorts records, and drops repeats.
 pub fn in_log_order(records: &mut Vec<impl std::ops::Deref<Target = Record>>) {
-    records.sort_by_cached_key(|record| record.index);
+    crate::value::sort_by_key(records, |record| record.index);
     records.dedup_by_key(|record| record.index);
 }
 

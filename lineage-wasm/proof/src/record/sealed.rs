@@ -124,10 +124,10 @@ impl Sealed {
         #[derive(Deserialize)]
         struct Outline {
             v: u32,
-            kind: serde_json::Value,
+            kind: Box<serde_json::value::RawValue>,
         }
         let is_known = |version| [VERSION, LATER_VERSION].contains(&version);
-        let is_newer = |Outline { v, kind }| !is_known(v) || Kind::deserialize(&kind).is_err();
+        let is_newer = |Outline { v, kind }| !is_known(v) || serde_json::from_str::<Kind>(kind.get()).is_err();
         let text = str::from_utf8(&self.envelope).unwrap_or_default();
         match serde_json::from_str::<Envelope>(text) {
             Ok(envelope)

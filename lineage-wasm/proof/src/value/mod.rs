@@ -5,6 +5,7 @@ mod json;
 pub mod number;
 mod rfc3339;
 mod row;
+mod sort;
 mod time;
 
 use std::sync::Arc;
@@ -13,6 +14,7 @@ pub use day::Day;
 pub(crate) use json::from_text;
 pub use row::{Life, Row, RowKey};
 pub use rust_decimal::Decimal;
+pub use sort::sort_by_key;
 pub use time::Time;
 
 /// A short string that is cheap to clone: a name, an id or a text value.

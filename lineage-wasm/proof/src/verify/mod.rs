@@ -20,7 +20,7 @@ pub use claims::{Claim, Claims, Extension, Fault, Finding, KeySource, Standing, 
 pub use doubts::{Doubt, hides_change, possible_reversals};
 pub use erasures::{Erasures, Unproved};
 pub use masked::Masked;
-pub use owed::{Entitlement, check_whole};
+pub use owed::{Entitlement, OPERATOR, check_whole};
 pub use proofs::{Checked, OpenedBundle, check_run, leaf_hashes, open_bundle};
 pub use replay::{Agreement, check_reads, check_replay};
 pub use sweep::{Follower, Sweep, Swept};

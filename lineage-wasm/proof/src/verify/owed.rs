@@ -1,5 +1,7 @@
 //! Nothing owed: the reader holds every part that [`Tag::audience`] says is theirs.
 
+use serde_json::Value as Json;
+
 use super::{Claim, Fault, Passed, Verified};
 use crate::record::{Closing, OwedTo, Part, Record};
 use crate::value::{Gap, Name, RowKey};
@@ -18,9 +20,46 @@ pub struct Entitlement {
     pub every_field: bool,
 }
 
+/// The role of whoever holds the store itself. No domain can declare it.
+pub const OPERATOR: &str = "*";
+
+fn members(object: &Json) -> impl Iterator<Item = (&String, &Json)> {
+    object.as_object().into_iter().flatten()
+}
+
 impl Entitlement {
     pub fn of_auditor() -> Self {
         Self { audits: true, ..Self::default() }
+    }
+
+    /// What `role` is owed while it reads `row`, or a record by itself. It is read from a logged version's definition,
+    /// with no rule compiled. `None` if that has no such role.
+    pub fn read(definition: &Json, role: &str, row: Option<&RowKey>) -> Option<Self> {
+        if role == OPERATOR {
+            return Some(Self::of_auditor());
+        }
+        let role = definition["roles"].get(role)?;
+        if role["audits"] == true {
+            return Some(Self::of_auditor());
+        }
+        let entities = &definition["entities"];
+        let entity = row.map_or("", |row| &row.entity);
+        let is_undeclared = definition["open"] == true && entities.get(entity).is_none();
+        let seen = &role["sees"][if is_undeclared { "*" } else { entity }]["fields"];
+        let is_seen =
+            |field: &str| seen == "all" || seen.as_array().is_some_and(|seen| seen.iter().any(|name| name == field));
+        let is_reference = |field: &Json| {
+            let kind = field.get("type").unwrap_or(field);
+            kind.as_str().is_some_and(|kind| entities.get(kind).is_some())
+        };
+        let mut entitlement = Self { row: row.cloned(), every_field: seen == "all", ..Self::default() };
+        for (name, _) in members(entities) {
+            entitlement.entities.extend((role["sees"][name]["rows"] == "all").then(|| name.into()));
+        }
+        for (name, field) in members(&entities[entity]["fields"]) {
+            entitlement.fields.extend((is_seen(name) && !is_reference(field)).then(|| name.into()));
+        }
+        Some(entitlement)
     }
 
     /// `slots` are those of `record` that hold the row being read.

@@ -1,6 +1,5 @@
 //! The one role filter. The server applies it before sending; an auditor's browser applies it to view as another role.
 
-mod owed;
 mod parts;
 mod rows;
 mod values;
@@ -12,7 +11,6 @@ use lineage_proof::log::Kind;
 use lineage_proof::record::{Draft, Record};
 use lineage_proof::value::{Map, Name, Row, RowKey, Value};
 use lineage_proof::verify::{Masked, Verified};
-pub use owed::entitlement;
 pub use rows::shows_row;
 use serde::{Deserialize, Serialize};
 
@@ -46,7 +44,7 @@ impl Reader {
 
     /// Someone who holds the store itself, and so sees everything. No domain can name a role `*`.
     pub fn operator() -> Self {
-        Self::new("*", "")
+        Self::new(lineage_proof::verify::OPERATOR, "")
     }
 }
 

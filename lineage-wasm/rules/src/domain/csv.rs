@@ -63,7 +63,7 @@ pub(super) fn rows(table: &Table, text: &str) -> Result<Vec<CsvRow>, Problem> {
 }
 
 fn problem(position: Position, message: impl Into<String>, advice: &str) -> Problem {
-    Problem { position: Some(position), ..Problem::at("", message).advising(advice) }
+    Problem::at("", message).advising(advice).at_position(position)
 }
 
 fn lines(text: &str, separator: u8) -> impl Iterator<Item = Line> {

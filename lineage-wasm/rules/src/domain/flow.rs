@@ -195,10 +195,7 @@ pub(super) fn refuse_misuse(domain: &Domain) -> Result<(), Problem> {
                     pointer,
                     format!("`{}` holds a protected value, which a check may not use", field.name),
                 );
-                return Err(Problem {
-                    offset: Some(node.span.start),
-                    ..problem.advising("it may be stored and audited only")
-                });
+                return Err(problem.advising("it may be stored and audited only").at_byte(node.span.start));
             }
         }
     }
@@ -255,7 +252,7 @@ pub(super) fn warnings(domain: &Domain) -> Vec<Problem> {
             if let Some(aggregate) = node.aggregate().filter(|aggregate| scans(&aggregate.lookup)) {
                 let problem = Problem::warning("scan", &pointer, format!("this must scan every {}", aggregate.entity))
                     .advising(INDEXED);
-                warnings.push(Problem { offset: Some(node.span.start), ..problem });
+                warnings.push(problem.at_byte(node.span.start));
             }
         }
     }

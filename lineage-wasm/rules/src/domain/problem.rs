@@ -4,8 +4,13 @@ use std::fmt;
 
 use serde::Serialize;
 
+/// Boxed, since every `?` in the reader of domains copies one, and a customer downloads that reader.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
-pub struct Problem {
+#[serde(transparent)]
+pub struct Problem(Box<ProblemDetail>);
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct ProblemDetail {
     pub message: String,
     pub suggestion: Option<String>,
     /// The place in the definition, as a JSON pointer.
@@ -23,25 +28,61 @@ pub struct Problem {
     pub offset: Option<usize>,
 }
 
+impl std::ops::Deref for Problem {
+    type Target = ProblemDetail;
+
+    fn deref(&self) -> &ProblemDetail {
+        &self.0
+    }
+}
+
+impl std::ops::DerefMut for Problem {
+    fn deref_mut(&mut self) -> &mut ProblemDetail {
+        &mut self.0
+    }
+}
+
 impl Problem {
     pub fn at(pointer: impl Into<String>, message: impl Into<String>) -> Self {
-        Self { pointer: pointer.into(), message: message.into(), offset: Some(0), ..Self::default() }
+        let mut problem = Self::default().at_byte(0);
+        problem.pointer = pointer.into();
+        problem.message = message.into();
+        problem
     }
 
     pub fn warning(code: &'static str, pointer: impl Into<String>, message: impl Into<String>) -> Self {
-        Self { code: Some(code), ..Self::at(pointer, message) }
+        let mut problem = Self::at(pointer, message);
+        problem.code = Some(code);
+        problem
     }
 
-    pub fn suggesting(self, suggestion: impl Into<Option<String>>) -> Self {
-        Self { suggestion: suggestion.into(), ..self }
+    pub fn suggesting(mut self, suggestion: impl Into<Option<String>>) -> Self {
+        self.suggestion = suggestion.into();
+        self
     }
 
     pub fn advising(self, advice: &str) -> Self {
         self.suggesting(advice.to_owned())
     }
 
-    pub fn on_key(self) -> Self {
-        Self { offset: None, ..self }
+    pub fn at_byte(mut self, offset: usize) -> Self {
+        self.offset = Some(offset);
+        self
+    }
+
+    pub fn at_position(mut self, line_and_column: (usize, usize)) -> Self {
+        self.position = Some(line_and_column);
+        self
+    }
+
+    pub fn in_file(mut self, name: &str) -> Self {
+        self.file = Some(name.into());
+        self
+    }
+
+    pub fn on_key(mut self) -> Self {
+        self.offset = None;
+        self
     }
 }
 

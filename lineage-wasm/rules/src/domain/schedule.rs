@@ -89,7 +89,7 @@ impl Schedule {
             next.keeps_fields(current, &|_, _| true).map_err(|problem| {
                 let message =
                     "rows may be written while this version waits, so it cannot drop, retype or declare what they hold";
-                Problem::at(problem.pointer, message).on_key().advising(ADVICE)
+                Problem::at(&problem.pointer, message).on_key().advising(ADVICE)
             })?;
             shares_indexes(current).then_some(()).ok_or_else(personal)?;
         }

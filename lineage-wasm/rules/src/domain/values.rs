@@ -1,6 +1,6 @@
 //! An intent's named values: expressions and scorecards, computed in order on the state before the decision.
 
-use lineage_proof::value::{Decimal, Name};
+use lineage_proof::value::{Decimal, Name, sort_by_key};
 
 use super::{Field, Intent, Template};
 use crate::language::{Cell, Expr, Path, Root, Rule};
@@ -91,7 +91,7 @@ impl NamedValue {
 pub fn values_named(expr: &Expr) -> Vec<usize> {
     let position = |path: &Path| if let Root::Value(position) = path.root { Some(position) } else { None };
     let mut named: Vec<usize> = expr.paths().filter_map(position).collect();
-    named.sort_unstable();
+    sort_by_key(&mut named, |position| *position);
     named.dedup();
     named
 }

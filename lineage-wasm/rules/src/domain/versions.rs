@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use lineage_proof::log::{Digest, Kind};
 use lineage_proof::record::{Disclosed, Draft, Envelope, LATER_VERSION, Record, Tag};
-use lineage_proof::value::{Name, Time, Value};
+use lineage_proof::value::{Name, Time, Value, sort_by_key};
 use serde_json::Value as Json;
 
 use super::{Domain, Intent, Plan, Problem};
@@ -119,7 +119,7 @@ impl Versions {
     /// These, and those of `other` that they lack.
     pub fn and(self, other: &Self) -> Self {
         let mut all: Vec<_> = self.all.iter().chain(&other.all).cloned().collect();
-        all.sort_by_key(|version| version.index);
+        sort_by_key(&mut all, |version| version.index);
         all.dedup_by_key(|version| version.index);
         Self::from_ascending(all).unwrap_or(self)
     }

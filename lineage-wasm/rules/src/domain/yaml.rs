@@ -63,7 +63,10 @@ impl DomainFile {
             if size > MAX_FILE {
                 return Err(unread(format!("together, the CSV files are over the limit of {MAX_FILE} bytes")));
             }
-            let in_file = |problem| Problem { file: Some(name.as_str().into()), pointer: pointer.clone(), ..problem };
+            let in_file = |mut problem: Problem| {
+                problem.pointer = pointer.clone();
+                problem.in_file(name.as_str())
+            };
             let rows = csv::rows(&table, &text).map_err(in_file)?;
             let (rows, cells): (Vec<_>, _) = rows.into_iter().map(|row| (row.cells, row.positions)).unzip();
             definition["tables"][table.name.as_str()]["rows"] = rows.into();
@@ -130,7 +133,7 @@ impl Places {
 
     fn locate(&self, problem: Problem) -> Problem {
         if let Some((file, position)) = self.in_csv(&problem.pointer) {
-            return Problem { file: Some(file.into()), position: Some(position), ..problem };
+            return problem.in_file(file).at_position(position);
         }
         let key = self.keys.get(&problem.pointer).filter(|_| problem.offset.is_none()).map(position);
         let value = || self.values.get(&problem.pointer).map(|(start, text)| self.within(start, text, problem.offset));
@@ -140,7 +143,8 @@ impl Places {
                 .find_map(|pointer| self.keys.get(pointer).or(self.values.get(pointer).map(|(at, _)| at)))
                 .map(position)
         };
-        Problem { position: key.or_else(value).or_else(parent).or(Some((1, 1))), ..problem }
+        let position = key.or_else(value).or_else(parent).unwrap_or((1, 1));
+        problem.at_position(position)
     }
 
     /// Finds a byte of a scalar in the source by matching its visible characters, since quoting and folding move them.
@@ -160,7 +164,7 @@ fn position(marker: &Marker) -> (usize, usize) {
 }
 
 fn problem(marker: &Marker, message: impl Into<String>) -> Problem {
-    Problem { position: Some(position(marker)), ..Problem::at("", message) }
+    Problem::at("", message).at_position(position(marker))
 }
 
 struct Loader<'a> {

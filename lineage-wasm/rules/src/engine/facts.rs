@@ -1,7 +1,7 @@
 //! Evaluates on a sheet, with no state.
 
 use lineage_proof::record::SealedTotal;
-use lineage_proof::value::{Decimal, Gap, Map, Name, Row, RowKey, Value};
+use lineage_proof::value::{Decimal, Gap, Map, Name, Row, RowKey, Value, sort_by_key};
 
 use super::{Change, Sheet, Write};
 use crate::domain::{NamedValue, Plan, Source};
@@ -124,7 +124,7 @@ impl<'a> Facts<'a> {
         let differing = differing.chain(old.writes.iter().filter(|write| !self.writes.contains(write)));
         let mut rows: Vec<_> = differing.map(|write| (&write.entity, write.id.as_text())).collect();
         rows.extend(self.overrides.into_iter().flat_map(Map::keys).map(|key| (&key.entity, Some(&key.id))));
-        rows.sort();
+        sort_by_key(&mut rows, |row| *row);
         rows.dedup();
         let nodes: Vec<_> = aggregate.parts().flat_map(Expr::all).collect();
         let differs = |entity: &Name| rows.iter().any(|(of, _)| *of == entity);

@@ -1,7 +1,7 @@
 //! A decision's reasons: the checks that were false, and in place of one that names a scorecard, the card's factors.
 
 use lineage_proof::record::{Draft, Tag};
-use lineage_proof::value::{Decimal, Gap, Name, Value};
+use lineage_proof::value::{Decimal, Gap, Name, Value, sort_by_key};
 
 use super::{Facts, Mark, Reading};
 use crate::domain::{Factor, Formula, Intent, values_named};
@@ -42,7 +42,7 @@ pub(super) fn rank_factors(intent: &Intent, facts: Facts, step: usize) -> Result
             losses.extend((!lost.is_zero()).then_some((lost, names)));
         }
     }
-    losses.sort_by_cached_key(|(lost, _)| std::cmp::Reverse(*lost));
+    sort_by_key(&mut losses, |(lost, _)| std::cmp::Reverse(*lost));
     Ok(Some(Value::List(losses.into_iter().map(|(_, names)| names).collect())))
 }
 

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::sync::Arc;
 
-use lineage_proof::value::{Decimal, Gap, Name, Row, Value};
+use lineage_proof::value::{Decimal, Gap, Name, Row, Value, sort_by_key};
 
 use super::eval::{decimal, order};
 use super::index::Lookup;
@@ -50,7 +50,7 @@ impl Live<'_> {
         let mut rows = self.state.scan(entity, lookup);
         steps::spend(rows.iter().map(|row| steps::weight_of_row(row)).sum())?;
         rows.retain(|row| row.is_live());
-        rows.sort_by_key(|row| row.born);
+        sort_by_key(&mut rows, |row| row.born);
         let Some(filter) = filter else { return Ok(rows) };
         let (mut inner, mut matches) = (bound.to_vec(), Vec::new());
         for row in rows {

@@ -30,22 +30,39 @@ pub use pattern::Pattern;
 pub use state::{Live, State};
 pub use table::{Applied, Column, Table, TableRow};
 
-/// What is wrong with an expression, and at which byte.
+/// What is wrong with an expression, and at which byte. It is boxed for the same reason as a domain's `Problem`.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{message}{}", suggestion.as_ref().map(|text| format!(" ({text})")).unwrap_or_default())]
-pub struct RuleError {
+#[error("{}{}", .0.message, .0.suggestion.as_ref().map(|text| format!(" ({text})")).unwrap_or_default())]
+pub struct RuleError(Box<RuleErrorDetail>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RuleErrorDetail {
     pub offset: usize,
     pub message: String,
     pub suggestion: Option<String>,
 }
 
+impl std::ops::Deref for RuleError {
+    type Target = RuleErrorDetail;
+
+    fn deref(&self) -> &RuleErrorDetail {
+        &self.0
+    }
+}
+
 impl RuleError {
     fn new(offset: usize, message: impl Into<String>) -> Self {
-        Self { offset, message: message.into(), suggestion: None }
+        Self(RuleErrorDetail { offset, message: message.into(), suggestion: None }.into())
     }
 
-    fn suggesting(self, suggestion: impl Into<Option<String>>) -> Self {
-        Self { suggestion: suggestion.into(), ..self }
+    fn suggesting(mut self, suggestion: impl Into<Option<String>>) -> Self {
+        self.0.suggestion = suggestion.into();
+        self
+    }
+
+    fn moved_to(mut self, offset: usize) -> Self {
+        self.0.offset = offset;
+        self
     }
 }
 

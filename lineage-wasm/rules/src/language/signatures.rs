@@ -214,6 +214,7 @@ fn compiled(pattern: &Expr) -> Checked<Arc<Pattern>> {
         // Within a literal, each quote before the place was written twice.
         let quotes = source[..error.offset].matches('\'').count();
         let is_literal = matches!(pattern.node, Node::Literal(_));
-        RuleError { offset: if is_literal { at + 1 + error.offset + quotes } else { at }, ..error }
+        let offset = if is_literal { at + 1 + error.offset + quotes } else { at };
+        error.moved_to(offset)
     })
 }

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::sync::Arc;
 
-use lineage_proof::value::{Gap, Name, Type, Value};
+use lineage_proof::value::{Gap, Name, Type, Value, sort_by_key};
 
 use super::eval::order;
 use super::{Cell, Fold, Hit};
@@ -90,7 +90,7 @@ impl Table {
                 return Err(Gap::Overlap);
             }
             Hit::Priority => return Ok(found.into_iter().min_by_key(|at| &rows[*at].rank).into_iter().collect()),
-            Hit::OutputOrder => found.sort_by_key(|at| &rows[*at].rank),
+            Hit::OutputOrder => sort_by_key(&mut found, |at| &rows[*at].rank),
             Hit::Min | Hit::Max => {
                 let better = if self.hit == Hit::Min { Ordering::Less } else { Ordering::Greater };
                 let Some(mut best) = found.first().copied() else { return Ok(found) };

@@ -36,7 +36,10 @@ pub fn run(domain: &Domain, start_of_day: StartOfDay) -> Result<Report, Problem>
     for case in &domain.cases {
         let failures = trial.case(case).unwrap_or_else(|problem| vec![problem]);
         *(if failures.is_empty() { &mut report.passed } else { &mut report.failed }) += 1;
-        let named = |problem: Problem| Problem { message: format!("{}: {}", case.name, problem.message), ..problem };
+        let named = |mut problem: Problem| {
+            problem.message = format!("{}: {}", case.name, problem.message);
+            problem
+        };
         report.failures.extend(failures.into_iter().map(named));
     }
     report.unreached = trial.coverage.unreached(domain);

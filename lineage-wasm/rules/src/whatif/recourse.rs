@@ -4,7 +4,7 @@
 //! search can close in on it. An intent may let the server search through its secrets too (`through_secrets`).
 
 use lineage_proof::record::Status;
-use lineage_proof::value::{Day, Decimal, Name, Time, Value, number};
+use lineage_proof::value::{Day, Decimal, Name, Time, Value, number, sort_by_key};
 use serde::Serialize;
 
 use super::turns::{Signature, Turns};
@@ -121,7 +121,7 @@ impl<'a> Search<'a> {
         };
         let mut bounds: Vec<_> =
             self.turns.bounds(position).filter_map(|bound| to_steps(bound, param.places)).collect();
-        bounds.sort_by_cached_key(|steps| ((steps - centre).abs(), *steps));
+        sort_by_key(&mut bounds, |steps| ((steps - centre).abs(), *steps));
         bounds.dedup();
         bounds.truncate(MAX_BOUNDS);
         let limit = MAX_FOUND + 2 * bounds.len();
@@ -129,7 +129,7 @@ impl<'a> Search<'a> {
         let reach =
             (0..24).map(|power| 1i128 << (2 * power)).flat_map(|distance| [centre - distance, centre + distance]);
         let mut points: Vec<_> = reach.chain([centre, -1, 0, 1]).chain(beside_bounds).collect();
-        points.sort();
+        sort_by_key(&mut points, |steps| *steps);
         points.dedup();
         let points: Vec<_> = points.into_iter().filter_map(at).collect();
         let (mut spans, mut found): (Vec<_>, _) =
@@ -144,7 +144,7 @@ impl<'a> Search<'a> {
             }
         }
         found.extend(self.turns.listed().iter().filter_map(|value| to_steps(value, param.places)));
-        found.sort_by_key(|steps| ((steps - centre).abs(), *steps));
+        sort_by_key(&mut found, |steps| ((steps - centre).abs(), *steps));
         found.dedup();
         found
             .into_iter()
@@ -217,7 +217,7 @@ impl<'a> Search<'a> {
                 let mut tried: Vec<_> = tried.collect();
                 // The farthest value that breaks nothing leaves the most room for the next parameter.
                 let farthest = tried.last().cloned();
-                tried.sort_by_cached_key(|(failing, _)| *failing as u64);
+                sort_by_key(&mut tried, |(failing, _)| *failing);
                 next.extend(tried.into_iter().take(MAX_STARTS - 1).chain(farthest).map(|(_, params)| params));
             }
             if self.best.as_ref().is_some_and(|(rank, _)| rank.0 == 0) {

@@ -68,7 +68,8 @@ impl Recourse {
     /// Reads what a server says of `record`. `None` if it is no recourse that this decision could be given.
     pub fn stated(versions: &Versions, record: &Record, json: &Json) -> Option<Self> {
         let intent = allowing(versions, record)?;
-        let Stated { changes, unresolved, not_rerun, needs_scoring } = Stated::deserialize(json).ok()?;
+        // By way of text: reading a struct from a JSON value would link a parser of floats, 12 KB of a customer's download.
+        let Stated { changes, unresolved, not_rerun, needs_scoring } = serde_json::from_str(&json.to_string()).ok()?;
         let typed = |change: StatedChange| {
             let param = intent.param(&change.param).filter(|param| param.adjustable)?;
             Some(Adjustment { value: Value::from_json(&change.value, &param.field.kind).ok()?, param: change.param })

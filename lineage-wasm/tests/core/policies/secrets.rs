@@ -84,7 +84,9 @@ fn auditors_must_be_sent_the_rules_that_others_are() {
 fn a_shown_value_that_is_computed_from_a_secret_is_warned_of() {
     let warnings = |file: &str| {
         let all = DomainFile::parse(file).unwrap().domain.warnings.into_iter();
-        all.filter(|warning| warning.code == Some("shows-secret")).map(|warning| warning.message).collect::<Vec<_>>()
+        all.filter(|warning| warning.code == Some("shows-secret"))
+            .map(|warning| warning.message.clone())
+            .collect::<Vec<_>>()
     };
     assert_eq!(warnings(LOANS), ["`offer` is shown to `applicant`, but is computed from the secret `points`"]);
     let unlisted = LOANS.replace("shownTo: [applicant, underwriter]", "shownTo: []");

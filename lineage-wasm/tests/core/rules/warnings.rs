@@ -120,7 +120,7 @@ tables:
       - ['>= 700', '-', 3]
 ";
     let found: Vec<_> =
-        warnings(file).into_iter().map(|warning| (warning.position.unwrap().0, warning.message)).collect();
+        warnings(file).into_iter().map(|warning| (warning.position.unwrap().0, warning.message.clone())).collect();
     assert_eq!(
         found,
         [

@@ -34,7 +34,7 @@ enum Usage {
 
 impl Placed<'_> {
     fn warning(&self, code: &'static str, at: &Expr, message: String) -> Problem {
-        Problem { offset: Some(at.span.start), ..Problem::warning(code, &self.pointer, message) }
+        Problem::warning(code, &self.pointer, message).at_byte(at.span.start)
     }
 }
 

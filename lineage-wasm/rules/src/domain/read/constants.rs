@@ -22,7 +22,7 @@ pub(super) fn constants(root: &Node, logged: bool) -> Read<Vec<Arc<Constant>>> {
             return Err(node.problem(format!("`{name}` has a meaning in rules")).on_key().advising("rename it"));
         }
         let (value, kind) = typed(&node)?;
-        let kind = shallow(kind, 0).map_err(|error| node.problem(error.message).advising("split the constant"))?;
+        let kind = shallow(kind, 0).map_err(|error| node.problem(&error.message).advising("split the constant"))?;
         constants.push(Constant { name, value, kind }.into());
     }
     Ok(constants)

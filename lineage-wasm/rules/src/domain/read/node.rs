@@ -170,9 +170,8 @@ impl<'a> Node<'a> {
     }
 
     fn rule_problem(&self, start: usize, error: RuleError) -> Problem {
-        let suggestion =
-            error.suggestion.unwrap_or_else(|| "see docs/domains.md for the forms of an expression".into());
-        Problem { offset: Some(start + error.offset), ..self.problem(error.message).suggesting(suggestion) }
+        let advice = error.suggestion.as_deref().unwrap_or("see docs/domains.md for the forms of an expression");
+        self.problem(&error.message).advising(advice).at_byte(start + error.offset)
     }
 
     pub fn rule(&self, scope: &Scope, expected: &Type) -> Read<Rule> {
@@ -234,9 +233,8 @@ impl<'a> Node<'a> {
                     continue;
                 }
                 let start = text.trim_end().len() - after.len();
-                let unclosed = || Problem {
-                    offset: Some(start - 1),
-                    ..node.problem("this { is never closed").advising("add }, or write {{ for a brace")
+                let unclosed = || {
+                    node.problem("this { is never closed").advising("add }, or write {{ for a brace").at_byte(start - 1)
                 };
                 let (source, after) = after.split_once('}').ok_or_else(unclosed)?;
                 pieces.push(Piece::Hole(scope.compile(source, None).map_err(|error| node.rule_problem(start, error))?));
