@@ -62,24 +62,7 @@ rulebook-default = Passt keine, ist das Ergebnis { $a }.
 rulebook-factor = Faktor
 rulebook-band = Stufe
 rulebook-points = Punkte
-rulebook-any = beliebig
 rulebook-otherwise = sonst
-rulebook-anything-but = alles außer { $a }
-rulebook-bare = { $a }
-rulebook-range = { $a } bis { $b }
-rulebook-over = { $b ->
-    [time] nach { $a }
-   *[other] über { $a }
-}
-rulebook-under = { $b ->
-    [time] vor { $a }
-   *[other] unter { $a }
-}
-rulebook-at-least = { $b ->
-    [time] ab { $a }
-   *[other] ab { $a }
-}
-rulebook-at-most = bis { $a }
 
 ## Roles
 

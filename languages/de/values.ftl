@@ -58,3 +58,23 @@ minutes = { $n ->
     [one] 1 Minute
    *[other] { $count } Minuten
 }
+
+## A cell of a table
+
+cell-any = beliebig
+cell-anything-but = alles außer { $a }
+cell-bare = { $a }
+cell-range = { $a } bis { $b }
+cell-over = { $b ->
+    [time] nach { $a }
+   *[other] über { $a }
+}
+cell-under = { $b ->
+    [time] vor { $a }
+   *[other] unter { $a }
+}
+cell-at-least = { $b ->
+    [time] ab { $a }
+   *[other] ab { $a }
+}
+cell-at-most = bis { $a }

@@ -62,24 +62,7 @@ rulebook-default = If none matches, it gives { $a }.
 rulebook-factor = Factor
 rulebook-band = Band
 rulebook-points = Points
-rulebook-any = any
 rulebook-otherwise = otherwise
-rulebook-anything-but = anything but { $a }
-rulebook-bare = { $a }
-rulebook-range = { $a } to { $b }
-rulebook-over = { $b ->
-    [time] after { $a }
-   *[other] over { $a }
-}
-rulebook-under = { $b ->
-    [time] before { $a }
-   *[other] under { $a }
-}
-rulebook-at-least = { $b ->
-    [time] { $a } or later
-   *[other] { $a } or more
-}
-rulebook-at-most = up to { $a }
 
 ## Roles
 

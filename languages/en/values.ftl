@@ -63,3 +63,23 @@ minutes = { $n ->
     [one] 1 minute
    *[other] { $count } minutes
 }
+
+## A cell of a table
+
+cell-any = any
+cell-anything-but = anything but { $a }
+cell-bare = { $a }
+cell-range = { $a } to { $b }
+cell-over = { $b ->
+    [time] after { $a }
+   *[other] over { $a }
+}
+cell-under = { $b ->
+    [time] before { $a }
+   *[other] under { $a }
+}
+cell-at-least = { $b ->
+    [time] { $a } or later
+   *[other] { $a } or more
+}
+cell-at-most = up to { $a }

@@ -58,3 +58,23 @@ minutes = { $n ->
     [one] 1 minuto
    *[other] { $count } minutos
 }
+
+## A cell of a table
+
+cell-any = cualquiera
+cell-anything-but = todo salvo { $a }
+cell-bare = { $a }
+cell-range = de { $a } a { $b }
+cell-over = { $b ->
+    [time] después del { $a }
+   *[other] más de { $a }
+}
+cell-under = { $b ->
+    [time] antes del { $a }
+   *[other] menos de { $a }
+}
+cell-at-least = { $b ->
+    [time] desde el { $a }
+   *[other] { $a } o más
+}
+cell-at-most = hasta { $a }

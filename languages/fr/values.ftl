@@ -60,3 +60,23 @@ minutes = { $n ->
     [one] { $count } minute
    *[other] { $count } minutes
 }
+
+## A cell of a table
+
+cell-any = quelconque
+cell-anything-but = tout sauf { $a }
+cell-bare = { $a }
+cell-range = de { $a } à { $b }
+cell-over = { $b ->
+    [time] après le { $a }
+   *[other] plus de { $a }
+}
+cell-under = { $b ->
+    [time] avant le { $a }
+   *[other] moins de { $a }
+}
+cell-at-least = { $b ->
+    [time] à partir du { $a }
+   *[other] { $a } ou plus
+}
+cell-at-most = jusqu’à { $a }

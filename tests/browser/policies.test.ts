@@ -17,7 +17,7 @@ test("an applicant, who lacks the scorecard, checks the page and is told what wa
   const factors = ["You use much of the credit that you already have.", "You have paid late.", "You have not been in your job for long."];
   assert.deepEqual(await page.locator(".account .factors li").allInnerTexts(), factors);
   const text = await page.locator("main").innerText();
-  for (const words of [/Points\s+withheld/, /Yearly interest rate\s+17\.9% \(as stated\)/, /€249\.38/, /Row 1 of the table “pricing”/, /The formula is secret/]) {
+  for (const words of [/Score\s+withheld/, /Yearly interest rate\s+17\.9% \(as stated\)/, /€249\.38/, /Row 1 of the table “pricing”/, /The formula is secret/]) {
     assert.match(text, words);
   }
   assert.doesNotMatch(text, /\b(603|627)\b/);

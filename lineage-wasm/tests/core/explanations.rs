@@ -116,6 +116,32 @@ fn a_withheld_value_is_named_and_not_shown() {
 }
 
 #[test]
+fn a_result_that_is_withheld_is_not_announced() {
+    let checks = json!([{"name": "it", "check": "amount + 1 <= client.hiddenLimit + 2"}]);
+    assert_eq!(
+        decided(checks, json!({"amount": 900})).account.failed[0].reason,
+        "The amount (€900.00) plus €1.00, which makes €901.00, is more than the client’s hidden limit (withheld) plus 2."
+    );
+}
+
+#[test]
+fn another_value_is_spoken_of_only_where_one_could_have_helped() {
+    let deals = story("deals");
+    // A late refund, and a third deal at once: neither turns on the amount.
+    for id in ["e29", "e9"] {
+        assert_eq!(deals.told(&auditor(), id, "en").account.recourse, [""; 0], "{id}");
+    }
+    let hopeless = decided(json!([{"name": "it", "check": "amount * 0 > 1"}]), json!({"amount": 5}));
+    assert_eq!(hopeless.account.recourse, ["No other value for the amount was found that would have helped."]);
+}
+
+#[test]
+fn a_check_that_a_reversal_names_is_given_its_label() {
+    let notes = story("invest").told(&auditor(), "e29", "de").account.notes;
+    assert!(notes.iter().any(|note| note.contains("„Guthaben nicht negativ“")), "{notes:?}");
+}
+
+#[test]
 fn a_secret_rule_gives_its_reason_only() {
     let check = json!({"name": "it", "check": "amount < 4321", "secret": true, "reason": "It looks unusual.", "remedy": "Ask for less."});
     let mut book = sample(json!([check]), json!([]));
@@ -159,16 +185,17 @@ fn stages_transitions_and_reversals_are_explained() {
 }
 
 #[test]
-fn every_reader_gets_whole_sentences_in_both_languages() {
+fn every_reader_gets_whole_sentences_in_every_language() {
     for (name, role, user) in
         [("deals", "auditor", "a"), ("deals", "support", "s"), ("invest", "auditor", "a"), ("invest", "agent", "bot_1")]
     {
         let shown = story(name).shown(&Reader::new(role, user), None).unwrap();
         for item in
-            ["en", "de"].iter().flat_map(|language| shown.document(Options { language, recourse: true }).lineage)
+            ["en", "de", "es", "fr"].iter().flat_map(|language| shown.document(Options { language, recourse: true }).lineage)
         {
             for sentence in item.explanation.iter().chain(item.account.passed.iter().map(|finding| &finding.reason)) {
-                assert!(sentence.ends_with(['.', '”', '“']) && !sentence.contains('{'), "{sentence}");
+                let is_garbled = ["{", "?", ",.", ",,", " ,", "  ", "\u{1}", "rule-"].iter().any(|mark| sentence.contains(mark));
+                assert!(sentence.ends_with(['.', '”', '“', '»']) && !is_garbled, "{sentence}");
             }
         }
     }

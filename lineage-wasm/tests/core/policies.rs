@@ -118,17 +118,17 @@ fn values_and_the_row_that_applied_are_told_in_words() {
     let told = json!([
         {"label": "Age", "value": "35", "note": null},
         {"label": "Time in your job", "value": "80\u{a0}months"},
-        {"label": "Points", "value": "withheld"},
+        {"label": "Score", "value": "withheld"},
         {"label": "Yearly interest rate", "value": "11.9%", "note": "as stated"},
         {"label": "Most that we can lend", "value": "€15,000.00"},
         {"label": "Monthly instalment", "value": "€165.83", "note": null},
     ]);
     let item = book.item(&ada(), "a");
     assert_covers(&item["account"]["computed"], &told);
-    assert_says(&item, "Row 3 of the table “pricing” applied (amount: <= 5000).");
+    assert_says(&item, "Row 3 of the table “pricing” applied (amount: up to 5,000).");
     assert_says(&item, "since you lack the formula or an input: “offer”.");
     let item = book.item(&auditor(), "a");
-    assert_says(&item, "Row 3 of the table “pricing” applied (points: [660..700); amount: <= 5000).");
+    assert_says(&item, "Row 3 of the table “pricing” applied (score: 660 to under 700; amount: up to 5,000).");
     let scores = "520 to start with; credit in use: 41 of 73; late payments: 89 of 89; short employment: 43 of 43";
     assert_eq!(item["account"]["computed"][2]["note"], scores);
 }
@@ -157,7 +157,7 @@ fn an_error_is_referred_where_the_check_says_so_and_is_never_waived() {
     assert_says(&book.item(&auditor(), "a"), "could not be evaluated: the share of credit in use is not set.");
     assert_eq!(book.review("a", ("underwriter", "uma"), Outcome::Confirm), Ok(Some(Status::Rejected)));
 
-    let book = lender(&LOANS.replace("offer.limit, onError: refer", "offer.limit"), unscored);
+    let book = lender(&LOANS.replace("offer.limit\n        onError: refer", "offer.limit"), unscored);
     assert_eq!(book.item(&auditor(), "a")["status"], "rejected");
 }
 
@@ -227,7 +227,7 @@ fn a_false_value_or_ranking_is_caught() {
 
 #[test]
 fn an_erasure_takes_what_was_computed_from_personal_values() {
-    let mut book = lender(&LOANS.replace("      age: years", "      years: months / 12\n      age: years"), json!({}));
+    let mut book = lender(&LOANS.replace("      age: {", "      years: months / 12\n      age: {"), json!({}));
     apply(&mut book, "b", json!({"utilisation": 0.95, "latePayments": 3}));
     book.assert_holds(&["165.83", "693", "11.9", "\"late_payments\""], &[]);
     book.erase(Scope::User("ada".into()));

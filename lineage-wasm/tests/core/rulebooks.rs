@@ -65,7 +65,7 @@ fn a_change_names_its_place_and_only_the_lines_that_differ() {
     ];
     assert_eq!(outline, expected);
     let row = |rate| {
-        format!("Points: 700 or more; Amount: any → Yearly interest rate: {rate}%; Most that we can lend: €30,000.00")
+        format!("Score: 700 or more; Amount: any → Yearly interest rate: {rate}%; Most that we can lend: €30,000.00")
     };
     assert_eq!((&changes[1].before, &changes[1].after), (&vec![row("6.9")], &vec![row("5.9")]));
 }

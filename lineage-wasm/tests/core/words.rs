@@ -30,6 +30,7 @@ fn numbers_money_and_times_are_local_and_keep_every_digit() {
         ("100", Some("JPY"), "¥100", "100\u{a0}¥"),
         ("12.5", Some("%"), "12.5%", "12,5\u{a0}%"),
         ("1985.5", Some("plain"), "1985.5", "1985,5"),
+        ("36", Some("months"), "36 months", "36 Monate"),
         ("3", Some("kg"), "3\u{a0}kg", "3\u{a0}kg"),
         (
             "-123456789012345678901234.5678",
@@ -48,6 +49,7 @@ fn numbers_money_and_times_are_local_and_keep_every_digit() {
         [en.value(&text, None), en.mention(&text, None), en.value(&list, None)],
         ["a \"b\"", "“a \"b\"”", "[\"a\"]"]
     );
+    assert_eq!(en.value(&Value::Time("1985-03-05T00:00:00Z".parse().unwrap()), None), "5 March 1985");
     assert_eq!(en.duration(93_630.into()), "1 day 2 hours 30\u{a0}s");
     assert_eq!((&*en.value(&Value::WITHHELD, None), &*de.value(&Value::ERASED, None)), ("withheld", "gelöscht"));
 }

@@ -2,7 +2,7 @@
 
 use lineage_proof::value::Value;
 use lineage_rules::domain::Scorecard;
-use lineage_rules::language::{Cell, CellTest, Column, Constant, End, Table, TableRow};
+use lineage_rules::language::{Column, Constant, Table, TableRow};
 
 use super::{Entry, Grid, Writer};
 use crate::document::General;
@@ -36,7 +36,7 @@ impl Writer<'_> {
     }
 
     fn row(self, table: &Table, row: &TableRow) -> Vec<String> {
-        let cells = row.cells.iter().zip(&table.inputs).map(|(cell, column)| self.cell(cell, column.unit.as_deref()));
+        let cells = row.cells.iter().zip(&table.inputs).map(|(cell, column)| self.words.cell(cell, column.unit.as_deref()));
         let results = table.outputs.iter().map(|column| {
             let result = if table.outputs.len() == 1 { Some(&row.result) } else { row.result.member(&column.name) };
             self.words.value(result.unwrap_or(&Value::Null), column.unit.as_deref())
@@ -49,41 +49,10 @@ impl Writer<'_> {
         for scale in &card.scales {
             let (factor, unit) = (capitalised(&general.phrase(&scale.of.expr)), general.unit(&scale.of.expr));
             for (cell, points) in &scale.points {
-                let band = if cell.is_any() { self.text("otherwise") } else { self.cell(cell, unit.as_deref()) };
+                let band = if cell.is_any() { self.text("otherwise") } else { self.words.cell(cell, unit.as_deref()) };
                 rows.push(vec![factor.clone(), band, self.words.number(*points)]);
             }
         }
         Grid { headings: ["factor", "band", "points"].map(|id| self.text(id)).into(), inputs: 2, rows }
-    }
-
-    fn cell(self, cell: &Cell, unit: Option<&str>) -> String {
-        self.tests(&cell.tests, unit)
-    }
-
-    fn tests(self, tests: &[CellTest], unit: Option<&str>) -> String {
-        let told = tests.iter().map(|test| match test {
-            CellTest::Any => self.text("any"),
-            CellTest::Equal(value) => self.words.mention(value, unit),
-            CellTest::Not(tests) => self.say("anything-but", &self.tests(tests, unit)),
-            CellTest::Range { low, high } => self.range(low.as_ref(), high.as_ref(), unit),
-        });
-        self.words.any_of(&told.collect::<Vec<_>>())
-    }
-
-    fn range(self, low: Option<&End>, high: Option<&End>, unit: Option<&str>) -> String {
-        let end = |end: &End, included: &str, excluded: &str| {
-            let kind = if matches!(end.value, Value::Date(_) | Value::Time(_)) { "time" } else { "other" };
-            self.say_both(
-                if end.is_included { included } else { excluded },
-                &self.words.mention(&end.value, unit),
-                kind,
-            )
-        };
-        match (low, high) {
-            (Some(low), Some(high)) => self.say_both("range", &end(low, "bare", "over"), &end(high, "bare", "under")),
-            (Some(low), None) => end(low, "at-least", "over"),
-            (None, Some(high)) => end(high, "at-most", "under"),
-            (None, None) => self.text("any"),
-        }
     }
 }

@@ -3,6 +3,7 @@
 //! The text is in `languages/`, as Fluent files. A native program holds every language. A page holds none until it is
 //! given one, already parsed, so that neither the text nor the parser is part of its Wasm.
 
+mod cells;
 mod differences;
 pub mod files;
 mod language;

@@ -1,7 +1,7 @@
 //! Values and names as people read them.
 
 use lineage_proof::value::{Day, Decimal, Gap, Name, Time, Value};
-use lineage_rules::domain::{Domain, Field, Step, Test, Text};
+use lineage_rules::domain::{Domain, Field, Intent, Step, Test, Text};
 use lineage_rules::language::arithmetic;
 
 use super::Words;
@@ -108,6 +108,7 @@ impl Words {
             "JPY" => ("¥", 0),
             "CHF" | "CAD" | "AUD" | "SEK" | "NOK" | "DKK" | "PLN" | "CZK" | "INR" | "BRL" | "CNY" => (unit, 2),
             PLAIN_UNIT => return self.digits(n, false),
+            _ if let Some(span) = self.span(n, unit) => return span,
             "%" => return self.say("percent", &[("number", &self.number(n))]),
             _ => return self.say("with-unit", &[("number", &self.number(n)), ("unit", &isolated(unit))]),
         };
@@ -117,6 +118,16 @@ impl Words {
             return self.say("with-unit", &[("number", &self.number(n)), ("unit", unit)]);
         }
         self.say("money", &[("sign", sign(n)), ("number", &self.number(n.abs())), ("symbol", symbol)])
+    }
+
+    /// A whole number whose unit is one of time. An author writes that unit once, for every language.
+    fn span(self, n: Decimal, unit: &str) -> Option<String> {
+        let id = match unit {
+            "minutes" | "hours" | "days" | "years" => unit,
+            "months" => "month-count",
+            _ => return None,
+        };
+        Some(self.count(id, u64::try_from(arithmetic::whole(n).ok()?).ok()?, &[]))
     }
 
     /// The day, in UTC.
@@ -246,6 +257,16 @@ impl Words {
             _ => None,
         };
         self.named(label, &step.name)
+    }
+
+    /// The label of a check or an invariant, of which a record holds only the name.
+    pub fn check(self, domain: &Domain, name: &str) -> String {
+        let mut steps = domain.intents.iter().flat_map(Intent::plans).flat_map(|plan| &plan.steps);
+        let invariant = domain.invariants.iter().find(|invariant| invariant.name == name);
+        match steps.find(|step| step.name == name) {
+            Some(step) => self.step(step),
+            None => self.named(invariant.map(|invariant| &invariant.label), name),
+        }
     }
 
     pub fn entity(self, domain: &Domain, entity: &str) -> String {

@@ -131,15 +131,15 @@ fn a_proposal_that_is_turned_away_is_told_no_value() {
 #[test]
 fn a_wrong_file_is_an_error_with_its_line() {
     for (from, to, words) in [
-        ("age: years_between(born, date(now))", "age: tenure / 12", "the name `tenure` is not known here"),
-        ("age: years_between", "income: years_between", "a parameter is named `income` too"),
-        ("age: years_between(born, date(now))", "age: {is: 1, secrte: true}", "did you mean `secret`?"),
-        ("age: years_between(born, date(now))", "age: {secret: true, type: number}", "unknown key `type`"),
+        ("years_between(born, date(now))", "tenure / 12", "the name `tenure` is not known here"),
+        ("age: {is", "income: {is", "a parameter is named `income` too"),
+        ("age: {is", "age: {secrte: true, is", "did you mean `secret`?"),
+        ("age: {is", "age: {type: number, is", "unknown key `type`"),
         ("[\"< 0.3\", 73]", "[\"< 0.3\", many]", "expected a number"),
         ("[\"< 0.3\", 73]", "[\"< low\", 73]", "low"),
         ("[\"< 0.3\", 73]", "[73]", "expected a cell and its points"),
         ("name: late_payments", "name: credit_in_use", "another factor is named"),
-        ("offer.limit, onError: refer", "offer.limit, onError: waive", "there is no outcome `waive`"),
+        ("onError: refer", "onError: waive", "there is no outcome `waive`"),
         ("explain: reasons", "explain: nothing", "there is no way to explain"),
         ("timezone: Europe/Madrid", "reviewWithin: soon", "not a length of time"),
     ] {

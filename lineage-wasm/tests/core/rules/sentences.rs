@@ -90,6 +90,26 @@ fn each_new_form_becomes_a_sentence() {
 }
 
 #[test]
+fn an_aside_is_closed_once() {
+    for (rule, expected) in [
+        ("amount > least(amount * 2, 7000)", "The amount (€6,000.00) is not more than the least of the amount (€6,000.00) times 2, which makes €12,000.00, and €7,000.00, which makes €7,000.00."),
+        ("amount in [amount * 2, amount * 3, amount * 4]", "The amount (€6,000.00) is not among the amount (€6,000.00) times 2, which makes €12,000.00, the amount (€6,000.00) times 3, which makes €18,000.00, and the amount (€6,000.00) times 4, which makes €24,000.00."),
+    ] {
+        assert_eq!(sentence(rule, "en"), expected);
+    }
+}
+
+#[test]
+fn a_count_of_days_reads_as_days() {
+    let rule = "born + age * 1 day > date(now)";
+    assert_eq!(
+        sentence(rule, "en"),
+        "2 May 2008, which is 17 days (the age) after the date of birth (15 April 2008), is no later than the date of the decision (14 April 2026)."
+    );
+    assert!(sentence(rule, "fr").starts_with("Le 2 mai 2008, soit 17 jours ("));
+}
+
+#[test]
 fn in_german_too() {
     for (rule, expected) in [
         (

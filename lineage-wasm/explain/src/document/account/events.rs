@@ -30,7 +30,7 @@ fn statement(id: &str, said: &Value, words: Words) -> Option<String> {
     Some(words.say(id, &[("text", &text)]))
 }
 
-fn fallen<'a>(cascade: &'a [Cascade], words: Words) -> Vec<String> {
+fn fallen<'a>(cascade: &'a [Cascade], domain: &Domain, words: Words) -> Vec<String> {
     let (mut sentences, mut open): (_, Vec<&'a Cascade>) = (Vec::new(), cascade.iter().rev().collect());
     while let Some(fallen) = open.pop() {
         let check = fallen.failed_check.as_text().map_or("", Name::as_str);
@@ -39,7 +39,7 @@ fn fallen<'a>(cascade: &'a [Cascade], words: Words) -> Vec<String> {
             "row_access" | "grant" => "fell-row",
             _ => "fell-check",
         };
-        sentences.push(words.say(id, &[("id", &isolated(&fallen.effect_id)), ("name", &humanised(check))]));
+        sentences.push(words.say(id, &[("id", &isolated(&fallen.effect_id)), ("name", &words.check(domain, check))]));
         open.extend(fallen.cascade.iter().rev());
     }
     sentences
@@ -106,10 +106,10 @@ impl Account {
                 [lineage_rules::domain::Piece::Words(text)] => Some(text.clone()),
                 _ => None,
             });
-            self.notes.push(words.say("reversal-invariant", &[("name", &humanised(name))]));
+            self.notes.push(words.say("reversal-invariant", &[("name", &words.check(domain, name))]));
             self.notes.extend(reason);
         }
-        self.notes.extend(fallen(item.cascade.as_deref().unwrap_or_default(), words));
+        self.notes.extend(fallen(item.cascade.as_deref().unwrap_or_default(), domain, words));
     }
 
     pub(super) fn tell_appeal(&mut self, item: &Item, words: Words) {

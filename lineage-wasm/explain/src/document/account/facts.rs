@@ -79,7 +79,7 @@ pub fn read(reading: &Explainer, words: Words) -> Vec<Fact> {
         for (expr, hop) in paths.filter_map(|expr| Some((expr, expr.path()?.hops.last()?))) {
             let is_new = step.root.is_some_and(|slot| matches!(reading.plan.slots[slot].source, Source::Added(_)));
             let Some(field) = reading.domain.field_of(hop).filter(|_| !is_new) else { continue };
-            let label = format!("{}: {}", words.entity(reading.domain, &hop.entity), words.label(field));
+            let label = words.say("named", &[("a", &words.entity(reading.domain, &hop.entity)), ("b", &words.label(field))]);
             let before =
                 lineage_rules::engine::Facts { writes: &[], ..reading.facts(Some(position)) }.value(expr).into();
             let found = fact(&label, &before, field.unit.as_deref(), words);
@@ -101,10 +101,8 @@ pub fn changed(change: &FieldChange, domain: &Domain, words: Words) -> Fact {
         |value: &Value| if let Value::Json(_) = value { from_json(&value.to_json(), None) } else { value.clone() };
     let was = !change.before.is_null() && !change.before.is_hidden();
     let note = was.then(|| words.say("was", &[("a", &words.value(&plain(&change.before), unit))]));
-    Fact {
-        note,
-        ..fact(&format!("{row}: {}", words.field(domain, &change.entity, field)), &plain(&change.after), unit, words)
-    }
+    let label = words.say("named", &[("a", &row), ("b", &words.field(domain, &change.entity, field))]);
+    Fact { note, ..fact(&label, &plain(&change.after), unit, words) }
 }
 
 /// Names the facts that this reader lacks.

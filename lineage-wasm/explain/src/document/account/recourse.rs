@@ -3,7 +3,7 @@
 use lineage_proof::value::{Name, Value};
 use lineage_rules::domain::{Check, Param, Test, values_named};
 use lineage_rules::engine::Mark;
-use lineage_rules::language::{Edition, Expr, Node, Operator, Root};
+use lineage_rules::language::{Edition, Expr, Node, Operator, Root, Rule};
 use lineage_rules::whatif::{Adjustment, Recourse};
 
 use crate::document::Explainer;
@@ -84,11 +84,23 @@ impl Explainer<'_> {
 
     /// False only where this reader can see that the step does not depend on the parameter.
     fn may_turn_on(&self, step: usize, param: usize) -> bool {
-        let rule = match (&self.plan.steps[step].test, self.shown_rule(step)) {
-            (Test::Role | Test::Parent | Test::Review, _) => return false,
-            (Test::Check(_), Some(rule)) => rule,
-            _ => return true,
-        };
+        match (&self.plan.steps[step].test, self.shown_rule(step)) {
+            (Test::Role | Test::Parent | Test::Review, _) => false,
+            (Test::RowAccess, _) => self.intent.params[param].field.kind.entity().is_some(),
+            (Test::Check(_), Some(rule)) => self.reads(rule, param),
+            // An invariant meets a parameter only in the fields that are set from it.
+            (Test::Invariant(_), Some(rule)) => {
+                let is_tested = |name: &Name| rule.expr.paths().flat_map(|path| &path.hops).any(|hop| hop.field == *name);
+                self.intent.effects.iter().any(|effect| {
+                    let mut writes = effect.writes().into_iter();
+                    writes.any(|(field, value)| is_tested(&field.name) && self.reads(value, param))
+                })
+            }
+            _ => true,
+        }
+    }
+
+    fn reads(&self, rule: &Rule, param: usize) -> bool {
         let name = &self.intent.params[param].field.name;
         let exprs = self.intent.with_formulas(&rule.expr);
         exprs.iter().flat_map(|expr| expr.paths()).any(|path| match path.root {

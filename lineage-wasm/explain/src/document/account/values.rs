@@ -8,7 +8,7 @@ use lineage_rules::language::{Applied, Expr, Hit, Node, Table, rows_applied};
 use super::Fact;
 use super::facts::fact;
 use crate::document::Explainer;
-use crate::words::{Words, humanised, isolated};
+use crate::words::{Words, humanised};
 
 /// A table that collects may match any number of rows.
 const MAX_ROWS_NAMED: usize = 20;
@@ -137,7 +137,8 @@ fn applied(table: &Table, rows: &[usize], is_told: impl Fn(usize) -> bool, words
     let cells: Vec<_> = cells
         .filter(|(column, (cell, _))| is_told(*column) && !cell.is_any())
         .map(|(_, (cell, input))| {
-            format!("{}: {}", words.named(Some(&input.label), &input.name), isolated(&cell.source))
+            let label = words.named(Some(&input.label), &input.name);
+            words.say("named", &[("a", &label), ("b", &words.cell(cell, input.unit.as_deref()))])
         })
         .collect();
     let id = match rows.len() {
