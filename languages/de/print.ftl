@@ -36,9 +36,9 @@ unstated = nicht angegeben
 
 by = von { $who }
 place = { $id }, Protokolleintrag { $entry }
-print-record = Eintrag { $digest }
+print-record = Hashwert { $digest }
 print-state = Aktueller Stand
-print-no-row = Der Eintrag existiert nicht.
+print-no-row = Der Datensatz existiert nicht.
 print-computed = Berechnete Werte
 tables = Angewandte Tabellen
 print-used = Verwendete Daten

@@ -9,8 +9,8 @@ rule-equal = { $is ->
    *[no] { $a } ist nicht { $b }
 }
 rule-among = { $is ->
-    [yes] { $a } gehört zu { $b }
-   *[no] { $a } gehört nicht zu { $b }
+    [yes] { $a } zählt zu den Werten { $b }
+   *[no] { $a } zählt nicht zu den Werten { $b }
 }
 rule-less = { $is ->
     [yes] { $a } ist kleiner als { $b }
@@ -81,10 +81,10 @@ rule-parameter = „{ $label }“
 rule-field = „{ $label }“ laut { $owner }
 rule-its-field = „{ $label }“
 rule-this-row = „{ $owner }“ dieses Antrags
-rule-row-id = die Kennung des Eintrags
+rule-row-id = die Kennung des Datensatzes
 rule-me-id = die antragstellende Person
 rule-me-role = die Rolle der antragstellenden Person
-rule-now = der Entscheidungszeitpunkt
+rule-now = Entscheidungszeitpunkt
 rule-today = Tagesbeginn
 rule-decision-date = Entscheidungsdatum
 rule-member = „{ $a }“ aus { $b }
@@ -127,9 +127,9 @@ rule-concat = der Text aus { $a }
 rule-coalesce = der erste angegebene Wert von { $a }
 rule-if = [{ $a }, wenn gilt: { $test }; sonst { $b }]
 rule-whether = [die Aussage: { $a }]
-rule-rows = Einträge „{ $a }“
-rule-rows-matching = passenden Einträge „{ $a }“
-rule-rows-where = Einträge „{ $a }“ [für die gilt: { $b }]
+rule-rows = Datensätze „{ $a }“
+rule-rows-matching = passenden Datensätze „{ $a }“
+rule-rows-where = Datensätze „{ $a }“ [für die gilt: { $b }]
 rule-count = die Anzahl der { $a }
 rule-sum = die Summe von „{ $b }“ der { $a }
 rule-min = das Minimum von „{ $b }“ der { $a }

@@ -70,7 +70,7 @@ applied-none = Keine Zeile der Tabelle „{ $table }“ traf zu.
 applied-row = Zeile { $rows } der Tabelle „{ $table }“ traf zu.
 applied-cells = Zeile { $rows } der Tabelle „{ $table }“ traf zu ({ $cells }).
 applied-rows = Die Zeilen { $rows } der Tabelle „{ $table }“ trafen zu.
-lacks-total = Ein aus anderen Einträgen berechneter Wert wird Ihnen nicht angezeigt.
+lacks-total = Ein aus anderen Datensätzen berechneter Wert wird Ihnen nicht angezeigt.
 
 ## Checks and stages
 
@@ -86,21 +86,21 @@ check-unevaluated = Die Bedingung „{ $name }“ ließ sich nicht auswerten und
 cause-null = ein benötigter Wert fehlt
 cause-overflow = ein Ergebnis ist zu groß
 cause-zero = es wird durch null geteilt
-cause-row = ein benötigter Eintrag existiert nicht
+cause-row = ein benötigter Datensatz existiert nicht
 cause-type = ein Wert hat den falschen Typ
 cause-no-match = ein Wert fällt in keine Stufe einer Punktetabelle
 cause-overlap = mehrere Zeilen einer Tabelle treffen zu, obwohl nur eine zutreffen darf
 cause-erased = die Ursache lässt sich nicht zeigen, weil ein Wert gelöscht ist
 cause-hidden = die Ursache wird nicht offengelegt
 stage-role = Die Rolle „{ $a }“ darf diesen Antrag nicht stellen.
-stage-row-access = Ein im Antrag genannter Eintrag existiert nicht oder ist für die antragstellende Person nicht zugänglich.
+stage-row-access = Ein im Antrag genannter Datensatz existiert nicht oder ist für die antragstellende Person nicht zugänglich.
 stage-parent = Der Antrag hängt von einer früheren Entscheidung ab, die nicht gilt.
 stage-review = Der ursprüngliche Antrag ist bereits angenommen.
-stage-grant = Es gibt keinen Eintrag „{ $a }“, der diesen Antrag abdeckt.
-stage-grant-error = Die Suche nach einem passenden Eintrag „{ $a }“ ließ sich nicht auswerten.
+stage-grant = Es gibt keinen Datensatz „{ $a }“, der diesen Antrag abdeckt.
+stage-grant-error = Die Suche nach einem passenden Datensatz „{ $a }“ ließ sich nicht auswerten.
 stage-effect = Die Änderung ließ sich nicht berechnen: { $a }.
-stage-unique-id = Die Kennung für den neuen Eintrag „{ $a }“ ist schon vergeben.
-stage-references = Es bliebe ein Verweis auf einen Eintrag, der nicht existiert.
+stage-unique-id = Die Kennung für den neuen Datensatz „{ $a }“ ist schon vergeben.
+stage-references = Es bliebe ein Verweis auf einen Datensatz, der nicht existiert.
 transition-passed = „{ $label }“ laut { $owner } ändert sich nicht auf unzulässige Weise.
 transition-failed = „{ $label }“ laut { $owner } darf nicht von { $from } zu { $to } wechseln.
 transition-hidden = „{ $label }“ laut { $owner } darf sich nicht auf diese Weise ändern.
@@ -119,8 +119,8 @@ recourse-scoring = Mit { $changes } wäre eine neue Bewertung nötig, denn ein e
 recourse-unresolved = Weiterhin nicht erfüllt: { $checks }.
 recourse-not-rerun = Nicht erneut geprüft, weil Ihnen dafür nicht alles vorliegt: { $checks }.
 recourse-by-server = Das ist eine Angabe des Servers: Sie wurde mit vertraulichen Regeln berechnet und ist daher nicht geprüft.
-recourse-none = Für { $labels } wurde kein anderer Wert gefunden, der geholfen hätte.
-recourse-hidden = Ob ein anderer Wert für { $labels } geholfen hätte, lässt sich aus den Ihnen vorliegenden Angaben nicht ermitteln.
+recourse-none = Es wurde kein anderer Wert gefunden, der geholfen hätte (gesucht für: { $labels }).
+recourse-hidden = Ob ein anderer Wert ({ $labels }) geholfen hätte, lässt sich aus den Ihnen vorliegenden Angaben nicht ermitteln.
 
 ## Decisions of other systems
 
@@ -154,7 +154,7 @@ reversal-erased = Eine spätere Entscheidung müsste mit einem gelöschten Wert 
 reversal-role = Die Rolle der antragstellenden Person darf keine Entscheidungen aufheben.
 reversal-invariant = Die Aufhebung nennt die Regel „{ $name }“ als verletzt.
 fell-parent = Die Entscheidung { $id } fiel mit, weil sie von einer aufgehobenen Entscheidung abhing.
-fell-row = Die Entscheidung { $id } fiel mit, weil ein benötigter Eintrag nicht mehr verfügbar war.
+fell-row = Die Entscheidung { $id } fiel mit, weil ein benötigter Datensatz nicht mehr verfügbar war.
 fell-check = Die Entscheidung { $id } fiel mit, weil sie die Bedingung „{ $name }“ nicht mehr erfüllte.
 reason-given = Angegebener Grund: { $text }
 statement-given = Stellungnahme: { $text }

@@ -119,8 +119,8 @@ recourse-scoring = Con { $changes } haría falta una nueva puntuación, porque u
 recourse-unresolved = Seguiría sin cumplirse: { $checks }.
 recourse-not-rerun = No se ha vuelto a comprobar, porque no se le muestra todo lo necesario: { $checks }.
 recourse-by-server = Así lo afirma el servidor: se calculó con reglas confidenciales, por lo que no se ha comprobado.
-recourse-none = No se encontró otro valor de { $labels } que hubiera servido.
-recourse-hidden = Con lo que se le muestra no se puede saber si habría servido otro valor de { $labels }.
+recourse-none = No se encontró otro valor que hubiera servido (se buscó para: { $labels }).
+recourse-hidden = Con lo que se le muestra no se puede saber si habría servido otro valor ({ $labels }).
 
 ## Decisions of other systems
 

@@ -119,8 +119,8 @@ recourse-scoring = Avec { $changes }, il faudrait un nouveau score, car un modè
 recourse-unresolved = Conditions toujours non remplies : { $checks }.
 recourse-not-rerun = Sans nouveau contrôle, car tout le nécessaire ne vous est pas montré : { $checks }.
 recourse-by-server = C’est ce qu’affirme le serveur : le calcul utilise des règles confidentielles et n’a donc pas été vérifié.
-recourse-none = Aucune autre valeur qui aurait aidé n’a été trouvée pour { $labels }.
-recourse-hidden = Ce qui vous est montré ne permet pas de savoir si une autre valeur pour { $labels } aurait aidé.
+recourse-none = Aucune autre valeur qui aurait aidé n’a été trouvée (recherche sur : { $labels }).
+recourse-hidden = Ce qui vous est montré ne permet pas de savoir si une autre valeur ({ $labels }) aurait aidé.
 
 ## Decisions of other systems
 

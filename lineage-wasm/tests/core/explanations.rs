@@ -120,15 +120,15 @@ fn a_result_that_is_withheld_is_not_announced() {
     let checks = json!([{"name": "it", "check": "amount + 1 <= client.hiddenLimit + 2"}]);
     assert_eq!(
         decided(checks, json!({"amount": 900})).account.failed[0].reason,
-        "The amount (€900.00) plus €1.00, which makes €901.00, is more than the client’s hidden limit (withheld) plus 2."
+        "The amount (€900.00) plus €1.00, which makes €901.00, is more than the client’s hidden limit (withheld) plus €2.00."
     );
 }
 
 #[test]
 fn another_value_is_spoken_of_only_where_one_could_have_helped() {
     let deals = story("deals");
-    // A late refund, and a third deal at once: neither turns on the amount.
-    for id in ["e29", "e9"] {
+    // A late refund, a third deal at once, and an id that is taken: none turns on the amount.
+    for id in ["e29", "e9", "e25"] {
         assert_eq!(deals.told(&auditor(), id, "en").account.recourse, [""; 0], "{id}");
     }
     let hopeless = decided(json!([{"name": "it", "check": "amount * 0 > 1"}]), json!({"amount": 5}));
@@ -190,11 +190,13 @@ fn every_reader_gets_whole_sentences_in_every_language() {
         [("deals", "auditor", "a"), ("deals", "support", "s"), ("invest", "auditor", "a"), ("invest", "agent", "bot_1")]
     {
         let shown = story(name).shown(&Reader::new(role, user), None).unwrap();
-        for item in
-            ["en", "de", "es", "fr"].iter().flat_map(|language| shown.document(Options { language, recourse: true }).lineage)
+        for item in ["en", "de", "es", "fr"]
+            .iter()
+            .flat_map(|language| shown.document(Options { language, recourse: true }).lineage)
         {
             for sentence in item.explanation.iter().chain(item.account.passed.iter().map(|finding| &finding.reason)) {
-                let is_garbled = ["{", "?", ",.", ",,", " ,", "  ", "\u{1}", "rule-"].iter().any(|mark| sentence.contains(mark));
+                let is_garbled =
+                    ["{", "?", ",.", ",,", " ,", "  ", "\u{1}", "rule-"].iter().any(|mark| sentence.contains(mark));
                 assert!(sentence.ends_with(['.', '”', '“', '»']) && !is_garbled, "{sentence}");
             }
         }

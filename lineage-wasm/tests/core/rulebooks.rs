@@ -55,7 +55,8 @@ intents:
 #[test]
 fn a_change_names_its_place_and_only_the_lines_that_differ() {
     let old = read("examples/loans.yaml");
-    let new = old.replace("6.9, 30000", "5.9, 30000").replace("name: terms", "name: offered");
+    let new = old.replace("6.9, 30000", "5.9, 30000");
+    let new = new.replace("name: terms", "name: offered").replace("en: terms", "en: offered");
     let changes = rulebook(&new, true).changes_since(&rulebook(&old, true));
     let outline: Vec<_> = changes.iter().map(|change| (change.how, change.title.as_str())).collect();
     let expected = [

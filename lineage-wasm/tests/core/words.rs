@@ -61,7 +61,10 @@ fn names_become_words() {
     {
         assert_eq!(humanised(name), words);
     }
-    assert_eq!(["daily", "änderung", "ß", "÷", ""].map(capitalised), ["Daily", "Änderung", "ß", "÷", ""]);
+    assert_eq!(
+        ["daily", "änderung", "ß", "÷", "", "«łódź»"].map(capitalised),
+        ["Daily", "Änderung", "ß", "÷", "", "«Łódź»"]
+    );
 }
 
 #[test]

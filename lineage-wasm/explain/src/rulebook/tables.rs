@@ -36,7 +36,8 @@ impl Writer<'_> {
     }
 
     fn row(self, table: &Table, row: &TableRow) -> Vec<String> {
-        let cells = row.cells.iter().zip(&table.inputs).map(|(cell, column)| self.words.cell(cell, column.unit.as_deref()));
+        let cells =
+            row.cells.iter().zip(&table.inputs).map(|(cell, column)| self.words.cell(cell, column.unit.as_deref()));
         let results = table.outputs.iter().map(|column| {
             let result = if table.outputs.len() == 1 { Some(&row.result) } else { row.result.member(&column.name) };
             self.words.value(result.unwrap_or(&Value::Null), column.unit.as_deref())

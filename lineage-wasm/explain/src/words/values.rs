@@ -33,12 +33,14 @@ pub fn humanised(name: &str) -> String {
 
 /// A letter whose capital is two letters, such as ß, stays as it is.
 pub fn capitalised(words: &str) -> String {
-    let mut letters = words.chars();
+    // A sentence in Spanish or French may open with a quoted label.
+    let (opening, rest) = words.split_at(words.len() - words.trim_start_matches(['«', '\u{a0}']).len());
+    let mut letters = rest.chars();
     let capital = |letter: char| match letter.to_uppercase() {
         mut upper if upper.len() == 1 => upper.next().unwrap_or(letter),
         _ => letter,
     };
-    letters.next().map(capital).into_iter().chain(letters).collect()
+    opening.chars().chain(letters.next().map(capital)).chain(letters).collect()
 }
 
 /// Someone's text, kept from reordering the sentence around it (Unicode bidirectional algorithm, 2.4).

@@ -92,8 +92,14 @@ fn each_new_form_becomes_a_sentence() {
 #[test]
 fn an_aside_is_closed_once() {
     for (rule, expected) in [
-        ("amount > least(amount * 2, 7000)", "The amount (€6,000.00) is not more than the least of the amount (€6,000.00) times 2, which makes €12,000.00, and €7,000.00, which makes €7,000.00."),
-        ("amount in [amount * 2, amount * 3, amount * 4]", "The amount (€6,000.00) is not among the amount (€6,000.00) times 2, which makes €12,000.00, the amount (€6,000.00) times 3, which makes €18,000.00, and the amount (€6,000.00) times 4, which makes €24,000.00."),
+        (
+            "amount > least(amount * 2, 7000)",
+            "The amount (€6,000.00) is not more than the least of the amount (€6,000.00) times 2, which makes €12,000.00, and €7,000.00, which makes €7,000.00.",
+        ),
+        (
+            "amount in [amount * 2, amount * 3, amount * 4]",
+            "The amount (€6,000.00) is not among the amount (€6,000.00) times 2, which makes €12,000.00, the amount (€6,000.00) times 3, which makes €18,000.00, and the amount (€6,000.00) times 4, which makes €24,000.00.",
+        ),
     ] {
         assert_eq!(sentence(rule, "en"), expected);
     }

@@ -79,7 +79,8 @@ pub fn read(reading: &Explainer, words: Words) -> Vec<Fact> {
         for (expr, hop) in paths.filter_map(|expr| Some((expr, expr.path()?.hops.last()?))) {
             let is_new = step.root.is_some_and(|slot| matches!(reading.plan.slots[slot].source, Source::Added(_)));
             let Some(field) = reading.domain.field_of(hop).filter(|_| !is_new) else { continue };
-            let label = words.say("named", &[("a", &words.entity(reading.domain, &hop.entity)), ("b", &words.label(field))]);
+            let label =
+                words.say("named", &[("a", &words.entity(reading.domain, &hop.entity)), ("b", &words.label(field))]);
             let before =
                 lineage_rules::engine::Facts { writes: &[], ..reading.facts(Some(position)) }.value(expr).into();
             let found = fact(&label, &before, field.unit.as_deref(), words);

@@ -1,7 +1,7 @@
 //! What would have passed. It claims no more than was run again.
 
 use lineage_proof::value::{Name, Value};
-use lineage_rules::domain::{Check, Param, Test, values_named};
+use lineage_rules::domain::{Check, Effect, Param, Test, values_named};
 use lineage_rules::engine::Mark;
 use lineage_rules::language::{Edition, Expr, Node, Operator, Root, Rule};
 use lineage_rules::whatif::{Adjustment, Recourse};
@@ -86,11 +86,15 @@ impl Explainer<'_> {
     fn may_turn_on(&self, step: usize, param: usize) -> bool {
         match (&self.plan.steps[step].test, self.shown_rule(step)) {
             (Test::Role | Test::Parent | Test::Review, _) => false,
-            (Test::RowAccess, _) => self.intent.params[param].field.kind.entity().is_some(),
+            (Test::RowAccess | Test::References, _) => self.intent.params[param].field.kind.entity().is_some(),
+            (Test::UniqueId(effect), _) => {
+                matches!(&self.intent.effects[*effect], Effect::Add { id: Some(id), .. } if self.reads(id, param))
+            }
             (Test::Check(_), Some(rule)) => self.reads(rule, param),
             // An invariant meets a parameter only in the fields that are set from it.
             (Test::Invariant(_), Some(rule)) => {
-                let is_tested = |name: &Name| rule.expr.paths().flat_map(|path| &path.hops).any(|hop| hop.field == *name);
+                let is_tested =
+                    |name: &Name| rule.expr.paths().flat_map(|path| &path.hops).any(|hop| hop.field == *name);
                 self.intent.effects.iter().any(|effect| {
                     let mut writes = effect.writes().into_iter();
                     writes.any(|(field, value)| is_tested(&field.name) && self.reads(value, param))
