@@ -26,7 +26,7 @@ test("an auditor's claims hold, over several tiles", () => {
   assert.deepEqual(standings(invest), {
     intact: "holds", logged: "holds", noGaps: "holds", complete: "holds",
     notRewritten: "notChecked", replayed: "holds", confirmedOutside: "notChecked",
-    nothingNewer: "notChecked", witnessed: "notChecked",
+    nothingNewer: "holds", witnessed: "notChecked",
   });
   assert.equal(invest.counts.replayed, 334);
 });

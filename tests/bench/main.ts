@@ -15,6 +15,7 @@ import { importing } from "./import.ts";
 import { longRow } from "./long-row.ts";
 import { missed, runScript, stopwatch } from "./measure.ts";
 import { neighbours } from "./neighbours.ts";
+import { newer } from "./newer.ts";
 import { pages } from "./pages.ts";
 import { peers } from "./peers.ts";
 import { replay } from "./replay.ts";
@@ -33,8 +34,9 @@ const SECTIONS: Record<string, Section> = {
   peers,
   "audit-page": auditPage,
   export: exportCsv,
-  // It changes the logs, so it follows all that read them.
+  // These change the logs, so they follow all that read them.
   erasure,
+  newer,
   "long-row": longRow,
   exec,
   neighbours,

@@ -46,7 +46,7 @@ const PLANS: Record<string, Plan> = {
   "GET /tlog/checkpoint": anyone,
   "GET /tlog/tile/{path}": anyone,
   "GET /tlog/index/checkpoint": anyone,
-  "GET /tlog/index/tile/{path}": { serves: [] },
+  "GET /tlog/index/tile/{path}": anyone,
   "GET /v1/health": anyone,
   "GET /v1/head": anyone,
   "GET /v1/log": anyone,
@@ -140,7 +140,7 @@ before(async () => {
 /** Of a stream, what comes before it first falls quiet. */
 async function ask(route: string, reader: string): Promise<{ status: number; text: string }> {
   const [[method, pattern], { query = "", body, ref = OBJECT }] = [route.split(" "), PLANS[route]];
-  const values: Json = { domain: "invest", intent: "deposit", index: 1, id: "rest:one", name: "note", path: "entries/000.p/4", ref };
+  const values: Json = { domain: "invest", intent: "deposit", index: 1, id: "rest:one", name: "note", path: "entries/000.p/2", ref };
   const headers: HeadersInit = tokens[reader] ? { Authorization: `Bearer ${tokens[reader]}` } : {};
   const response = await fetch(server.url + pattern.replaceAll(/\{(\w+)\}/g, (_, name) => values[name]) + query, { method, headers, body: JSON.stringify(body) });
   let text = "";

@@ -48,7 +48,7 @@ test(`verbs that read leave it as it is on ${ENGINE}, and answer as they do afte
   assert.match(site.ok("upgrade"), /^Upgraded the store from format 1 to \d+$/);
   assert.match(site.ok("upgrade"), /already$/);
   assert.deepEqual(verbs.map((verb) => site.ok(...verb)), before);
-  assert.match(site.ok("verify", site.data), /The stored state and indexes are what the log gives/);
+  assert.match(site.ok("verify", site.data), /Nothing newer +holds[^]*The stored state and indexes are what the log gives/);
 });
 
 test("a verb that writes upgrades it, but not with the wrong key", () => {

@@ -23,11 +23,11 @@ const MAGIC = "lineage-bundle\n";
 /** The bytes of a leaf before its domain. */
 export const LEAF_HEAD = 66;
 
-function readHash(reader: Reader): Uint8Array {
+export function readHash(reader: Reader): Uint8Array {
   return reader.data.subarray(reader.take(32), reader.at);
 }
 
-function readHashes(reader: Reader): Uint8Array[] {
+export function readHashes(reader: Reader): Uint8Array[] {
   const hashes: Uint8Array[] = [];
   for (let left = reader.uint(); left > 0; left--) hashes.push(readHash(reader));
   return hashes;

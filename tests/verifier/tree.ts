@@ -10,7 +10,7 @@ export interface Checkpoint {
 
 const encoder = new TextEncoder();
 
-function fromBase64(text: string): Uint8Array<ArrayBuffer> {
+export function fromBase64(text: string): Uint8Array<ArrayBuffer> {
   const wellFormed = /^(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$/.test(text);
   return Uint8Array.from(wellFormed ? atob(text) : "", (char) => char.charCodeAt(0));
 }
@@ -57,4 +57,26 @@ export function includes(root: Uint8Array, size: number, index: number, leaf: Ui
     leaf = index % 2 === 1 ? hashNode(sibling, leaf) : hashNode(leaf, sibling);
   }
   return used === proof.length && equal(leaf, root);
+}
+
+/** RFC 9162, section 2.1.4.2. */
+export function extendsTree(old: Checkpoint, tree: Checkpoint, proof: Uint8Array[]): boolean {
+  if (old.size >= tree.size) return old.size === tree.size && proof.length === 0 && equal(old.root, tree.root);
+  const path = Number.isInteger(Math.log2(old.size)) ? [old.root, ...proof] : proof;
+  if (old.size === 0 || proof.length === 0) return false;
+  let [first, last] = [old.size - 1, tree.size - 1];
+  const halve = (): void => void ([first, last] = [Math.floor(first / 2), Math.floor(last / 2)]);
+  while (first % 2 === 1) halve();
+  let [before, after] = [path[0], path[0]];
+  for (const sibling of path.slice(1)) {
+    if (last === 0) return false;
+    if (first % 2 === 1 || first === last) {
+      [before, after] = [hashNode(sibling, before), hashNode(sibling, after)];
+      while (first % 2 === 0 && first !== 0) halve();
+    } else {
+      after = hashNode(after, sibling);
+    }
+    halve();
+  }
+  return last === 0 && equal(before, old.root) && equal(after, tree.root);
 }

@@ -5,13 +5,15 @@ import { LEAF_HEAD, readBundle, type Run } from "./bundle.ts";
 import { GENESIS, hashBareLeaf, hashEntry, hashLeafOf } from "./entry.ts";
 import { Fold } from "./fold.ts";
 import { equal, hash } from "./hash.ts";
+import { IndexAudit, type OpenIndex, openIndex } from "./heads.ts";
 import { type Claim, Failed, Malformed, NotChecked } from "./outcome.ts";
 import { type Envelope, KINDS, Parts, readEnvelope } from "./record.ts";
 import { Timeline } from "./timeline.ts";
+import { readWhole } from "./whole.ts";
 import { type Checkpoint, includes, openCheckpoint, rootOf } from "./tree.ts";
 
 export type Outcome =
-  | { verdict: "verified"; records: number; state: Fold; clockResets: number[] }
+  | { verdict: "verified"; records: number; state: Fold; clockResets: number[]; revisions: number | null }
   | { verdict: "failed"; claim: Claim; entry: number | null; reason: string }
   | { verdict: "unchecked"; reason: string };
 
@@ -27,8 +29,10 @@ class Checker {
   private readonly checkpoint: Checkpoint;
   private readonly domain: string;
   private readonly name: Uint8Array;
+  readonly index: IndexAudit | null;
 
-  constructor(checkpoint: Checkpoint, domain: string) {
+  constructor(checkpoint: Checkpoint, domain: string, index: OpenIndex | null) {
+    this.index = index && new IndexAudit(index, domain);
     this.checkpoint = checkpoint;
     this.domain = domain;
     this.name = encoder.encode(domain);
@@ -70,7 +74,7 @@ class Checker {
     } catch (error) {
       throw error instanceof Malformed ? new Failed("intact", index, error.message) : error;
     }
-    if (!includes(root, Math.ceil(size / width), start / width, rootOf(leaves), proof)) {
+    if (!includes(root, Math.ceil(size / width), start / width, rootOf([...leaves]), proof)) {
       throw new Failed("logged", start, "the run's proof does not lead to the root");
     }
 
@@ -83,13 +87,16 @@ class Checker {
       const envelope = envelopes[i];
       if (!envelope) {
         this.bare(start + i, data.subarray(items[4 * i], items[4 * i + 1]), cover);
+        this.index?.takeLeaf(leaves[i]);
         continue;
       }
       if (envelope.domain === this.domain) {
         this.state.apply(start + i, envelope, data, parts.offsets, bounds[i], bounds[i + 1]);
         this.records++;
+        this.index?.takeRecord(readWhole(start + i, data, items.slice(4 * i, 4 * i + 4)));
       }
       this.timeline.take(start + i, envelope, parts.offsets.subarray(bounds[i], bounds[i + 1]));
+      this.index?.takeLeaf(leaves[i]);
     }
   }
 
@@ -104,7 +111,8 @@ class Checker {
     if (this.next !== this.checkpoint.size) throw new Failed("noGaps", this.next, "the runs end before the checkpoint does");
     for (const entry of this.state.unexplained.keys()) throw new Failed("nothingOwed", entry, "no erasure names an erased part");
     if (this.records === 0) throw new NotChecked("the log holds no record of this domain");
-    return { verdict: "verified", records: this.records, state: this.state, clockResets: this.timeline.resets };
+    const revisions = this.index?.finish() ?? null;
+    return { verdict: "verified", records: this.records, state: this.state, clockResets: this.timeline.resets, revisions };
   }
 }
 
@@ -115,7 +123,8 @@ export async function verify(key: string, domain: string, bundles: Iterable<Uint
     for await (const bytes of bundles) {
       const { data, checkpoint, cover, runs } = readBundle(bytes);
       // 1
-      checker ??= new Checker(await openCheckpoint(checkpoint, key), domain);
+      checker ??= new Checker(await openCheckpoint(checkpoint, key), domain, await openIndex(cover, key));
+      checker.index?.takeCover(cover);
       for (const run of runs) checker.run(data, cover, run);
     }
     return checker?.finish() ?? { verdict: "unchecked", reason: "no bundle came" };
@@ -127,10 +136,10 @@ export async function verify(key: string, domain: string, bundles: Iterable<Uint
   }
 }
 
-/** Fetches an auditor's bundles, all in the tree of the first. */
-export async function* fetchBundles(url: string, domain: string, token: string): AsyncGenerator<Uint8Array> {
+/** Fetches an auditor's bundles, all in the tree of the first. `also` is one more parameter, such as `index=1`. */
+export async function* fetchBundles(url: string, domain: string, token: string, also = ""): AsyncGenerator<Uint8Array> {
   for (let query = "", size = ""; ; ) {
-    const response = await fetch(`${url}/api/sealed/${domain}/range${query}`, { headers: { Authorization: `Bearer ${token}` } });
+    const response = await fetch(`${url}/api/sealed/${domain}/range?${[query, also].filter(Boolean).join("&")}`, { headers: { Authorization: `Bearer ${token}` } });
     if (!response.ok) throw new NotChecked(`the server answered ${response.status}`);
     const bytes = new Uint8Array(await response.arrayBuffer());
     yield bytes;
@@ -138,6 +147,6 @@ export async function* fetchBundles(url: string, domain: string, token: string):
     const { next } = JSON.parse(cover);
     if (next === undefined || next === null) return;
     size ||= checkpoint.split("\n")[1];
-    query = `?from=${next}&size=${size}`;
+    query = `from=${next}&size=${size}`;
   }
 }

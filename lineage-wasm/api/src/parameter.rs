@@ -79,3 +79,5 @@ pub const VERSIONS: Parameter = parameter(
     OneOf(&["all", "needed"]),
     "Which domain versions to send. With `needed`, `rules` spares only the entry that it names",
 );
+pub const INDEX: Parameter =
+    parameter("index", Flag, "With the index of heads, which shows that nothing newer was left out");

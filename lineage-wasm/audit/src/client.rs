@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use lineage_api::parameter::INDEX;
 use lineage_proof::log::{Checkpoint, Kind, VerifierKey};
 use lineage_proof::record::Record;
 use lineage_proof::record::bundle::{Bundle, Cover};
 use lineage_proof::value::{Name, Set, sort_by_key};
 use lineage_proof::verify::{
-    Claim, Erasures, Extension, KeySource, OpenedBundle, Passed, Verified, check_extends, open_bundle, open_checkpoint,
+    Claim, Erasures, Extension, Heads, KeySource, OpenedBundle, Passed, Verified, check_extends, open_bundle,
+    open_checkpoint,
 };
 use lineage_rules::domain::{Version, Versions};
 
@@ -38,6 +40,8 @@ pub struct Proved {
     pub related: Vec<Verified<Record>>,
     /// The entries of a kind or version that this reader does not know.
     pub unknown: Vec<u64>,
+    /// The index of heads, if the bundle came with it.
+    pub heads: Option<Heads>,
 }
 
 impl Proved {
@@ -116,7 +120,12 @@ impl Trust {
         }
         let listed: Set<_> = bundle.cover.items.iter().collect();
         let (items, related) = records.into_iter().partition(|record| listed.contains(&record.index));
+        let heads = match bundle.cover.index.as_ref().zip(self.key.as_ref()) {
+            Some((carried, key)) => Heads::open(carried, key, &checkpoint, domain)?,
+            None => None,
+        };
         Ok(Proved {
+            heads,
             cover: bundle.cover.clone(),
             checkpoint,
             extends,
@@ -166,6 +175,22 @@ impl<T: Transport> Client<T> {
         )
     }
 
+    /// A request that may ask for the index of heads. A server that has none refuses that, and is asked again without.
+    pub(super) async fn bundle(
+        &self,
+        route: &str,
+        mut pairs: Vec<(&str, String)>,
+        body: Option<String>,
+    ) -> Result<Bundle, CheckError> {
+        loop {
+            let reply = self.transport.request(&self.path(route, pairs.clone()), body.clone()).await;
+            match pairs.iter().position(|(name, _)| *name == INDEX.name) {
+                Some(asked) if matches!(reply, Err(CheckError::Refused { status: 400, .. })) => pairs.remove(asked),
+                _ => return Ok(Bundle::from_bytes(&reply?)?),
+            };
+        }
+    }
+
     /// Fetches and proves one bundle. What it gives has every version of the domain.
     pub async fn fetch(
         &mut self,
@@ -200,7 +225,7 @@ impl<T: Transport> Client<T> {
         body: Option<String>,
     ) -> Result<Proved, CheckError> {
         pairs.extend(self.trust.size().map(|size| ("since", size.to_string())));
-        let bundle = Bundle::from_bytes(&self.transport.request(&self.path(route, pairs), body).await?)?;
+        let bundle = self.bundle(route, pairs, body).await?;
         let proved = self.trust.prove(&bundle, &self.domain, self.versions.clone())?;
         if let Some((_, role)) = self.reading_as.iter().find(|(name, role)| *name == "as" && proved.cover.role != *role)
         {

@@ -2,6 +2,7 @@
 
 use gloo_net::http::{Method, RequestBuilder};
 use js_sys::{Reflect, Uint8Array};
+use lineage_proof::value::Time;
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{ReadableStreamDefaultReader, RequestCache, Response};
@@ -48,6 +49,10 @@ async fn body_of(response: Response) -> Result<Vec<u8>, JsValue> {
 }
 
 impl Transport for Fetch {
+    fn now(&self) -> Option<Time> {
+        Time::new((js_sys::Date::now() / 1000.0) as i64, 0)
+    }
+
     async fn send(&self, path: &str, body: Option<String>) -> Result<Reply, String> {
         // A log can be replaced at one address, and so its tiles and a static export's files. Whatever a browser has kept
         // of those, or a host's headers allow, a check is of what the address serves now.

@@ -8,6 +8,7 @@ mod fallen;
 mod fetch;
 mod full;
 mod inspect;
+mod newer;
 mod page;
 mod pages;
 pub mod reads;

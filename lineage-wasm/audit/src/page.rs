@@ -5,8 +5,8 @@ use lineage_proof::log::{Checkpoint, Digest, Kind};
 use lineage_proof::record::{Record, in_log_order};
 use lineage_proof::value::{Gap, Life, Name, Row, RowKey, Value, sort_by_key};
 use lineage_proof::verify::{
-    Claim, Claims, Doubt, Entitlement, Erasures, Fault, KeySource, Masked, Passed, Verified, check_alone, check_chain,
-    check_unlinked, hides_change, possible_reversals,
+    Claim, Claims, Doubt, Entitlement, Erasures, Fault, Heads, KeySource, Masked, Passed, Verified, check_alone,
+    check_chain, check_unlinked, hides_change, possible_reversals,
 };
 use lineage_rules::access::{Reader, role_of};
 use lineage_rules::engine::fold_row;
@@ -15,9 +15,6 @@ use lineage_rules::whatif::{Held, Recourse};
 
 use super::Proved;
 use super::replayed::Replayed;
-
-/// A link points backwards, so no page can show that nothing follows its last record.
-pub(crate) const NEWER: &str = "Whether newer records were left out was not checked.";
 
 /// A row's lineage, one decision, or a listing.
 #[derive(Clone, Debug)]
@@ -31,6 +28,8 @@ pub struct Page {
     pub confined: bool,
     /// What an auditor has fetched for other views and for what-ifs.
     pub(super) held: Held,
+    /// The index of heads, if the first bundle came with it.
+    pub heads: Option<Heads>,
     unknown: Vec<u64>,
     intact: Passed,
 }
@@ -46,7 +45,7 @@ pub(super) fn counted(count: usize) -> String {
 impl Page {
     /// With a `subject`, the items are its newest records. Otherwise nothing is claimed of what lies between them.
     pub fn of(proved: Proved, subject: Option<RowKey>, key: KeySource) -> Result<Self, Fault> {
-        let Proved { cover, checkpoint, extends, intact, logged, versions, items, related, unknown } = proved;
+        let Proved { cover, checkpoint, extends, intact, logged, versions, items, related, unknown, heads } = proved;
         let mut claims = Claims::of_checkpoint(logged, checkpoint.size, key, extends);
         claims
             .leave(Claim::NoGaps, "Which decisions a list holds is the server's word. Open a row to check its links.");
@@ -73,6 +72,7 @@ impl Page {
             earlier: None,
             confined: cover.confined,
             held: Held::new(versions),
+            heads,
             unknown,
             intact,
         };
@@ -120,9 +120,9 @@ impl Page {
             return;
         }
         if let Some(passed) = check_unlinked(&self.shown.history()) {
-            self.claims.hold(passed, format!("It joins no row, so it has no link to break. {NEWER}"));
+            self.claims.hold(passed, "It joins no row, so it has no link to break.");
         } else if let Some(alone) = check_alone(&self.shown.history()).filter(|_| self.shown.items.len() == 1) {
-            self.claims.excuse_links(alone, format!("{why}, so no link was checked. {NEWER}"));
+            self.claims.excuse_links(alone, format!("{why}, so no link was checked."));
         }
     }
 
@@ -175,7 +175,7 @@ impl Page {
         let reach = if chain.earlier.is_some() { "newest " } else { "" };
         let count = counted(self.shown.items.len());
         let last = self.complete_to().unwrap_or_default();
-        let reason = format!("The links between the {reach}{count} of {key} are unbroken, up to entry {last}. {NEWER}");
+        let reason = format!("The links between the {reach}{count} of {key} are unbroken, up to entry {last}.");
         self.claims.hold(chain.passed, reason);
         Ok(Some(self.start_of(key)))
     }

@@ -1,5 +1,6 @@
 //! Fetching the three kinds of page.
 
+use lineage_api::parameter::INDEX;
 use lineage_proof::log::Digest;
 use lineage_proof::value::RowKey;
 use lineage_proof::verify::{Claim, Doubt};
@@ -31,13 +32,14 @@ impl<T: Transport> Client<T> {
 
     /// The newest records of a row. With `receipt`, as many more as it takes to find that record.
     pub async fn row(&mut self, row: &RowKey, receipt: Option<Digest>) -> Result<Page, CheckError> {
-        let proved = self.fetch_page(row_query(row, FIRST)).await?;
+        let proved = self.fetch_page([row_query(row, FIRST), vec![INDEX.is(1)]].concat()).await?;
         let subject = spellings(row).into_iter().find(|spelling| Some(spelling) == proved.cover.subject.as_ref());
         let mut page = self.page(proved, Some(subject.unwrap_or(row.clone())))?;
         if let Some(receipt) = receipt {
             while page.shown.items.iter().all(|item| item.digest != receipt) && self.older(&mut page).await? {}
             page.check_receipt(receipt)?;
         }
+        page.check_nothing_newer(self.transport.now())?;
         Ok(page)
     }
 
@@ -54,7 +56,7 @@ impl<T: Transport> Client<T> {
 
     /// One decision. It is checked within the lineage of a row that it joins, if the reader can open one.
     pub async fn decision(&mut self, effect_id: &str) -> Result<Page, CheckError> {
-        let proved = self.fetch_page(vec![("effectId", effect_id.into())]).await?;
+        let proved = self.fetch_page(vec![("effectId", effect_id.into()), INDEX.is(1)]).await?;
         let is_unknown = !proved.unknown.is_empty();
         let mut page = self.page(proved, None)?;
         let record = match &page.shown.items[..] {
@@ -64,6 +66,7 @@ impl<T: Transport> Client<T> {
                 return Err(Claim::Logged.fails(None, format!("what was sent is not the decision {effect_id}")).into());
             }
         };
+        page.check_nothing_newer(self.transport.now())?;
         let Some(link) = record.links().next() else {
             // A reader is sent a record only if they see one of its rows, sent it, or would see a row that it tried to add.
             let was_attempt = record.attempted().next().is_some();
@@ -101,6 +104,7 @@ impl<T: Transport> Client<T> {
         if !page.claims.holds(Claim::NotRewritten) {
             within.claims.copy(Claim::NotRewritten, &page.claims);
         }
+        within.claims.copy(Claim::NothingNewer, &page.claims);
         page.shown.items = within.shown.items;
         page.claims = within.claims;
         Ok(page)

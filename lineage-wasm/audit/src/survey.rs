@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 
 use lineage_proof::record::Record;
+use lineage_proof::value::Time;
 use lineage_proof::verify::{
     Claim, Claims, Doubt, Entitlement, Erasures, Passed, Verdict, Verified, check_alone, check_unlinked,
 };
 
-use super::page::{NEWER, counted};
+use super::page::counted;
 use super::replayed::Replayed;
 use super::{CheckError, Client, Transport};
 
@@ -18,6 +19,9 @@ struct Rows {
     /// The server said that the reader's link does not reach them.
     refused: usize,
     unbroken: Option<Passed>,
+    /// For each that was opened: the time up to which nothing newer was left out, if that was checked.
+    as_of: Vec<Option<Time>>,
+    newest: Option<Passed>,
 }
 
 impl<T: Transport> Client<T> {
@@ -68,6 +72,8 @@ impl<T: Transport> Client<T> {
             }
             rows.opened += 1;
             rows.unbroken = page.claims.token(Claim::NoGaps);
+            rows.as_of.push(page.claims.as_of());
+            rows.newest = page.claims.token(Claim::NothingNewer);
         }
         if let Some(intact) = claims.token(Claim::Intact).filter(|_| !records.is_empty()) {
             let (count, role) = (counted(records.len()), &shown.reader.role);
@@ -84,8 +90,12 @@ impl<T: Transport> Client<T> {
 
 impl Rows {
     fn claim(&self, records: &[Verified<Record>], claims: &mut Claims) {
-        let limits = format!("Which rows a role sees is the server's word. {NEWER}");
-        let none_opened = format!("The server let you open no row that these join, so no link was checked. {NEWER}");
+        let limits = "Which rows a role sees is the server's word.";
+        let none_opened = "The server let you open no row that these join, so no link was checked.";
+        if let Some((passed, as_of)) = self.newest.zip(self.as_of.iter().copied().min().flatten()) {
+            let reason = format!("No later record of any row that was opened was left out, as of {as_of}.");
+            claims.hold_as_of(passed, as_of, reason);
+        }
         if let Some(passed) = self.unbroken {
             let refused = match self.refused {
                 0 => String::new(),

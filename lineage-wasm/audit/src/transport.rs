@@ -3,6 +3,7 @@
 use lineage_api::ErrorReply;
 pub use lineage_api::{escape, query};
 use lineage_proof::record::bundle::BundleError;
+use lineage_proof::value::Time;
 use lineage_proof::verify::{Claim, Claims, Fault};
 use serde::{Deserialize, Serialize};
 
@@ -15,6 +16,11 @@ pub struct Reply {
 pub trait Transport {
     /// A GET of `path`, or with a JSON `body` a POST. An error means that there was no answer.
     fn send(&self, path: &str, body: Option<String>) -> impl Future<Output = Result<Reply, String>>;
+
+    /// The reader's own clock, by which a server's proof that nothing newer exists must be recent.
+    fn now(&self) -> Option<Time> {
+        None
+    }
 
     /// The body of a successful reply.
     fn request(&self, path: &str, body: Option<String>) -> impl Future<Output = Result<Vec<u8>, CheckError>> {

@@ -11,6 +11,7 @@
 //!    in place of a part. Labels are always sent, so a reader knows what they lack.
 //! 4. A record names the one before it in each row that it joins, so none can be left out between two others.
 //! 5. A row is the *fold* of its records' changes, and what a later record read of it must equal that fold.
+//! 6. Each record has a *cell* in the index of heads, which says what follows it, so the last cannot be left out either.
 //!
 //! # The order to read in
 //!
@@ -23,6 +24,7 @@
 //! | What do they say, and what is hidden? | `record/part.rs`, `record/disclosed.rs`, `record/typed.rs` |
 //! | Was anything kept from this reader? | `record/audience.rs`, `verify/owed.rs`, `verify/erasures.rs`, `verify/doubts.rs` |
 //! | Is a record missing? | `verify/chain.rs` for one row, `verify/sweep.rs` for a whole domain |
+//! | Is a newer one missing? | `heads/cell.rs`, `verify/heads.rs` for a page; `heads/tree.rs`, `verify/revisions.rs` for an audit |
 //! | Do the values follow? | `record/fold.rs`, `verify/replay.rs` |
 //!
 //! The rest can wait: `value` is plain data, `record/bundle.rs` and `record/evidence.rs` are containers whose content
@@ -48,6 +50,8 @@ pub mod value;
 pub mod log;
 
 pub mod record;
+
+pub mod heads;
 
 pub mod verify;
 

@@ -1,5 +1,6 @@
 //! Whatever a server withholds, drops, repeats, reorders or writes in the cover, a page either stops reading verified,
-//! or says only what is true of the log as of the entry, and for the role, that it names.
+//! or says only what is true of the log as of the entry, and for the role, that it names. If it says that nothing
+//! newer was left out, that is true of the whole log.
 
 use std::cell::Cell;
 use std::collections::BTreeSet;
@@ -21,6 +22,7 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde_json::json;
 
 use crate::book::Book;
+use crate::indexer::Indexer;
 use crate::relay::{Log, close};
 use crate::scenarios::story;
 
@@ -88,6 +90,7 @@ fn logs() -> Vec<Log> {
 
     let mut deals = story("deals");
     deals.appeal("e29", ("customer", "user_x"), "I was away").unwrap();
+    deals.message_about("e29", ("support", "sam"));
     deals.review("e29", ("support", "sam"), Outcome::Confirm).unwrap();
 
     let mut wallets = wallets();
@@ -103,7 +106,7 @@ fn logs() -> Vec<Log> {
     // Edition 2: secret values with ranked factors, and refusals that add rows.
     let lender = crate::policies::lender(crate::policies::LOANS, json!({"utilisation": 0.95, "latePayments": 3}));
     let attempts = crate::attempts::after(&[-1, 500, 5, 5]);
-    [invest, deals, wallets, lender, attempts].map(Log::new).into()
+    [invest, deals, wallets, lender, attempts].map(|book| Log::indexed(book, Indexer::up_to_date)).into()
 }
 
 /// Each role as each user who acted in it, on each row and decision that they see, and with a link to it.
@@ -155,6 +158,11 @@ enum Trick {
         from_cover: bool,
     },
     DropNewest,
+    /// The last record that is sent beside the items.
+    DropLatestRelated,
+    DropIndex,
+    /// The true cells of whatever is left in the bundle.
+    ProveWhatIsLeft,
     Repeat {
         run: Index,
     },
@@ -185,6 +193,7 @@ fn tricks() -> impl Strategy<Value = Trick> {
         1 => index().prop_map(|item| Trick::Unlist { item }),
         1 => index().prop_map(|run| Trick::List { run }),
         2 => index().prop_map(|role| Trick::Role { role }),
+        6 => prop::sample::select(vec![Trick::DropLatestRelated, Trick::DropIndex, Trick::ProveWhatIsLeft]),
         5 => prop::sample::select(vec![Trick::DropNewest, Trick::Reorder, Trick::User, Trick::Next, Trick::ConfinedAndNotFound]),
     ]
 }
@@ -220,6 +229,17 @@ impl Trick {
             Self::DropNewest => {
                 let newest = bundle.cover.items.pop();
                 bundle.runs.retain(|run| Some(run.start) != newest);
+            }
+            Self::DropLatestRelated => {
+                let related =
+                    bundle.runs.iter().map(|run| run.start).filter(|entry| !bundle.cover.items.contains(entry));
+                let latest = related.max();
+                bundle.runs.retain(|run| Some(run.start) != latest);
+            }
+            Self::DropIndex => bundle.cover.index = None,
+            Self::ProveWhatIsLeft => {
+                let left: Vec<_> = bundle.runs.iter().map(|run| run.start).collect();
+                bundle.cover.index = Some(log.index().for_page(&left));
             }
             Self::Repeat { run } => bundle.runs.insert(0, bundle.runs[run.index(count)].clone()),
             Self::Reorder => {
@@ -257,13 +277,32 @@ fn assert_true(log: &Log, page: &Page, rows_served: bool) {
             assert!(part.is_withheld() || part == real, "{} of entry {}", part.label, record.index);
         }
     }
-    let links = page.claims.get(Claim::NoGaps);
-    assert!(links.reason.ends_with("Whether newer records were left out was not checked."), "{}", links.reason);
+    if page.claims.holds(Claim::NothingNewer) {
+        assert_nothing_newer(log, page, &document.lineage);
+    } else {
+        let newer = page.claims.get(Claim::NothingNewer);
+        assert_eq!(newer.reason, "Whether newer records were left out was not checked.");
+    }
     let joins_rows = log.book.records[complete_to as usize].links().next().is_some();
     assert!(!page.claims.holds(Claim::NoGaps) || rows_served || !joins_rows, "No gaps holds with no link checked");
     assert!(page.claims.get(Claim::Complete).reason.contains(&format!("The role {} ", page.shown.reader.role)));
     if let Some(row) = &page.shown.subject {
         assert_true_of_row(log, page, row, complete_to);
+    }
+}
+
+fn assert_nothing_newer(log: &Log, page: &Page, items: &[Item]) {
+    if let Some(row) = &page.shown.subject {
+        assert_eq!(page.complete_to(), log.lineage(row).last().map(|last| last.index), "a newer record is left out");
+        return;
+    }
+    let effect_id = &items[0].effect_id;
+    for record in &log.book.records {
+        let is_reversal = record.undone().named.contains(&effect_id);
+        let follows = record.kind() != Kind::Reversal && record.target().is(effect_id);
+        let is_held = page.shown.records().any(|held| held.index == record.index);
+        assert!(is_held || !(is_reversal || follows), "entry {} is left out", record.index);
+        assert!(!is_reversal || items[0].status == Status::Reversed, "{effect_id} was reversed");
     }
 }
 
@@ -319,18 +358,19 @@ fn an_honest_server_gives_every_reader_verified_pages() {
                 .open(&reader, &subject, &|_, _| true)
                 .unwrap_or_else(|error| panic!("{reader:?} {subject:?}: {error}"));
             assert_eq!(page.claims.verdict(), Verdict::Verified, "{reader:?} {subject:?}");
+            assert!(page.claims.holds(Claim::NothingNewer), "{reader:?} {subject:?}");
             assert_true(&log, &page, true);
             kinds.extend(page.shown.records().map(|record| record.kind().name()));
         }
     }
-    assert_eq!(Vec::from_iter(kinds), ["appeal", "decision", "erasure", "recorded", "reversal", "review"]);
+    assert_eq!(Vec::from_iter(kinds), ["appeal", "decision", "erasure", "message", "recorded", "reversal", "review"]);
 }
 
 #[test]
 fn a_page_that_reads_verified_says_only_what_is_true() {
     let logs: Vec<_> = logs().into_iter().map(|log| (pages(&log), log)).collect();
     let (verified, refused) = (Cell::new(0), Cell::new(0));
-    let config = Config { cases: 1200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() };
+    let config = Config { cases: 1400, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() };
     let cases = (any::<Index>(), any::<bool>(), any::<Index>(), prop::collection::vec(tricks(), 1..4));
     let law = TestRunner::new(config).run(&cases, |(log, of_row, page, tricks)| {
         let (pages, log) = log.get(&logs);

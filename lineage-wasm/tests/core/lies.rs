@@ -1,5 +1,7 @@
 //! Lies in which a part that was not sent could pass for a fact that is not so.
 
+mod newer;
+
 use lineage_audit::{CheckError, Page, Subject};
 use lineage_explain::document::Options;
 use lineage_proof::record::bundle::Bundle;

@@ -13,6 +13,7 @@ mod evidence;
 mod explanations;
 mod fuzz;
 mod histories;
+mod indexer;
 mod languages;
 mod law;
 mod lies;

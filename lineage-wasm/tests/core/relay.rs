@@ -7,15 +7,17 @@ use lineage_audit::{CheckError, Client, Page, Reply, Subject, Transport, Trust};
 use lineage_proof::log::Kind;
 use lineage_proof::record::bundle::{Bundle, Cover, Run, RunItem};
 use lineage_proof::record::{Closing, Part, Record};
-use lineage_proof::value::RowKey;
+use lineage_proof::value::{RowKey, Time};
 use lineage_rules::access::{Reader, Sight};
 
 use crate::audits::{key, sign};
 use crate::book::Book;
+use crate::indexer::{Indexer, MADE, time};
 
 pub struct Log {
     pub book: Book,
-    signed: Bundle,
+    pub signed: Bundle,
+    index: Option<Indexer>,
 }
 
 /// Changes the reply to the request with this number. False answers 404.
@@ -37,7 +39,17 @@ pub fn close(run: &mut Run, closing: Closing, which: impl Fn(usize, &Part) -> bo
 
 impl Log {
     pub fn new(book: Book) -> Self {
-        Self { signed: sign(book.records.iter().map(|record| record.draft.clone()).collect()), book }
+        Self { signed: sign(book.records.iter().map(|record| record.draft.clone()).collect()), book, index: None }
+    }
+
+    /// With an index of heads, whose revisions `revise` makes.
+    pub fn indexed(book: Book, revise: impl FnOnce(Indexer) -> Indexer) -> Self {
+        let log = Self::new(book);
+        Self { index: Some(revise(Indexer::new(&log.signed))), ..log }
+    }
+
+    pub fn index(&self) -> &Indexer {
+        self.index.as_ref().unwrap()
     }
 
     pub fn sight<'a>(&'a self, reader: &'a Reader) -> Sight<'a> {
@@ -64,9 +76,16 @@ impl Log {
             Some(row) => self.lineage(row).into_iter().filter(|record| record.index < before).collect(),
             None => vec![records().find(|record| record.effect_id() == query["effectId"])?],
         };
-        let concerns = |record: &&Record| {
-            items.iter().any(|item| record.concerns().iter().any(|named| named.is(&item.effect_id())))
+        let is_outcome = |record: &&Record| {
+            record.kind() == Kind::Decision && items.iter().any(|item| record.target().is(&item.effect_id()))
         };
+        let case: Vec<&Record> = items.iter().copied().chain(records().filter(is_outcome)).collect();
+        let concerns = |record: &&Record| {
+            case.iter().any(|item| record.concerns().iter().any(|named| named.is(&item.effect_id())))
+        };
+        let with_cells = if subject.is_some() { &items[items.len() - 1..] } else { &case[..] };
+        let with_cells: Vec<_> = with_cells.iter().map(|record| record.index).collect();
+        let index = self.index.as_ref().filter(|_| query.contains_key("index"));
         let always = self.book.records.iter().filter(|record| matches!(record.kind(), Kind::Domain | Kind::Erasure));
         let sent = always.map(|record| &**record).chain(items.iter().copied()).chain(records().filter(concerns));
         let runs = sent.map(|record| {
@@ -80,6 +99,7 @@ impl Log {
             subject,
             items: items.iter().map(|record| record.index).collect(),
             confined: reader.within.is_some(),
+            index: index.map(|index| index.for_page(&with_cells)),
             ..self.signed.cover.clone()
         };
         Some(Bundle {
@@ -92,6 +112,10 @@ impl Log {
 }
 
 impl Transport for Relay<'_> {
+    fn now(&self) -> Option<Time> {
+        Some(time(MADE + 20))
+    }
+
     async fn send(&self, path: &str, _body: Option<String>) -> Result<Reply, String> {
         let query = path.split_once('?').unwrap().1.split('&').filter_map(|pair| pair.split_once('=')).collect();
         let request = self.requests.replace(self.requests.get() + 1);

@@ -42,6 +42,15 @@ impl Book {
         Ok(self.append(draft, Set::default(), Set::default()))
     }
 
+    /// A message has an appeal's layout.
+    pub fn message_about(&mut self, target: &str, by: (&str, &str)) {
+        let origin = origin(format!("message-{}", self.records.len()), by);
+        let mut draft =
+            self.case(target).appeal(self.versions.newest(), self, &origin, today(), "Hello".into()).unwrap();
+        draft.envelope.kind = lineage_proof::log::Kind::Message;
+        self.append(draft, Set::default(), Set::default());
+    }
+
     /// Gives the status of the decision that it logs, whose id is `again-` and the target's.
     pub fn review(&mut self, target: &str, by: (&str, &str), outcome: Outcome) -> Result<Option<Status>, Refusal> {
         let (origin, versions) = (origin(format!("review-{}", self.records.len()), by), self.versions.clone());

@@ -83,6 +83,10 @@ impl Export {
         }
     }
 
+    pub fn is_evidence(&self) -> bool {
+        self.format == ExportFormat::Evidence
+    }
+
     pub fn is_text(&self) -> bool {
         matches!(self.format, ExportFormat::Html | ExportFormat::Csv)
     }

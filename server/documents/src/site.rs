@@ -5,10 +5,11 @@ use std::path::Path;
 use lineage_api::{ExportedDomain, LogInfo, to_json};
 use lineage_audit::EXPORT_VERSION;
 use lineage_audit::tiles::Tile;
-use lineage_ledger::Snapshot;
 use lineage_ledger::auth::{ActingAs, Caller};
 use lineage_ledger::error::{Result, bad_request};
 use lineage_ledger::read::{self, Query, View};
+use lineage_ledger::{SideLog, Snapshot};
+use lineage_proof::log::Checkpoint;
 
 /// As the server's own, but the app may open any log's address.
 const POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; connect-src *; style-src 'self'; \
@@ -48,6 +49,16 @@ impl<'a> Site<'a> {
         })
     }
 
+    /// One C2SP log under `prefix`.
+    fn tiles(&self, prefix: &str, checkpoint: &Checkpoint, read: impl Fn(&str) -> Result<Vec<u8>>) -> Result<()> {
+        for level in [None].into_iter().chain((0..8).map(Some)) {
+            for tile in (0..).map_while(|number| Tile::in_tree(level, number, checkpoint.size)) {
+                self.write(&format!("{prefix}/tile/{tile}"), read(&tile.to_string())?)?;
+            }
+        }
+        self.write(&format!("{prefix}/checkpoint"), &checkpoint.note)
+    }
+
     /// The checkpoint, the tiles and the leaves, and for each of `domains` what `acting_as` sees of it.
     pub fn log(&self, snapshot: &Snapshot, domains: &[String], acting_as: &ActingAs) -> Result<()> {
         let evidence =
@@ -57,12 +68,10 @@ impl<'a> Site<'a> {
             self.write(&format!("/{domain}.evidence"), file)?;
         }
         let checkpoint = &snapshot.checkpoint;
-        for level in [None].into_iter().chain((0..8).map(Some)) {
-            for tile in (0..).map_while(|number| Tile::in_tree(level, number, checkpoint.size)) {
-                self.write(&format!("/tlog/tile/{tile}"), read::tlog::tile(snapshot, &tile.to_string())?)?;
-            }
+        self.tiles("/tlog", checkpoint, |path| read::tlog::tile(snapshot, path))?;
+        if let Some(last) = snapshot.last_revision()? {
+            self.tiles("/tlog/index", &last.checkpoint, |path| snapshot.side_log(SideLog::Index).tile(path))?;
         }
-        self.write("/tlog/checkpoint", &checkpoint.note)?;
         let info = LogInfo {
             export: Some(EXPORT_VERSION),
             key: snapshot.key().to_string(),

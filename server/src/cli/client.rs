@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use lineage_audit::{Reply, Transport};
 use lineage_ledger::error::Result;
+use lineage_proof::value::Time;
 
 const MAX_REPLY: u64 = 1 << 30;
 
@@ -29,6 +30,10 @@ impl Server {
 }
 
 impl Transport for Server {
+    fn now(&self) -> Option<Time> {
+        Some(lineage_ledger::now())
+    }
+
     async fn send(&self, path: &str, body: Option<String>) -> Result<Reply, String> {
         let mut request = ureq::http::Request::builder().uri(format!("{}{path}", self.address));
         if let Some(token) = &self.token {

@@ -37,7 +37,7 @@ impl Verb {
     pub fn run(self, remote: &Remote) -> Result<()> {
         let Self::Reset { reason, by, data } = self;
         let reason = check_statement("--reason", &reason).map_err(bad_request)?;
-        let ledger = upgraded(Ledger::open_existing(&data.location())?)?;
+        let ledger = upgraded(Ledger::open_existing(&data.location())?.revising_each_write())?;
         let Some(Reset { record, early }) = ledger.reset_clock(by, reason)? else {
             return remote
                 .tell(&Outcome::default(), "The log's time is not ahead of this machine's. Nothing was logged.");

@@ -80,7 +80,7 @@ fn warn_if_ahead(ledger: &Ledger) {
 impl Data {
     /// For a verb that writes, which upgrades an older store.
     pub fn open(&self) -> Result<Ledger> {
-        upgraded(Ledger::open_as_found(&self.location())?).inspect(warn_if_ahead)
+        upgraded(Ledger::open_as_found(&self.location())?.revising_each_write()).inspect(warn_if_ahead)
     }
 
     /// For a verb that only reads, which leaves an older store as it is.

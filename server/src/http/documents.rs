@@ -5,6 +5,8 @@ use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
 use lineage_documents::{Export, POLICY};
+use lineage_ledger::Snapshot;
+use lineage_ledger::auth::Caller;
 use lineage_ledger::error::{Error, Result};
 
 use super::call::Call;
@@ -23,6 +25,14 @@ async fn piece(call: Call, mut export: Export) -> Result<(Vec<u8>, Export)> {
 
 /// The first piece is made before the reply starts, so that a refusal has its status. A later one breaks the reply off.
 pub async fn send(call: Call, export: Export) -> Result<Response> {
+    if export.is_evidence() {
+        let is_due = |call: &Call, snapshot: &Snapshot| {
+            Ok(!matches!(call.caller(snapshot)?, Caller::Anonymous) && snapshot.is_revision_due().unwrap_or(false))
+        };
+        if call.clone().read(is_due).await? {
+            call.revise().await;
+        }
+    }
     let (first, export) = piece(call.clone(), export).await?;
     let headers = [
         (header::CONTENT_TYPE, export.media_type().to_owned()),

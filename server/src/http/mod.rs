@@ -15,6 +15,7 @@ mod parameters;
 mod people;
 mod reads;
 mod replies;
+mod revisions;
 mod rules;
 mod sealed;
 mod sign_in;
@@ -70,6 +71,7 @@ pub struct App {
     metrics: operations::Metrics,
     pub ledger: Ledger,
     pub settings: Settings,
+    revisions: revisions::Revisions,
     streams: stream::Streams,
     unstored_reads: reads::Unstored,
     turns: turns::Turns,
@@ -96,10 +98,21 @@ pub fn router(ledger: Ledger, settings: Settings) -> axum::Router {
     let (gate, metrics) = (limits::Gate::new(settings.limits), operations::Metrics::default());
     let turns = turns::Turns::new(settings.limits.patience);
     let _journal_keeper = ledger.keep_journal(turns.pause());
+    let revisions = revisions::Revisions::new(&ledger);
     let streams = Default::default();
     let unstored_reads = Default::default();
-    let app =
-        Arc::new(App { unstored_reads, gate, metrics, ledger, settings, streams, turns, what_ifs, _journal_keeper });
+    let app = Arc::new(App {
+        unstored_reads,
+        gate,
+        metrics,
+        ledger,
+        settings,
+        revisions,
+        streams,
+        turns,
+        what_ifs,
+        _journal_keeper,
+    });
     router
         .route(openapi::PATH, get(axum::Json(openapi::complete(&description))))
         .fallback(assets::serve)

@@ -34,13 +34,13 @@ async fn session(call: Call) -> Result<Json<Session>> {
 /// The records that the same query to `decisions` would show, as a bundle.
 #[utoipa::path(get, path = "/api/sealed/{domain}", responses((status = 200, content_type = "application/octet-stream")))]
 async fn records(call: Call, Path(domain): Path<String>) -> Result<Vec<u8>> {
-    call.view(domain, |call, view| Ok(view.bundle(&view.select(&call.query)?, &call.query)?.to_bytes())).await
+    call.indexed_view(domain, |call, view| Ok(view.bundle_for(&call.query)?.to_bytes())).await
 }
 
 /// For an auditor: the log from entry `from`, in whole subtrees.
 #[utoipa::path(get, path = "/api/sealed/{domain}/range", responses((status = 200, content_type = "application/octet-stream")))]
 async fn range(call: Call, Path(domain): Path<String>) -> Result<Vec<u8>> {
-    call.view(domain, |call, view| Ok(view.range(&call.query)?.to_bytes())).await
+    call.indexed_view(domain, |call, view| Ok(view.range(&call.query)?.to_bytes())).await
 }
 
 /// For an auditor: the records that wrote or read some rows, groups or decisions.

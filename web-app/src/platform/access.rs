@@ -1,6 +1,7 @@
 //! One reader's way to one server.
 
 use lineage_audit::{CheckError, Client, Fetch, Reply, Transport, Trust};
+use lineage_proof::value::Time;
 use serde::{Deserialize, Serialize};
 
 use super::{tamper, trust};
@@ -26,6 +27,10 @@ pub struct Wire {
 }
 
 impl Transport for Wire {
+    fn now(&self) -> Option<Time> {
+        self.fetch.now()
+    }
+
     async fn send(&self, path: &str, body: Option<String>) -> Result<Reply, String> {
         let reply = self.fetch.send(path, body).await?;
         let altered = self.tamper.then(|| tamper::altered(&reply.body)).flatten();

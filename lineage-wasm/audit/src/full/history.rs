@@ -61,6 +61,10 @@ impl Follower for History {
         self.state.row(row).map(|row| row.last)
     }
 
+    fn rules(&self) -> u64 {
+        self.versions.as_ref().map_or(0, |versions| versions.newest().index)
+    }
+
     fn follow(&mut self, record: &Verified<Record>) -> Result<bool, Fault> {
         if record.kind() != Kind::Domain {
             return self.take(record).map(|()| true);

@@ -8,10 +8,10 @@ mod report;
 mod run;
 
 use history::History;
-use lineage_proof::log::Checkpoint;
+use lineage_proof::log::{Checkpoint, VerifierKey};
 use lineage_proof::record::bundle::Bundle;
 use lineage_proof::value::Name;
-use lineage_proof::verify::{Extension, Fault, KeySource, Sweep, Verified};
+use lineage_proof::verify::{Extension, Fault, IndexCheckpoint, KeySource, Sweep, Verified};
 pub use report::{Counts, Report, Skipped};
 
 use super::CheckError;
@@ -30,6 +30,14 @@ impl Audit {
     pub fn new(domain: &str, (checkpoint, extends): (Verified<Checkpoint>, Option<Extension>), key: KeySource) -> Self {
         let sweep = Sweep::new(domain.into(), checkpoint.clone());
         Self { domain: domain.into(), checkpoint, extends, key, sweep, history: History::default() }
+    }
+
+    /// Checks the index of heads too, if the first bundle comes with it. `key` is the log's.
+    pub fn with_index(mut self, first: &Bundle, key: Option<&VerifierKey>) -> Result<Self, Fault> {
+        if let Some((carried, key)) = first.cover.index.as_ref().zip(key) {
+            self.sweep.derive_index(Some(IndexCheckpoint::open(&carried.checkpoint, key)?));
+        }
+        Ok(self)
     }
 
     /// How many entries have been checked, and how many there are.

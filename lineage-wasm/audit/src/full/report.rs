@@ -2,7 +2,7 @@
 
 use lineage_proof::record::ClockReset;
 use lineage_proof::value::Name;
-use lineage_proof::verify::{Claim, Claims, KeySource, Swept, Verdict};
+use lineage_proof::verify::{Claim, Claims, Derived, KeySource, Swept, Verdict};
 use serde::{Deserialize, Serialize};
 
 use super::Audit;
@@ -89,8 +89,8 @@ fn tell_of(resets: &[ClockReset]) -> String {
 
 impl Audit {
     fn claims(&self, swept: Swept) -> Claims {
-        let (intact, logged, no_gaps, complete) = match swept {
-            Swept::Whole { intact, logged, no_gaps, complete } => (intact, logged, no_gaps, complete),
+        let (intact, logged, no_gaps, complete, index) = match swept {
+            Swept::Whole { intact, logged, no_gaps, complete, index } => (intact, logged, no_gaps, complete, index),
             Swept::Empty => return Claims::unchecked("The log holds no record of this domain."),
             Swept::Unknown(entry) => {
                 let reason =
@@ -107,6 +107,13 @@ impl Audit {
             format!("Every entry whose leaf names this domain was sent, and every link was computed again.{resets}"),
         );
         claims.hold(complete, "Every part was sent, or is named by a logged erasure.");
+        if let Some(Derived { passed, revisions, size, as_of }) = index {
+            let reason = format!(
+                "Every revision of the index of heads ({revisions} in all) is what the records give. The last covers \
+                 {size} entries, as of {as_of}."
+            );
+            claims.hold_as_of(passed, as_of, reason);
+        }
         let notes = [
             (
                 replayed,

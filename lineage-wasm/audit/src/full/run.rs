@@ -4,6 +4,7 @@ use std::future::poll_fn;
 use std::pin::pin;
 use std::task::Poll;
 
+use lineage_api::parameter::INDEX;
 use lineage_proof::log::Kind;
 use lineage_proof::record::bundle::Bundle;
 use lineage_proof::verify::{Claim, Fault, leaf_hashes};
@@ -19,14 +20,17 @@ impl<T: Transport> Client<T> {
     /// An error means that the audit could not begin; what stops it later is in its report.
     pub async fn audit(&mut self, mut progress: impl FnMut(u64, u64)) -> Result<Report, CheckError> {
         let since = self.trust.size().map(|size| ("since", size.to_string()));
-        let mut bundle = self.range(since.into_iter().collect()).await?;
-        let mut audit = Audit::new(&self.domain, self.trust.admit(&bundle)?, self.trust.key_source());
+        let mut bundle = self.range(since.into_iter().chain([INDEX.is(1)]).collect()).await?;
+        let audit = Audit::new(&self.domain, self.trust.admit(&bundle)?, self.trust.key_source());
+        let mut audit = audit.with_index(&bundle, self.trust.key.as_ref())?;
+        let index = bundle.cover.index.as_ref().map(|_| INDEX.is(1));
         let work = async {
             loop {
                 let (size, sent) = (audit.checkpoint.size, bundle.runs.iter().map(|run| run.items.len() as u64));
                 let from = audit.progress().0 + sent.sum::<u64>();
                 let is_last = from >= size || bundle.runs.is_empty();
-                let mut next = pin!(self.range(vec![("from", from.to_string()), ("size", size.to_string())]));
+                let pairs = [("from", from.to_string()), ("size", size.to_string())];
+                let mut next = pin!(self.range(pairs.into_iter().chain(index.clone()).collect()));
                 // One poll sends the request, so that the server works while this bundle is checked.
                 let early =
                     poll_fn(|cx| Poll::Ready(if is_last { Poll::Pending } else { next.as_mut().poll(cx) })).await;
@@ -49,7 +53,7 @@ impl<T: Transport> Client<T> {
     }
 
     pub(crate) async fn range(&self, pairs: Vec<(&str, String)>) -> Result<Bundle, CheckError> {
-        Ok(Bundle::from_bytes(&self.transport.get(&self.path("/range", pairs)).await?)?)
+        self.bundle("/range", pairs, None).await
     }
 
     /// A run fails as a whole. The public tile, which needs no trust for this, tells which of its entries differs first.

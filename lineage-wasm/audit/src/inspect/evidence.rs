@@ -56,11 +56,15 @@ impl<'a> Opened<'a> {
         if *scope == Scope::Decision {
             page.stand_alone("The file holds one decision and not its rows");
         }
+        if *scope != Scope::List {
+            page.check_nothing_newer(None)?;
+        }
         Ok(page)
     }
 
     fn audit(mut self, mut progress: impl FnMut(u64, u64)) -> Result<Section, CheckError> {
-        let mut audit = Audit::new(&self.file.manifest.domain, self.trust.admit(&self.first)?, self.key);
+        let audit = Audit::new(&self.file.manifest.domain, self.trust.admit(&self.first)?, self.key);
+        let mut audit = audit.with_index(&self.first, self.trust.key.as_ref())?;
         let taken = self.file.bundles.iter().try_for_each(|bundle| {
             audit.take(&Bundle::from_bytes(bundle)?)?;
             let (done, size) = audit.progress();

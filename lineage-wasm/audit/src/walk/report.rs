@@ -7,7 +7,6 @@ use serde::Serialize;
 
 use super::wire::Match;
 use super::{Confirmation, Outside};
-use crate::page::NEWER;
 
 /// One step of a walk, with its check.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -133,7 +132,7 @@ impl Walk {
         let failed = self.links.iter().find(|link| link.ok == Some(false));
         let is_whole = self.links.iter().all(|link| link.ok.is_some() || link.expected);
         let left = if left == 0 { String::new() } else { format!(" {left} could not be checked; each says why.") };
-        let newer = if self.decision.is_some() { format!(" {NEWER}") } else { String::new() };
+        let newer = if self.decision.is_some() { " Whether newer records were left out was not checked." } else { "" };
         let tally = format!("{held} of {} links checked, as of entry {last}.{left}{newer}", self.links.len());
         (self.verdict, self.note) = match failed {
             Some(link) => {

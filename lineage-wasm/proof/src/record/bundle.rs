@@ -43,9 +43,21 @@ pub struct Cover {
     /// In an audit, the records behind the leaves that reset the clock.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub clock_resets: Vec<super::CarriedReset>,
+    /// If the request asked for it. The reader proves it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub index: Option<CarriedIndex>,
     /// If the one item is a refusal: what would have passed, where only secret rules can tell.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub recourse: Option<serde_json::Value>,
+}
+
+/// The index of heads, as far as one bundle needs it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CarriedIndex {
+    /// Of the log `ORIGIN/index`.
+    pub checkpoint: String,
+    /// A [`crate::heads::PageProof`] or, with a range of the log, [`crate::heads::Revisions`].
+    pub proof: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -76,12 +88,12 @@ pub struct Bundle {
     pub runs: Vec<Run>,
 }
 
-fn put_digests(out: &mut Vec<u8>, digests: &[Digest]) {
+pub(crate) fn put_digests(out: &mut Vec<u8>, digests: &[Digest]) {
     put_number(out, digests.len() as u64);
     digests.iter().for_each(|digest| out.extend(digest.0));
 }
 
-fn digests(cursor: &mut Cursor) -> Result<Vec<Digest>, Malformed> {
+pub(crate) fn digests(cursor: &mut Cursor) -> Result<Vec<Digest>, Malformed> {
     (0..cursor.number::<u8>()?).map(|_| cursor.array().map(Digest)).collect()
 }
 

@@ -19,7 +19,7 @@ pub use disclosed::Disclosed;
 pub use envelope::{Envelope, LATER_VERSION, Status};
 pub use fold::apply_changes;
 pub use part::{Label, Part, Tag};
-pub use raw::{Closing, Seed};
+pub use raw::{Closing, Salt, Salts, Seed};
 pub use sealed::{OpenError, Sealed};
 pub use typed::{
     Attachment, Blocker, Contribution, ErasedParts, Fallen, Head, OutsideFinding, Reversal, SealedTotal, SentBy,
@@ -34,6 +34,8 @@ use crate::value::{Life, Map, Row, RowKey, Value};
 pub struct Draft {
     pub envelope: Envelope,
     pub parts: Vec<Part>,
+    /// Empty until it is sealed.
+    pub salts: Salts,
 }
 
 /// A draft with its place in the log. A part that the reader lacks holds a gap.
@@ -69,7 +71,7 @@ pub struct Link {
 
 impl Draft {
     pub fn new(envelope: Envelope) -> Self {
-        Self { envelope, parts: Vec::new() }
+        Self { envelope, parts: Vec::new(), salts: Salts::default() }
     }
 
     pub fn push(&mut self, tag: Tag, slot: usize, name: &str, value: Value) {

@@ -7,7 +7,16 @@ use crate::value::Value;
 
 /// The random bytes from which a record's salts derive. It goes only to a reader of every part.
 pub type Seed = [u8; 16];
-type Salt = [u8; 16];
+pub type Salt = [u8; 16];
+
+/// What the index of heads takes from a record's salts. Neither of these parts can be erased.
+#[derive(Clone, Debug, Default)]
+pub struct Salts {
+    /// Of the Head part, which whoever sees the record is sent. Zeros if it has none.
+    pub head: Salt,
+    /// The lowest bit of the first byte, for each Row and Put part. 0 for one that is withheld.
+    pub link_bits: Vec<u8>,
+}
 
 pub(super) const SEEDED: u8 = 0;
 pub(super) const SALTED: u8 = 1;
@@ -59,6 +68,15 @@ impl<'a> RawParts<'a> {
             parts.push(RawPart { label, body });
         }
         Ok(Self { seed, parts })
+    }
+
+    /// Once [`commitments`] has run.
+    pub fn salts(&self) -> Salts {
+        let tag = |part: &RawPart| part.label.first().copied().and_then(Tag::from_byte);
+        let salt = |part: &RawPart| if let Body::Open(salt, _) = part.body { salt } else { Salt::default() };
+        let head = self.parts.iter().find(|part| tag(part) == Some(Tag::Head));
+        let links = self.parts.iter().filter(|part| tag(part).is_some_and(Tag::is_link));
+        Salts { head: head.map(salt).unwrap_or_default(), link_bits: links.map(|part| salt(part)[0] & 1).collect() }
     }
 }
 

@@ -46,7 +46,8 @@ impl Sealed {
             put_bytes(&mut parts, &value);
         }
         draft.envelope.logged = logged;
-        draft.envelope.parts = salted(&parts).map(|(_, commitment)| commitment).unwrap_or_default();
+        (draft.salts, draft.envelope.parts) =
+            salted(&parts).map(|(raw, commitment)| (raw.salts(), commitment)).unwrap_or_default();
         Self { envelope: serde_json::to_vec(&draft.envelope).unwrap_or_default(), parts }
     }
 
@@ -115,7 +116,7 @@ impl Sealed {
             if parts.iter().any(|part| part.closed == Some(Closing::Erased) && !envelope.may_erase(part.label.tag)) {
                 return Err(Malformed("a part is erased that no erasure may take").into());
             }
-            Ok(Draft { envelope, parts })
+            Ok(Draft { envelope, parts, salts: raw[at].salts() })
         };
         (0..records.len()).map(open).collect()
     }

@@ -170,6 +170,7 @@ impl Claims {
             Claim::ConfirmedOutside,
             "A record can be intact and still wrong. No check outside the log was looked for.",
         );
+        claims.leave(Claim::NothingNewer, "Whether newer records were left out was not checked.");
         claims
     }
 

@@ -5,10 +5,12 @@ mod chain;
 mod claims;
 mod doubts;
 mod erasures;
+mod heads;
 mod masked;
 mod owed;
 mod proofs;
 mod replay;
+mod revisions;
 mod sweep;
 mod timeline;
 
@@ -19,10 +21,12 @@ pub use chain::{Chain, check_alone, check_chain, check_unlinked};
 pub use claims::{Claim, Claims, Extension, Fault, Finding, KeySource, Standing, Verdict};
 pub use doubts::{Doubt, hides_change, possible_reversals};
 pub use erasures::{Erasures, Unproved};
+pub use heads::{Heads, IndexCheckpoint};
 pub use masked::Masked;
 pub use owed::{Entitlement, OPERATOR, check_whole};
 pub use proofs::{Checked, OpenedBundle, check_run, leaf_hashes, open_bundle};
 pub use replay::{Agreement, check_reads, check_replay};
+pub use revisions::Derived;
 pub use sweep::{Follower, Sweep, Swept};
 
 use crate::record::Record;

@@ -41,13 +41,13 @@ pub fn open_bundle(bundle: &Bundle, checkpoint: &Verified<Checkpoint>) -> Result
     Ok(OpenedBundle { records, unknown, intact: Passed(Claim::Intact), logged: Passed(Claim::Logged) })
 }
 
-/// A run's entries, none of them proved yet.
+/// A run's entries. They leave this file only once they are proved.
 #[derive(Default)]
-struct Rebuilt {
-    entries: Vec<Checked>,
-    leaf_hashes: Vec<Digest>,
-    /// The hash of the last.
-    last: Digest,
+pub(super) struct Rebuilt {
+    pub entries: Vec<Checked>,
+    pub leaf_hashes: Vec<Digest>,
+    /// The hash of the last, unless the run could not be read.
+    pub last: Option<Digest>,
 }
 
 /// `None` if a record cannot be read by this reader.
@@ -88,7 +88,7 @@ fn rebuild(run: &Run) -> Result<Option<Rebuilt>, Fault> {
             entries.push(entry);
         }
     }
-    Ok(Some(Rebuilt { entries, leaf_hashes: leaves.finish(), last: previous }))
+    Ok(Some(Rebuilt { entries, leaf_hashes: leaves.finish(), last: Some(previous) }))
 }
 
 /// The leaf hashes that a run's items give.
@@ -98,23 +98,25 @@ pub fn leaf_hashes(run: &Run) -> Vec<Digest> {
 
 /// Opens each record of a run, rebuilds its entry and leaf, and proves them all into the checkpoint.
 pub fn check_run(run: &Run, checkpoint: &Verified<Checkpoint>) -> Result<Vec<Checked>, Fault> {
-    prove_run(run, checkpoint).map(|(entries, _)| entries)
+    prove_run(run, checkpoint).map(|proved| proved.entries)
 }
 
-/// As [`check_run`], and also gives the hash of the last entry if the run could be read.
-pub(super) fn prove_run(run: &Run, checkpoint: &Verified<Checkpoint>) -> Result<(Vec<Checked>, Option<Digest>), Fault> {
+/// As [`check_run`], and also gives their hashes if the run could be read.
+pub(super) fn prove_run(run: &Run, checkpoint: &Verified<Checkpoint>) -> Result<Rebuilt, Fault> {
     let width = 1u64.checked_shl(run.height.into()).filter(|width| run.start.is_multiple_of(*width));
     let expected = width.zip(checkpoint.size.checked_sub(run.start)).map(|(width, left)| width.min(left));
     let Some(width) = width.filter(|_| expected == Some(run.items.len() as u64) && !run.items.is_empty()) else {
         return Err(Claim::Logged.fails(run.start, "the entries sent do not fill their place in the tree"));
     };
     // Without every leaf nothing in the run is proved, so none of it is given out.
-    let Some(Rebuilt { entries, leaf_hashes: leaves, last }) = rebuild(run)? else {
-        return Ok(((run.start..).take(run.items.len()).map(Checked::Unknown).collect(), None));
+    let Some(rebuilt) = rebuild(run)? else {
+        let entries = (run.start..).take(run.items.len()).map(Checked::Unknown).collect();
+        return Ok(Rebuilt { entries, ..Rebuilt::default() });
     };
+    let leaves = &rebuilt.leaf_hashes;
     let (position, positions) = (run.start / width, checkpoint.size.div_ceil(width));
-    if merkle::verify_inclusion(position, positions, &merkle::root(&leaves), &run.proof, &checkpoint.root) {
-        return Ok((entries, Some(last)));
+    if merkle::verify_inclusion(position, positions, &merkle::root(leaves), &run.proof, &checkpoint.root) {
+        return Ok(rebuilt);
     }
     let reason = match leaves.len() as u64 {
         1 => "its proof does not lead to the signed checkpoint".into(),

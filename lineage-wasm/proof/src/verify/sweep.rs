@@ -1,8 +1,10 @@
 //! The full audit's pass over a log: every entry in order, and every record of one domain, whole and linked.
 
-use super::proofs::prove_run;
+use super::heads::unreadable;
+use super::proofs::{Rebuilt, prove_run};
+use super::revisions::RevisionAudit;
 use super::timeline::Timeline;
-use super::{Checked, Claim, Erasures, Fault, Passed, Verified, check_whole};
+use super::{Checked, Claim, Derived, Erasures, Fault, IndexCheckpoint, Passed, Verified, check_whole};
 use crate::log::{Checkpoint, Digest, genesis};
 use crate::record::bundle::Bundle;
 use crate::record::{ClockReset, Record};
@@ -12,6 +14,9 @@ use crate::value::{Name, RowKey};
 pub trait Follower {
     /// The entry of the newest record that joined a row.
     fn last_of(&self, row: &RowKey) -> Option<u64>;
+
+    /// The entry of the domain version that was in force when the last record was logged, or 0.
+    fn rules(&self) -> u64;
 
     /// False if this reader cannot read the record, such as the rules of a later release.
     fn follow(&mut self, record: &Verified<Record>) -> Result<bool, Fault>;
@@ -27,6 +32,8 @@ pub struct Sweep {
     records: u64,
     erasures: Erasures,
     timeline: Timeline,
+    /// Only if the log has an index of heads, since it takes memory for each record.
+    revisions: Option<RevisionAudit>,
     /// The first entry that this reader cannot read. Nothing after it is followed.
     unknown: Option<u64>,
 }
@@ -38,6 +45,7 @@ pub enum Swept {
         logged: Passed,
         no_gaps: Passed,
         complete: Passed,
+        index: Option<Derived>,
     },
     /// This entry, or one after it, is of a kind or version that this reader does not know.
     Unknown(u64),
@@ -49,7 +57,22 @@ impl Sweep {
     pub fn new(domain: Name, checkpoint: Verified<Checkpoint>) -> Self {
         let erasures = Erasures::default();
         let timeline = Timeline::default();
-        Self { domain, checkpoint, taken: 0, previous: Some(genesis()), records: 0, erasures, timeline, unknown: None }
+        Self {
+            domain,
+            checkpoint,
+            taken: 0,
+            previous: Some(genesis()),
+            records: 0,
+            erasures,
+            timeline,
+            revisions: None,
+            unknown: None,
+        }
+    }
+
+    /// Before the first bundle: derives the index of heads too, and checks each revision that `index` holds.
+    pub fn derive_index(&mut self, index: Option<IndexCheckpoint>) {
+        self.revisions.get_or_insert_default().index = index;
     }
 
     pub fn taken(&self) -> u64 {
@@ -63,21 +86,28 @@ impl Sweep {
 
     /// Takes the next runs of the log. They are proved into the sweep's own checkpoint, whatever the bundle's is.
     pub fn take(&mut self, bundle: &Bundle, follower: &mut impl Follower) -> Result<(), Fault> {
+        if let Some(revisions) = self.revisions.as_mut().filter(|_| self.unknown.is_none()) {
+            revisions.begin_bundle(&bundle.cover, &self.domain)?;
+        }
         for run in &bundle.runs {
             if run.start != self.taken {
                 return Err(Claim::NoGaps.fails(self.taken, format!("entry {} was sent in its place", run.start)));
             }
-            let (entries, last) = prove_run(run, &self.checkpoint)?;
+            let Rebuilt { entries, leaf_hashes, last } = prove_run(run, &self.checkpoint)?;
             if last.and(self.previous).is_some_and(|previous| previous != run.previous) {
                 return Err(Claim::NoGaps.fails(run.start, "it does not name the entry before it"));
             }
             self.taken += entries.len() as u64;
             self.previous = last;
-            for entry in entries {
+            for (position, entry) in entries.into_iter().enumerate() {
                 self.take_entry(&entry, follower)?;
-                // A run that cannot be read may hold a clock reset.
-                if self.unknown.is_none() {
-                    self.timeline.take(&entry, &bundle.cover)?;
+                // A run that cannot be read may hold a clock reset, or change a cell.
+                if self.unknown.is_some() {
+                    continue;
+                }
+                self.timeline.take(&entry, &bundle.cover)?;
+                if let Some((revisions, leaf)) = self.revisions.as_mut().zip(leaf_hashes.get(position)) {
+                    revisions.take_leaf(*leaf, &self.domain)?;
                 }
             }
         }
@@ -115,6 +145,9 @@ impl Sweep {
         if !follower.follow(record)? {
             self.unknown = Some(record.index);
         }
+        if let Some(revisions) = &mut self.revisions {
+            revisions.cells.take(record, follower.rules()).map_err(unreadable)?;
+        }
         Ok(())
     }
 
@@ -126,8 +159,9 @@ impl Sweep {
             return Ok(Swept::Unknown(entry));
         }
         self.erasures.check_named()?;
+        let index = self.revisions.as_ref().map(RevisionAudit::finish).transpose()?.flatten();
         let [intact, logged, no_gaps, complete] =
             [Claim::Intact, Claim::Logged, Claim::NoGaps, Claim::Complete].map(Passed);
-        Ok(if self.records == 0 { Swept::Empty } else { Swept::Whole { intact, logged, no_gaps, complete } })
+        Ok(if self.records == 0 { Swept::Empty } else { Swept::Whole { intact, logged, no_gaps, complete, index } })
     }
 }

@@ -14,6 +14,7 @@ use lineage_proof::verify::Verified;
 use lineage_rules::engine::{Key, fold};
 
 use super::deferral::Deferral;
+use super::heads::Unrevised;
 use super::writer::SLICE;
 use super::{Book, Snapshot, posting, random};
 use crate::error::{Class, Result};
@@ -31,6 +32,7 @@ pub struct Batch<'a> {
     is_mirror: bool,
     began: Instant,
     pub(super) deferral: Deferral,
+    pub(super) unrevised: Unrevised,
     /// The time of logging.
     pub now: Time,
 }
@@ -58,6 +60,7 @@ impl<'a> Batch<'a> {
             now,
             began: Instant::now(),
             deferral: Deferral::Never,
+            unrevised: Unrevised::default(),
         })
     }
 
@@ -82,6 +85,7 @@ impl<'a> Batch<'a> {
         let (db, before) = (self.snapshot.db, (self.leaves.len(), self.previous, self.snapshot.catalog.clone()));
         if !db.tentatively(|| work(self))? {
             self.leaves.truncate(before.0);
+            self.unrevised.forget_from(self.size());
             (self.previous, self.snapshot.catalog) = (before.1, before.2);
             self.rows.borrow_mut().clear();
         }
@@ -95,6 +99,7 @@ impl<'a> Batch<'a> {
             return Err(Class::Forbidden.because("this log is a mirror, so it takes no entries of its own"));
         }
         self.db.insert_entry(entry)?;
+        self.unrevised.bytes += entry.sealed.envelope.len() + entry.sealed.parts.len();
         let digests = [Posting::Record(entry.leaf.record), Posting::EntryHash(entry.leaf.entry), Posting::World(world)];
         digests.into_iter().try_for_each(|posting| self.db.post(posting, entry.index))?;
         self.leaves.push(entry.leaf.hash());
@@ -115,6 +120,7 @@ impl<'a> Batch<'a> {
 
     /// All that is derived from one record, apart from the tree.
     pub(super) fn derive(&mut self, record: &Verified<Record>, reads: Set<Key>) -> Result<()> {
+        self.unrevised.note(record);
         if record.kind() == Kind::Domain {
             return self.derive_version(record);
         }
@@ -142,10 +148,18 @@ impl<'a> Batch<'a> {
         posting::reindex(&book, &indexes)
     }
 
+    /// Signs what was appended, and revises the index of heads if that is due.
+    pub(super) fn finish(mut self) -> Result<()> {
+        let before = self.checkpoint.size;
+        self.snapshot.checkpoint = self.sign()?;
+        self.leaves.clear();
+        self.revise_if_due(before)
+    }
+
     /// Extends the tiles, and stores the checkpoint that covers the batch.
-    pub(super) fn sign(self) -> Result<Checkpoint> {
+    fn sign(&self) -> Result<Checkpoint> {
         if self.leaves.is_empty() {
-            return Ok(self.snapshot.checkpoint);
+            return Ok(self.checkpoint.clone());
         }
         let mut frontier: Frontier = self.db.tree().frontier(self.checkpoint.size)?;
         // Signing over tiles that were changed would fork the log.

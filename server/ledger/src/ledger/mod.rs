@@ -11,6 +11,7 @@ mod deferral;
 mod erase;
 #[cfg(test)]
 mod faults;
+mod heads;
 mod journal;
 mod key;
 mod location;
@@ -49,9 +50,10 @@ pub use commits::HeadConflict;
 pub use copy::restore;
 pub use deferral::{Deferred, Tried};
 pub use erase::Erased;
+pub use heads::{IndexKeeper, LastRevision};
 use hmac::{Hmac, KeyInit, Mac};
 pub use journal::{Journal, JournalKeeper};
-use lineage_proof::log::{Checkpoint, SigningKey, VerifierKey};
+use lineage_proof::log::{SigningKey, VerifierKey};
 pub use location::Location;
 pub use long::LongWrite;
 pub use meter::{MAX_WEIGHT, json_bytes, too_heavy};
@@ -78,6 +80,7 @@ pub struct Ledger {
     max_steps: u64,
     catalog: Arc<Mutex<Arc<Catalog>>>,
     has_journal_keeper: Arc<AtomicBool>,
+    revises_each_write: bool,
     writer: Writer,
 }
 
@@ -89,6 +92,7 @@ impl Ledger {
             max_steps: u64::MAX,
             catalog: Arc::default(),
             has_journal_keeper: Arc::default(),
+            revises_each_write: false,
             writer: Writer::default(),
         }
     }
@@ -101,6 +105,7 @@ impl Ledger {
             max_steps: self.max_steps,
             catalog: self.catalog.clone(),
             has_journal_keeper: self.has_journal_keeper.clone(),
+            revises_each_write: self.revises_each_write,
             writer: Writer::default(),
         }
     }
@@ -139,7 +144,7 @@ impl Ledger {
             let mut batch = Batch::begin(Snapshot::open(self, db)?)?;
             let answer = work(&mut batch);
             let answer = batch.check().and(answer)?;
-            batch.sign().map(|_: Checkpoint| answer)
+            batch.finish().map(|()| answer)
         })
     }
 }

@@ -79,6 +79,10 @@ impl Ledger {
     pub fn upgraded(self) -> Result<Self> {
         if self.pending_upgrade()?.is_some() {
             self.store.write(|db| upgrade(db, MIGRATIONS)).map_err(failed_upgrade)?;
+            // If it is stopped here, the next write or server makes the index.
+            if self.refuse_if_moved().is_ok() {
+                self.revise().map_err(failed_upgrade)?;
+            }
         }
         Ok(self)
     }

@@ -13,7 +13,7 @@ use lineage_rules::whatif::ReversalRequest;
 
 use super::scratch::Scratch;
 use super::snapshot::stored_checkpoint;
-use super::{Batch, Book, Ledger, Location, Stored, key};
+use super::{Batch, Book, Ledger, Location, Stored, heads, key};
 use crate::error::{Class, Error, Result, internal};
 use crate::store::{Db, Difference, Posting, StoredEntry, Table};
 
@@ -136,8 +136,13 @@ impl<'a> Replay<'a> {
         let scratch = Ledger::over(store, key);
         for start in (0..checkpoint.size).step_by(BATCH as usize) {
             let mut entries = start..checkpoint.size.min(start + BATCH);
-            scratch.write_alone(|batch| entries.try_for_each(|index| self.take(batch, self.source.entry(index)?)))?;
+            scratch.write_alone(|batch| {
+                batch.unrevised.is_off = true;
+                entries.try_for_each(|index| self.take(batch, self.source.entry(index)?))
+            })?;
         }
+        let revised = heads::revised_size(self.source)?.min(checkpoint.size);
+        scratch.write_alone(|batch| batch.make_cells(&mut Default::default(), 0..revised, revised))?;
         if !self.source.leaves(checkpoint.size..checkpoint.size + 1)?.is_empty() {
             return Err(broken(format!("entry {} is stored, but no checkpoint covers it", checkpoint.size)));
         }

@@ -12,6 +12,7 @@ use lineage_proof::verify::open_checkpoint;
 use super::batch::new_tile_hashes;
 use super::{Batch, Snapshot};
 use crate::error::{Class, Result, internal, not_found};
+use crate::store::Db;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SideLog {
@@ -26,7 +27,7 @@ impl SideLog {
 
     pub fn name(self) -> &'static str {
         match self {
-            Self::Index => "index",
+            Self::Index => lineage_proof::heads::LOG,
             Self::Reads => "reads",
         }
     }
@@ -34,6 +35,12 @@ impl SideLog {
     /// Where `meta` keeps its newest checkpoint.
     fn meta_name(self) -> String {
         format!("checkpoint/{}", self.name())
+    }
+
+    /// `None` until something is appended. It needs no secret.
+    pub fn stored_checkpoint(self, db: &Db) -> Result<Option<Checkpoint>> {
+        let note = db.meta(&self.meta_name())?;
+        note.map(|note| Checkpoint::parse(&note).map_err(|error| Class::Integrity.because(error))).transpose()
     }
 }
 
@@ -65,8 +72,8 @@ impl SideTree<'_> {
 
     /// The newest. It is of size 0 until something is appended.
     pub fn checkpoint(&self) -> Result<Checkpoint> {
-        match self.snapshot.db.meta(&self.log.meta_name())? {
-            Some(note) => Checkpoint::parse(&note).map_err(|error| Class::Integrity.because(error)),
+        match self.log.stored_checkpoint(self.snapshot.db)? {
+            Some(checkpoint) => Ok(checkpoint),
             None => Ok(self.signed(|key| Checkpoint::sign(key, 0, merkle::root(&[])))),
         }
     }

@@ -7,6 +7,7 @@ use lineage_audit::{MAX_HELD, query as query_string};
 use lineage_proof::record::bundle::{Bundle, RunItem};
 use lineage_proof::record::evidence::{Evidence, EvidenceWriter, Manifest, Scope};
 
+use super::heads::AuditedIndex;
 use super::{Query, View};
 use crate::error::{Class, Result, bad_request};
 use crate::ledger::MAX_WEIGHT;
@@ -27,6 +28,7 @@ fn too_large(limit: String) -> crate::error::Error {
 pub struct EvidenceFile {
     writer: EvidenceWriter,
     size: u64,
+    index: Option<AuditedIndex>,
     bundles: VecDeque<Measured>,
 }
 
@@ -77,7 +79,8 @@ impl View<'_> {
         if selection.next.is_some() {
             return Err(too_large(format!("{MAX_HELD} chosen records, or {} MiB of them", MAX_WEIGHT >> 20)));
         }
-        let bundle = self.bundle(&selection, &Query::parse("")?)?;
+        let mut bundle = self.bundle(&selection, &Query::parse("")?)?;
+        bundle.cover.index = self.index_of(&selection, query)?;
         drop(selection);
         let bundles = vec![bundle.to_bytes()];
         drop(bundle);
@@ -91,7 +94,7 @@ impl View<'_> {
             self.book.snapshot.signed(|key| file.writer.finish(&mut piece, key));
             return Ok((piece, None));
         };
-        let bundle = self.range_of_file(from, file.size)?.to_bytes();
+        let bundle = self.range_of_file(from, file.size, file.index.as_ref())?.to_bytes();
         if bundle.len() != length {
             return Err(Class::Conflict.because("the records changed while the file was written; ask again"));
         }
@@ -114,19 +117,23 @@ impl View<'_> {
         Ok(())
     }
 
-    fn range_of_file(&self, from: u64, size: u64) -> Result<Bundle> {
-        let bundle = self.range(&Query::parse(&format!("from={from}&size={size}"))?)?;
+    fn range_of_file(&self, from: u64, size: u64, index: Option<&AuditedIndex>) -> Result<Bundle> {
+        let mut bundle = self.range(&Query::parse(&format!("from={from}&size={size}"))?)?;
+        if let Some(index) = index {
+            self.add_revisions(&mut bundle, from, index)?;
+        }
         self.refuse_later_erasure(&bundle, size).map(|()| bundle)
     }
 
     fn start_domain(&self, manifest: &Manifest) -> Result<(Vec<u8>, Option<EvidenceFile>)> {
         let snapshot = self.book.snapshot;
+        let index = self.audited_index(manifest.size)?;
         let mut measured = VecDeque::new();
         let mut held = Vec::new();
         let mut total = 0;
         let mut next = Some(0);
         while let Some(from) = next {
-            let bundle = self.range_of_file(from, manifest.size)?;
+            let bundle = self.range_of_file(from, manifest.size, index.as_ref())?;
             let bytes = bundle.to_bytes();
             next = bundle.cover.next;
             total += bytes.len();
@@ -143,6 +150,6 @@ impl View<'_> {
         }
         let lengths: Vec<_> = measured.iter().map(|bundle| bundle.length).collect();
         let (writer, start) = snapshot.signed(|key| EvidenceWriter::start(manifest, &lengths, key));
-        Ok((start, Some(EvidenceFile { writer, size: manifest.size, bundles: measured })))
+        Ok((start, Some(EvidenceFile { writer, size: manifest.size, index, bundles: measured })))
     }
 }

@@ -8,6 +8,7 @@ mod dry_run;
 pub mod entries;
 mod erasure;
 mod evidence;
+mod heads;
 mod news;
 mod objects;
 mod query;

@@ -3,8 +3,8 @@
 use std::str::FromStr;
 
 use lineage_api::parameter::{
-    AFTER, AS, ATTEMPTS, EFFECT_ID, ENTITY, ID, LIMIT, MODE, ORDER, Parameter, SAMPLE, SEED, SIZE, VIEWER, WHERE,
-    WITHOUT_EFFECT,
+    AFTER, AS, ATTEMPTS, EFFECT_ID, ENTITY, ID, INDEX, LIMIT, MODE, ORDER, Parameter, SAMPLE, SEED, SIZE, VIEWER,
+    WHERE, WITHOUT_EFFECT,
 };
 use lineage_proof::value::{Name, RowKey};
 use lineage_rules::whatif::Mode;
@@ -29,6 +29,7 @@ pub struct Query {
     pub effect_id: Option<Name>,
     pub acting_as: ActingAs,
     pub attempts: bool,
+    pub wants_index: bool,
     pub without: Vec<Name>,
     pub mode: Mode,
     pub filter: Option<String>,
@@ -61,6 +62,7 @@ impl Query {
             effect_id: name(EFFECT_ID),
             acting_as: ActingAs { role: name(AS), viewer: name(VIEWER) },
             attempts: given.flag(ATTEMPTS.name)?,
+            wants_index: given.flag(INDEX.name)?,
             without: given.all(WITHOUT_EFFECT.name).map(Name::new).collect(),
             mode: given.choice(MODE.name, &MODES)?.unwrap_or(Mode::Refold),
             order: given.choice(ORDER.name, &ORDERS)?.unwrap_or(Order::Oldest),

@@ -33,7 +33,8 @@ impl View<'_> {
         let checkpoint = self.book.snapshot.checkpoint_at(query.size.unwrap_or(u64::MAX))?;
         let mut bundle = self.blank(&checkpoint, query)?;
         let mut tree = db.tree();
-        let mut start = query.number("from")?.unwrap_or(0);
+        let from = query.number("from")?.unwrap_or(0);
+        let mut start = from;
         let mut bytes = 0;
         while start < checkpoint.size {
             if bundle.runs.len() == RUNS || bytes > BYTES {
@@ -52,6 +53,11 @@ impl View<'_> {
             let previous = db.previous_hash(start)?;
             bundle.runs.push(Run { start, height, previous, proof, items: self.items_of(subtree, auditing)? });
             start = span.end;
+        }
+        if query.wants_index
+            && let Some(index) = self.audited_index(u64::MAX)?
+        {
+            self.add_revisions(&mut bundle, from, &index)?;
         }
         Ok(bundle)
     }

@@ -1,5 +1,6 @@
 //! All SQL. It is written once, over the narrow [`Sql`] interface.
 
+mod cells;
 mod entries;
 mod erasure;
 #[cfg(test)]

@@ -51,7 +51,7 @@ impl Table {
 
     /// A row of the log may take megabytes.
     fn page_size(&self) -> usize {
-        if self.is_derived || self.name == "side_leaves" { 256 } else { 16 }
+        if self.is_derived || ["side_leaves", "revised"].contains(&self.name.as_str()) { 256 } else { 16 }
     }
 
     fn key_of<'a>(&self, row: &'a Cells) -> impl Iterator<Item = &'a Cell> {
@@ -69,7 +69,7 @@ impl Table {
 }
 
 /// `($1, $2)` for `0..2`.
-fn placeholders(range: std::ops::Range<usize>) -> String {
+pub(super) fn placeholders(range: std::ops::Range<usize>) -> String {
     format!("({})", range.map(|at| format!("${}", at + 1)).collect::<Vec<_>>().join(", "))
 }
 

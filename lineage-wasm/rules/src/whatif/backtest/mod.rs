@@ -68,7 +68,7 @@ enum Outcome {
     Undecided(Vec<Name>),
     /// A review's decision, where there would have been nothing to review.
     NeverMade,
-    Decided(Draft),
+    Decided(Box<Draft>),
 }
 
 /// A back-test under way.
@@ -147,7 +147,7 @@ impl Backtester {
             Outcome::NeverMade => {}
             Outcome::Decided(draft) => {
                 self.answer.compare(record, &draft);
-                self.fold(Arc::new(Record { index: record.index, digest: record.digest, draft }));
+                self.fold(Arc::new(Record { index: record.index, digest: record.digest, draft: *draft }));
             }
         }
         Next::Continue
@@ -189,7 +189,7 @@ impl Backtester {
         if draft.tagged(Tag::Seen).any(|part| *part.id() == Value::ERASED) {
             erased.push("grant".into());
         }
-        if erased.is_empty() { Outcome::Decided(draft) } else { Outcome::Undecided(erased) }
+        if erased.is_empty() { Outcome::Decided(draft.into()) } else { Outcome::Undecided(erased) }
     }
 
     /// `None` if it needs the history, which has not been kept.
@@ -206,7 +206,7 @@ impl Backtester {
         let draft = request.decide(&held, &self.tested, history, &self.state, &mut Set::default()).draft;
         Some(match versions.failed_check(&draft) {
             Some(check) if check == "erased" => Outcome::Undecided(vec![check]),
-            _ => Outcome::Decided(draft),
+            _ => Outcome::Decided(draft.into()),
         })
     }
 }
