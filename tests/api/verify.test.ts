@@ -103,3 +103,27 @@ test("a verb that works on the folder refuses an address", () => {
     assert.match(site.run("--addr", server.url, ...verb).stderr, /leave out --addr/);
   }
 });
+
+test("rules that were edited in the database fail Intact at their entry, and not as an outage", async () => {
+  const edited = new Site().tell("deals", "invest");
+  const [token, key] = [edited.token("invest", "auditor", "audrey"), edited.key()];
+  const stored = edited.sql(`SELECT ${ENGINE === "postgres" ? "encode(body, 'hex')" : "hex(body)"} FROM entries WHERE entry = 0`);
+  const changed = Buffer.from(Buffer.from(stored, "hex").toString().replace("amount <= 500", "amount <= 900"));
+  edited.sql(`UPDATE entries SET body = x'${changed.toString("hex")}' WHERE entry = 0`);
+  const served = await edited.serve();
+  for (const target of [[served.url, "--token", token], [edited.data]]) {
+    const { status, stdout, stderr } = edited.run("verify", ...target, "--key", key, "--json");
+    assert.deepEqual([status, JSON.parse(stdout)[0].key], [3, key]);
+    assert.match(stderr, /Intact fails at entry 0/);
+  }
+});
+
+test("every report has a date, and a failed one names the log, the key and the checkpoint", async () => {
+  const [wrong, checkpoint] = [new Site().key(), (await server.get("/tlog/checkpoint")).text];
+  const file = site.write("invest.evidence", (await server.get("/api/document/invest/decisions?format=evidence", auditor)).bytes);
+  for (const target of [server.url, file]) {
+    const [report] = JSON.parse(site.run("verify", target, "--key", wrong, "--json").stdout);
+    assert.deepEqual([report.verdict, report.origin, report.key, report.checkpoint], ["failed", checkpoint.split("\n")[0], wrong, checkpoint]);
+    assert.ok(Math.abs(Date.parse(report.checkedAt) - Date.now()) < 600_000, report.checkedAt);
+  }
+});

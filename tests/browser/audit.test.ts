@@ -32,6 +32,9 @@ async function drop(page: Page, bytes: Uint8Array, target = page.locator("form")
   await target.dispatchEvent("drop", { dataTransfer });
 }
 
+const scores = (count: number) =>
+  Array.from({ length: count }, (_, n) => ({ id: `s${n}`, at: "2026-06-01T09:00:00Z", user: "sam", role: "support", intent: "score_deal", params: { deal: "deal_42", score: n } }));
+
 before(async () => {
   site = new Site().tell("deals");
   [auditor, customer] = [site.token("deals", "auditor", "audrey"), site.token("deals", "customer", "user_x")];
@@ -50,7 +53,9 @@ test("a whole domain is audited, and the saved report is the CLI's", async () =>
   assert.equal(await verdictOf(page), "verified");
   const [saved] = await Promise.all([page.waitForEvent("download"), page.getByRole("button", { name: "Save the report" }).click()]);
   const printed = site.ok("verify", server.url, "--token", auditor, "--key", site.key(), "--json");
-  assert.deepEqual(JSON.parse(readFileSync(await saved.path(), "utf8")), JSON.parse(printed));
+  const undated = (report: string) => JSON.parse(report, (name, value) => (name === "checkedAt" ? typeof value : value));
+  assert.deepEqual(undated(readFileSync(await saved.path(), "utf8")), undated(printed));
+  assert.match(await page.locator(".scope").innerText(), /Checked on\s+\d+ \w+ 20\d\d.*Origin.*Key.*Checkpoint/s);
   await assertAccessible(page);
 });
 
@@ -71,6 +76,16 @@ test("another server is audited without the reader's own token, and under a wron
   await page.getByLabel("Its key").fill(site.key());
   await audit(page);
   await page.locator("[data-verdict=failed]").waitFor();
+  assert.ok((await page.locator(".scope").innerText()).includes(site.key()));
+});
+
+test("the tree's phase shows its progress", async () => {
+  const long = new Site().tell("deals").importLines("deals", scores(300));
+  const other = await long.serve("--allow-origin", server.url);
+  const page = await visit(`${server.url}/audit`);
+  await page.context().route(/entries\/001/, () => {});
+  await audit(page, other.url);
+  await page.getByText("The tree: 256 of 332 entries checked…").waitFor();
 });
 
 test("the app alone opens a server's log and a link to a row", async () => {
@@ -109,6 +124,53 @@ test("nothing in a pasted address is passed over", async () => {
   }
   await page.goto(`${server.url}/workbench?q=deals/e7#receipt=${receipt}`);
   await page.getByText("does not check the link's receipt").waitFor();
+});
+
+test("a whole domain's file is read a page at a time, with what was reversed or erased long after, and with its server stopped", async () => {
+  const undo = { id: "undo", at: "2026-06-02T09:00:00Z", user: "sam", role: "support", reverse: "s0", reason: "A slip" };
+  const long = new Site().tell("deals").importLines("deals", [...scores(300), undo]);
+  long.ok("erase", "--domain", "deals", "--effect-id", "e19", "--reason", "Asked");
+  const own = await long.serve();
+  const { bytes } = await own.get("/api/document/deals/decisions?format=evidence", long.token("deals", "auditor", "audrey"));
+  const file = long.write("deals.evidence", bytes);
+  const page = await open(PHONE);
+  const loaded = page.waitForEvent("requestfinished", (request) => request.url().endsWith("/worker_bg.wasm"));
+  await page.goto(`${own.url}/audit`);
+  await loaded;
+  await page.waitForLoadState("networkidle");
+  await own.stop("SIGKILL");
+  for (const _ of ["first", "again"]) {
+    await page.getByLabel("drop an evidence file").setInputFiles(file);
+    await page.locator("li[data-effect=undo]").waitFor();
+    assert.deepEqual([await verdictOf(page), await page.locator(".timeline > li").count()], ["verified", 25]);
+    await page.getByRole("button", { name: "Older decisions" }).click();
+    await page.locator("li[data-effect=s275]").waitFor();
+  }
+  const find = async (text: string) => (await page.getByRole("searchbox").fill(text), page.keyboard.press("Enter"));
+  await find("s0");
+  await page.locator("li[data-effect=s0][data-status=reversed]").waitFor();
+  await find("e19");
+  await page.locator("[data-effect=e19] .disclosure > summary").click();
+  assert.match(await page.locator("[data-effect=e19] .details").innerText(), /Complaint\s+erased/i);
+  await assertFits(page);
+  await assertAccessible(page);
+  await find("Task 1");
+  await page.locator("li[data-effect=e1]").waitFor();
+  await find("nobody");
+  await page.getByText("No decision of this file matches.").waitFor();
+});
+
+test("an export that is opened from disk says how to open it", async () => {
+  const page = await visit(`file://${site.folder}/full/index.html`);
+  await page.locator("[data-verdict=unchecked]", { hasText: "python3 -m http.server" }).waitFor();
+});
+
+test("an export's decisions are not read from another file than the one that was checked", async () => {
+  const page = await visit(`${host.url}/full/`);
+  await page.locator("li[data-effect=e29]").waitFor();
+  await page.context().route(/deals\.evidence$/, (route) => route.fulfill({ body: evidence }));
+  await page.getByRole("button", { name: "Older decisions" }).click();
+  await page.getByText("the file has changed since it was checked").waitFor();
 });
 
 test("with the server stopped, an export verifies under a path, and one with no role claims only its tree", async () => {

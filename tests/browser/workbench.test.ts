@@ -109,3 +109,44 @@ test("a payload is text and is paged, and altered bytes fail with no answer show
   await page.reload();
   assert.equal(await verdictOf(page), "unchecked");
 });
+
+test("a check stays with its entry, outlasts a reload and a lost reply, and is logged once", async () => {
+  const [log, page] = [await Log.start([]), await open()];
+  const { commit, output } = log.chain.call("a.txt");
+  await log.commit(commit);
+  const send = () => page.getByRole("button", { name: "Log this check" }).click();
+  async function fill(finding: string, result: string): Promise<void> {
+    await page.getByText("Log a check of your own").click();
+    await page.getByLabel("check it against").fill("the disk");
+    await page.getByLabel("What did you find?").fill(finding);
+    await page.getByLabel(result).check();
+  }
+
+  await page.goto(`${log.server.url}/workbench?q=head#token=${log.admin}`);
+  const title = (await verdictOf(page), await heading(page));
+  await fill("the same bytes", "It confirms");
+  await page.reload();
+  assert.equal(await page.getByLabel("What did you find?").inputValue(), "the same bytes");
+  await page.route("**/v1/confirmations", async (route) => (await route.fetch(), route.abort()), { times: 1 });
+  await send();
+  await page.getByText("may or may not be in the log").waitFor();
+  await send();
+  await page.getByText("Your check is in the log, as entry 1.").waitFor();
+  assert.deepEqual([await heading(page), await page.locator("[data-outside=CONFIRMED] li").count(), await log.server.size()], [title, 1, 2]);
+
+  await walkFrom(page, "1");
+  await page.getByText("Found: the same bytes").waitFor();
+  await walkFrom(page, output.replace("{", `{${" ".repeat(2000)}`));
+  await page.locator("[data-link='your result']").waitFor();
+  await fill("other bytes", "It contradicts");
+  await send();
+  await page.locator("[data-outside=CONTRADICTED]").waitFor();
+  await page.reload();
+  await page.locator("[data-link='your result']").waitFor();
+
+  await walkFrom(page, await page.locator("[data-link=checkpoint] .hash").innerText());
+  await page.waitForURL(/q=0$/);
+  await walkFrom(page, "2");
+  await page.getByRole("link", { name: "Open what was checked" }).click();
+  await page.getByRole("heading", { name: title }).waitFor();
+});

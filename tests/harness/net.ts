@@ -29,9 +29,9 @@ export function mock(answer: (url: URL) => Promise<{ status: number; body: Buffe
   return listen(server);
 }
 
-export function liar(honest: Server, lie: Lie): Promise<string> {
+export function liar(honest: Server, lie: Lie, token?: string): Promise<string> {
   return mock(async (url) => {
-    const { status, bytes } = await honest.get(url.pathname + url.search);
+    const { status, bytes } = await honest.get(url.pathname + url.search, token);
     const body = (status === 200 ? lie(url, bytes) : undefined) ?? bytes;
     return { status, body: typeof body === "string" || Buffer.isBuffer(body) ? body : JSON.stringify(body) };
   });

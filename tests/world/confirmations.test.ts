@@ -73,3 +73,64 @@ test("a decision is confirmed by its domain's auditor, and only auditors read th
     assert.deepEqual((await server.get(`/api/walk/confirmations?refs=${record}`, token)).json, { items: [] });
   }
 });
+
+test("an admin reads their own check, and a reader who would be shown none is told so", async () => {
+  const site = new Site().tell("deals");
+  const { server, admin } = await Log.start(["--open-reads"], site);
+  const [auditor, customer] = [site.token("deals", "auditor", "ann"), site.token("deals", "customer", "user_x")];
+  const { subject, entry } = (await why(server.url, "e19", "--token", auditor)).walk;
+  const printed = async (token: string) => (await run(["--addr", server.url, "why", `${entry}`, "--token", token])).stdout;
+  const before = await printed(customer);
+  assert.match(before, /NOT SHOWN: .*there may be some/);
+  assert.match(await printed(auditor), /UNVERIFIED: No check/);
+  assert.match(before, /was rejected in deals on 22 April 2026, 08:00 UTC/);
+
+  const { entryIndex } = (await server.post("/v1/confirmations", admin, finding(subject))).json;
+  await server.post("/v1/confirmations", auditor, { ...finding(subject, "contradicted"), finding: "for auditors" });
+  assert.match(await printed(admin), /CONFIRMED: .*there may be others[^]*An admin checked the record/);
+  assert.doesNotMatch(await printed(admin), /for auditors/);
+  assert.equal((await printed(customer)).split("\n").find((line) => line.startsWith("NOT SHOWN")), before.match(/NOT SHOWN.*/)?.[0]);
+
+  for (const token of [admin, auditor]) {
+    const { walk } = await why(server.url, `${entryIndex}`, "--token", token);
+    assert.deepEqual([walk.verdict, walk.concerns, walk.answer.lines.slice(0, 2)], ["verified", subject, ["Checked against: the git history", "Found: a036062 is there"]]);
+  }
+  const hidden = await why(server.url, `${entryIndex}`, "--token", customer);
+  assert.deepEqual([hidden.walk.concerns, hidden.stdout.includes("a036062")], [null, false]);
+  const url = await liar(server, ({ pathname }, body) => {
+    if (!pathname.startsWith("/api/walk/entries/")) return undefined;
+    const { check } = JSON.parse(`${body}`);
+    return { check: { ...check, parts: btoa(atob(check.parts).replace("git history", "git mystery")) } };
+  }, auditor);
+  assert.match(outline((await why(url, `${entryIndex}`)).walk), /finding!/);
+});
+
+test("a check that is sent again with `once` is logged once for each sender", async () => {
+  const site = new Site().tell("deals");
+  const { server, admin } = await Log.start([], site);
+  const auditor = site.token("deals", "auditor", "ann");
+  const check = { ...finding((await why(server.url, "e19", "--token", auditor)).walk.subject), once: true };
+  const send = async (token: string, body: Json): Promise<number> => (await server.post("/v1/confirmations", token, body)).json.entryIndex;
+  const first = await send(auditor, check);
+  const later = [await send(auditor, check), await send(admin, check), await send(auditor, { ...check, finding: "more" }), await send(auditor, check)];
+  assert.deepEqual(later, [first, first + 1, first + 2, first]);
+});
+
+test("the short hashes that a walk prints lead back to it, for those who may read them", async () => {
+  const site = new Site();
+  const log = await Log.start([], site);
+  const evidence = object("evidence", { excerpt: "a commit" });
+  await log.commit(log.chain.incident("one", [evidence]));
+  const auditor = site.tell("deals").token("deals", "auditor", "ann");
+  const { walk } = await why(log.server.url, "e19", "--token", auditor);
+  for (const name of ["world", "entry", "record"]) {
+    const short = walk.links.find((link: Json) => link.name === name).ref.slice(7, 15);
+    for (const typed of [short, `sha256:${short.toUpperCase()}…`]) {
+      const found = (await why(log.server.url, typed, "--token", auditor)).walk;
+      assert.deepEqual([found.entry, found.verdict], [walk.entry, "verified"], typed);
+    }
+  }
+  const short = evidence.hash.slice(7, 15);
+  assert.equal((await why(log.server.url, short, "--token", log.admin)).walk.start, evidence.hash);
+  assert.equal((await log.server.get(`/api/walk/find?q=${short}`, auditor)).json.completions, undefined);
+});

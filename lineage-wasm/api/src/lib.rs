@@ -18,7 +18,7 @@ pub mod webhooks;
 pub mod world;
 
 pub use decisions::{DecisionReply, Receipt, RecordReply, RecordResult, StateReply};
-pub use error::{ErrorDetail, ErrorReply};
+pub use error::{Damage, ErrorDetail, ErrorReply};
 pub use pages::{Bin, PagePath};
 pub use people::{AppealBody, Id, ReviewBody, ReviewConflict, ReviewReply, ReviewSummary, ReviewedRecord};
 pub use rules::{RulesBody, RulesReply};

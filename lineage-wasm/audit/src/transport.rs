@@ -1,6 +1,6 @@
 //! How bytes reach a reader, and what can go wrong on the way.
 
-use lineage_api::ErrorReply;
+use lineage_api::{ErrorDetail, ErrorReply};
 pub use lineage_api::{escape, query};
 use lineage_proof::record::bundle::BundleError;
 use lineage_proof::value::Time;
@@ -57,6 +57,11 @@ impl Reply {
             return Ok(self.body);
         }
         let (class, message) = match serde_json::from_slice(&self.body) {
+            // That a record fails is the one thing that can be taken on the server's word.
+            Ok(ErrorReply { error: ErrorDetail { damage: Some(damage), .. } }) => {
+                let reason = "the server reports that a record which it stores was changed after it was logged";
+                return Err(Claim::Intact.fails(damage.entry, reason).into());
+            }
             Ok(ErrorReply { error }) => (error.class, error.message),
             Err(_) => (String::new(), "the answer is not from a Lineage server".into()),
         };
@@ -79,7 +84,12 @@ impl CheckError {
 
     /// Whether asking again could help.
     pub fn may_pass(&self) -> bool {
-        matches!(self, Self::Unreachable(_) | Self::Refused { status: 429 | 500.., .. })
+        matches!(self, Self::Unreachable(_) | Self::Refused { status: 408 | 429 | 500.., .. }) || self.is_from_gateway()
+    }
+
+    /// Whether something in front of the server refused. Its status says nothing of the log.
+    pub fn is_from_gateway(&self) -> bool {
+        matches!(self, Self::Refused { class, .. } if class.is_empty())
     }
 
     pub fn is_expired(&self) -> bool {

@@ -6,7 +6,7 @@ use lineage_proof::log::{Checkpoint, Digest, Leaf};
 use lineage_proof::value::{Map, Name};
 use lineage_proof::verify::{Claim, Claims, Extension, Verified, check_first_leaves, check_leaves, open_checkpoint};
 
-use super::{CheckError, Transport, Trust};
+use super::{CheckError, TileHost, Transport, Trust};
 use crate::tiles::{self, HEIGHT, Tile};
 
 /// Bundles under way at once, each with its tile of hashes. A browser opens six connections to a server.
@@ -20,21 +20,60 @@ pub struct TreeReport {
     pub domains: Vec<Name>,
 }
 
-/// `trust` must hold a key.
-pub async fn check_tree(transport: &impl Transport, trust: &Trust) -> Result<TreeReport, CheckError> {
+/// The hashes of each level's last tile, as far as the leaves so far give them.
+type OpenTiles = Map<u32, Vec<Digest>>;
+
+/// The tree as it stood before entry `start`, the first of a tile. The tiles above that entry are not pruned with the leaves.
+async fn resume(
+    host: &TileHost<'_, impl Transport>,
+    start: u64,
+    size: u64,
+) -> Result<(Frontier, OpenTiles), CheckError> {
+    let (mut peaks, mut open) = (Vec::new(), OpenTiles::default());
+    for level in (1..u64::BITS / HEIGHT).rev() {
+        let position = start >> (level * HEIGHT);
+        let count = position % tiles::WIDTH;
+        let Some(tile) = Tile::in_tree(Some(level), position / tiles::WIDTH, size).filter(|_| count > 0) else {
+            continue;
+        };
+        let hashes = tiles::hashes(&host.tile(tile).await?).filter(|hashes| hashes.len() as u64 == tile.width);
+        let mut hashes = hashes.ok_or_else(|| Claim::Logged.fails(None, format!("the tile {tile} cannot be read")))?;
+        hashes.truncate(count as usize);
+        peaks.extend(
+            Frontier::peaks_of(0..count).map(|peak| merkle::root(&hashes[peak.start as usize..peak.end as usize])),
+        );
+        open.insert(level, hashes);
+    }
+    Ok((Frontier::resume(start, peaks), open))
+}
+
+/// Checks the tree of the checkpoint `note`. `trust` must hold a key. `progress` is told how many entries of how many are done.
+pub async fn check_tree(
+    host: &TileHost<'_, impl Transport>,
+    note: &str,
+    trust: &Trust,
+    mut progress: impl FnMut(u64, u64),
+) -> Result<TreeReport, CheckError> {
     let key = trust.key.as_ref().ok_or_else(|| CheckError::Unusable("the log's key is not known".into()))?;
-    let note = String::from_utf8_lossy(&transport.get("/tlog/checkpoint").await?).into_owned();
-    let checkpoint = open_checkpoint(&note, key).map_err(|error| Claim::Logged.fails(None, error.to_string()))?;
+    let checkpoint = open_checkpoint(note, key).map_err(|error| Claim::Logged.fails(None, error.to_string()))?;
     let earlier = trust.checkpoint.as_ref().map(|note| open_checkpoint(note, key)).transpose();
     let earlier = earlier.map_err(|error| {
         Claim::NotRewritten.fails(None, format!("this is not the log that was seen before: {error}"))
     })?;
-    let (mut frontier, mut domains, mut open) = (Frontier::default(), Vec::new(), Map::<u32, Vec<Digest>>::default());
     let earlier = earlier.filter(|earlier| earlier.size > 0);
-    let mut extended = None;
-    let fetch = async |tile: Tile| transport.get(&format!("/tlog/tile/{tile}")).await;
     let size = checkpoint.size;
-    let bundles = (0..).map_while(|number| Tile::in_tree(None, number, size));
+    let pruned = host.first_served(size).await?;
+    if let Some(earlier) = earlier.as_ref().filter(|earlier| earlier.size < pruned) {
+        return Err(CheckError::Unusable(format!(
+            "the host has pruned its first {pruned} entries, so it cannot show that it extends the {} seen before",
+            earlier.size
+        )));
+    }
+    let (mut frontier, mut open) = resume(host, pruned, size).await?;
+    let mut domains = Vec::new();
+    let mut extended = earlier.as_ref().and_then(|earlier| check_first_leaves(earlier, &frontier));
+    let fetch = async |tile: Tile| host.tile(tile).await;
+    let bundles = (pruned / tiles::WIDTH..).map_while(|number| Tile::in_tree(None, number, size));
     let with_hashes =
         async |tile: Tile| (tile, future::join(fetch(tile), fetch(Tile { level: Some(0), ..tile })).await);
     let mut fetched = stream::iter(bundles).map(with_hashes).buffered(AHEAD);
@@ -65,6 +104,7 @@ pub async fn check_tree(transport: &impl Transport, trust: &Trust) -> Result<Tre
                 return Err(Claim::Logged.fails(None, format!("the tile {tile} does not match the leaves")).into());
             }
         }
+        progress(frontier.size(), size);
     }
     let logged = check_leaves(&checkpoint, &frontier)?;
     let extends = match (earlier.map(|earlier| earlier.size), extended) {
@@ -76,6 +116,10 @@ pub async fn check_tree(transport: &impl Transport, trust: &Trust) -> Result<Tre
         }
     };
     let mut claims = Claims::of_checkpoint(logged, checkpoint.size, trust.key_source(), extends);
+    if pruned > 0 {
+        let proved = &claims.get(Claim::Logged).reason;
+        claims.hold(logged, format!("{proved} The host has pruned the first {pruned}, whose leaves were not read."));
+    }
     for claim in [Claim::Intact, Claim::NoGaps, Claim::Complete, Claim::Replayed] {
         claims.leave(claim, "This needs a domain's records: a token, or an export that names a role.");
     }

@@ -38,7 +38,8 @@ impl<'a> Site<'a> {
     pub fn app(&self, files: Vec<(&str, Vec<u8>)>, has_log: bool) -> Result<()> {
         let holds = if has_log { "log" } else { "app" };
         let head = format!(
-            "<meta http-equiv=\"Content-Security-Policy\" content=\"{POLICY}\">\n<meta name=\"lineage-export\" content=\"{holds}\">\n<title>"
+            "<meta http-equiv=\"Content-Security-Policy\" content=\"{POLICY}\">\n<meta name=\"lineage-export\" content=\"{holds}\">\n\
+             <script defer src=\"./from-disk.js\"></script>\n<title>"
         );
         files.into_iter().try_for_each(|file| match file {
             ("/index.html", page) => self.write(

@@ -2,7 +2,7 @@
 
 use axum_core::response::{IntoResponse, Response};
 use http::{StatusCode, header};
-use lineage_api::{ErrorDetail, ErrorReply};
+use lineage_api::{Damage, ErrorDetail, ErrorReply};
 use lineage_audit::CheckError;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -41,6 +41,8 @@ pub enum Class {
     Internal,
     Startup,
     Integrity,
+    /// A stored record does not match its hash. Unlike other failures of ours, this is told to the caller.
+    Damaged(Damage),
 }
 
 impl Class {
@@ -51,7 +53,7 @@ impl Class {
     pub fn name(self) -> String {
         match self {
             Self::RateLimited(_) => "RateLimited".into(),
-            Self::Startup | Self::Integrity => "Internal".into(),
+            Self::Startup | Self::Integrity | Self::Damaged(_) => "Internal".into(),
             class => format!("{class:?}"),
         }
     }
@@ -68,7 +70,7 @@ impl Class {
             Self::PayloadTooLarge => 413,
             Self::KeyReused | Self::TooMuchWork => 422,
             Self::RateLimited(_) => 429,
-            Self::Internal | Self::Startup | Self::Integrity => 500,
+            Self::Internal | Self::Startup | Self::Integrity | Self::Damaged(_) => 500,
             Self::CommitUncertain | Self::Unavailable => 503,
         }
     }
@@ -76,7 +78,7 @@ impl Class {
     pub fn exit_code(self) -> u8 {
         match self {
             Self::Startup => 2,
-            Self::Integrity => 3,
+            Self::Integrity | Self::Damaged(_) => 3,
             _ => 1,
         }
     }
@@ -112,7 +114,8 @@ impl Error {
     /// As a caller may see it: a failure of ours says nothing of its cause.
     pub fn envelope(&self) -> ErrorReply {
         let message = if self.class.status() == 500 { "internal store failure" } else { &self.message };
-        ErrorReply { error: ErrorDetail { class: self.class.name(), message: message.into() } }
+        let damage = if let Class::Damaged(damage) = self.class { Some(damage) } else { None };
+        ErrorReply { error: ErrorDetail { class: self.class.name(), message: message.into(), damage } }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressFinish};
-use lineage_audit::{Inspection, Reply, Section, Transport, Trust};
+use lineage_audit::{Inspection, Phase, Reply, Section, Transport, Trust};
 use lineage_ledger::error::{Class, Error, Result, bad_request, not_found};
 use lineage_ledger::read::Direct;
 use lineage_ledger::{Ledger, Location};
@@ -83,7 +83,7 @@ impl Args {
             inspection.since(&read(path)?).map_err(|error| Error::from(error).at(path.display()))?;
         }
         let (path, bar) = (Path::new(&self.target), ProgressBar::no_length().with_finish(ProgressFinish::AndClear));
-        let progress = move |done, size| {
+        let progress = move |_, done, size| {
             bar.set_length(size);
             bar.set_position(done);
         };
@@ -109,6 +109,7 @@ impl Args {
                 bad_request("no such file or folder; an address starts with https:// or http://").at(&self.target)
             );
         } else {
+            let progress = |done, size| progress(Phase::Records, done, size);
             vec![inspection.evidence(&read(path)?, progress).map_err(|error| Error::from(error).at(&self.target))?]
         };
         report(&sections, remote.json)
@@ -118,7 +119,7 @@ impl Args {
 /// Exits 3 if a claim fails, and 1 if a domain could not be checked to its end.
 fn report(sections: &[Section], as_json: bool) -> Result<()> {
     if as_json {
-        say_json(&Section::report(sections))?;
+        say_json(&Section::report(sections, lineage_ledger::now()))?;
     }
     for section @ Section { title, detail, .. } in sections.iter().filter(|_| !as_json) {
         say(title)?;

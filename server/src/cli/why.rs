@@ -74,7 +74,7 @@ fn print(walk: &Walk) -> Result<()> {
         let name = format!("{}{}", "  ".repeat(link.depth.min(4)), link.name);
         say(format!("{mark} {name:16} {}  {}", link.reference.short(), indented(&link.detail, 29)))?;
     }
-    say(format!("\n{}\n{}: {}", indented(&walk.note, 2), walk.outside.word(), walk.outside.sentence()))?;
+    say(format!("\n{}\n{}: {}", indented(&walk.note, 2), walk.outside_word(), walk.outside_sentence()))?;
     walk.confirmations
         .iter()
         .try_for_each(|confirmation| say(format!("  {}", indented(&confirmation.sentence(), 2))))?;
@@ -116,7 +116,7 @@ impl Confirm {
             OutsideResult::Contradicted
         };
         let reference = self.reference.or(self.named).unwrap_or_default();
-        let finding = OutsideCheck { reference, source: self.source, finding: self.finding, result };
+        let finding = OutsideCheck { reference, source: self.source, finding: self.finding, result, once: false };
         let reply: ConfirmationReply = if remote.addr.is_some() {
             read_json(&remote.server().call("/v1/confirmations", Some(to_json(&finding)))?)?
         } else {

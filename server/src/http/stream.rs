@@ -71,16 +71,19 @@ impl Subscription {
         let news = self.call.clone().read(move |call, snapshot| {
             read::news(snapshot, &call.caller(snapshot)?, &domain, &call.query, after, call.options())
         });
-        let News { items, reached, has_more } = news.await?;
+        let News { items, reached, has_more, has_erased } = news.await?;
         (self.after, self.has_more) = (Some(reached), has_more);
         let events = items.iter().map(|item| Event::default().id(item.entry_index.to_string()).json_data(item));
         let mut events = events.collect::<Result<Vec<_>, _>>().map_err(internal)?;
+        if has_erased {
+            events.push(Event::default().comment("erased"));
+        }
         if events.is_empty() {
             // An id with no data is no message, but a reader who reconnects resumes from it.
             events.push(if after.is_none() {
                 Event::default().id(reached.to_string())
             } else {
-                Event::default().comment("")
+                Event::default().comment(format!("reached {reached}"))
             });
         }
         Ok(events)

@@ -1,14 +1,15 @@
 //! The audit of a log's address or of an evidence file.
 
 use js_sys::{Array, Uint8Array};
-use lineage_audit::{CheckError, Inspection, Section};
+use lineage_audit::{CheckError, Excerpt, Inspection, Section, Transport, escape};
+use lineage_proof::log::Digest;
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 
 use crate::platform::Access;
 use crate::platform::trust::Kept;
-use crate::platform::worker::report;
+use crate::platform::worker::{report, report_phase};
 
 /// Its attachment is an array: the evidence file, and the earlier file. Either may be null.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -17,6 +18,17 @@ pub struct AuditOrder {
     pub trust: Kept,
     /// Their keys, apart by white space.
     pub witnesses: String,
+}
+
+/// Its attachment is the evidence file, or null for that of an export's domain.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ExcerptOrder {
+    pub access: Access,
+    pub trust: Kept,
+    pub domain: String,
+    /// The hash of the file that was checked.
+    pub file: Digest,
+    pub excerpt: Excerpt,
 }
 
 pub async fn file_bytes(file: &web_sys::File) -> Result<Vec<u8>, CheckError> {
@@ -37,6 +49,15 @@ pub(super) async fn run(order: AuditOrder, attachment: JsValue) -> Result<Vec<Se
     let progress = |done, size| report(done, Some(size));
     match evidence {
         Some(file) => Ok(vec![inspection.evidence(&file_bytes(&file).await?, progress)?]),
-        None => inspection.log(order.access.wire(), progress).await,
+        None => inspection.log(order.access.wire(), |phase, done, size| report_phase(phase, done, Some(size))).await,
     }
+}
+
+pub(super) async fn excerpt(order: ExcerptOrder, attachment: JsValue) -> Result<Vec<u8>, CheckError> {
+    let bytes = match attachment.dyn_into() {
+        Ok(file) => file_bytes(&file).await?,
+        Err(_) => order.access.wire().get(&format!("/{}.evidence", escape(&order.domain))).await?,
+    };
+    let progress = |done, count| report(done, Some(count));
+    Ok(order.excerpt.pick(&bytes, order.file, order.trust.into(), progress)?.to_bytes())
 }

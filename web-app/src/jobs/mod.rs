@@ -4,7 +4,7 @@ mod audit;
 mod backtest;
 mod what_if;
 
-pub use audit::{AuditOrder, file_bytes};
+pub use audit::{AuditOrder, ExcerptOrder, file_bytes};
 pub use backtest::{BacktestAnswer, Changed};
 use lineage_audit::{CheckError, Client};
 use lineage_explain::document::{CheckInWords, Item, Options, Shown};
@@ -27,6 +27,8 @@ pub enum Job {
     Backtest { source: JobReader, file: String, period: Period },
     /// Answers the sections of an inspection.
     Audit(AuditOrder),
+    /// Answers the bytes of a bundle.
+    Excerpt(ExcerptOrder),
 }
 
 /// What a worker needs to read as its page does. It has no storage of its own.
@@ -56,6 +58,7 @@ impl Job {
         match self {
             Self::WhatIf { source, question } => answer(&what_if::run(&source, &question, progress).await?),
             Self::Audit(order) => answer(&audit::run(order, attachment).await?),
+            Self::Excerpt(order) => answer(&audit::excerpt(order, attachment).await?),
             Self::Backtest { source, file, period } => answer(&backtest::run(&source, &file, period).await?),
         }
     }

@@ -38,7 +38,7 @@ pub fn run<A: Clone + DeserializeOwned + Send + Sync + 'static>(
 fn running(progress: Memo<Option<Progress>>, cancel: AnyView) -> AnyView {
     let words = move || match progress.get().unwrap_or_default() {
         Progress { done: 0, .. } => "Starting…".into(),
-        Progress { done, total: Some(total) } => format!("Deciding again. {done} of {total} entries checked…"),
+        Progress { done, total: Some(total), .. } => format!("Deciding again. {done} of {total} entries checked…"),
         Progress { done, .. } => format!("Deciding again. {} fetched and checked…", counted(done as usize, "record")),
     };
     view! { <div class="working"><progress aria-label="Progress"></progress><p role="status">{words}</p>{cancel}</div> }

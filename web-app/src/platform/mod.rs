@@ -15,6 +15,8 @@ pub use storage::{Given, keep_typed, typed};
 #[cfg(feature = "ui")]
 pub mod browser;
 #[cfg(feature = "ui")]
+mod lease;
+#[cfg(feature = "ui")]
 pub mod live;
 #[cfg(feature = "ui")]
 mod router;

@@ -13,7 +13,7 @@ use lineage_rules::whatif::Held;
 use super::earlier::{Deferred, Earlier};
 use super::{Audit, Report};
 use crate::tiles::{self, Tile};
-use crate::{CheckError, Client, Transport};
+use crate::{CheckError, Client, TileHost, Transport};
 
 impl<T: Transport> Client<T> {
     /// Audits the domain as of the server's newest checkpoint. `progress` is told how many entries of how many are done.
@@ -61,7 +61,7 @@ impl<T: Transport> Client<T> {
         let find = async {
             let run = bundle.runs.iter().find(|run| fault.claim == Claim::Logged && Some(run.start) == fault.entry)?;
             let tile = Tile::in_tree(Some(0), run.start / tiles::WIDTH, size)?;
-            let public = tiles::hashes(&self.transport.get(&format!("/tlog/tile/{tile}")).await.ok()?)?;
+            let public = tiles::hashes(&TileHost::of_server(&self.transport).tile(tile).await.ok()?)?;
             let public = public.into_iter().skip((run.start % tiles::WIDTH) as usize);
             Some(run.start + leaf_hashes(run).iter().zip(public).position(|(own, public)| *own != public)? as u64)
         };

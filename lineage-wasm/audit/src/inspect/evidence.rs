@@ -1,6 +1,6 @@
 //! Checking an evidence file, with no server to ask.
 
-use lineage_proof::log::{Checkpoint, merkle};
+use lineage_proof::log::{Checkpoint, Digest, merkle};
 use lineage_proof::record::bundle::Bundle;
 use lineage_proof::record::evidence::{Evidence, EvidenceError, Manifest, Scope};
 use lineage_proof::verify::{Claim, KeySource, leaf_hashes, open_checkpoint};
@@ -103,7 +103,7 @@ impl<'a> Opened<'a> {
 }
 
 /// A whole domain's file holds every leaf, so the proof from an earlier size can be worked out from it.
-fn consistency(file: &Evidence, earlier: u64, size: u64) -> Result<Vec<lineage_proof::log::Digest>, CheckError> {
+fn consistency(file: &Evidence, earlier: u64, size: u64) -> Result<Vec<Digest>, CheckError> {
     if file.manifest.scope != Scope::Domain || earlier > size {
         return Err(CheckError::Unusable(format!(
             "this file, of {size} entries, holds no proof from a checkpoint of {earlier}; check each against the live log"
@@ -131,10 +131,17 @@ impl Inspection {
             self.witness(&checkpoint, &mut section.claims);
             Ok(section)
         });
-        match checked {
-            Err(CheckError::Fault(fault)) => Ok(Section::failed("The evidence file".into(), fault)),
-            checked => checked,
-        }
+        let mut section = match checked {
+            Err(CheckError::Fault(fault)) => {
+                let read = Evidence::read(file).ok();
+                let first = read.as_ref().and_then(|read| Bundle::from_bytes(read.bundles.first()?).ok());
+                let key = self.trust.key.as_ref().or(read.as_ref().map(|read| &read.key));
+                Section::failed("The evidence file".into(), fault).of_failed_log(key, first.map(|it| it.checkpoint))
+            }
+            checked => checked?,
+        };
+        section.detail.file = Some(Digest::of(file));
+        Ok(section)
     }
 
     /// The records of a file that is not of a whole domain, to be shown.
@@ -160,6 +167,8 @@ impl Inspection {
         if !opened.file.manifest.query.is_empty() || opened.file.manifest.size < tree.size {
             return Err(Claim::NoGaps.fails(None, "its evidence file holds only a selection of the domain").into());
         }
-        opened.section(progress)
+        let mut section = opened.section(progress)?;
+        section.detail.file = Some(Digest::of(file));
+        Ok(section)
     }
 }

@@ -1,20 +1,32 @@
 //! All that can be checked of a server, a static export or an evidence file. `verify` and the Audit page both run it.
 
 mod evidence;
+mod excerpt;
 mod section;
 
+pub use excerpt::Excerpt;
 use lineage_api::LogInfo;
 use lineage_proof::log::{Checkpoint, VerifierKey};
 use lineage_proof::record::bundle::Bundle;
 use lineage_proof::record::evidence::{Evidence, EvidenceError};
-use lineage_proof::verify::{Claim, Claims, check_cosigned};
+use lineage_proof::verify::{Claim, Claims, Fault, check_cosigned};
 pub use section::Section;
 use section::{SavedCheckpoint, SectionDetail};
+use serde::{Deserialize, Serialize};
 
-use super::{CheckError, Client, Transport, Trust, check_tree, escape};
+use super::tile_host::is_gone;
+use super::{CheckError, Client, TileHost, Transport, Trust, check_tree, escape};
 
 /// The layout of a static export, as its `api/session` file states it.
 pub const EXPORT_VERSION: u32 = 1;
+
+/// What the check of a log is going through.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Phase {
+    Tree,
+    #[default]
+    Records,
+}
 
 #[derive(Clone, Debug, Default)]
 pub struct Inspection {
@@ -52,18 +64,23 @@ impl Inspection {
         Ok(())
     }
 
-    /// The tree, then each domain. `progress` is told how many entries of how many a domain's audit has done.
+    /// The tree, then each domain. `progress` is told how many entries of how many each has done.
     pub async fn log(
         mut self,
         transport: impl Transport + Clone,
-        mut progress: impl FnMut(u64, u64),
+        mut progress: impl FnMut(Phase, u64, u64),
     ) -> Result<Vec<Section>, CheckError> {
         self.check_witness_keys()?;
-        let foreign =
-            || CheckError::Unusable("no Lineage log is at this address; give it without a page's path".into());
-        let info = transport.get("/api/session").await;
-        let info = info.map_err(|error| if error.is_not_found() { foreign() } else { error })?;
-        let info: LogInfo = serde_json::from_slice(&info).map_err(|_| foreign())?;
+        let mut host = TileHost::of_server(&transport);
+        let info = match transport.get("/api/session").await.map(|info| serde_json::from_slice::<LogInfo>(&info)) {
+            Ok(Ok(info)) => info,
+            Err(CheckError::Fault(fault)) => return Ok(self.failed(fault, host.checkpoint().await.ok())),
+            Err(error) if !(error.is_not_found() || (error.is_from_gateway() && is_gone(&error))) => return Err(error),
+            _ => {
+                host = self.plain_host(&transport).await?;
+                LogInfo { export: None, key: String::new(), origin: String::new(), domains: Vec::new() }
+            }
+        };
         if let Some(newer) = info.export.filter(|version| *version > EXPORT_VERSION) {
             return Err(CheckError::Unusable(format!(
                 "this export has format {newer}, which is newer than this reader"
@@ -71,10 +88,13 @@ impl Inspection {
         }
         let key = self.trust.key.clone().map_or_else(|| info.key.parse().map_err(CheckError::Unusable), Ok)?;
         self.trust.key = Some(key.clone());
-        let mut tree = match check_tree(&transport, &self.trust).await {
-            Err(CheckError::Fault(fault)) => return Ok(vec![Section::failed("The log".into(), fault)]),
+        let note = host.checkpoint().await?;
+        let tree = check_tree(&host, &note, &self.trust, |done, size| progress(Phase::Tree, done, size));
+        let mut tree = match tree.await {
+            Err(CheckError::Fault(fault)) => return Ok(self.failed(fault, Some(note))),
             tree => tree?,
         };
+        let mut progress = |done, size| progress(Phase::Records, done, size);
         let checkpoint = &tree.checkpoint;
         self.witness(checkpoint, &mut tree.claims);
         let mut readable: Vec<_> = info.domains.into_iter().map(|domain| domain.name).collect();
@@ -119,6 +139,22 @@ impl Inspection {
             sections.push(section);
         }
         Ok(sections)
+    }
+
+    /// A host of tiles alone, such as a mirror. It does not say what the log's key is.
+    async fn plain_host<'a, T: Transport>(&self, transport: &'a T) -> Result<TileHost<'a, T>, CheckError> {
+        for host in [TileHost::at_prefix(transport), TileHost::of_server(transport)] {
+            if host.checkpoint().await.is_ok_and(|note| Checkpoint::parse(&note).is_ok()) {
+                let no_key = || CheckError::Unusable("this address serves only a log's tiles; give its key".into());
+                return self.trust.key.as_ref().map(|_| host).ok_or_else(no_key);
+            }
+        }
+        Err(CheckError::Unusable("no Lineage log is at this address; give it without a page's path".into()))
+    }
+
+    /// The answer when the log itself fails. `note` is the checkpoint that was served.
+    fn failed(&self, fault: Fault, note: Option<String>) -> Vec<Section> {
+        vec![Section::failed("The log".into(), fault).of_failed_log(self.trust.key.as_ref(), note)]
     }
 
     /// The log's own key, given by mistake, would otherwise pass for a witness's.

@@ -1,8 +1,9 @@
 //! The parts of an inspection's answer.
 
-use lineage_proof::log::{Checkpoint, VerifierKey};
+use lineage_proof::log::{Checkpoint, Digest, VerifierKey};
 use lineage_proof::record::ClockReset;
 use lineage_proof::record::evidence::Scope;
+use lineage_proof::value::Time;
 use lineage_proof::verify::{Claim, Claims, Fault, Finding, Standing, Verdict};
 use serde::{Deserialize, Serialize};
 
@@ -43,7 +44,10 @@ pub struct SectionDetail {
     pub scope: Option<Scope>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub query: Option<String>,
-    /// Of the tree or an evidence file: the checkpoint that it was proved into.
+    /// The SHA-256 of the file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<Digest>,
+    /// Of the tree or an evidence file: the checkpoint that it was proved into or, if it fails, that it came with.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub origin: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -56,8 +60,11 @@ pub struct SectionDetail {
 
 /// One section of the report that is printed or saved.
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct SavedSection<'a> {
     version: u64,
+    /// By the clock of whoever checked.
+    checked_at: Time,
     title: &'a str,
     verdict: Verdict,
     claims: &'a Claims,
@@ -97,6 +104,16 @@ impl Section {
         self
     }
 
+    /// Names the log as far as it is known: the key that it was held to, and the checkpoint that it came with.
+    pub(super) fn of_failed_log(mut self, key: Option<&VerifierKey>, note: Option<String>) -> Self {
+        let stated = note.as_ref().and_then(|note| Checkpoint::parse(note).ok());
+        self.detail.size = stated.as_ref().map(|stated| stated.size);
+        self.detail.origin = stated.map(|stated| stated.origin).or(key.map(|key| key.name().into()));
+        self.detail.key = key.map(ToString::to_string);
+        self.detail.checkpoint = note;
+        self
+    }
+
     fn has_records(&self) -> bool {
         self.detail.domain.is_some()
     }
@@ -129,9 +146,10 @@ impl Section {
     }
 
     /// The report that is printed or saved.
-    pub fn report(sections: &[Self]) -> Vec<SavedSection<'_>> {
+    pub fn report(sections: &[Self], checked_at: Time) -> Vec<SavedSection<'_>> {
         let saved = sections.iter().map(|Self { title, claims, detail }| SavedSection {
             version: REPORT_VERSION,
+            checked_at,
             title,
             verdict: claims.verdict(),
             claims,

@@ -1,27 +1,33 @@
 //! Walks one of our own records: its envelope, its parts as far as the reader is shown them, and its rules.
 
 use lineage_explain::document::{Options, Shown};
+use lineage_explain::words::Words;
 use lineage_proof::log::{Digest, Entry, Kind};
 use lineage_proof::record::Envelope;
-use lineage_proof::value::Name;
+use lineage_proof::value::{Name, Time};
 use lineage_proof::verify::{Claim, Standing, Verdict};
 
 use super::follow::{MISMATCH, MISSING};
 use super::{Answer, Walk, WalkLink, WalkSource};
 use crate::{CheckError, Client, Transport, Trust};
 
+/// Such as `5 May 2026, 09:00 UTC`.
+pub(super) fn spoken_time(time: Time) -> String {
+    Words::new("en").time(time)
+}
+
 pub(super) fn describe(envelope: &Envelope) -> String {
-    let Envelope { domain, at, .. } = envelope;
+    let (domain, at) = (&envelope.domain, spoken_time(envelope.at));
     let intent = envelope.intent.as_ref().map_or(envelope.kind.name(), Name::to_string);
     let status = envelope.status.map_or("logged", |status| status.name());
     let role = envelope.role.as_ref().map(|role| format!(", in the role {role}")).unwrap_or_default();
     match envelope.kind {
-        Kind::Domain => format!("A version of the rules of {domain}, added at {at}."),
-        Kind::Confirmation => format!("A check made outside the log, noted at {at}{role}."),
-        Kind::Clock => format!("The log's clock was set back from {at} to {}.", envelope.logged),
-        Kind::Decision => format!("{intent} was {status} in {domain} at {at}{role}."),
-        Kind::Recorded => format!("{intent} was recorded as {status} in {domain} at {at}{role}."),
-        kind => format!("This {} was {status} in {domain} at {at}{role}.", kind.name()),
+        Kind::Domain => format!("A version of the rules of {domain}, added on {at}."),
+        Kind::Confirmation => format!("A check made outside the log, noted on {at}{role}."),
+        Kind::Clock => format!("The log's clock was set back from {at} to {}.", spoken_time(envelope.logged)),
+        Kind::Decision => format!("{intent} was {status} in {domain} on {at}{role}."),
+        Kind::Recorded => format!("{intent} was recorded as {status} in {domain} on {at}{role}."),
+        kind => format!("This {} was {status} in {domain} on {at}{role}.", kind.name()),
     }
 }
 

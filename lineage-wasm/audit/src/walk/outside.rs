@@ -6,9 +6,10 @@ use lineage_proof::record::{Disclosed, Draft, Envelope, Sealed, Status, Tag};
 use lineage_proof::value::{Name, Time, Value};
 use serde::{Deserialize, Serialize};
 
+use super::decision::spoken_time;
 use super::tie::Log;
 use super::wire::{Items, MAX_REFS, SealedCheck};
-use super::{Walk, WalkLink, WalkSource};
+use super::{Answer, Walk, WalkLink, WalkSource};
 use crate::{CheckError, Transport};
 
 const MAX_WORDS: usize = 10_000;
@@ -41,6 +42,9 @@ pub struct OutsideCheck {
     pub source: String,
     pub finding: String,
     pub result: OutsideResult,
+    /// If its sender has logged this very check before, that entry is the answer. So it is safe to send again.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub once: bool,
 }
 
 impl OutsideCheck {
@@ -69,7 +73,13 @@ impl OutsideCheck {
             .into_iter()
             .find(|one| sealed.result == one.name())?;
         let reference = sealed.reference.parse().ok()?;
-        Some(Self { reference, source: sealed.source.to_string(), finding: sealed.finding.to_string(), result })
+        Some(Self {
+            reference,
+            source: sealed.source.to_string(),
+            finding: sealed.finding.to_string(),
+            result,
+            once: false,
+        })
     }
 }
 
@@ -88,10 +98,20 @@ pub struct Confirmation {
 
 impl Confirmation {
     pub fn sentence(&self) -> String {
-        let (Self { by, role, about, entry, .. }, OutsideCheck { source, finding, result, .. }) = (self, &self.finding);
-        let who = if by == role { format!("An {role}") } else { format!("{by} ({role})") };
+        let (Self { about, entry, .. }, OutsideCheck { source, finding, result, .. }) = (self, &self.finding);
+        let who = who(&self.by, &self.role);
         format!("{who} checked the {about} against {source}, and {} it in entry {entry}: {finding}", result.name())
     }
+}
+
+fn who(by: &str, role: &str) -> String {
+    if by == role { format!("An {role}") } else { format!("{by} ({role})") }
+}
+
+/// Its sender, and their role.
+fn sender(draft: &Draft) -> (Name, Name) {
+    let by = if let Disclosed::Open(user) = draft.proposer() { user.clone() } else { "Someone".into() };
+    (by, draft.envelope.role.clone().unwrap_or_default())
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -132,12 +152,45 @@ async fn prove<T: Transport>(log: &mut Log<'_, T>, sent: &SealedCheck) -> Result
     Ok(sealed.open().ok().filter(|_| is_logged))
 }
 
+/// For the walk of a confirmation's own entry: what it found, and about what. `sent` is `None` if the reader is not shown it.
+pub(super) async fn tell<T: Transport>(
+    log: &mut Log<'_, T>,
+    walk: &mut Walk,
+    sent: Option<SealedCheck>,
+) -> Result<(), CheckError> {
+    let (name, record) = ("finding", walk.subject);
+    let Some(sent) = sent else {
+        let detail = "What it found, and about what, is shown only to those who audit the record that it concerns.";
+        walk.links.push(WalkLink::open(name, record, detail));
+        return Ok(());
+    };
+    let Some(draft) = prove(log, &SealedCheck { entry: walk.entry, ..sent }).await? else {
+        walk.links.push(WalkLink::fails(name, record, "What was served is not the finding that was logged."));
+        return Ok(());
+    };
+    let Some(OutsideCheck { reference, source, finding, result, .. }) = OutsideCheck::of(&draft) else {
+        walk.links.push(WalkLink::open(name, record, "It is withheld or erased."));
+        return Ok(());
+    };
+    let (by, role) = sender(&draft);
+    let (who, when) = (who(&by, &role), spoken_time(draft.envelope.at));
+    let headline = format!("{who} {} an answer from an outside source on {when}.", result.name());
+    let lines =
+        vec![format!("Checked against: {source}"), format!("Found: {finding}"), format!("It concerns {reference}.")];
+    walk.answer = Some(Answer { headline, lines });
+    walk.concerns = Some(reference);
+    walk.links.push(WalkLink { depth: 1, ..WalkLink::holds(name, record, "Its words are those that were sealed.") });
+    Ok(())
+}
+
 /// Adds each finding about any link of the walk. Only one about the answer itself confirms the answer.
 pub(super) async fn gather<T: Transport>(
     source: &WalkSource<T>,
     log: &mut Log<'_, T>,
     walk: &mut Walk,
 ) -> Result<(), CheckError> {
+    walk.confirmations.clear();
+    walk.links.retain(|link| link.name != "confirmation");
     let mut refs: Vec<_> = walk.links.iter().map(|link| link.reference.to_string()).collect();
     refs.sort_unstable();
     refs.dedup();
@@ -181,8 +234,7 @@ fn note(walk: &mut Walk, sent: &SealedCheck, draft: Option<Draft>) {
         return walk.links.push(WalkLink::open("confirmation", record, detail));
     };
     let Some(link) = walk.links.iter().find(|link| link.reference == finding.reference) else { return };
-    let by = if let Disclosed::Open(user) = draft.proposer() { user.clone() } else { "Someone".into() };
-    let role = draft.envelope.role.clone().unwrap_or_default();
+    let (by, role) = sender(&draft);
     let (at, about) = (draft.envelope.at, link.name.clone());
     walk.confirmations.push(Confirmation { finding, entry, by, role, at, about });
 }

@@ -84,6 +84,10 @@ pub struct Walk {
     pub decision: Option<(Name, Name)>,
     pub outside: Outside,
     pub confirmations: Vec<Confirmation>,
+    /// There may be confirmations that this reader is not shown.
+    pub checks_withheld: bool,
+    /// If the entry is itself a confirmation: the ref that was checked.
+    pub concerns: Option<Digest>,
     /// References were left unfollowed at the limit.
     pub truncated: bool,
     /// Other entries that the target names. The server's word.
@@ -106,8 +110,24 @@ impl Walk {
             decision: None,
             outside: Outside::Unverified,
             confirmations: Vec::new(),
+            checks_withheld: false,
+            concerns: None,
             truncated: false,
             also: Vec::new(),
+        }
+    }
+
+    /// How it stands outside the log, in a word.
+    pub fn outside_word(&self) -> &'static str {
+        if self.checks_withheld && self.outside == Outside::Unverified { "NOT SHOWN" } else { self.outside.word() }
+    }
+
+    pub fn outside_sentence(&self) -> String {
+        const WITHHELD: &str = "Checks against an outside source are shown in full only to those who audit this record";
+        match (self.checks_withheld, self.outside) {
+            (false, outside) => outside.sentence().into(),
+            (true, Outside::Unverified) => format!("{WITHHELD}, so there may be some."),
+            (true, outside) => format!("{} {WITHHELD}, so there may be others.", outside.sentence()),
         }
     }
 

@@ -4,6 +4,7 @@ use lineage_proof::log::{Digest, go_json};
 use serde::Deserialize;
 use serde_json::Value as Json;
 
+use super::ShortHash;
 use super::pasted::contents;
 use super::references::as_ref;
 
@@ -24,7 +25,7 @@ pub struct Receipt {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Target {
-    /// An index, `head`, a semantic ID, an effect id, or an `a2a:`, `mcp:` or `rest:` id.
+    /// An index, `head`, a semantic ID, an effect id, the start of a hash, or an `a2a:`, `mcp:` or `rest:` id.
     Words(String),
     /// An object, an entry's hash or a world.
     Ref(Digest),
@@ -65,7 +66,7 @@ impl Target {
         }
         let text = text.trim_matches(['"', '\'', '`']);
         let lower = text.to_ascii_lowercase();
-        if lower.starts_with("sha256:") {
+        if lower.starts_with("sha256:") && ShortHash::parse(text).is_none() {
             lower.parse().map(Self::Ref)
         } else if let Ok(hash) = format!("sha256:{lower}").parse() {
             Ok(Self::Ref(hash))

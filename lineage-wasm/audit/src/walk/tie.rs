@@ -7,7 +7,7 @@ use lineage_proof::value::Map;
 use lineage_proof::verify::{Claim, Verified, check_extends, open_checkpoint};
 
 use crate::tiles::{self, Tile, Tree, WIDTH};
-use crate::{CheckError, Transport, Trust};
+use crate::{CheckError, TileHost, Transport, Trust};
 
 pub(super) struct Log<'a, T> {
     transport: &'a T,
@@ -17,7 +17,7 @@ pub(super) struct Log<'a, T> {
 }
 
 async fn note(transport: &impl Transport) -> Result<String, CheckError> {
-    Ok(String::from_utf8_lossy(&transport.get("/tlog/checkpoint").await?).into())
+    TileHost::of_server(transport).checkpoint().await
 }
 
 /// How many entries the server says that its log has.
@@ -59,7 +59,7 @@ impl<'a, T: Transport> Log<'a, T> {
         let tile = Tile::in_tree(level, number, self.size());
         let tile = tile.ok_or_else(|| CheckError::Unusable("a tile lies outside the tree".into()))?;
         if !self.tiles.contains_key(&tile) {
-            let bytes = self.transport.get(&format!("/tlog/tile/{tile}")).await?;
+            let bytes = TileHost::of_server(self.transport).tile(tile).await?;
             if level.is_some() && bytes.len() as u64 != tile.width * 32 {
                 return Err(CheckError::Unusable(format!("the tile {tile} has the wrong length")));
             }

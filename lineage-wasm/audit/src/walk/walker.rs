@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use lineage_explain::document::Shown;
-use lineage_proof::log::{Digest, World};
+use lineage_proof::log::{Digest, Kind, World};
 use lineage_proof::verify::Claim;
 use serde_json::Value as Json;
 
@@ -15,7 +15,7 @@ use super::source::present;
 use super::target::inner_text;
 use super::tie::Log;
 use super::wire::{EntryContent, Found, Match};
-use super::{Answer, Receipt, Target, Via, Walk, WalkLink, WalkSource, decision, outside, pasted};
+use super::{Answer, Receipt, ShortHash, Target, Via, Walk, WalkLink, WalkSource, decision, outside, pasted};
 use crate::commit::CommitManifest;
 use crate::{CheckError, Transport, Trust};
 
@@ -46,8 +46,29 @@ fn not_found(target: &Target) -> CheckError {
         Target::Ref(hash) => hash.to_string(),
         _ => "this result".into(),
     };
-    let message = format!("nothing that you may read in this log matches {what}");
+    let hint = match target {
+        Target::Words(words) if ShortHash::parse(words).is_some() => {
+            "; an older record is found only by its whole hash"
+        }
+        _ => "",
+    };
+    let message = format!("nothing that you may read in this log matches {what}{hint}");
     CheckError::Refused { status: 404, class: "NotFound".into(), message }
+}
+
+/// The whole hash, if the target is the start of one and names nothing as it stands.
+fn completed(target: &Target, found: &Found) -> Result<Option<Target>, CheckError> {
+    let Target::Words(words) = target else { return Ok(None) };
+    let Some(short) = ShortHash::parse(words).filter(|_| found.matches.is_empty()) else { return Ok(None) };
+    let hashes: Vec<_> = found.completions.iter().copied().filter(|hash| short.matches(*hash)).collect();
+    match hashes[..] {
+        [] => Ok(None),
+        [hash] => Ok(Some(Target::Ref(hash))),
+        _ => {
+            let all: Vec<_> = hashes.iter().map(ToString::to_string).collect();
+            Err(CheckError::Unusable(format!("several hashes start with {words}; give one of {}", all.join(", "))))
+        }
+    }
 }
 
 impl<T: Transport> Walker<T> {
@@ -81,7 +102,13 @@ impl<T: Transport> Walker<T> {
 
     /// A mismatch inside the entry is a failed link. One that leaves no entry to walk is a `CheckError::Fault`.
     pub async fn walk(&mut self, target: &Target) -> Result<Walk, CheckError> {
-        let (Found { key, matches }, lead) = self.locate(target).await?;
+        let (mut found, mut lead) = self.locate(target).await?;
+        let completed = completed(target, &found)?;
+        if let Some(whole) = &completed {
+            (found, lead) = self.locate(whole).await?;
+        }
+        let target = completed.as_ref().unwrap_or(target);
+        let Found { key, matches, .. } = found;
         let best = matches.first().ok_or_else(|| not_found(target))?;
         let mut log = Log::open(&self.source.transport, &mut self.trust, &key).await?;
         if let Target::Receipt(Receipt { checkpoint: Some(earlier), .. }) = target {
@@ -101,6 +128,15 @@ impl<T: Transport> Walker<T> {
         (walk.matched_by, walk.start) = (best.via.words(), start);
         walk.conclude(log.size());
         Ok(walk)
+    }
+
+    /// Looks again for the confirmations of a walk. It stays with its entry, though its target may by now name another.
+    pub async fn refresh(&mut self, walk: &mut Walk) -> Result<(), CheckError> {
+        let key = self.find(walk.entry).await?.key;
+        let mut log = Log::open(&self.source.transport, &mut self.trust, &key).await?;
+        outside::gather(&self.source, &mut log, walk).await?;
+        walk.conclude(log.size());
+        Ok(())
     }
 
     /// For an object that was committed ahead of the entry that uses it: goes up through what mentions it.
@@ -141,7 +177,10 @@ impl<T: Transport> Walker<T> {
         let mut page = None;
         match &binding {
             Binding::Sealed => {
-                page = decision::follow(&self.source, &self.trust, &mut walk, &entry, behind.effect_id).await?
+                page = decision::follow(&self.source, &self.trust, &mut walk, &entry, behind.effect_id).await?;
+                if leaf.known_kind() == Some(Kind::Confirmation) {
+                    outside::tell(log, &mut walk, behind.check).await?;
+                }
             }
             Binding::Commit(_, manifest) => {
                 let mut roots =
@@ -158,6 +197,7 @@ impl<T: Transport> Walker<T> {
         let key = self.trust.key_source().in_words();
         let proved = format!("Entry {index} is proved into the checkpoint of {} entries, signed by {key}.", log.size());
         walk.links.push(binding.link(log.checkpoint.root, &proved));
+        walk.checks_withheld = behind.checks_withheld;
         walk.coordinator = story.call.is_some();
         let manifest = if let Binding::Commit(_, manifest) = binding { Some(*manifest) } else { None };
         Ok(Walked { walk, manifest, invocation: story.call.map(|call| call.invocation_id), output: story.output, page })

@@ -25,6 +25,9 @@ pub struct Found {
     /// The log's key, for a reader who was given none.
     pub key: String,
     pub matches: Vec<Match>,
+    /// If nothing matches, and the target reads as the start of a hash: the hashes that start so.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub completions: Vec<Digest>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -49,6 +52,12 @@ pub struct EntryContent {
     pub manifest: Option<String>,
     /// Of a decision.
     pub effect_id: Option<Name>,
+    /// Of a confirmation.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub check: Option<SealedCheck>,
+    /// The reader would not be shown every confirmation of this entry, whether or not there are any.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub checks_withheld: bool,
 }
 
 /// A confirmation's sealed record.

@@ -38,7 +38,8 @@ pub(super) fn upgraded_copy(source: &Db) -> Result<Store> {
 }
 
 fn failed_upgrade(error: Error) -> Error {
-    let class = if error.class == Class::Integrity { Class::Integrity } else { Class::Startup };
+    let class =
+        if matches!(error.class, Class::Integrity | Class::Damaged(_)) { Class::Integrity } else { Class::Startup };
     class.because(error.at(format!("upgrading the store to format {FORMAT}")))
 }
 

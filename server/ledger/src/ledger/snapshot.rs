@@ -3,7 +3,8 @@
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
-use lineage_proof::log::{Checkpoint, SigningKey, VerifierKey, merkle};
+use lineage_api::Damage;
+use lineage_proof::log::{Checkpoint, Kind, SigningKey, VerifierKey, merkle};
 use lineage_proof::record::Record;
 use lineage_proof::value::{Map, Name, Row, RowKey, Time};
 use lineage_proof::verify::{Verified, open_checkpoint};
@@ -42,7 +43,9 @@ pub struct Snapshot<'a> {
 impl Stored {
     pub fn open(entry: StoredEntry) -> Result<Self> {
         let record = Verified::stored(&entry.sealed, entry.index, entry.leaf.record);
-        let record = record.map_err(|error| Class::Integrity.because(format!("entry {}: {error}", entry.index)))?;
+        let damage = Damage { entry: (entry.leaf.known_kind() == Some(Kind::Domain)).then_some(entry.index) };
+        let record =
+            record.map_err(|error| Class::Damaged(damage).because(format!("entry {}: {error}", entry.index)))?;
         Ok(Self { record, sealed: entry.sealed })
     }
 }

@@ -5,7 +5,7 @@ use lineage_audit::{Reply, Transport};
 
 use super::{Query, View, session, tlog};
 use crate::auth::{ActingAs, Caller};
-use crate::error::{Result, bad_request, not_found};
+use crate::error::{Class, Result, bad_request, not_found};
 use crate::ledger::{Ledger, Snapshot};
 
 /// Reads as the operator.
@@ -30,7 +30,12 @@ fn answer(snapshot: &Snapshot, path: &str, body: Option<String>) -> Result<Vec<u
 
 impl Transport for Direct<'_> {
     async fn send(&self, path: &str, body: Option<String>) -> Result<Reply, String> {
-        let body = self.0.read(|snapshot| answer(snapshot, path, body)).map_err(|error| error.message)?;
-        Ok(Reply { status: 200, body })
+        match self.0.read(|snapshot| answer(snapshot, path, body)) {
+            Ok(body) => Ok(Reply { status: 200, body }),
+            Err(error) if matches!(error.class, Class::Damaged(_)) => {
+                Ok(Reply { status: error.class.status(), body: error.envelope().to_string().into() })
+            }
+            Err(error) => Err(error.message),
+        }
     }
 }

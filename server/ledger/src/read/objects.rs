@@ -1,8 +1,10 @@
 //! Objects, as one caller may read them: those of World commits, and the envelopes of sealed records.
 
+use base64::prelude::{BASE64_STANDARD as BASE64, Engine};
 use lineage_audit::commit::StoredObject;
-use lineage_audit::walk::wire::EntryContent;
+use lineage_audit::walk::wire::{EntryContent, SealedCheck};
 use lineage_proof::log::{Digest, Kind, Object};
+use lineage_proof::record::Envelope;
 
 use super::View;
 use crate::auth::{ActingAs, Caller, no_token};
@@ -41,6 +43,35 @@ impl LogView<'_> {
         Ok(view.book.stored(entry.index)?.filter(|stored| view.sight().sees(&stored.record)))
     }
 
+    /// Those of World objects, which are in no domain, are read as the objects are. Others are for the domain's auditors.
+    fn reads_every_check(&self, domain: &str) -> Result<bool> {
+        Ok(match domain {
+            "" => self.reads_world(),
+            domain => self.view(domain)?.is_some_and(|view| view.sight().is_unlimited()),
+        })
+    }
+
+    /// Whether an admin asks for what an admin logged. In a domain with a role of that name, the record cannot tell.
+    fn is_admins_own(&self, entry: &StoredEntry) -> bool {
+        const ADMIN: &str = "admin";
+        let envelope = serde_json::from_slice::<Envelope>(&entry.sealed.envelope);
+        let lacks_role = |book: ledger::Book| book.versions.all().iter().all(|version| version.role(ADMIN).is_none());
+        self.caller.terms().is_some_and(|terms| terms.admin)
+            && envelope.is_ok_and(|envelope| envelope.role.as_deref() == Some(ADMIN))
+            && self.snapshot.book(&entry.leaf.domain).is_ok_and(lacks_role)
+    }
+
+    /// The entry's record, if it is a confirmation that the caller may read.
+    pub(super) fn check(&self, entry: &StoredEntry) -> Result<Option<SealedCheck>> {
+        let is_shown = entry.leaf.known_kind() == Some(Kind::Confirmation)
+            && (self.is_admins_own(entry) || self.reads_every_check(&entry.leaf.domain)?);
+        Ok(is_shown.then(|| SealedCheck {
+            entry: entry.index,
+            envelope: String::from_utf8_lossy(&entry.sealed.envelope).into(),
+            parts: BASE64.encode(&entry.sealed.parts),
+        }))
+    }
+
     /// A confirmation of a World object is in no domain, and is read as that object is. The envelope of a version that is
     /// not in force yet is for auditors alone, even under `open_reads`.
     fn envelope(&self, entry: StoredEntry) -> Result<Option<StoredObject>> {
@@ -50,6 +81,7 @@ impl LogView<'_> {
             entry.leaf.known_kind().is_some_and(Kind::is_sealed)
                 && (self.open_reads
                     || (entry.leaf.domain.is_empty() && self.reads_world())
+                    || self.check(&entry)?.is_some()
                     || self.seen(&entry)?.is_some())
         };
         Ok(is_shown.then(|| {
@@ -98,11 +130,17 @@ impl LogView<'_> {
     pub fn entry_content(&self, index: u64) -> Result<EntryContent> {
         let entry = self.snapshot.db.entries(index..index.saturating_add(1))?.pop();
         let entry = entry.ok_or_else(|| not_found("log entry not found"))?;
+        let mut content = EntryContent {
+            check: self.check(&entry)?,
+            checks_withheld: !self.reads_every_check(&entry.leaf.domain)?,
+            ..EntryContent::default()
+        };
         if entry.leaf.known_kind().is_some_and(Kind::is_sealed) {
             let decision = self.seen(&entry)?.filter(|stored| stored.record.kind().is_decision());
-            return Ok(EntryContent { manifest: None, effect_id: decision.map(|stored| stored.record.effect_id()) });
+            content.effect_id = decision.map(|stored| stored.record.effect_id());
+        } else {
+            content.manifest = self.reads_world().then(|| String::from_utf8_lossy(&entry.sealed.envelope).into());
         }
-        let manifest = self.reads_world().then(|| String::from_utf8_lossy(&entry.sealed.envelope).into());
-        Ok(EntryContent { manifest, effect_id: None })
+        Ok(content)
     }
 }

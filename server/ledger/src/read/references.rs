@@ -2,11 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use base64::prelude::{BASE64_STANDARD as BASE64, Engine};
 use lineage_audit::commit::Commit;
 use lineage_audit::walk::wire::{Found, Items, Match, SealedCheck};
-use lineage_audit::walk::{Via, spellings};
-use lineage_proof::log::{Digest, Kind};
+use lineage_audit::walk::{ShortHash, Via, spellings};
+use lineage_proof::log::{Digest, Kind, World};
 
 use super::LogView;
 use crate::error::{Class, Result, bad_request};
@@ -16,6 +15,8 @@ use crate::store::{Order, Posting, Referrer};
 /// How many matches of each kind a search gives.
 const MATCHES: usize = 5;
 const FINDINGS: usize = 100;
+/// No index holds the hashes of sealed records in order, so a short one is looked for in this many of the newest leaves.
+const SCANNED: u64 = 10_000;
 const NEWEST: Referrer = (u64::MAX, None);
 
 fn plain(entry: u64, via: Via) -> Match {
@@ -131,10 +132,31 @@ impl LogView<'_> {
                 matches.extend(self.naming(Digest::of(name), Via::Name, NEWEST, MATCHES)?);
             }
         }
-        Ok(Found { key: self.snapshot.key().to_string(), matches })
+        let short = ShortHash::parse(words).filter(|_| matches.is_empty());
+        let completions = short.map(|short| self.completions(&short)).transpose()?.unwrap_or_default();
+        Ok(Found { key: self.snapshot.key().to_string(), matches, completions })
     }
 
-    /// The confirmations of any of `refs`, from entry `from`. One in a domain is for that domain's auditors.
+    /// The hashes that start so, among those by which the caller would find an entry.
+    fn completions(&self, short: &ShortHash) -> Result<Vec<Digest>> {
+        let (db, size) = (self.snapshot.db, self.snapshot.checkpoint.size);
+        let mut hashes = BTreeSet::from_iter(db.targets_within(short.range(), MATCHES)?);
+        hashes.extend(self.snapshot.domains().flat_map(|versions| versions.all()).map(|version| version.digest));
+        let newest = size.saturating_sub(SCANNED)..size;
+        for (index, leaf) in newest.clone().zip(db.leaves(newest)?) {
+            let world = World::derived(index as i64, leaf.record, leaf.entry).reference;
+            hashes.extend([leaf.record, leaf.entry, world].into_iter().filter(|hash| short.matches(*hash)));
+        }
+        let mut found = Vec::new();
+        for hash in hashes.into_iter().filter(|hash| short.matches(*hash)) {
+            if !self.search(&hash.to_string())?.matches.is_empty() {
+                found.push(hash);
+            }
+        }
+        Ok(found)
+    }
+
+    /// The confirmations of any of `refs`, from entry `from`, that the caller may read.
     pub fn confirmations(&self, refs: &[Digest], from: u64) -> Result<Items<SealedCheck>> {
         let (db, mut entries, mut items) = (self.snapshot.db, BTreeSet::new(), Vec::new());
         for target in refs {
@@ -143,17 +165,11 @@ impl LogView<'_> {
             );
         }
         for entry in entries.range(from..) {
-            let stored = db.entry(*entry)?;
-            let is_shown = match stored.leaf.domain.as_str() {
-                "" => self.reads_world(),
-                domain => self.view(domain)?.is_some_and(|view| view.sight().is_unlimited()),
-            };
-            if is_shown && items.len() == FINDINGS {
+            let Some(check) = self.check(&db.entry(*entry)?)? else { continue };
+            if items.len() == FINDINGS {
                 return Ok(Items { items, next: Some(entry.to_string()) });
             }
-            let (envelope, parts) =
-                (String::from_utf8_lossy(&stored.sealed.envelope).into(), BASE64.encode(&stored.sealed.parts));
-            items.extend(is_shown.then_some(SealedCheck { entry: *entry, envelope, parts }));
+            items.push(check);
         }
         Ok(Items { items, next: None })
     }

@@ -1,31 +1,33 @@
 //! An audit as it runs, and what it found.
 
 use leptos::prelude::*;
-use lineage_audit::{CheckError, Inspection, Section, Trust};
+use lineage_audit::{CheckError, Inspection, Phase, Section, Trust};
 use lineage_proof::record::evidence::Scope;
+use lineage_proof::value::Time;
 use lineage_proof::verify::{Claim, Verdict};
 use web_sys::File;
 
+use super::reading::decisions;
 use super::target::{Asked, AuditTarget};
-use crate::components::{Tone, counted, findings, notice, section, verdict_line};
+use crate::components::{counted, facts, findings, section, verdict_line};
 use crate::jobs::{AuditOrder, Job, file_bytes};
 use crate::pages::context::{forgetting, load, reactive};
 use crate::pages::forms::button;
 use crate::pages::viewer::{Viewer, drawn};
 use crate::platform::task::{Stage, Task};
 use crate::platform::worker::Progress;
-use crate::platform::{Access, browser, trust};
+use crate::platform::{Access, browser, trust, words};
 
-/// The most records of an evidence file that are also drawn.
+/// The most records of a row that are drawn at once.
 const MAX_DRAWN: u64 = 500;
 
 /// What an audit was run on.
 #[derive(Clone)]
-struct AuditRun {
-    access: Access,
+pub(super) struct AuditRun {
+    pub access: Access,
     trust: Trust,
-    file: StoredValue<Option<File>, LocalStorage>,
-    language: String,
+    pub file: StoredValue<Option<File>, LocalStorage>,
+    pub language: String,
 }
 
 pub fn view(asked: Asked, language: String, again: impl Fn() + Copy + Send + Sync + 'static) -> AnyView {
@@ -78,7 +80,10 @@ pub fn view(asked: Asked, language: String, again: impl Fn() + Copy + Send + Syn
 fn running(at: Memo<Option<Progress>>, cancel: AnyView) -> AnyView {
     let at = move || at.get().unwrap_or_default();
     let words = move || match at() {
-        Progress { done, total: Some(total) } => format!("{done} of {total} entries checked…"),
+        Progress { phase: Phase::Tree, done, total: Some(total) } => {
+            format!("The tree: {done} of {total} entries checked…")
+        }
+        Progress { done, total: Some(total), .. } => format!("The records: {done} of {total} entries checked…"),
         _ => "Checking the signature and the tree…".into(),
     };
     view! {
@@ -137,13 +142,29 @@ fn found(sections: &[Section]) -> AnyView {
         let unread = unread.map(|name| format!("The records of the domain {name} were not read."));
         let skipped = one.detail.skipped.iter().flatten();
         let skipped = skipped.map(|it| format!("Entry {} was not decided again. {}", it.entry, it.reason));
-        let key = one.detail.key.clone().map(|key| view! { <p class="muted">"Key: "<code>{key}</code></p> });
         let notes = unread.chain(skipped).map(|note| view! { <p>{note}</p> }).collect_view();
-        section(one.title.clone(), view! { {findings(one.findings(sections.len() == 1))}{notes}{key} }.into_any())
+        section(one.title.clone(), view! { {findings(one.findings(sections.len() == 1))}{notes} }.into_any())
     });
-    let text = serde_json::to_string_pretty(&Section::report(sections)).unwrap_or_default();
+    let now = Time::new((js_sys::Date::now() / 1000.0) as i64, 0).unwrap_or_default();
+    let text = serde_json::to_string_pretty(&Section::report(sections, now)).unwrap_or_default();
     let save = button("Save the report", move || _ = browser::save("lineage-audit.json", text.as_bytes()));
-    view! { {cards.collect_view()}<p class="toolbar">{save}</p> }.into_any()
+    view! { {cards.collect_view()}{sections.first().map(|first| scope(first, now))}<p class="toolbar">{save}</p> }
+        .into_any()
+}
+
+/// Which log the verdict is of, and when it was reached.
+fn scope(first: &Section, now: Time) -> AnyView {
+    let detail = &first.detail;
+    let code = |text: String| view! { <code>{text}</code> }.into_any();
+    let rows = [
+        ("Checked on", Some(words::words().time(now).into_any())),
+        ("Origin", detail.origin.clone().map(code)),
+        ("Key", detail.key.clone().map(code)),
+        ("Checkpoint", detail.checkpoint.clone().map(code)),
+        ("File", detail.file.map(|hash| code(hash.to_string()))),
+    ];
+    let rows = rows.into_iter().filter_map(|(label, value)| Some((label.into(), value?)));
+    view! { <div class="scope">{section("What this is a check of", facts(rows.collect()))}</div> }.into_any()
 }
 
 impl AuditRun {
@@ -154,17 +175,19 @@ impl AuditRun {
         trust::remember(&self.access.server, &Trust { key, checkpoint, key_given: self.trust.key_given });
     }
 
-    /// What an evidence file says, once it has checked out.
+    /// What an evidence file or an export says, once it has checked out.
     fn records(&self, sections: &[Section]) -> Option<AnyView> {
-        let detail = &sections.first().filter(|only| only.is_finished() && only.claims.fault().is_none())?.detail;
-        let (file, inspection) =
-            (self.file.get_value()?, Inspection { trust: self.trust.clone(), ..Default::default() });
-        if detail.records? > MAX_DRAWN {
-            return Some(notice(
-                Tone::Calm,
-                format!("A file of over {MAX_DRAWN} records is checked, but not drawn.").into_any(),
-            ));
+        let is_sound = sections.iter().all(Section::is_finished) && Section::fault(sections).is_none();
+        let detail = &sections.first().filter(|_| is_sound)?.detail;
+        let is_one_page =
+            matches!(detail.scope, Some(Scope::Row | Scope::Decision)) && detail.records <= Some(MAX_DRAWN);
+        if !is_one_page {
+            let key = detail.key.as_ref()?.parse().ok();
+            let checked = Trust { key, checkpoint: detail.checkpoint.clone(), ..self.trust.clone() };
+            return Some(decisions(self.clone(), checked, sections));
         }
+        let file = self.file.get_value()?;
+        let inspection = Inspection { trust: self.trust.clone(), ..Default::default() };
         let page = load(async move { inspection.evidence_page(&file_bytes(&file).await?) });
         let (is_decision, language) = (detail.scope == Some(Scope::Decision), self.language.clone());
         Some(reactive(move || {

@@ -1,6 +1,7 @@
 //! The Audit page: a log's address or an evidence file, checked in the worker. A static export has only this page.
 
 mod answer;
+mod reading;
 mod target;
 
 use leptos::prelude::*;
@@ -9,7 +10,7 @@ use wasm_bindgen::JsCast;
 use web_sys::{DragEvent, Element, File, FileList, HtmlInputElement, SubmitEvent};
 
 use super::context::reactive;
-use crate::platform::{Access, browser};
+use crate::platform::{Access, browser, task};
 
 /// The whole app of a static export. With `has_log`, it starts on the log that lies beside it.
 pub fn standalone(has_log: bool) -> AnyView {
@@ -42,6 +43,7 @@ fn first(files: Option<FileList>) -> Option<File> {
 
 fn form(own: Access, language: String, has_log: bool, starts: bool) -> AnyView {
     browser::set_title("Audit");
+    task::keep_spare();
     let address = RwSignal::new(if has_log { browser::home() } else { String::new() });
     let key = RwSignal::new(own.key.clone().unwrap_or_default());
     let (token, witnesses) = (RwSignal::new(String::new()), RwSignal::new(String::new()));
