@@ -2,6 +2,7 @@
 domain: sample
 edition: 2
 controller: {name: Sample}
+retention: {keep: 25 months}
 tables:
   rate:
     inputs: {size: {type: number}}

@@ -18,6 +18,7 @@ const sample = readProject("tests/cli/every-key.yaml");
 /** Where `every-key.yaml` has a mapping of each definition. */
 const PLACES: Record<string, string> = {
   controller: "controller",
+  retention: "retention",
   table: "tables.rate",
   input: "tables.rate.inputs.size",
   output: "tables.rate.outputs.rate",

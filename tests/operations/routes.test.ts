@@ -77,8 +77,16 @@ const PLANS: Record<string, Plan> = {
   "POST /api/agent/{domain}/record": { serves: ["operations"], body: { intent: "call", status: "noted", subject: { entity: "Account", id: "acc" } } },
   "POST /api/agent/{domain}/opa": { serves: ["operations"], body: [] },
   "POST /api/agent/{domain}/reverse": { serves: NEAR.filter((name) => name !== "link"), body: { effectId: "open_account", reason: "why", dryRun: true } },
-  "POST /api/agent/{domain}/appeal": { serves: NEAR, body: { effectId: "refused", statement: "Please look again" } },
+  // Before the appeals, since whoever lodges one may no longer settle or claim the case.
   "POST /api/agent/{domain}/review": { serves: ["operations"], body: { effectId: "refused", outcome: "confirm", reason: "why", dryRun: true } },
+  "POST /api/agent/{domain}/assign": { serves: ["operations"], body: { effectId: "refused" } },
+  "POST /api/agent/{domain}/correct": { serves: ["operations"], body: { effectId: "open_account", params: {}, reason: "why", dryRun: true } },
+  "POST /api/agent/{domain}/appeal": { serves: NEAR, body: { effectId: "refused", statement: "Please look again" } },
+  "POST /api/agent/{domain}/message": { serves: NEAR, body: { effectId: "refused", text: "A word more" } },
+  "GET /api/agent/{domain}/attachments/{message}/{position}": { serves: ["anna", "link", "operations", "auditor"] },
+  "GET /api/agent/{domain}/holds": { serves: ["operations", "auditor"] },
+  "POST /api/agent/{domain}/holds": { serves: ["operations"], body: { user: "ben", reason: "why" } },
+  "POST /api/agent/{domain}/holds/release": { serves: ["operations"] },
   // No role of this domain has `addsRules`.
   "POST /api/agent/{domain}/rules": { serves: [], body: { source: readProject("public/demo/invest.yaml") } },
   "POST /api/agent/{domain}/links": { serves: ["anna", "backend"], body: { role: "investor", user: "anna" } },
@@ -101,6 +109,8 @@ const PLANS: Record<string, Plan> = {
 const withManager = (readers: string[]): string[] => (readers.includes("admin") ? [...readers, "manager"] : [...readers]);
 
 let server: Server;
+/** The effect id of a message of Anna's that has an attachment. */
+let message: string;
 const tokens: Record<string, string | undefined> = { none: undefined, unknown: "0".repeat(64) };
 
 before(async () => {
@@ -134,13 +144,17 @@ before(async () => {
   };
   PLANS["POST /v1/commit"].body = commit;
   assert.equal((await server.post("/v1/commit", tokens.admin, commit)).status, 200);
+  const asked = async (route: string, token: string | undefined, body: Json): Promise<Json> => (await server.post(`/api/agent/invest/${route}`, token, body)).json;
+  await asked("appeal", anna, { effectId: "open_account", statement: "Why?" });
+  message = (await asked("message", anna, { effectId: "open_account", text: "See", attachments: [{ name: "a.txt", content: "YWJj" }] })).effectId;
+  PLANS["POST /api/agent/{domain}/holds/release"].body = { id: (await asked("holds", tokens.operations, { user: "nobody", reason: "why" })).id };
   await until(async () => (await server.get("/api/session", tokens.expired)).status === 401);
 });
 
 /** Of a stream, what comes before it first falls quiet. */
 async function ask(route: string, reader: string): Promise<{ status: number; text: string }> {
   const [[method, pattern], { query = "", body, ref = OBJECT }] = [route.split(" "), PLANS[route]];
-  const values: Json = { domain: "invest", intent: "deposit", index: 1, id: "rest:one", name: "note", path: "entries/000.p/2", ref };
+  const values: Json = { domain: "invest", intent: "deposit", index: 1, id: "rest:one", name: "note", path: "entries/000.p/2", ref, message, position: 0 };
   const headers: HeadersInit = tokens[reader] ? { Authorization: `Bearer ${tokens[reader]}` } : {};
   const response = await fetch(server.url + pattern.replaceAll(/\{(\w+)\}/g, (_, name) => values[name]) + query, { method, headers, body: JSON.stringify(body) });
   let text = "";

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { Lender } from "../harness/lender.ts";
 import { type Json, ROOT, readProject, Site } from "../harness/lineage.ts";
 import type { Fold } from "./fold.ts";
 import type { Value } from "./reader.ts";
@@ -56,4 +57,18 @@ test("both stories, from a server, fold to the state that it holds", async () =>
     }
   }
   await server.stop();
+});
+
+test("the records of a case and of a hold are proved, and change no row", async () => {
+  const lender = await new Lender().serve();
+  await lender.does("rita", "assign", { effectId: "unscored" });
+  await lender.does("ann", "message", { effectId: "unscored", text: "Here", attachments: [{ name: "a.txt", content: "YWJj" }] });
+  const { review } = await lender.does("rita", "correct", { effectId: "unscored", params: { score: 700 }, reason: "Why" });
+  const hold = await lender.does("rita", "holds", { user: "ann", reason: "Case 7" });
+  await lender.does("rita", "erase", { user: "ann", reason: "Request 1" });
+  await lender.does("rita", "holds/release", { id: hold.id });
+  const outcome = await verify(lender.site.key(), "lender", fetchBundles(lender.server.url, "lender", lender.token("audrey")));
+  assert.equal(outcome.verdict, "verified");
+  assert.deepEqual([...outcome.state.rows.get("Loan")!.keys()], [review.decision.effectId]);
+  await lender.server.stop();
 });

@@ -4,12 +4,14 @@
 //! written in the order in which they are declared. Nothing here is checked: a reply is the server's word.
 
 pub mod access;
+mod cases;
 mod decisions;
 mod error;
 mod pages;
 pub mod parameter;
 mod people;
 pub mod reads;
+mod retention;
 mod rules;
 mod sealed;
 mod session;
@@ -17,10 +19,12 @@ mod url;
 pub mod webhooks;
 pub mod world;
 
+pub use cases::{AssignBody, AttachmentBody, CorrectBody, MessageBody};
 pub use decisions::{DecisionReply, Receipt, RecordReply, RecordResult, StateReply};
 pub use error::{Damage, ErrorDetail, ErrorReply};
 pub use pages::{Bin, PagePath};
-pub use people::{AppealBody, Id, ReviewBody, ReviewConflict, ReviewReply, ReviewSummary, ReviewedRecord};
+pub use people::{AppealBody, Appellant, Id, ReviewBody, ReviewConflict, ReviewReply, ReviewSummary, ReviewedRecord};
+pub use retention::{HoldBody, HoldView, Holds, ReleaseBody, ReleaseReply, Wait, WaitCause, WaitingErasure};
 pub use rules::{RulesBody, RulesReply};
 pub use sealed::NeedsBody;
 pub use session::{Colleague, ExportedDomain, LogInfo, Session, SessionDomain, SessionReader, SessionRole};

@@ -58,6 +58,10 @@ pub const AFTER_ROW: Parameter = parameter("after", Text, "The last id of the pa
 pub const LIMIT: Parameter = parameter("limit", Count, "The size of a page: 100 unless given, and at most 500");
 pub const ORDER: Parameter = parameter("order", OneOf(&["oldest", "newest"]), "Which end comes first");
 
+pub const ASSIGNED: Parameter =
+    parameter("assigned", OneOf(&["me", "nobody", "others"]), "Only the cases that the reader, nobody or others have");
+pub const HELD_USER: Parameter = parameter("user", Text, "Only those that name this user, or a row that they own");
+
 pub const WITHOUT_EFFECT: Parameter = parameter("withoutEffect", Texts, "Decisions to leave out of a what-if");
 pub const MODE: Parameter =
     parameter("mode", OneOf(&["refold", "replay"]), "Whether a what-if decides later decisions again");

@@ -40,6 +40,17 @@ impl utoipa::PartialSchema for Id {
 pub struct AppealBody {
     pub effect_id: Id,
     pub statement: String,
+    /// The person for whom it is lodged, by a role that reviews or that `actsFor` theirs.
+    #[serde(default, rename = "for", skip_serializing_if = "Option::is_none")]
+    pub lodged_for: Option<Appellant>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Appellant {
+    pub user: Id,
+    pub role: Name,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -49,11 +60,17 @@ pub struct ReviewBody {
     pub effect_id: Id,
     pub outcome: Outcome,
     pub reason: String,
+    /// With `confirm`: nobody need have appealed. It takes a role with `overturns: true`.
+    #[serde(default)]
+    pub overturn: bool,
+    /// With `confirm`: the effect id of the correction that waits for a second reviewer, if one does.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub correction: Option<Id>,
     #[serde(default)]
     pub dry_run: bool,
 }
 
-/// An appeal or a review that was logged.
+/// A step in a case that was logged.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct ReviewedRecord {

@@ -10,7 +10,7 @@ use lineage_proof::verify::{
 };
 use lineage_rules::access::{Reader, role_of};
 use lineage_rules::engine::fold_row;
-use lineage_rules::review::is_same_proposal;
+use lineage_rules::review::{Case, is_same_proposal};
 use lineage_rules::whatif::{Held, Recourse};
 
 use super::Proved;
@@ -218,7 +218,11 @@ impl Page {
         for record in shown.related.iter().map(Masked::verified).filter(|record| record.kind() == Kind::Decision) {
             Replayed::default().check(&shown.versions, record, None)?;
             let original = shown.items.iter().find(|item| record.target().is(&item.effect_id()));
-            if original.is_some_and(|original| !is_same_proposal(&shown.versions, original, record)) {
+            let is_same = |original: &Masked| {
+                let case = Case::new(original, shown.records().map(|record| &**record));
+                is_same_proposal(&shown.versions, original, case.correction_for(record), record)
+            };
+            if !original.is_none_or(is_same) {
                 return Err(Claim::Replayed.fails(record.index, "it is not the proposal that was reviewed"));
             }
         }

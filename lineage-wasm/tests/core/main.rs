@@ -6,6 +6,7 @@ mod attempts;
 mod audits;
 mod backtests;
 mod book;
+mod cases;
 mod domain_files;
 mod erased_values;
 mod erasure;

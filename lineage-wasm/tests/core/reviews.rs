@@ -31,7 +31,7 @@ fn today() -> Time {
 }
 
 impl Book {
-    fn case(&self, effect_id: &str) -> Case<'_> {
+    pub fn case(&self, effect_id: &str) -> Case<'_> {
         let decision = self.records.iter().find(|record| record.effect_id() == effect_id).unwrap();
         Case::new(decision, self.records.iter().map(|record| &**record))
     }

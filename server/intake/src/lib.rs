@@ -2,10 +2,12 @@
 
 mod about;
 mod bodies;
+pub mod cases;
 mod confirm;
 pub mod dmn;
 pub mod fold;
 pub mod grounds;
+pub mod holds;
 mod import;
 mod lines;
 pub mod links;

@@ -10,6 +10,7 @@ mod domain_add;
 mod erase;
 mod exec;
 mod export;
+mod hold;
 mod import;
 mod init;
 mod language;
@@ -98,6 +99,9 @@ enum Verb {
     Decisions(Box<decisions::Decisions>),
     /// Destroy the personal values of a user, a row or a decision. Every proof still holds
     Erase(erase::Erase),
+    /// Place, list or release legal holds, which make an erasure wait
+    #[command(subcommand)]
+    Hold(hold::Verb),
     /// Decide history again under an edited domain file, and report what flips. Nothing is written
     Backtest(backtest::Args),
     /// Check a log as the browser does: its tree, and every record that the reader may see
@@ -171,6 +175,7 @@ fn dispatch(Cli { remote, languages, verb }: Cli) -> Result<()> {
         Verb::State(args) => args.run(&remote),
         Verb::Decisions(args) => args.run(&remote),
         Verb::Erase(args) => args.run(&remote),
+        Verb::Hold(verb) => verb.run(&remote),
         Verb::Why(args) => args.run(&remote),
         Verb::Confirm(args) => args.run(&remote),
         Verb::Mirror(args) => args.run(&remote),

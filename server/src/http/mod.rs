@@ -3,9 +3,11 @@
 mod access;
 mod assets;
 mod call;
+mod cases;
 mod cookies;
 mod decisions;
 mod documents;
+mod holds;
 mod limits;
 mod listen;
 mod opa;
@@ -87,6 +89,7 @@ pub fn router(ledger: Ledger, settings: Settings) -> axum::Router {
         routes.merge(people::routes()).merge(rules::routes()).merge(stream::routes()).merge(operations::routes());
     let routes =
         routes.merge(access::routes()).merge(reads::routes()).merge(sign_in::routes()).merge(webhooks::routes());
+    let routes = routes.merge(cases::routes()).merge(holds::routes());
     let (router, description) = routes.split_for_parts();
     let cors = CorsLayer::new()
         .allow_origin(settings.allowed_origins.clone())
@@ -113,6 +116,7 @@ pub fn router(ledger: Ledger, settings: Settings) -> axum::Router {
         what_ifs,
         _journal_keeper,
     });
+    holds::keep_retention(Arc::downgrade(&app));
     router
         .route(openapi::PATH, get(axum::Json(openapi::complete(&description))))
         .fallback(assets::serve)

@@ -40,13 +40,13 @@ pub fn routes() -> Routes {
 
 impl Call {
     /// Unlike [`Self::sender`], it may be the demo's visitor, who appeals and reviews as the role in `as`.
-    fn known_caller(&self) -> Result<Caller> {
+    pub(super) fn known_caller(&self) -> Result<Caller> {
         let caller = self.app.ledger.read(|snapshot| self.caller(snapshot))?;
         if matches!(caller, Caller::Anonymous) { Err(no_token()) } else { Ok(caller) }
     }
 
-    /// An appeal or a review, with where its decision's review now stands.
-    fn with_review(
+    /// A step in a case, with where its decision's review now stands.
+    pub(super) fn with_review(
         &self,
         snapshot: &Snapshot,
         reader: Reader,
@@ -60,12 +60,12 @@ impl Call {
     }
 }
 
-fn review_status(reviewed: &ReviewedRecord) -> StatusCode {
+pub(super) fn review_status(reviewed: &ReviewedRecord) -> StatusCode {
     let decision = reviewed.review.as_ref().and_then(|review| review.decision.as_ref());
     if decision.is_some_and(|item| item.status == Status::Rejected) { StatusCode::CONFLICT } else { StatusCode::OK }
 }
 
-/// Makes a token that expires and can only read and appeal, and a URL that holds it.
+/// Makes a token that expires and can only read, appeal and write in its own case, and a URL that holds it.
 #[utoipa::path(post, path = "/api/agent/{domain}/links", request_body = LinkBody, responses((status = 200, body = LinkReply)))]
 async fn links(call: Call, Path(domain): Path<String>, body: Body) -> Result<Json<LinkReply>> {
     let (caller, body) = call.clone().run(move |call| Ok((call.sender()?, body.json()?))).await?;

@@ -18,6 +18,8 @@ pub(super) struct Deferred {
     pub record: Verified<Record>,
     /// A reversal as the state and the last few records give it, in case its rows' whole past cannot be fetched.
     pub from_recent: Option<DecidedReversal>,
+    /// What a review's decision was made with.
+    pub correction: Option<Verified<Record>>,
 }
 
 impl Earlier {
@@ -25,11 +27,12 @@ impl Earlier {
         record.kind() == Kind::Reversal || (record.kind() == Kind::Decision && !record.target().is_absent())
     }
 
-    pub fn of(held: &Held, record: &Record) -> Result<Self, Missing> {
+    pub fn of(held: &Held, record: &Record, correction: Option<&Record>) -> Result<Self, Missing> {
         if record.kind() == Kind::Decision {
             let Disclosed::Open(target) = record.target() else { return Ok(Self::Reviewed { is_same: false }) };
             let original = held.with_archive(|archive| archive.decision(target))?;
-            let is_same = original.is_some_and(|original| is_same_proposal(&held.versions, &original, record));
+            let is_same =
+                original.is_some_and(|original| is_same_proposal(&held.versions, &original, correction, record));
             return Ok(Self::Reviewed { is_same });
         }
         let asked = ReversalRequest::of(record).zip(held.versions.of(record));

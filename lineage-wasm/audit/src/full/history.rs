@@ -4,16 +4,17 @@ use std::collections::BTreeSet;
 
 use lineage_proof::log::Kind;
 use lineage_proof::record::{Disclosed, Draft, Part, Record, Tag};
-use lineage_proof::value::{Gap, Name, Row, RowKey, Set, Time};
+use lineage_proof::value::{Gap, Row, RowKey, Set, Time};
 use lineage_proof::verify::{Agreement, Claim, Fault, Follower, Passed, Verified, check_reads, check_replay};
 use lineage_rules::domain::{Schedule, Version, Versions};
 use lineage_rules::engine::{Key, MemoryState, Proposal, Tracked, decide, fold};
 use lineage_rules::language::State;
-use lineage_rules::review::Outcome;
 use lineage_rules::whatif::{Recent, RecordIndex, ReversalRequest};
 
+use super::cases::Cases;
 use super::earlier::{Deferred, Earlier};
 use super::report::{Counts, Skipped};
+use super::retention::Protections;
 
 /// Reversals and reviews rest on earlier records. This many are kept for them; later ones fetch what they need.
 const SHELVED: usize = 10_000;
@@ -35,8 +36,8 @@ pub(super) struct History {
     shelf: Option<RecordIndex>,
     /// Set once a record has come out as logged.
     pub replayed: Option<Passed>,
-    /// The decision that the last record, a review, confirmed, and its reviewer.
-    confirmed: Option<(Name, Name)>,
+    pub cases: Cases,
+    protections: Protections,
 }
 
 impl Default for History {
@@ -51,7 +52,8 @@ impl Default for History {
             recent: Recent::default(),
             shelf: Some(RecordIndex::default()),
             replayed: None,
-            confirmed: None,
+            cases: Cases::default(),
+            protections: Protections::default(),
         }
     }
 }
@@ -130,25 +132,21 @@ impl History {
             }
             _ => {}
         }
+        let correction = self.cases.confirmed_correction();
         match self.shelf.as_ref() {
             _ if !Earlier::matters_to(record) => {}
-            Some(shelf) => shaken = self.settle(record, shelf.settle(versions, |held| Earlier::of(held, record)))?,
+            Some(shelf) => {
+                let earlier = shelf.settle(versions, |held| Earlier::of(held, record, correction.as_deref()));
+                shaken = self.settle(record, earlier)?;
+            }
             None => {
                 let request = ReversalRequest::of(record);
                 let from_recent = request.and_then(|request| self.recent.reverse(versions, &self.state, &request));
-                self.deferred.push(Deferred { record: record.clone(), from_recent });
+                self.deferred.push(Deferred { record: record.clone(), from_recent, correction });
             }
         }
-        let is_confirming = record.kind() == Kind::Review && Outcome::of(record) == Some(Outcome::Confirm);
-        let role = record.envelope.role.as_ref().and_then(|role| versions.newest().role(role));
-        if record.kind() == Kind::Review && !role.is_some_and(|role| role.reviews) {
-            return Err(Claim::Replayed.fails(record.index, "its role may not review"));
-        }
-        let confirmed = match (record.target(), record.proposer()) {
-            (Disclosed::Open(target), Disclosed::Open(reviewer)) => Some((target.clone(), reviewer.clone())),
-            _ => None,
-        };
-        self.confirmed = confirmed.filter(|_| is_confirming);
+        self.cases.take(versions.newest(), record)?;
+        self.protections.take(versions, &self.state, record)?;
         fold(&mut self.state, record);
         self.recent.push(record);
         self.shelf.take_if(|shelf| shelf.count() == SHELVED);
@@ -169,11 +167,7 @@ impl History {
             return Err(fails("the day that it was decided under does not hold its time"));
         }
         if let Some(waiver) = &proposal.waiver {
-            let confirmed = self.confirmed.as_ref().filter(|(target, _)| *target == waiver.target);
-            let (_, reviewer) = confirmed.ok_or_else(|| fails("it waives checks, but no review confirmed it"))?;
-            if proposal.origin.user.as_ref() == Some(reviewer) {
-                return Err(fails("its own proposer reviewed it"));
-            }
+            self.cases.check_outcome(record, &waiver.target)?;
         }
         let tracked = Tracked::new(&self.state, versions.indexes());
         let state: &dyn State = if self.shelf.is_some() { &tracked } else { &self.state };

@@ -2,9 +2,11 @@
 //!
 //! It streams, and keeps the state but not the log.
 
+mod cases;
 mod earlier;
 mod history;
 mod report;
+mod retention;
 mod run;
 
 use history::History;

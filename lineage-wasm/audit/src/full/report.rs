@@ -25,6 +25,9 @@ pub struct Report {
     pub skipped: Vec<Skipped>,
     #[serde(default)]
     pub clock_resets: Vec<ClockReset>,
+    /// The entries of the reviews whose reviewer had appealed that decision themselves.
+    #[serde(default)]
+    pub self_settled: Vec<u64>,
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -72,6 +75,7 @@ impl Report {
             key_given: key == KeySource::Given,
             counts: history.counts,
             skipped: history.skipped,
+            self_settled: history.cases.self_settled,
             clock_resets: sweep.clock_resets().to_vec(),
         }
     }
@@ -85,6 +89,17 @@ fn tell_of(resets: &[ClockReset]) -> String {
     });
     let more = resets.len().checked_sub(LISTED).filter(|more| *more > 0);
     told.chain(more.map(|more| format!(" The saved report lists {more} more."))).collect()
+}
+
+fn tell_of_self_settled(reviews: &[u64]) -> Option<String> {
+    const LISTED: usize = 10;
+    let entries: Vec<_> = reviews.iter().take(LISTED).map(u64::to_string).collect();
+    let more = if reviews.len() > LISTED { format!(" and {} more", reviews.len() - LISTED) } else { String::new() };
+    let noun = if reviews.len() == 1 { "entry" } else { "entries" };
+    (!reviews.is_empty()).then(|| {
+        let entries = entries.join(", ");
+        format!("Note: in {noun} {entries}{more}, a reviewer settled their own appeal, as release 0.1.0 allowed.")
+    })
 }
 
 impl Audit {
@@ -123,8 +138,9 @@ impl Audit {
             (not_checked, "could not be decided again."),
             (recorded, "recorded from another system cannot be replayed."),
         ];
-        let notes: Vec<_> =
+        let mut notes: Vec<_> =
             notes.iter().filter(|(count, _)| *count > 0).map(|(count, note)| format!("{count} {note}")).collect();
+        notes.extend(tell_of_self_settled(&self.history.cases.self_settled));
         match (self.history.replayed, notes.join(" ")) {
             (None, notes) if notes.is_empty() => claims.leave(Claim::Replayed, "Nothing was decided by rules."),
             (None, notes) => claims.leave(Claim::Replayed, notes),

@@ -72,9 +72,14 @@ impl<T: Transport> Client<T> {
 
     async fn deferred(&mut self, audit: &mut Audit) -> Result<(), CheckError> {
         let Some(versions) = audit.history.versions.clone() else { return Ok(()) };
-        for Deferred { record, from_recent } in std::mem::take(&mut audit.history.deferred) {
+        for Deferred { record, from_recent, correction } in std::mem::take(&mut audit.history.deferred) {
             match self
-                .settle(&mut Held::new(versions.clone()), record.index, |_| {}, |held| Earlier::of(held, &record))
+                .settle(
+                    &mut Held::new(versions.clone()),
+                    record.index,
+                    |_| {},
+                    |held| Earlier::of(held, &record, correction.as_deref()),
+                )
                 .await
             {
                 Ok(earlier) => {

@@ -1,6 +1,6 @@
 //! Where a decision's review stands.
 
-use lineage_proof::log::{Digest, Kind};
+use lineage_proof::log::Digest;
 use lineage_proof::record::{Disclosed, Record};
 use lineage_proof::value::{Map, Name, Time, Value};
 use lineage_rules::review::{Case, Outcome};
@@ -87,7 +87,7 @@ impl<'a> Cases<'a> {
             due: case.due(versions)?.to_string(),
             outcome: review.and_then(|review| Outcome::of(review)),
             reason: review.map(|review| review.statement()).into(),
-            referred: opening.kind() != Kind::Appeal,
+            referred: opening.kind().is_decision(),
             appeals: appeals.collect(),
             waivable: case.waivable(versions),
             reviewer: review.map(sender),

@@ -187,6 +187,7 @@ impl<'a> Sight<'a> {
             _ if record.kind() == Kind::Assignment => {
                 self.is_unlimited() || (self.may(|role| role.reviews) && concerns())
             }
+            _ if record.kind() == Kind::File => self.is_unlimited(),
             within if record.kind() == Kind::Retention => within.is_none() && self.may(|role| role.erases),
             None => self.audits() || self.reaches(record) || concerns(),
             Some(Confinement::Row(row)) => self.shows_key(row) && record.links().any(|link| link.row == *row),

@@ -23,7 +23,7 @@ impl Calendar {
     }
 }
 
-/// How long a person has to review a decision.
+/// A length of time on the calendar.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Term {
     Days(u16),
@@ -38,7 +38,7 @@ impl Default for Term {
 }
 
 impl Term {
-    /// Reads `30 days`, `2 weeks` or `1 month`, up to 999 of each.
+    /// Reads `30 days`, `2 weeks`, `1 month` or `5 years`, up to 999 of each.
     pub fn parse(text: &str) -> Option<Self> {
         let (count, unit) = text.trim().split_once(' ')?;
         let count = count.parse().ok().filter(|count| (1..1000).contains(count))?;
@@ -46,6 +46,7 @@ impl Term {
             "day" | "days" => Some(Self::Days(count)),
             "week" | "weeks" => Some(Self::Days(7 * count)),
             "month" | "months" => Some(Self::Months(count)),
+            "year" | "years" => Some(Self::Months(12 * count)),
             _ => None,
         }
     }
@@ -57,4 +58,13 @@ impl Term {
             Self::Months(count) => day.plus_months(count.into()).ok(),
         }
     }
+}
+
+/// How long a decision's personal values are kept, counted from its day in UTC.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Retention {
+    /// No erasure takes them sooner.
+    pub keep: Option<Term>,
+    /// After this they go unasked.
+    pub erase: Option<Term>,
 }

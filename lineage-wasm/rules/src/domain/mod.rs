@@ -21,7 +21,7 @@ mod ways;
 #[cfg(feature = "yaml")]
 mod yaml;
 
-pub use calendar::{Calendar, Term};
+pub use calendar::{Calendar, Retention, Term};
 pub use cases::{CaseProposal, Expectation, TestCase};
 pub use hazards::{ErasedFields, FailingRule};
 pub use lint::CLOCK_CHANGE;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use lineage_proof::value::{Name, Type, Value};
 use serde::Serialize;
 
-use super::{Calendar, NamedValue, Plan, Problem, Template, Term, Text};
+use super::{Calendar, NamedValue, Plan, Problem, Retention, Template, Term, Text};
 use crate::language::index::{self, Index};
 use crate::language::running::RunningTotal;
 use crate::language::{Constant, Edition, Hop, Path, Rule, Schema, Table};
@@ -36,6 +36,9 @@ pub struct Domain {
     /// `explain: reasons`: people get what the author wrote, and no generated sentence.
     pub reasons_only: bool,
     pub review_within: Term,
+    /// Whoever corrects an input may not also settle the case.
+    pub second_reviewer: bool,
+    pub retention: Retention,
     /// The file as JSON, with all the secrets that its reader holds.
     pub definition: serde_json::Value,
     /// See [`Self::public`].
@@ -82,6 +85,8 @@ pub struct Role {
     pub reverses: bool,
     pub records: bool,
     pub reviews: bool,
+    /// It may overturn or correct a decision that nobody appealed.
+    pub overturns: bool,
     pub erases: bool,
     /// It may have a proposal decided with nothing logged, and so probe a limit unseen.
     pub dry_runs: bool,
@@ -119,6 +124,8 @@ pub struct Intent {
     pub cost: Option<Cost>,
     /// Whether the server tells of a recourse that only its secrets can find.
     pub recourse_through_secrets: bool,
+    /// Its own terms, and its domain's where it has none.
+    pub retention: Retention,
     /// Its domain's.
     pub calendar: Calendar,
     /// How it is decided for most roles.
@@ -237,6 +244,16 @@ impl Domain {
 
     pub fn intent(&self, name: &str) -> Option<&Intent> {
         self.intents.iter().find(|intent| intent.name == name)
+    }
+
+    /// The terms for the decisions of an intent, declared or not.
+    pub fn retention_of(&self, intent: Option<&Name>) -> Retention {
+        intent.and_then(|name| self.intent(name)).map_or(self.retention, |intent| intent.retention)
+    }
+
+    /// Its own terms, then each intent's.
+    pub fn retentions(&self) -> impl Iterator<Item = Retention> {
+        std::iter::once(self.retention).chain(self.intents.iter().map(|intent| intent.retention))
     }
 
     /// A field of an undeclared entity is always erasable.

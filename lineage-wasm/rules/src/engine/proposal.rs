@@ -116,7 +116,7 @@ impl Intent {
         self.params.iter().map(|param| carried(param).unwrap_or_default()).collect()
     }
 
-    pub(super) fn read_given_params(&self, params: &Json) -> Result<Vec<Value>, String> {
+    pub(crate) fn read_given_params(&self, params: &Json) -> Result<Vec<Value>, String> {
         if !params.is_object() && !params.is_null() {
             return Err("`params` must be an object".into());
         }

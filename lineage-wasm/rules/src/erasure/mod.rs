@@ -2,20 +2,27 @@
 //!
 //! `scope` finds whose rows and decisions are meant. `trace` reads their records in log order, and follows each
 //! erasable value to wherever it was copied. Records are found by their postings, so the cost follows the answer.
+//! `spare` then takes out of that plan what a hold, a term or an open case makes wait.
 
 mod flow;
 mod found;
+mod holds;
 mod intended;
+mod postponed;
 mod scope;
+mod spare;
 mod trace;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+pub use holds::{Footprint, Hold};
 use lineage_proof::log::Kind;
 use lineage_proof::record::{Draft, Record, Status, Tag};
-use lineage_proof::value::{Name, RowKey, Value};
+use lineage_proof::value::{Name, RowKey, Set, Value};
 use lineage_proof::verify::Verified;
+pub use postponed::{Leftover, Leftovers, Postponed};
 pub use scope::Scope;
+pub use spare::{Cause, Limits, Waiting, expiry};
 
 use crate::domain::{FailingRule, Version, Versions};
 use crate::engine::{Key, Origin, Side, link};
@@ -48,11 +55,17 @@ pub struct Erasure {
     pub rows: BTreeSet<RowKey>,
     /// The rules that will then refuse other people.
     pub failing_rules: Vec<FailingRule>,
+    /// The records that are in the scope themselves, as opposed to holding a copy from it.
+    pub taken: Set<Name>,
 }
 
 impl Erasure {
     pub fn plan(versions: &Versions, trail: &dyn Trail, scope: &Scope) -> Self {
         trace::follow(versions, trail, scope::Reach::of(versions, trail, scope))
+    }
+
+    pub fn part_count(&self) -> usize {
+        self.parts.values().map(|(_, positions)| positions.len()).sum()
     }
 
     /// It names positions only, so it tells nothing of what they held or whose they were.

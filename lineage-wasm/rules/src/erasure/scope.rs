@@ -1,13 +1,14 @@
 //! Whose rows and decisions an erasure means.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use lineage_proof::log::Kind;
-use lineage_proof::record::{Disclosed, Draft, Tag};
+use lineage_proof::record::{Disclosed, Draft, Record, Tag};
 use lineage_proof::value::{Map, Name, Row, RowKey, Set, Value};
 
-use super::Trail;
 use super::intended::owners;
+use super::{Leftovers, Trail};
 use crate::domain::{Domain, Versions};
 use crate::engine::{Key, Side};
 use crate::language::State;
@@ -18,6 +19,35 @@ pub enum Scope {
     User(Name),
     Row(RowKey),
     Decision(Name),
+    /// Decisions that are older than `retention.erase`.
+    Expired(BTreeSet<Name>),
+    /// What an earlier erasure had to leave, with whatever has been copied from it or said about it since.
+    Postponed(Leftovers),
+}
+
+impl Scope {
+    /// As a `Covers` part holds it. The last two have no one name.
+    pub(super) fn to_value(&self) -> Value {
+        Value::List(match self {
+            Self::User(user) => vec![Value::text("user"), user.into()],
+            Self::Row(row) => vec![Value::text("row"), (&row.entity).into(), (&row.id).into()],
+            Self::Decision(effect_id) => vec![Value::text("decision"), effect_id.into()],
+            Self::Expired(_) | Self::Postponed(_) => vec![Value::text("expired")],
+        })
+    }
+
+    /// `None` if the record has no `Covers` part that can be read.
+    pub(super) fn covered_by(record: &Draft) -> Option<Self> {
+        let Disclosed::Open(covers) = record.part(Tag::Covers) else { return None };
+        let text = |position| covers.item(position).as_text().cloned();
+        match text(0)?.as_str() {
+            "user" => text(1).map(Self::User),
+            "row" => Some(Self::Row(RowKey { entity: text(1)?, id: text(2)? })),
+            "decision" => text(1).map(Self::Decision),
+            "expired" => Some(Self::Expired(BTreeSet::new())),
+            _ => None,
+        }
+    }
 }
 
 pub(super) struct Reach<'a> {
@@ -50,6 +80,11 @@ impl<'a> Reach<'a> {
                 reach.distances.insert(key.clone(), 0);
             }
             Scope::Decision(effect_id) => reach.seeds = trail.posted(Side::Writers, &Key::Effect(effect_id.clone())),
+            Scope::Expired(effect_ids) => {
+                let keys = effect_ids.iter().cloned().map(Key::Effect);
+                reach.seeds = keys.flat_map(|key| trail.posted(Side::Writers, &key)).collect();
+            }
+            Scope::Postponed(leftovers) => reach.seeds = leftovers.keys().copied().collect(),
         }
         reach.seeds.extend(reach.distances.keys().flat_map(|row| trail.turned_away(row)));
         reach
@@ -130,7 +165,23 @@ impl<'a> Reach<'a> {
     }
 
     pub fn names(&self, record: &Draft) -> bool {
-        matches!(self.scope, Scope::Decision(effect_id) if record.effect_id() == *effect_id)
+        match self.scope {
+            Scope::Decision(effect_id) => record.effect_id() == *effect_id,
+            Scope::Expired(effect_ids) => effect_ids.contains(&record.effect_id()),
+            _ => false,
+        }
+    }
+
+    /// Whether an earlier erasure had to leave this part.
+    pub fn lists(&self, entry: u64, position: usize) -> bool {
+        let Scope::Postponed(leftovers) = self.scope else { return false };
+        leftovers.get(&entry).is_some_and(|leftover| leftover.positions.contains(&position))
+    }
+
+    /// Whether the record was in the scope of an earlier erasure, which had to leave it.
+    pub fn resumes(&self, record: &Record) -> bool {
+        let Scope::Postponed(leftovers) = self.scope else { return false };
+        leftovers.get(&record.index).is_some_and(|leftover| leftover.is_taken)
     }
 
     pub fn is_in_lineage(&self, record: &Draft) -> bool {
@@ -196,7 +247,7 @@ impl<'a> Reach<'a> {
     }
 
     /// Whether the record's own parameters and words go. `taken` holds the decisions for which they do.
-    pub fn takes(&self, record: &Draft, taken: &Set<Name>) -> bool {
+    pub fn takes(&self, record: &Record, taken: &Set<Name>) -> bool {
         let is_own = self.is_user(&record.proposer().into());
         let follows = matches!(record.target(), Disclosed::Open(target) if taken.contains(target));
         let is_about = || {
@@ -206,7 +257,9 @@ impl<'a> Reach<'a> {
         // A clerk's refused application is in no lineage, but is the applicant's.
         let is_loose =
             || record.links().next().is_none() && record.attempted().all(|row| owners(self.domain, &row).is_empty());
+        let is_addressed = || record.appellants().any(|user| self.is_user(&user.into()));
         self.names(record)
+            || self.resumes(record)
             || match record.kind() {
                 Kind::Decision | Kind::Recorded => {
                     follows
@@ -216,7 +269,11 @@ impl<'a> Reach<'a> {
                 }
                 Kind::Reversal => follows || self.is_in_lineage(record) || (is_own && is_loose()),
                 Kind::Appeal => follows || is_own,
-                Kind::Review => follows || record.appellants().any(|user| self.is_user(&user.into())),
+                Kind::Review | Kind::Correction => follows || is_addressed(),
+                // What a reviewer wrote to someone belongs to that person's case.
+                Kind::Message => follows || is_addressed() || (is_own && record.appellants().next().is_none()),
+                Kind::Assignment => matches!(record.case(), Disclosed::Open(case) if taken.contains(case)),
+                Kind::File => taken.contains(&record.effect_id()),
                 _ => false,
             }
     }

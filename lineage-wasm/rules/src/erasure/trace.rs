@@ -15,6 +15,7 @@ use super::{Erasure, Trail};
 use crate::domain::{Domain, ErasedFields, Versions};
 use crate::engine::{Key, Side};
 use crate::language::{Hop, State, steps};
+use crate::review::Case;
 
 type Cell = (RowKey, Name);
 
@@ -35,6 +36,8 @@ pub(super) struct Pass<'a> {
     /// What each field was given that may stay, and every value that may not. A reversal can bring back either.
     clean: Set<(Cell, Vec<u8>)>,
     doomed: Set<Vec<u8>>,
+    /// By decision and name, the parameters that go. A correction of one goes too.
+    lost_params: Set<(Name, Name)>,
 }
 
 fn bytes(value: &Value) -> Vec<u8> {
@@ -67,6 +70,14 @@ pub(super) fn follow(versions: &Versions, trail: &dyn Trail, reach: Reach) -> Er
                 taken.extend(original.cloned().into_iter().chain([record.effect_id()]));
                 let own = Some(record.effect_id()).filter(|_| !reach.is_in_lineage(record));
                 effects.extend(own.into_iter().chain(target.cloned()));
+                for attachment in record.attachments() {
+                    if let Disclosed::Open(attachment) = attachment {
+                        taken.insert(attachment.file.clone());
+                        effects.push(attachment.file.clone());
+                    }
+                }
+                // An assignment joins no row, so only its case leads to it.
+                effects.extend(Case::moved_by(record));
             }
             let positions = pass.read(record, is_taken);
             erasure.add(&reach, record, positions);
@@ -74,7 +85,8 @@ pub(super) fn follow(versions: &Versions, trail: &dyn Trail, reach: Reach) -> Er
         rows.extend(pass.ever_copied.iter().map(|(row, _)| row).filter(|row| !followed.contains(row)).cloned());
         effects.retain(|effect_id| !asked.contains(effect_id));
         if rows.is_empty() && effects.is_empty() && taken.len() == known {
-            return Erasure { failing_rules: versions.newest().failing_rules(&pass.erased_fields(trail)), ..erasure };
+            let failing_rules = versions.newest().failing_rules(&pass.erased_fields(trail));
+            return Erasure { failing_rules, taken, ..erasure };
         }
     }
 }
@@ -96,7 +108,8 @@ impl Erasure {
         let written = labels.filter(|label| matches!(label.tag, Tag::After | Tag::OpenAfter));
         let identities = record.identities();
         self.rows.extend(written.filter_map(|label| identities.get(&label.slot)?.row()));
-        self.rows.extend(record.links().map(|link| link.row).filter(|row| reach.names(record) || reach.has(row)));
+        let is_named = reach.names(record) || reach.resumes(record);
+        self.rows.extend(record.links().map(|link| link.row).filter(|row| is_named || reach.has(row)));
         self.parts.insert(record.index, (record.clone(), positions));
     }
 }
@@ -114,6 +127,7 @@ impl<'a> Pass<'a> {
             losing: Set::default(),
             clean: Set::default(),
             doomed: Set::default(),
+            lost_params: Set::default(),
         }
     }
 
@@ -162,6 +176,8 @@ impl<'a> Pass<'a> {
         for (position, part) in record.parts.iter().enumerate().filter(|(_, part)| !is_written(part)) {
             let goes = match part.label.tag {
                 Tag::Params | Tag::Reasons | Tag::Score | Tag::Statement => is_taken,
+                Tag::Attachment | Tag::Content => is_taken,
+                Tag::Corrected => is_taken || self.has_lost_param(record, &part.label.name),
                 Tag::Source => is_taken && record.envelope.may_erase(Tag::Source),
                 Tag::Param => flow.param(&part.label.name),
                 Tag::Read | Tag::OpenRead => cell(&identities, part).is_some_and(|((row, field), _)| {
@@ -175,18 +191,25 @@ impl<'a> Pass<'a> {
                 Tag::Factors => flow.factors(part),
                 _ => false,
             };
-            gone.extend(goes.then_some(position));
+            if goes && part.label.tag == Tag::Param {
+                self.lost_params.insert((record.effect_id(), part.label.name.clone()));
+            }
+            gone.extend((goes || self.reach.lists(record.index, position)).then_some(position));
         }
         let writes = record.parts.iter().enumerate().filter(|(_, part)| is_written(part));
         for (count, (position, part)) in writes.enumerate() {
             let Some((cell, value)) = cell(&identities, part) else { continue };
-            let is_computed = flow.write(self, count);
+            let is_computed = flow.write(self, count) || self.reach.lists(record.index, position);
             gone.extend(self.write(record, cell, value, is_computed).then_some(position));
         }
         // An invariant's aggregate counts what this record wrote, too.
         let totals = record.parts.iter().enumerate().filter(|(_, part)| part.label.tag == Tag::Total);
         gone.extend(totals.filter(|(_, part)| flow.total(self, part)).map(|(position, _)| position));
         gone
+    }
+
+    fn has_lost_param(&self, correction: &Record, name: &Name) -> bool {
+        matches!(correction.target(), Disclosed::Open(case) if self.lost_params.contains(&(case.clone(), name.clone())))
     }
 
     /// Notes a new value of a field. Whether it goes.

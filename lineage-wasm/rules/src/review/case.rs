@@ -1,16 +1,16 @@
-//! A decision with its appeals and reviews.
+//! A decision with all that was done about it.
 
 use lineage_proof::log::Kind;
 use lineage_proof::record::{Disclosed, Draft, Record, Status, in_log_order};
-use lineage_proof::value::{Day, Name, Value};
+use lineage_proof::value::{Day, Name};
 
 use super::due;
 use crate::domain::Versions;
-use crate::engine::{Mark, Proposal, Sheet};
+use crate::engine::{Mark, Sheet};
 
 pub struct Case<'a> {
     pub decision: &'a Record,
-    /// Its appeals, its reviews and their decisions, in log order.
+    /// Its steps, its assignments and its reviews' decisions, in log order.
     pub(super) later: Vec<&'a Record>,
 }
 
@@ -18,25 +18,20 @@ fn is_referral(draft: &Draft) -> bool {
     draft.envelope.status == Some(Status::Referred)
 }
 
-/// Whether a review's decision repeats the original, in all that the reader holds of both.
-pub fn is_same_proposal(versions: &Versions, original: &Draft, again: &Draft) -> bool {
-    let (Some((_, logged, old_plan)), Some((_, intent, plan))) = (versions.plan_of(original), versions.plan_of(again))
-    else {
-        return false;
-    };
-    let asked = intent.carry_params(logged, &Proposal::params_of(original, logged, old_plan));
-    let params = Proposal::params_of(again, intent, plan);
-    let proposers: [Value; 2] = [original.proposer().into(), again.proposer().into()];
-    let mut pairs = asked.iter().zip(&params).chain([(&proposers[0], &proposers[1])]);
-    (&original.envelope.intent, &original.envelope.role) == (&again.envelope.intent, &again.envelope.role)
-        && pairs.all(|(old, new)| old == new || old.is_hidden() || new.is_hidden())
+/// The intent of a review that nobody asked for.
+pub(super) const OVERTURN: &str = "overturn";
+
+/// Whether it is a review that nobody asked for, and so opens its case and settles it at once.
+pub fn is_overturn(draft: &Draft) -> bool {
+    draft.kind() == Kind::Review && draft.envelope.intent.as_deref() == Some(OVERTURN)
 }
 
 impl<'a> Case<'a> {
-    /// The decision whose review a record opens or settles.
+    /// The decision whose case a record opens, works on or settles.
     pub fn moved_by(record: &Draft) -> Option<Name> {
-        match (record.kind(), record.target()) {
-            (Kind::Appeal | Kind::Review, Disclosed::Open(target)) => Some(target.clone()),
+        match (record.kind(), record.target(), record.case()) {
+            (kind, Disclosed::Open(target), _) if kind.is_case_step() => Some(target.clone()),
+            (Kind::Assignment, _, Disclosed::Open(case)) => Some(case.clone()),
             _ => is_referral(record).then(|| record.effect_id()),
         }
     }
@@ -44,15 +39,16 @@ impl<'a> Case<'a> {
     /// Takes from `records` those that concern `decision`.
     pub fn new(decision: &'a Record, records: impl IntoIterator<Item = &'a Record>) -> Self {
         let effect_id = decision.effect_id();
-        let concerns = |record: &&Record| {
-            matches!(record.kind(), Kind::Appeal | Kind::Review | Kind::Decision) && record.target().is(&effect_id)
+        let concerns = |record: &&Record| match record.kind() {
+            Kind::Assignment => record.case().is(&effect_id),
+            kind => (kind.is_case_step() || kind == Kind::Decision) && record.target().is(&effect_id),
         };
         let mut later: Vec<_> = records.into_iter().filter(concerns).collect();
         in_log_order(&mut later);
         Self { decision, later }
     }
 
-    fn of_kind(&self, kind: Kind) -> impl DoubleEndedIterator<Item = &'a Record> {
+    pub fn of_kind(&self, kind: Kind) -> impl DoubleEndedIterator<Item = &'a Record> {
         self.later.iter().copied().filter(move |record| record.kind() == kind)
     }
 
@@ -60,9 +56,16 @@ impl<'a> Case<'a> {
         self.of_kind(Kind::Appeal)
     }
 
-    /// The referral and the appeals.
+    /// The referral, and each record that opens the case if it is not open.
     fn openings(&self) -> impl Iterator<Item = &'a Record> {
-        Some(self.decision).filter(|decision| is_referral(decision)).into_iter().chain(self.appeals())
+        let opens = |record: &&Record| matches!(record.kind(), Kind::Appeal | Kind::Correction) || is_overturn(record);
+        let referral = Some(self.decision).filter(|decision| is_referral(decision));
+        referral.into_iter().chain(self.later.iter().copied().filter(opens))
+    }
+
+    /// What followed the last review, if any.
+    pub(super) fn unsettled(&self) -> &[&'a Record] {
+        self.later.rsplit(|record| record.kind() == Kind::Review).next().unwrap_or_default()
     }
 
     /// Those of the openings that no review has settled.

@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 
 use lineage_proof::log::Kind;
-use lineage_proof::record::{Draft, Status, Tag};
+use lineage_proof::record::{Disclosed, Draft, LATER_VERSION, Status, Tag};
 use lineage_proof::value::{Name, Time, Value};
 use serde::{Deserialize, Serialize};
 
-use super::Case;
-use crate::domain::{Intent, Version, Versions};
+use super::case::OVERTURN;
+use super::{Case, Refusal, correction};
+use crate::domain::{Domain, Intent, Role, Version, Versions};
 use crate::engine::{Origin, Proposal, Waiver, link};
 use crate::language::State;
 
@@ -34,29 +35,6 @@ impl Outcome {
     }
 }
 
-/// Why nothing is logged.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Refusal {
-    #[error("only a decision can be appealed or reviewed, and this is a record of another kind")]
-    NoDecision,
-    #[error("this decision is the outcome of a review, and is not reviewed again")]
-    IsOutcome,
-    #[error("you have already asked for a review of this decision")]
-    AlreadyAppealed,
-    #[error("a review has already overturned this decision")]
-    Overturned,
-    #[error("this role may not review")]
-    Role,
-    #[error("nobody reviews their own proposal; another reviewer must settle this one")]
-    OwnProposal,
-    #[error("this decision was neither appealed nor referred, so there is nothing to review")]
-    NeverOpened,
-    #[error("this review has already been settled")]
-    Settled,
-    #[error("it cannot be decided again, because {0}; it can only be rejected")]
-    Undecidable(String),
-}
-
 /// Words typed by a person are kept as typed. `what` names them in the error.
 pub fn check_statement(what: &str, text: &str) -> Result<Name, String> {
     match text.chars().count() {
@@ -66,6 +44,26 @@ pub fn check_statement(what: &str, text: &str) -> Result<Name, String> {
         }
         _ => Ok(text.into()),
     }
+}
+
+/// The sender's id and role, if that role reviews.
+pub(super) fn reviewer<'a>(domain: &'a Domain, origin: &'a Origin) -> Result<(&'a Name, &'a Role), Refusal> {
+    let role = origin.role.as_ref().and_then(|role| domain.role(role)).filter(|role| role.reviews);
+    let role = role.ok_or(Refusal::Role)?;
+    Ok((origin.user.as_ref().ok_or(Refusal::OwnProposal)?, role))
+}
+
+/// Names those who may read the record's words, besides its sender and reviewers.
+pub(super) fn address(draft: &mut Draft, users: BTreeSet<Name>) {
+    for (slot, user) in users.into_iter().enumerate() {
+        draft.push(Tag::Appellant, slot, "", user.into());
+    }
+}
+
+/// For a record that a reader of version 1 could not check, in a domain of either edition.
+pub(super) fn later(mut draft: Draft) -> Draft {
+    draft.envelope.v = LATER_VERSION;
+    draft
 }
 
 impl Case<'_> {
@@ -79,7 +77,8 @@ impl Case<'_> {
         }
     }
 
-    /// Each reader appeals once. `today` is the start of the day in the domain's zone, from which the month runs.
+    /// Each reader appeals once, and one that was lodged for them does not use that up.
+    /// `today` is the start of the day in the domain's zone, from which the month runs.
     pub fn appeal(
         &self,
         version: &Version,
@@ -89,14 +88,53 @@ impl Case<'_> {
         statement: Name,
     ) -> Result<Draft, Refusal> {
         self.admits_appeal()?;
-        if self.appeals().any(|appeal| origin.is_proposer_of(appeal)) {
-            return Err(Refusal::AlreadyAppealed);
+        let mut earlier = self.appeals().filter(|appeal| origin.is_proposer_of(appeal));
+        match origin.caller {
+            Some(_) if earlier.next().is_some() => return Err(Refusal::AlreadyLodged),
+            None if earlier.any(|appeal| appeal.caller().is_absent()) => return Err(Refusal::AlreadyAppealed),
+            _ => {}
         }
         let draft = origin.draft(Kind::Appeal, version, Status::Noted, vec![Value::Null, Value::Time(today)]);
         Ok(self.concern(draft, state, statement))
     }
 
-    /// Settles all that is waiting. A referral's proposer counts as an appellant, and so is told the reason.
+    /// Fails if the user asked for the decision, or for its review.
+    pub fn is_impartial(&self, user: &Name) -> Result<(), Refusal> {
+        if self.is_own(user) {
+            Err(Refusal::OwnProposal)
+        } else if self.waiting().any(|opening| opening.kind() == Kind::Appeal && opening.is_from(user)) {
+            Err(Refusal::OwnAppeal)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Fails unless the user, as a reviewer, could settle it.
+    pub fn may_settle(&self, domain: &Domain, user: &Name) -> Result<(), Refusal> {
+        self.is_impartial(user)?;
+        let is_corrector = self.correction().is_some_and(|correction| correction.is_from(user));
+        if domain.second_reviewer && is_corrector { Err(Refusal::OwnCorrection) } else { Ok(()) }
+    }
+
+    pub(super) fn must_be_open(&self) -> Result<(), Refusal> {
+        match self.review() {
+            _ if self.is_open() => Ok(()),
+            Some(_) => Err(Refusal::Settled),
+            None => Err(Refusal::NeverOpened),
+        }
+    }
+
+    /// Fails unless the role may take up a decision whose case is not open.
+    pub fn may_overturn(&self, role: &Role) -> Result<(), Refusal> {
+        self.admits_appeal()?;
+        match self.decision.envelope.status {
+            _ if !role.overturns => Err(Refusal::MayNotOverturn),
+            Some(Status::Rejected | Status::Referred) => Ok(()),
+            _ => Err(Refusal::NotRefused),
+        }
+    }
+
+    /// Settles all that is waiting.
     pub fn settle(
         &self,
         version: &Version,
@@ -105,24 +143,67 @@ impl Case<'_> {
         outcome: Outcome,
         reason: Name,
     ) -> Result<Draft, Refusal> {
-        if !origin.role.as_ref().and_then(|role| version.role(role)).is_some_and(|role| role.reviews) {
-            return Err(Refusal::Role);
-        } else if origin.user.as_ref().is_none_or(|user| self.is_own(user)) {
-            return Err(Refusal::OwnProposal);
-        } else if !self.is_open() {
-            return Err(if self.review().is_some() { Refusal::Settled } else { Refusal::NeverOpened });
+        let (user, _) = reviewer(version, origin)?;
+        self.may_settle(version, user)?;
+        self.must_be_open()?;
+        Ok(self.lay_review(version, state, origin, outcome, reason))
+    }
+
+    /// Confirms a refusal that nobody appealed. If its case is open after all, this settles it as any review does.
+    pub fn overturn(
+        &self,
+        version: &Version,
+        state: &dyn State,
+        origin: &Origin,
+        reason: Name,
+    ) -> Result<Draft, Refusal> {
+        if self.is_open() {
+            return self.settle(version, state, origin, Outcome::Confirm, reason);
         }
+        let (user, role) = reviewer(version, origin)?;
+        self.is_impartial(user)?;
+        self.may_overturn(role)?;
+        let mut draft = self.lay_review(version, state, origin, Outcome::Confirm, reason);
+        draft.envelope.intent = Some(OVERTURN.into());
+        Ok(later(draft))
+    }
+
+    /// A review, with nothing checked. Only a preview has use for it by itself.
+    pub fn lay_review(
+        &self,
+        version: &Version,
+        state: &dyn State,
+        origin: &Origin,
+        outcome: Outcome,
+        reason: Name,
+    ) -> Draft {
         let verdict = vec![Value::Null, Value::text(outcome.name())];
         let mut draft = origin.draft(Kind::Review, version, Status::Noted, verdict);
-        let appellants: BTreeSet<_> = self.waiting().filter_map(|opening| Origin::of(opening).user).collect();
-        for (slot, user) in appellants.into_iter().enumerate() {
-            draft.push(Tag::Appellant, slot, "", user.into());
+        address(&mut draft, self.parties());
+        self.concern(draft, state, reason)
+    }
+
+    /// Those whom a reviewer's words are for: whoever was referred, appealed or wrote, or was written to. If a reviewer
+    /// took the case up unasked, the decision's proposer.
+    pub(super) fn parties(&self) -> BTreeSet<Name> {
+        let asking = self.waiting().filter(|opening| opening.kind() != Kind::Correction);
+        let mut parties: BTreeSet<_> = asking.filter_map(|opening| Origin::of(opening).user).collect();
+        if parties.is_empty() {
+            parties.extend(Origin::of(self.decision).user);
         }
-        Ok(self.concern(draft, state, reason))
+        for message in self.unsettled().iter().filter(|record| record.kind() == Kind::Message) {
+            let writer = Some(message.proposer()).filter(|_| message.appellants().next().is_none());
+            for party in writer.into_iter().chain(message.appellants()) {
+                if let Disclosed::Open(user) = party {
+                    parties.insert(user.clone());
+                }
+            }
+        }
+        parties
     }
 
     /// Names the decision, and joins every lineage that it joined.
-    fn concern(&self, mut draft: Draft, state: &dyn State, words: Name) -> Draft {
+    pub(super) fn concern(&self, mut draft: Draft, state: &dyn State, words: Name) -> Draft {
         draft.envelope.intent = Some(draft.kind().name().into());
         draft.note(Tag::Target, self.decision.effect_id());
         draft.note(Tag::Statement, words);
@@ -131,7 +212,7 @@ impl Case<'_> {
         draft
     }
 
-    /// What `confirm` decides under the newest version: the same proposal, by its proposer, at the review's time.
+    /// What `confirm` decides under the newest version: the same proposal as corrected, by its proposer, at the review's time.
     /// `None` if the review records the outcome only, since the decision was not made here or already stands.
     pub fn proposal<'v>(
         &self,
@@ -147,14 +228,22 @@ impl Case<'_> {
         let gone = || Refusal::Undecidable(format!("the newest rules have no intent `{}`", logged.name));
         let intent = versions.newest().intent(&logged.name).ok_or_else(gone)?;
         let old = Proposal::of(self.decision, logged, plan);
-        let params = intent.carry_params(logged, &old.params);
+        let mut params = intent.carry_params(logged, &old.params);
+        let mut checks = self.waivable(versions);
+        if let Some(correction) = self.correction() {
+            if !correction::fits(versions, intent, correction) {
+                return Err(Refusal::Undecidable("the newest rules have changed a corrected parameter".into()));
+            }
+            correction::apply(intent, correction, &mut params);
+            checks.retain(|check| correction::waives(correction, check));
+        }
         if let Some(name) = intent.missing_param(&params) {
             return Err(Refusal::Undecidable(format!("the newest rules need the parameter `{name}`")));
         } else if params.iter().any(Value::is_hidden) {
             return Err(Refusal::Undecidable("its values were erased".into()));
         }
         let origin = Origin { effect_id, at, key: None, caller: None, ..old.origin };
-        let waiver = Some(Waiver { target, checks: self.waivable(versions) });
+        let waiver = Some(Waiver { target, checks });
         Ok(Some((intent, Proposal { origin, params, today, waiver })))
     }
 }

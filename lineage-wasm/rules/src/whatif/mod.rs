@@ -13,6 +13,7 @@ mod shelf;
 mod shown;
 mod through_secrets;
 mod turns;
+mod unmade;
 
 pub use answer::{Counterfactual, Flip, Mode, Question, Undecided};
 pub use backtest::{Backtest, Backtester, Difference, Next, Period, RuleTally, ValueChange, ValueName, ValueTally};

@@ -6,9 +6,10 @@
 use std::sync::Arc;
 
 use lineage_proof::log::Kind;
-use lineage_proof::record::{Draft, Record, Status, Tag};
+use lineage_proof::record::{Disclosed, Draft, Record, Status, Tag};
 use lineage_proof::value::{Gap, Name, Set, Value};
 
+use super::unmade::{NothingToReview, unmade};
 use super::{Counterfactual, Flip, Held, Missing, Question, ReversalRequest, Undecided};
 use crate::engine::{Key, MemoryState, Need, Proposal, Side, Tracked, apply, decide};
 use crate::language::{State, steps};
@@ -38,6 +39,8 @@ pub(super) struct Replay<'a> {
     pub dirty: Set<Key>,
     pub needs: Set<Need>,
     pub undecided: Vec<Undecided>,
+    /// The reviews' decisions that the other world has no ground for.
+    pub unmade: Set<Name>,
     /// The decisions that fail in a standing replay, each with the first row that it names and that is gone.
     pub fallen: Vec<(Event, Option<lineage_proof::value::RowKey>)>,
 }
@@ -52,6 +55,12 @@ impl Held {
         let mut replay = Replay::new(self);
         let asked = question.without.iter().cloned().map(Key::Effect).chain(question.subject.clone().map(Key::Row));
         replay.needs.extend(asked.map(|key| (Side::Writers, key)));
+        for left_out in question.without.iter().filter_map(|effect_id| self.effect(effect_id)) {
+            if let Disclosed::Open(case) = left_out.target() {
+                replay.needs.insert((Side::Writers, Key::Effect(case.clone())));
+            }
+        }
+        replay.unmade = unmade(self.records().map(|record| &record.draft), &question.without);
         replay.run(&self.history(), &question.without.iter().cloned().collect());
         let row = question.subject.as_ref().and_then(|key| replay.other.row(key)).filter(|row| row.is_live());
         let flipped = replay.flips(&self.versions);
@@ -73,6 +82,7 @@ impl<'a> Replay<'a> {
             dirty: Set::default(),
             needs: Set::default(),
             undecided: Vec::new(),
+            unmade: Set::default(),
             fallen: Vec::new(),
         }
     }
@@ -121,6 +131,7 @@ impl<'a> Replay<'a> {
         let (record, has_diverged) = (&event.record, !self.dirty.is_empty());
         let is_suspect = self.held.is_suspect(record.index) || event.redecided.is_some();
         let redecided = match record.kind() {
+            Kind::Decision if self.unmade.contains(&record.effect_id()) => self.unmake(record),
             Kind::Decision if has_diverged && is_suspect && (event.outcome().stands() || !self.standing_only) => {
                 self.decide_again(record)
             }
@@ -168,6 +179,17 @@ impl<'a> Replay<'a> {
             (true, true) => Some(draft),
             (true, false) => self.give_up(record, erased),
         }
+    }
+
+    fn unmake(&mut self, record: &Record) -> Option<Draft> {
+        let versions = &self.held.versions;
+        let (_, intent, plan) = versions.plan_of(record)?;
+        let proposal = Proposal::of(record, intent, plan);
+        let tracked = Tracked::new(&self.other, versions.indexes());
+        let state = NothingToReview { base: &tracked, original: &proposal.waiver.as_ref()?.target };
+        let (draft, _) = decide(versions.of(record)?, intent, &state, &proposal);
+        self.needs.extend(tracked.into_reads().into_iter().map(|key| (Side::Writers, key)));
+        Some(draft)
     }
 
     fn give_up(&mut self, record: &Record, checks: Vec<Name>) -> Option<Draft> {

@@ -5,9 +5,10 @@
 
 use lineage_proof::log::Kind;
 use lineage_proof::record::{Disclosed, Draft, Record, Status, Tag};
-use lineage_proof::value::{Gap, Name, Row, RowKey, Value};
+use lineage_proof::value::{Gap, Name, Row, RowKey, Set, Value};
 use lineage_proof::verify::Verified;
 
+use super::unmade::unmade;
 use super::{Counterfactual, Flip, Question, Undecided};
 use crate::domain::{Source, Test, Versions, values_named};
 use crate::engine::{Change, Facts, Mark, MemoryState, Overrides, Reading, Sheet, apply, judge};
@@ -16,6 +17,7 @@ use crate::language::{Rule, State};
 /// `records` are all that the reader sees in the domain, in log order.
 pub fn replay_shown(versions: &Versions, records: &[Verified<Record>], question: &Question) -> Counterfactual {
     let mut worlds = Worlds::empty(versions);
+    worlds.unmade = unmade(records.iter().map(|record| &record.draft), &question.without);
     for record in records {
         let outcome = match record.kind() {
             _ if question.without.contains(&record.effect_id()) => None,
@@ -50,6 +52,8 @@ struct Worlds<'a> {
     /// The rows that differ, as each world has them.
     were: Overrides,
     would_be: Overrides,
+    /// The reviews' decisions that the other world has no ground for.
+    unmade: Set<Name>,
     answer: Counterfactual,
 }
 
@@ -62,6 +66,7 @@ impl<'a> Worlds<'a> {
             other: state,
             were: rows.clone(),
             would_be: rows,
+            unmade: Set::default(),
             answer: Counterfactual::default(),
         }
     }
@@ -104,6 +109,7 @@ impl<'a> Worlds<'a> {
             let now = match step.test {
                 Test::RowAccess if lost_a_row && *mark == Mark::Passed => Some(false),
                 Test::Parent => moved(record.parent()).map(|(_, stands)| stands),
+                Test::Review if self.unmade.contains(&record.effect_id()) => Some(false),
                 Test::Review => moved(record.target()).map(|(_, stands)| !stands),
                 _ => None,
             };

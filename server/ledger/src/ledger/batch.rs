@@ -132,6 +132,7 @@ impl<'a> Batch<'a> {
             fold(&mut book, record);
             posting::post(&book, record, reads)?;
             book.requeue(record)?;
+            book.relist(record)?;
         }
         self.check()
     }

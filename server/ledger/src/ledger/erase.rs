@@ -8,7 +8,7 @@ use lineage_proof::record::{Closing, Record, Sealed};
 use lineage_proof::value::{Name, Row, Set, Time};
 use lineage_proof::verify::Verified;
 use lineage_rules::engine::{Key, Side, StateMut, fold_rows};
-use lineage_rules::erasure::{Erasure, Scope};
+use lineage_rules::erasure::{Erasure, Postponed, Scope, Waiting};
 use lineage_rules::language::index::Index;
 
 use super::{Batch, Book, Ledger, LongWrite, Sender, Stored};
@@ -17,6 +17,7 @@ use crate::store::{Posting, StoredEntry};
 
 pub struct Erased {
     pub erasure: Erasure,
+    pub waiting: Waiting,
     /// `None` if there was nothing to erase.
     pub record: Option<Verified<Record>>,
     /// Whether the journal has lost its copies of the values too. `None` on PostgreSQL, which keeps its journal itself.
@@ -28,11 +29,17 @@ struct Erasing {
     scope: Scope,
     sender: Sender,
     reason: Name,
+    /// The record of the waiting erasure that it goes on with.
+    resumes: Option<Verified<Record>>,
 }
 
 /// All that an erasure changes in the store.
+#[derive(Default)]
 struct Changes {
     erasure: Erasure,
+    waiting: Waiting,
+    /// What waits from now on, if the log does not say so already.
+    postponed: Option<Postponed>,
     /// By entry: its parts once the erased ones are closed.
     parts: BTreeMap<u64, Vec<u8>>,
     /// The erasure's rows, as those parts fold.
@@ -109,9 +116,32 @@ impl Book<'_> {
         Ok(found)
     }
 
+    /// All that is in the scope, whether or not it may go now.
     pub fn plan_erasure(&self, scope: &Scope) -> Result<Erasure> {
         let erasure = Erasure::plan(self.versions, self, scope);
         self.snapshot.check().map(|()| erasure)
+    }
+}
+
+impl Erasing {
+    /// What goes and what waits, with none of the work on the store.
+    fn choose(&self, book: &Book, now: Time) -> Result<Changes> {
+        let (erasure, waiting) = match &self.resumes {
+            None => book.plan_within_limits(&self.scope, now)?,
+            // Another server may have finished it meanwhile.
+            Some(record) if book.postponed_after(record.index - 1, 1)? != [record.index] => {
+                return Ok(Changes::default());
+            }
+            Some(record) => book.plan_rest(&Postponed::of(record).ok_or_else(|| internal("nothing waits"))?, now)?,
+        };
+        let leftovers = waiting.leftovers.clone();
+        let postponed = Postponed { scope: self.scope.clone(), reason: self.reason.clone(), leftovers };
+        let is_news = match self.resumes {
+            Some(_) => postponed.leftovers.is_empty() || !erasure.parts.is_empty(),
+            None if postponed.leftovers.is_empty() => false,
+            None => !book.postponed()?.iter().any(|(_, earlier)| earlier.includes(&postponed)),
+        };
+        Ok(Changes { erasure, waiting, postponed: is_news.then_some(postponed), ..Changes::default() })
     }
 }
 
@@ -123,8 +153,8 @@ impl LongWrite for Erasing {
         &self.domain
     }
 
-    fn plan(&self, book: &Book, _size: u64, _now: Time) -> Result<Changes> {
-        let erasure = book.plan_erasure(&self.scope)?;
+    fn plan(&self, book: &Book, _size: u64, now: Time) -> Result<Changes> {
+        let Changes { erasure, waiting, postponed, .. } = self.choose(book, now)?;
         let mut parts = BTreeMap::new();
         for (entry, (_, positions)) in &erasure.parts {
             let closing = |position| positions.contains(&position).then_some(Closing::Erased);
@@ -133,11 +163,11 @@ impl LongWrite for Erasing {
         }
         let rows = book.refold(&erasure, &parts, |_| {})?;
         let fingerprints = book.fingerprints(&erasure)?;
-        Ok(Changes { erasure, parts, rows, fingerprints })
+        Ok(Changes { erasure, waiting, postponed, parts, rows, fingerprints })
     }
 
     fn apply(&self, batch: &mut Batch, changes: Changes) -> Result<Erased> {
-        let Changes { erasure, parts, rows, fingerprints } = changes;
+        let Changes { erasure, waiting, postponed, parts, rows, fingerprints } = changes;
         let mut record = None;
         if !parts.is_empty() {
             for (group, entry) in &fingerprints {
@@ -151,15 +181,43 @@ impl LongWrite for Erasing {
             let draft = erasure.draft(book.domain(), &book, &batch.origin(&self.sender)?, self.reason.clone());
             record = Some(batch.append(draft, Set::default())?);
         }
+        if let Some(postponed) = postponed {
+            let ends = self.resumes.as_ref().map(|record| record.effect_id());
+            let draft = postponed.draft(batch.book(&self.domain)?.domain(), &batch.origin(&self.sender)?, ends);
+            batch.append(draft, Set::default())?;
+        }
         let is_journal_clean = batch.note_erased_in_journal()?.then_some(false);
-        Ok(Erased { erasure, record, is_journal_clean })
+        Ok(Erased { erasure, waiting, record, is_journal_clean })
     }
 }
 
 impl Ledger {
     /// The journal is emptied even if nothing went, so that running it again completes an erasure that was cut short.
     pub fn erase(&self, domain: &str, scope: &Scope, sender: &Sender, reason: Name) -> Result<Erased> {
-        let erasing = Erasing { domain: domain.into(), scope: scope.clone(), sender: sender.clone(), reason };
+        let erasing =
+            Erasing { domain: domain.into(), scope: scope.clone(), sender: sender.clone(), reason, resumes: None };
+        self.carry_out(erasing)
+    }
+
+    /// Goes on with the waiting erasure in `entry`. It writes only if something can go, or nothing is left to wait.
+    pub(super) fn resume_erasure(&self, domain: &str, entry: u64) -> Result<Erased> {
+        let (erasing, changes) = self.read(|snapshot| {
+            let book = snapshot.book(domain)?;
+            let found = book.stored(entry)?.and_then(|stored| Some((Postponed::of(&stored.record)?, stored.record)));
+            let (Postponed { scope, reason, .. }, record) = found.ok_or_else(|| internal("nothing waits"))?;
+            let erasing =
+                Erasing { domain: domain.into(), scope, sender: Sender::default(), reason, resumes: Some(record) };
+            let changes = erasing.choose(&book, snapshot.log_time()?)?;
+            Ok((erasing, changes))
+        })?;
+        if changes.postponed.is_none() {
+            let Changes { erasure, waiting, .. } = changes;
+            return Ok(Erased { erasure, waiting, record: None, is_journal_clean: None });
+        }
+        self.carry_out(erasing)
+    }
+
+    fn carry_out(&self, erasing: Erasing) -> Result<Erased> {
         let erased = self.write_long(erasing)?;
         Ok(Erased { is_journal_clean: erased.is_journal_clean.map(|_| self.empty_journal()), ..erased })
     }

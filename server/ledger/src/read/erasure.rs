@@ -1,13 +1,20 @@
 //! What an erasure takes, as its sender is told: names and counts, and never a value.
 
+use std::collections::BTreeSet;
+
+use lineage_api::Wait;
 use lineage_proof::log::Kind;
-use lineage_proof::record::{Label, Record, Tag};
+use lineage_proof::record::{Disclosed, Label, Record, Tag};
 use lineage_proof::value::{Name, RowKey};
 use lineage_rules::domain::FailingRule;
-use lineage_rules::erasure::Erasure;
+use lineage_rules::engine::{Key, Side};
+use lineage_rules::erasure::{Erasure, Waiting};
+use lineage_rules::language::State;
 use serde::{Deserialize, Serialize};
 
 use super::View;
+use crate::error::Result;
+use crate::store::Posting;
 
 /// The counts cover everything, and the lists what the reader sees.
 #[derive(Serialize, Deserialize, utoipa::ToSchema)]
@@ -24,6 +31,12 @@ pub struct ErasureReport {
     /// The rules that meet the erased values on other people's behalf, and so refuse them.
     #[serde(default)]
     pub failing_rules: Vec<FailingRule>,
+    /// What it must leave for now. It finishes by itself once the cause is gone.
+    #[serde(default)]
+    pub waits: Vec<Wait>,
+    /// What else it costs, in English.
+    #[serde(default)]
+    pub warnings: Vec<String>,
     /// False while a long read keeps copies of the values in SQLite's journal. A server empties it once that read ends.
     /// Absent from a dry run, and on PostgreSQL.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -50,6 +63,9 @@ fn describe(label: &Label) -> String {
         Tag::OpenAfter => "a field's new value".into(),
         Tag::Secret => "what a secret check read".into(),
         Tag::Statement => "the statement or reason".into(),
+        Tag::Attachment => "an attachment's name".into(),
+        Tag::Content => "an attached file".into(),
+        Tag::Corrected => format!("the corrected {}", label.name),
         Tag::Source => "the source's model and rule version".into(),
         Tag::Score => "the model's score".into(),
         Tag::Reasons => "the source's reasons".into(),
@@ -58,7 +74,13 @@ fn describe(label: &Label) -> String {
 }
 
 impl View<'_> {
-    pub fn erasure_report(&self, erasure: &Erasure, logged: Option<&Record>, dry_run: bool) -> ErasureReport {
+    pub fn erasure_report(
+        &self,
+        erasure: &Erasure,
+        waiting: &Waiting,
+        logged: Option<&Record>,
+        dry_run: bool,
+    ) -> Result<ErasureReport> {
         let sight = self.sight();
         // The report lists someone's records, so they are noted as shown.
         for (record, _) in erasure.parts.values().filter(|(record, _)| sight.sees(record)) {
@@ -72,15 +94,54 @@ impl View<'_> {
                 intent_id: record.envelope.intent.clone(),
                 parts: positions.iter().map(|position| describe(&record.parts[*position].label)).collect(),
             });
-        ErasureReport {
+        Ok(ErasureReport {
             dry_run,
             effect_id: logged.map(|record| record.effect_id()),
-            part_count: erasure.parts.values().map(|(_, positions)| positions.len()).sum(),
+            part_count: erasure.part_count(),
             record_count: erasure.parts.len(),
             records: records.collect(),
             failing_rules: erasure.failing_rules.clone(),
             rows: erasure.rows.iter().filter(|row| sight.sees_row(row)).cloned().collect(),
+            waits: self.waits(waiting),
+            warnings: self.reversal_warning(erasure)?.into_iter().collect(),
             journal_clean: None,
+        })
+    }
+
+    /// Every reversal decides again all that followed the earlier ones, and is refused if that needs an erased value.
+    fn reversal_warning(&self, erasure: &Erasure) -> Result<Option<String>> {
+        let (book, db) = (&self.book, self.book.snapshot.db);
+        let reversals = BTreeSet::from_iter(db.posted(Posting::Reversals(&book.name))?);
+        let mut blocked = BTreeSet::new();
+        let is_decided_again = |record: &Record| record.kind() == Kind::Decision && record.stands();
+        let mut looked_at = BTreeSet::new();
+        // Newest first, so that each row is looked at once, with the last decision that loses a value.
+        for (decision, _) in erasure.parts.values().rev().filter(|_| !reversals.is_empty()) {
+            if !is_decided_again(decision) || !book.stands(&decision.effect_id()) {
+                continue;
+            }
+            let rows = decision.parts.iter().filter(|part| part.label.tag.is_identity()).filter_map(|part| part.row());
+            for row in rows.filter(|row| looked_at.insert(row.clone())) {
+                let lineage = db.posted(Posting::Need(&book.name, Side::Writers, &Key::Row(row.clone())))?;
+                for reversal in book.load(lineage.into_iter().filter(|entry| reversals.contains(entry)))? {
+                    let Disclosed::Open(target) = reversal.record.target() else { continue };
+                    if book.effect(target)?.is_some_and(|target| target.record.index < decision.index) {
+                        blocked.insert(row.clone());
+                    }
+                }
+            }
         }
+        let sight = self.sight();
+        let seen: Vec<_> = blocked.iter().filter(|row| sight.sees_row(row)).take(5).map(RowKey::to_string).collect();
+        let rows = match (seen.join(", "), blocked.len() - seen.len()) {
+            (_, 0) if seen.is_empty() => return Ok(None),
+            (seen, 0) => seen,
+            (seen, more) if seen.is_empty() => format!("{more} of the rows"),
+            (seen, more) => format!("{seen} and {more} more"),
+        };
+        Ok(Some(format!(
+            "This can block every further reversal on {rows}: an earlier decision there was reversed, and each \
+             reversal decides the later ones again, from values that this erases. Make any reversal that you need first."
+        )))
     }
 }

@@ -9,6 +9,7 @@ pub mod entries;
 mod erasure;
 mod evidence;
 mod heads;
+mod holds;
 mod news;
 mod objects;
 mod query;

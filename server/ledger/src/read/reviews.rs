@@ -1,14 +1,18 @@
-//! The reviewers' queue, and where one decision's review stands.
+//! The reviewers' queue, where one decision's review stands, and the files that came with its messages.
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use lineage_api::parameter::ASSIGNED;
 use lineage_explain::document::{Document, Options, ReviewView};
-use lineage_proof::record::Record;
-use lineage_proof::value::Name;
+use lineage_proof::record::{Disclosed, Record, Tag};
+use lineage_proof::value::{Name, Value};
 use lineage_proof::verify::Verified;
 
 use super::select::{PAGE_WEIGHT, Selection};
 use super::{Query, View};
-use crate::error::{Result, forbidden};
+use crate::error::{Result, forbidden, internal, not_found};
 use crate::ledger::Stored;
+use crate::store::Roster;
 
 const PAGE: usize = 256;
 
@@ -26,9 +30,16 @@ impl View<'_> {
             return Err(forbidden(format!("the role {} does not review", self.reader.role)));
         }
         let (mut after, mut items, mut last) = (query.number("after")?.unwrap_or(0), Vec::new(), None);
+        let own = Roster::AssignedTo(&self.reader.user);
+        let choices = [
+            ("me", (own, None)),
+            ("nobody", (Roster::Open, Some(Roster::Claimed))),
+            ("others", (Roster::Claimed, Some(own))),
+        ];
+        let (roster, except) = query.choice(ASSIGNED, &choices)?.unwrap_or((Roster::Open, None));
         let mut weight = 0;
         loop {
-            let page = self.book.snapshot.db.waiting(&self.book.name, after, PAGE)?;
+            let page = self.book.snapshot.db.listed(&self.book.name, roster, except, after, PAGE)?;
             if page.is_empty() {
                 return self.selection(items, None);
             }
@@ -53,6 +64,23 @@ impl View<'_> {
 
     pub fn queue(&self, query: &Query, options: Options) -> Result<Document> {
         Ok(self.shown(&self.waiting(query)?)?.document(options).soonest_due_first())
+    }
+
+    /// The name and the bytes of a message's attachment, for a reader who is shown that attachment.
+    pub fn attachment(&self, message_id: &Name, position: usize) -> Result<(Name, Vec<u8>)> {
+        let missing = || not_found("attachment not found");
+        let message = self.decision(message_id).map_err(|error| if error.is_refusal() { missing() } else { error })?;
+        let message = self.sight().masked(&message.record);
+        let attachment = match message.attachments().nth(position) {
+            Some(Disclosed::Open(attachment)) => attachment,
+            Some(Disclosed::Erased) => return Err(not_found("this attachment was erased")),
+            _ => return Err(missing()),
+        };
+        let file = self.book.effect(attachment.file)?.ok_or_else(missing)?;
+        let Disclosed::Open(content) = file.record.part(Tag::Content).decode(Value::as_text) else {
+            return Err(missing());
+        };
+        Ok((attachment.name.clone(), BASE64_STANDARD.decode(content.as_bytes()).map_err(internal)?))
     }
 
     /// `unlogged` are the records of a dry run.

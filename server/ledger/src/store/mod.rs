@@ -34,6 +34,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub use entries::StoredEntry;
 use guard::Guarded;
 pub use postings::{Order, Posting};
+pub use queue::Roster;
 pub use reads::ReadPosting;
 pub use references::Referrer;
 pub use schema::{FORMAT, MIGRATIONS, Migration};

@@ -1,26 +1,78 @@
-//! The reviewers' queue: one more group of `members`, whose ids are effect ids.
+//! The reviewers' queue and the retention records in force: more groups of `members`, whose ids are effect ids.
 
 use super::Db;
 use super::postings::short_hash;
+use super::sql::Param;
 use crate::error::Result;
 
-/// An index's group starts with the length of an entity's name, which is never 0.
-const GROUP: &[u8] = b"\0reviews";
+#[derive(Clone, Copy, Debug)]
+pub enum Roster<'a> {
+    /// The open cases. A place is the day due, then the decision's entry.
+    Open,
+    /// Those of them that anyone has, in the same places.
+    Claimed,
+    /// Those that this user has.
+    AssignedTo(&'a str),
+    /// A place is the hold's entry.
+    Holds,
+    /// The erasures that wait, likewise.
+    Postponed,
+}
+
+impl Roster<'_> {
+    /// An index's group starts with the length of an entity's name, which is never 0.
+    fn group(self) -> Vec<u8> {
+        match self {
+            Self::Open => b"\0reviews".into(),
+            Self::Claimed => b"\0claimed".into(),
+            Self::AssignedTo(user) => [b"\0assigned\0", user.as_bytes()].concat(),
+            Self::Holds => b"\0holds".into(),
+            Self::Postponed => b"\0postponed".into(),
+        }
+    }
+
+    fn key(self, domain: &str) -> i64 {
+        short_hash(&[domain.as_bytes(), &self.group()])
+    }
+}
 
 pub(super) fn queue_key(domain: &str) -> i64 {
-    short_hash(&[domain.as_bytes(), GROUP])
+    Roster::Open.key(domain)
 }
 
 impl Db {
-    pub fn set_waiting(&self, domain: &str, place: i64, effect_id: &str, waits: bool) -> Result<()> {
-        let member = (GROUP.to_vec(), place);
-        if waits { self.join_group(domain, &member, effect_id) } else { self.leave_group(domain, &member, effect_id) }
+    pub fn set_listed(&self, domain: &str, roster: Roster, place: i64, effect_id: &str, is_listed: bool) -> Result<()> {
+        let member = (roster.group(), place);
+        match is_listed {
+            true => self.join_group(domain, &member, effect_id),
+            false => self.leave_group(domain, &member, effect_id),
+        }
     }
 
-    /// Place and effect id, strictly after the place `after`.
+    /// The open cases, as place and effect id, strictly after the place `after`.
     pub fn waiting(&self, domain: &str, after: u64, limit: usize) -> Result<Vec<(u64, String)>> {
-        let statement = "SELECT place, id FROM members WHERE key = $1 AND place > $2 ORDER BY place LIMIT $3";
-        let params = [queue_key(domain).into(), after.into(), (limit as u64).into()];
+        self.listed(domain, Roster::Open, None, after, limit)
+    }
+
+    /// As [`Self::waiting`] for any roster, without the places that `except` has too.
+    pub fn listed(
+        &self,
+        domain: &str,
+        roster: Roster,
+        except: Option<Roster>,
+        after: u64,
+        limit: usize,
+    ) -> Result<Vec<(u64, String)>> {
+        let mut params = vec![Param::from(roster.key(domain)), after.into()];
+        params.extend(except.map(|except| Param::from(except.key(domain))));
+        params.push((limit as u64).into());
+        let statement = match except {
+            None => "SELECT place, id FROM members WHERE key = $1 AND place > $2 ORDER BY place LIMIT $3",
+            Some(_) => {
+                "SELECT place, id FROM members AS own WHERE key = $1 AND place > $2
+                AND NOT EXISTS (SELECT 1 FROM members WHERE key = $3 AND place = own.place) ORDER BY place LIMIT $4"
+            }
+        };
         self.sql.query(statement, &params)?.iter().map(|row| Ok((row.index(0)?, row.text(1)?))).collect()
     }
 }

@@ -44,12 +44,20 @@ impl CaseForms {
     async fn post(self, action: Action, words: String) -> Result<ReviewSummary, CheckError> {
         let effect_id = Id(self.effect_id.as_str().into());
         let review = |outcome, dry_run| {
-            to_json(&ReviewBody { effect_id: effect_id.clone(), outcome, reason: words.clone(), dry_run })
+            to_json(&ReviewBody {
+                effect_id: effect_id.clone(),
+                outcome,
+                reason: words.clone(),
+                overturn: false,
+                correction: None,
+                dry_run,
+            })
         };
         let (route, body) = match action {
-            Action::Appeal => {
-                ("appeal", to_json(&AppealBody { effect_id: effect_id.clone(), statement: words.clone() }))
-            }
+            Action::Appeal => (
+                "appeal",
+                to_json(&AppealBody { effect_id: effect_id.clone(), statement: words.clone(), lodged_for: None }),
+            ),
             Action::Review(outcome) => ("review", review(outcome, false)),
             Action::Forecast => ("review", review(Outcome::Confirm, true)),
         };

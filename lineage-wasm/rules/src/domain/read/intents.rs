@@ -5,7 +5,7 @@ use std::sync::Arc;
 use lineage_proof::value::{Name, Type};
 
 use super::node::{Node, Read};
-use super::{ADD_EDITION, Context, FIELD_KEYS, check_name, field, reasons_only};
+use super::{ADD_EDITION, Context, FIELD_KEYS, check_name, field, reasons_only, retention};
 use crate::domain::{Calendar, Check, Cost, Effect, Intent, Invariant, Irreversible, Param, Plan};
 use crate::language::{Edition, Root, Schema, Scope, suggest};
 
@@ -18,7 +18,7 @@ impl Context<'_> {
     }
 
     fn intent(&self, name: Name, node: &Node, invariants: &[Arc<Invariant>]) -> Read<Intent> {
-        let params = self.params(self.only(node, &KEYS, &["values", "recourseThroughSecrets"])?)?;
+        let params = self.params(self.only(node, &KEYS, &["values", "recourseThroughSecrets", "retention"])?)?;
         let typed = params.iter().map(|param| (param.field.name.clone(), param.field.kind.clone()));
         let mut scope = Scope { params: typed.collect(), ..self.scope.clone() };
         let values = self.values(&node.get("values"), &mut scope)?;
@@ -41,6 +41,7 @@ impl Context<'_> {
             irreversible: node.get("irreversible").optional(irreversible)?,
             cost: node.get("cost").optional(cost)?,
             recourse_through_secrets: node.flag("recourseThroughSecrets")?,
+            retention: retention(&node.get("retention"), self.domain.retention)?,
             calendar: Calendar::of(&self.domain.timezone),
             plan: Plan::default(),
             preapproved: Vec::new(),

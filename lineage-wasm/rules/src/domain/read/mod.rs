@@ -12,14 +12,15 @@ mod values;
 use std::cell::Cell;
 use std::sync::Arc;
 
-use lineage_proof::value::{Name, Type, Value};
+use lineage_proof::value::{Name, Time, Type, Value};
 pub(super) use node::pointer_to;
 use node::{Node, Read};
 #[cfg(feature = "yaml")]
 pub(super) use tables::in_files;
 
 use super::{
-    Controller, Domain, Entity, Field, Invariant, InvariantTest, Problem, Term, flow, hazards, lint, secrets, ways,
+    Controller, Domain, Entity, Field, Invariant, InvariantTest, Problem, Retention, Term, flow, hazards, lint,
+    secrets, ways,
 };
 use crate::language::{Edition, Schema, Scope, suggest};
 
@@ -93,6 +94,8 @@ impl Domain {
             "open",
             "explain",
             "reviewWithin",
+            "secondReviewer",
+            "retention",
             "constants",
             "tables",
             "entities",
@@ -116,6 +119,8 @@ impl Domain {
             open: root.flag("open")?,
             reasons_only: root.get("explain").optional(reasons_only)?.unwrap_or(false),
             review_within: root.get("reviewWithin").optional(term)?.unwrap_or_default(),
+            second_reviewer: root.flag("secondReviewer")?,
+            retention: retention(&root.get("retention"), Retention::default())?,
             constants: constants::constants(&root, logged)?,
             tables: tables::tables(&root, logged)?,
             entities: entities.collect::<Read<_>>()?,
@@ -160,7 +165,7 @@ fn edition(root: &Node) -> Read<Edition> {
             return Err(problem.advising("write `edition: 2`, without quotes"));
         }
     }
-    match ["effective", "constants", "tables", "explain", "reviewWithin"]
+    match ["effective", "constants", "tables", "explain", "reviewWithin", "secondReviewer", "retention"]
         .into_iter()
         .find(|key| root.json.get(key).is_some())
     {
@@ -169,7 +174,7 @@ fn edition(root: &Node) -> Read<Edition> {
     }
 }
 
-fn time(node: &Node) -> Read<lineage_proof::value::Time> {
+fn time(node: &Node) -> Read<Time> {
     let text = node.json.as_str().map_or_else(|| node.json.to_string(), str::to_owned);
     text.parse().map_err(|message: String| node.problem(message))
 }
@@ -189,8 +194,19 @@ fn reasons_only(explain: &Node) -> Read<bool> {
 }
 
 fn term(node: &Node) -> Read<Term> {
-    let advice = "write from 1 to 999 days, weeks or months: 30 days";
+    let advice = "write from 1 to 999 days, weeks, months or years: 30 days";
     Term::parse(&node.string()?).ok_or_else(|| node.problem("this is not a length of time").advising(advice))
+}
+
+/// A term that it does not give is `inherited`.
+fn retention(node: &Node, inherited: Retention) -> Read<Retention> {
+    let keep = node.only(&["keep", "erase"])?.get("keep").optional(term)?.or(inherited.keep);
+    let erase = node.get("erase").optional(term)?.or(inherited.erase);
+    let end = |term: Term| term.after(Time::default().day());
+    if keep.zip(erase).is_some_and(|(keep, erase)| end(erase) < end(keep)) {
+        return Err(node.problem("`erase` comes before `keep` has passed").advising("make `erase` the longer one"));
+    }
+    Ok(Retention { keep, erase })
 }
 
 fn controller(node: &Node) -> Read<Controller> {

@@ -7,7 +7,7 @@ use super::node::{Node, Read};
 use crate::domain::{Grant, Role, Rows, Sees};
 use crate::language::{Edition, Schema, Scope, index, suggest};
 
-const KEYS: [&str; 12] = [
+const KEYS: [&str; 13] = [
     "can",
     "sees",
     "audits",
@@ -15,6 +15,7 @@ const KEYS: [&str; 12] = [
     "reverses",
     "records",
     "reviews",
+    "overturns",
     "erases",
     "addsRules",
     "dryRuns",
@@ -36,8 +37,9 @@ impl Context<'_> {
                 reverses: node.flag("reverses")?,
                 records: node.flag("records")?,
                 reviews: node.flag("reviews")?,
+                overturns: self.overturns(&node)?,
                 erases: node.flag("erases")?,
-                adds_rules: self.adds_rules(&node)?,
+                adds_rules: self.later_flag(&node, "addsRules")?,
                 dry_runs: node.flag("dryRuns")?,
                 acts_for: node.get("actsFor").some_of("role", &self.roles)?,
             })
@@ -46,12 +48,21 @@ impl Context<'_> {
     }
 
     /// A reader of release 0.1.0 could not check a domain that had this key, so it takes the edition that says so.
-    fn adds_rules(&self, role: &Node) -> Read<bool> {
-        let node = role.get("addsRules");
-        if self.domain.edition == Edition::One && role.json.get("addsRules").is_some() {
-            return Err(node.problem("edition 1 has no `addsRules`").on_key().advising(super::ADD_EDITION));
+    fn later_flag(&self, role: &Node, key: &str) -> Read<bool> {
+        if self.domain.edition == Edition::One && role.json.get(key).is_some() {
+            let problem = role.get(key).problem(format!("edition 1 has no `{key}`"));
+            return Err(problem.on_key().advising(super::ADD_EDITION));
         }
-        role.flag("addsRules")
+        role.flag(key)
+    }
+
+    fn overturns(&self, role: &Node) -> Read<bool> {
+        let overturns = self.later_flag(role, "overturns")?;
+        if overturns && !role.flag("reviews")? {
+            let problem = role.get("overturns").problem("only a role that reviews can overturn");
+            return Err(problem.on_key().advising("add `reviews: true`"));
+        }
+        Ok(overturns)
     }
 
     fn sees(&self, entity: &str, node: &Node) -> Read<Sees> {
