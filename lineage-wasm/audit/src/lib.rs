@@ -27,7 +27,7 @@ mod what_if;
 pub use client::{Client, Proved, Trust};
 #[cfg(feature = "fetch")]
 pub use fetch::Fetch;
-pub use full::{Audit, Counts, Report, Skipped};
+pub use full::{Audit, Change, Counts, FaultProof, Monitor, Report, Round, Skipped};
 pub use inspect::{EXPORT_VERSION, Excerpt, Inspection, Phase, Section};
 pub use page::Page;
 pub use pages::spellings;

@@ -8,7 +8,7 @@ use lineage_proof::verify::{Claim, Fault, Heads, Passed};
 use super::Page;
 
 /// A server dates its proof as it answers. This many seconds allow for a slow reply, and for clocks that differ.
-const FRESH: i64 = 300;
+pub(crate) const FRESH: i64 = 300;
 
 impl Page {
     /// For the newest records of a row, or for one decision. `now` is the reader's time, if the page is to be of now.

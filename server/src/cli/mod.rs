@@ -10,6 +10,7 @@ mod domain_add;
 mod erase;
 mod exec;
 mod export;
+mod follow;
 mod hold;
 mod import;
 mod init;

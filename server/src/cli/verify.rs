@@ -11,12 +11,13 @@ use lineage_proof::log::VerifierKey;
 use lineage_proof::verify::Standing;
 
 use super::client::Server;
+use super::follow::Following;
 use super::output::{say, say_json, warn};
 use super::place::{Elsewhere, Remote, readable};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A server's or an export's URL, an evidence file, an export's folder, or a data folder
+    /// A server's or an export's URL, an evidence or fault file, an export's folder, or a data folder
     pub target: String,
     /// The log's verifier key. Without it, the target's own is taken on trust
     #[arg(long)]
@@ -33,6 +34,8 @@ pub struct Args {
     /// For a data folder: leave out the check of the state and the indexes, which takes as long as a rebuild
     #[arg(long)]
     log_only: bool,
+    #[command(flatten)]
+    following: Following,
     #[command(flatten)]
     elsewhere: Elsewhere,
 }
@@ -78,6 +81,9 @@ fn check_derived(ledger: &Ledger, audited: Result<()>, as_json: bool) -> Result<
 impl Args {
     pub fn run(self, remote: &Remote) -> Result<()> {
         let trust = self.key.map(Trust::given).unwrap_or_default();
+        if self.following.follow {
+            return self.following.run(&self.target, trust, self.domain, remote);
+        }
         let mut inspection = Inspection { trust, witnesses: self.witness, domains: self.domain };
         if let Some(path) = &self.since {
             inspection.since(&read(path)?).map_err(|error| Error::from(error).at(path.display()))?;

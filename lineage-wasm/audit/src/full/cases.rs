@@ -1,13 +1,17 @@
 //! Follows each open case, and checks who took each step in it.
 
+use std::sync::Arc;
+
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use lineage_proof::log::{Digest, Kind};
+use lineage_proof::record::bytes::Malformed;
 use lineage_proof::record::{Attachment, Disclosed, Record, Tag};
 use lineage_proof::value::{Map, Name, Value};
 use lineage_proof::verify::{Claim, Fault, Verified};
 use lineage_rules::domain::{Domain, Role};
 use lineage_rules::review::{Case, Outcome, is_overturn};
+use serde::{Deserialize, Serialize};
 
 #[derive(Default)]
 pub(super) struct Cases {
@@ -21,18 +25,21 @@ pub(super) struct Cases {
 }
 
 /// What an open case has had since its last review.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 struct Round {
     appellants: Vec<Name>,
     /// Those who lodged an appeal in another's name.
     lodgers: Vec<Name>,
-    correction: Option<Verified<Record>>,
+    /// A monitor saves the record apart, where an erasure can reach it.
+    #[serde(skip)]
+    correction: Option<Arc<Record>>,
+    corrected_in: Option<u64>,
 }
 
 struct Confirmed {
     case: Name,
     reviewer: Name,
-    correction: Option<Verified<Record>>,
+    correction: Option<Arc<Record>>,
 }
 
 type Checked = Result<(), &'static str>;
@@ -51,7 +58,7 @@ fn reviewing_role<'a>(domain: &'a Domain, record: &Record) -> Result<&'a Role, &
 }
 
 impl Cases {
-    pub fn confirmed_correction(&self) -> Option<Verified<Record>> {
+    pub fn confirmed_correction(&self) -> Option<Arc<Record>> {
         self.confirmed.as_ref()?.correction.clone()
     }
 
@@ -109,7 +116,8 @@ impl Cases {
         require(role.overturns || self.open.contains_key(&case), "nobody appealed, and its role may not overturn")?;
         let round = self.open.entry(case).or_default();
         let is_partial = round.lodgers.iter().chain(&round.appellants).any(|user| correction.is_from(user));
-        round.correction = Some(correction.clone());
+        round.correction = Some(correction.shared());
+        round.corrected_in = Some(correction.index);
         require(!is_partial, "whoever lodged the appeal corrected its decision")
     }
 
@@ -121,7 +129,7 @@ impl Cases {
             self.must_be_open(&case)?;
         }
         let reviewer = named(review.proposer()).ok_or("it names no reviewer")?;
-        let Round { appellants, lodgers, correction } = self.open.remove(&case).unwrap_or_default();
+        let Round { appellants, lodgers, correction, .. } = self.open.remove(&case).unwrap_or_default();
         require(!lodgers.contains(&reviewer), "whoever lodged the appeal settled it")?;
         let is_corrector = correction.as_ref().is_some_and(|correction| correction.is_from(&reviewer));
         require(!(domain.second_reviewer && is_corrector), "it needed a second reviewer after its correction")?;
@@ -150,6 +158,26 @@ impl Cases {
                 bytes.len() as u64 == attachment.size && *attachment.sha256 == hex::encode(Digest::of(&bytes).0)
             }),
             other => matches!(other, Some(Disclosed::Erased)),
+        }
+    }
+}
+
+/// For a monitor. A review and its decision, like a message and its files, are logged together, so no round ends between.
+impl Cases {
+    pub fn save(&self) -> Vec<u8> {
+        serde_json::to_vec(&self.open).unwrap_or_default()
+    }
+
+    pub fn restore(&mut self, saved: &[u8]) -> Result<(), Malformed> {
+        self.open = serde_json::from_slice(saved).map_err(|_| Malformed("its open cases cannot be read"))?;
+        Ok(())
+    }
+
+    /// Any record but the correction of an open case is passed over.
+    pub fn restore_correction(&mut self, record: Record) {
+        let round = Case::moved_by(&record).and_then(|case| self.open.get_mut(&case));
+        if let Some(round) = round.filter(|round| round.corrected_in == Some(record.index)) {
+            round.correction = Some(record.into());
         }
     }
 }

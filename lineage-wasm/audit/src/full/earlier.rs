@@ -1,5 +1,7 @@
 //! The checks that need earlier records themselves, and not only the state that they left.
 
+use std::sync::Arc;
+
 use lineage_proof::log::Kind;
 use lineage_proof::record::{Disclosed, Record};
 use lineage_proof::verify::Verified;
@@ -19,7 +21,7 @@ pub(super) struct Deferred {
     /// A reversal as the state and the last few records give it, in case its rows' whole past cannot be fetched.
     pub from_recent: Option<DecidedReversal>,
     /// What a review's decision was made with.
-    pub correction: Option<Verified<Record>>,
+    pub correction: Option<Arc<Record>>,
 }
 
 impl Earlier {

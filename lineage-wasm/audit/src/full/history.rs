@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 
 use lineage_proof::log::Kind;
+use lineage_proof::record::bytes::Malformed;
 use lineage_proof::record::{Disclosed, Draft, Part, Record, Tag};
-use lineage_proof::value::{Gap, Row, RowKey, Set, Time};
+use lineage_proof::value::{Gap, Name, Row, RowKey, Set, Time};
 use lineage_proof::verify::{Agreement, Claim, Fault, Follower, Passed, Verified, check_reads, check_replay};
 use lineage_rules::domain::{Schedule, Version, Versions};
-use lineage_rules::engine::{Key, MemoryState, Proposal, Tracked, decide, fold};
+use lineage_rules::engine::{Key, MemoryState, Proposal, StateMut, Tracked, decide, fold};
 use lineage_rules::language::State;
 use lineage_rules::whatif::{Recent, RecordIndex, ReversalRequest};
 
@@ -22,7 +23,15 @@ const LISTED: usize = 100;
 /// No zone's day is longer than this many seconds.
 const LONGEST_DAY: i64 = 26 * 3600;
 
+/// The rows and the decisions whose state has changed since a monitor last saved it.
+#[derive(Default)]
+pub(super) struct Touched {
+    pub rows: Set<RowKey>,
+    pub decisions: Set<Name>,
+}
+
 pub(super) struct History {
+    pub touched: Option<Touched>,
     schedule: Option<Schedule>,
     /// What was in force at the last record.
     pub versions: Option<Versions>,
@@ -43,6 +52,7 @@ pub(super) struct History {
 impl Default for History {
     fn default() -> Self {
         Self {
+            touched: None,
             schedule: None,
             versions: None,
             state: MemoryState::default(),
@@ -148,6 +158,11 @@ impl History {
         self.cases.take(versions.newest(), record)?;
         self.protections.take(versions, &self.state, record)?;
         fold(&mut self.state, record);
+        if let Some(touched) = &mut self.touched {
+            touched.rows.extend(record.links().map(|link| link.row));
+            touched.decisions.extend(record.stands().then(|| record.effect_id()));
+            touched.decisions.extend(record.undone().named.into_iter().cloned());
+        }
         self.recent.push(record);
         self.shelf.take_if(|shelf| shelf.count() == SHELVED);
         if let Some(shelf) = &mut self.shelf {
@@ -225,6 +240,41 @@ impl History {
         self.counts.not_checked += 1;
         if self.skipped.len() < LISTED {
             self.skipped.push(Skipped { entry, reason: reason.into() });
+        }
+    }
+}
+
+/// For a monitor.
+impl History {
+    /// Starts the counts again, and lets go of the records held, whose values a later erasure may take.
+    pub fn end_round(&mut self) {
+        self.counts = Counts::default();
+        self.replayed = None;
+        self.recent = Recent::default();
+        self.shelf = None;
+    }
+
+    /// Takes a version or a record about holds that passed in an earlier run.
+    pub fn restore_record(&mut self, record: &Record) -> Result<(), Malformed> {
+        if record.kind() == Kind::Domain {
+            self.add_version(Version::of(record).map_err(|_| Malformed("a domain version cannot be read"))?, record);
+            self.counts = Counts::default();
+        } else {
+            self.protections.note_holds(record);
+        }
+        Ok(())
+    }
+
+    /// Takes a row as it folds now that some of its values are erased.
+    pub fn replace_row(&mut self, row: Row) {
+        self.touched.get_or_insert_default().rows.insert(row.key.clone());
+        self.state.put(row);
+    }
+
+    /// Takes an earlier record again, before the erasure that has since taken some of its parts.
+    pub fn note_erased(&mut self, record: &Record) {
+        if let Some(schedule) = &self.schedule {
+            self.protections.note_erased(schedule.logged(), record);
         }
     }
 }

@@ -5,6 +5,7 @@
 mod cases;
 mod earlier;
 mod history;
+mod monitor;
 mod report;
 mod retention;
 mod run;
@@ -14,6 +15,7 @@ use lineage_proof::log::{Checkpoint, VerifierKey};
 use lineage_proof::record::bundle::Bundle;
 use lineage_proof::value::Name;
 use lineage_proof::verify::{Extension, Fault, IndexCheckpoint, KeySource, Sweep, Verified};
+pub use monitor::{Change, FaultProof, Monitor, Round};
 pub use report::{Counts, Report, Skipped};
 
 use super::CheckError;
@@ -53,8 +55,8 @@ impl Audit {
     }
 
     /// What can be said once the runs have ended. `stopped` is what ended them early, if anything did.
-    pub fn finish(self, stopped: Option<CheckError>) -> Report {
+    pub fn finish(mut self, stopped: Option<CheckError>) -> Report {
         let ended = stopped.map_or_else(|| Ok(self.sweep.finish()?), Err);
-        Report::of(self, ended)
+        Report::of(&mut self, ended)
     }
 }

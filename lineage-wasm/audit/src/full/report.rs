@@ -53,7 +53,7 @@ pub struct Skipped {
 }
 
 impl Report {
-    pub(super) fn of(mut audit: Audit, ended: Result<Swept, CheckError>) -> Self {
+    pub(super) fn of(audit: &mut Audit, ended: Result<Swept, CheckError>) -> Self {
         for deferred in std::mem::take(&mut audit.history.deferred) {
             audit.history.skip(
                 deferred.record.index,
@@ -66,16 +66,16 @@ impl Report {
         };
         let Audit { domain, checkpoint, key, history, sweep, .. } = audit;
         Self {
-            domain,
+            domain: domain.clone(),
             verdict: claims.verdict(),
             claims,
             checkpoint: checkpoint.note.clone(),
             origin: checkpoint.origin.clone(),
             size: checkpoint.size,
-            key_given: key == KeySource::Given,
+            key_given: *key == KeySource::Given,
             counts: history.counts,
-            skipped: history.skipped,
-            self_settled: history.cases.self_settled,
+            skipped: std::mem::take(&mut history.skipped),
+            self_settled: std::mem::take(&mut history.cases.self_settled),
             clock_resets: sweep.clock_resets().to_vec(),
         }
     }

@@ -26,14 +26,7 @@ struct ErasedRecord {
 impl Protections {
     /// Takes every record of the domain, in order. `state` is that before the record.
     pub fn take(&mut self, versions: &Versions, state: &dyn State, record: &Record) -> Result<(), Fault> {
-        let erased = (0..).zip(&record.parts).filter(|(_, part)| part.closed == Some(Closing::Erased));
-        let unnamed: Vec<u64> = erased.map(|(position, _)| position).collect();
-        if !unnamed.is_empty() {
-            let envelope = &record.envelope;
-            let decided = record.kind().is_decision().then(|| (envelope.intent.clone(), envelope.at.day()));
-            let footprint = Footprint::of(versions, record);
-            self.awaiting.insert(record.index, ErasedRecord { footprint, decided, unnamed });
-        }
+        self.note_erased(versions, record);
         let checked = match record.kind() {
             Kind::Retention => self.follow(versions, record),
             Kind::Erasure => self.check(versions, state, record),
@@ -42,15 +35,30 @@ impl Protections {
         checked.map_err(|reason| Claim::Replayed.fails(record.index, reason))
     }
 
+    pub fn note_erased(&mut self, versions: &Versions, record: &Record) {
+        let erased = (0..).zip(&record.parts).filter(|(_, part)| part.closed == Some(Closing::Erased));
+        let unnamed: Vec<u64> = erased.map(|(position, _)| position).collect();
+        if !unnamed.is_empty() {
+            let envelope = &record.envelope;
+            let decided = record.kind().is_decision().then(|| (envelope.intent.clone(), envelope.at.day()));
+            let footprint = Footprint::of(versions, record);
+            self.awaiting.insert(record.index, ErasedRecord { footprint, decided, unnamed });
+        }
+    }
+
     fn follow(&mut self, versions: &Versions, record: &Record) -> Result<(), String> {
         // The operator has no role.
         let role = record.envelope.role.as_ref().map(|role| versions.newest().role(role));
         if role.is_some_and(|role| !role.is_some_and(|role| role.erases)) {
             return Err("its role may not erase, and so may not place or release a hold".into());
         }
+        self.note_holds(record);
+        Ok(())
+    }
+
+    pub fn note_holds(&mut self, record: &Record) {
         self.holds.retain(|hold| !record.ends().is(&hold.id));
         self.holds.extend(Hold::of(record));
-        Ok(())
     }
 
     fn check(&mut self, versions: &Versions, state: &dyn State, erasure: &Record) -> Result<(), String> {

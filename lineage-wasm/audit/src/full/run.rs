@@ -70,7 +70,7 @@ impl<T: Transport> Client<T> {
         })
     }
 
-    async fn deferred(&mut self, audit: &mut Audit) -> Result<(), CheckError> {
+    pub(super) async fn deferred(&mut self, audit: &mut Audit) -> Result<(), CheckError> {
         let Some(versions) = audit.history.versions.clone() else { return Ok(()) };
         for Deferred { record, from_recent, correction } in std::mem::take(&mut audit.history.deferred) {
             match self

@@ -6,7 +6,7 @@ use lineage_proof::record::evidence::{Evidence, EvidenceError, Manifest, Scope};
 use lineage_proof::verify::{Claim, KeySource, leaf_hashes, open_checkpoint};
 use lineage_rules::access::Reader;
 
-use super::{Inspection, Section};
+use super::{FaultFile, Inspection, Section};
 use crate::{Audit, CheckError, Page, Trust};
 
 impl From<EvidenceError> for CheckError {
@@ -121,6 +121,9 @@ impl Inspection {
     /// `progress` is told how many entries of how many the audit of a whole domain has done.
     pub fn evidence(&self, file: &[u8], progress: impl FnMut(u64, u64)) -> Result<Section, CheckError> {
         self.check_witness_keys()?;
+        if let Some(fault) = FaultFile::read(file) {
+            return self.fault_file(&fault);
+        }
         let checked = Opened::new(file, self.trust.clone()).and_then(|opened| {
             let domain = &opened.file.manifest.domain;
             if let Some(other) = self.domains.iter().find(|wanted| domain != *wanted) {

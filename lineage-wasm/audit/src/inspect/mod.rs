@@ -2,9 +2,11 @@
 
 mod evidence;
 mod excerpt;
+mod fault_file;
 mod section;
 
 pub use excerpt::Excerpt;
+pub(crate) use fault_file::{FaultFile, Fork};
 use lineage_api::LogInfo;
 use lineage_proof::log::{Checkpoint, VerifierKey};
 use lineage_proof::record::bundle::Bundle;

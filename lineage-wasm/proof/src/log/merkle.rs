@@ -141,6 +141,10 @@ impl Frontier {
         self.size
     }
 
+    pub fn peaks(&self) -> &[Digest] {
+        &self.peaks
+    }
+
     /// Appends a leaf. Gives the root of each subtree that it completes, from height 0 up.
     pub fn push(&mut self, leaf: Digest) -> Vec<Digest> {
         let (mut top, mut completed) = (leaf, vec![leaf]);

@@ -4,6 +4,8 @@
 //! later record, which read the empty place, may *seal* the gap as an open value, and then that place must have been
 //! emptied before it.
 
+mod saved;
+
 use super::{Claim, Fault, Verified};
 use crate::log::Kind;
 use crate::record::{Closing, Part, Record, Tag};
@@ -22,6 +24,8 @@ pub struct Erasures {
     first: Option<u64>,
     /// An undeclared field loses its name with its value, and is kept here under the empty name.
     lost: Map<(RowKey, Name), LostWrites>,
+    /// Since a monitor last saved it.
+    has_changed: bool,
 }
 
 /// The writes to one field that are now closed as erased.
@@ -45,6 +49,7 @@ impl Erasures {
             }
         }
         for place in record.erases() {
+            self.has_changed = true;
             self.unnamed.remove(&place);
             self.named.entry(place).and_modify(|entry| *entry = record.index.min(*entry)).or_insert(record.index);
             self.first = Some(self.first.map_or(record.index, |first| first.min(record.index)));
@@ -70,6 +75,7 @@ impl Erasures {
         // A reversal has thousands of slots, and most records have nothing erased.
         let mut identities = None;
         for (position, part) in (0..).zip(&record.parts).filter(|(_, part)| part.value.holds(Gap::Erased)) {
+            self.has_changed = true;
             let row =
                 identities.get_or_insert_with(|| record.identities()).get(&part.label.slot).and_then(|id| id.row());
             let name = part.field().map(|(name, _)| name.clone()).unwrap_or_default();

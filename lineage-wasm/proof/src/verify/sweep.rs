@@ -1,5 +1,7 @@
 //! The full audit's pass over a log: every entry in order, and every record of one domain, whole and linked.
 
+mod saved;
+
 use super::heads::unreadable;
 use super::proofs::{Rebuilt, prove_run};
 use super::revisions::RevisionAudit;

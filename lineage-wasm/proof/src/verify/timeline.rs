@@ -8,7 +8,7 @@ use crate::value::Time;
 
 #[derive(Default)]
 pub(super) struct Timeline {
-    reached: Option<Time>,
+    pub reached: Option<Time>,
     pub resets: Vec<ClockReset>,
 }
 

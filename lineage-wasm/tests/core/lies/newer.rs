@@ -343,3 +343,27 @@ fn the_paged_tree_is_the_plain_one_at_every_size_and_in_any_batches() {
         }
     }
 }
+
+#[test]
+fn a_fault_file_proves_a_log_that_went_back_or_an_index_that_forked_and_nothing_less() {
+    let log = Log::new(case());
+    let note = |sizes: &[u64], dated: i64| {
+        let mut index = sizes.iter().copied().fold(Indexer::new(&log.signed), Indexer::revise);
+        index.dated = Some(dated);
+        index.note()
+    };
+    let confirmed = |earlier: String, later: String| {
+        let fault = Claim::NotRewritten.fails(None, "the monitor says so");
+        let fork = json!({"earlier": earlier, "later": later, "root": null, "proof": []});
+        let key = key().verifier().to_string();
+        let file = json!({"lineageFault": 1, "domain": "deals", "key": key, "fault": fault, "fork": fork});
+        let section = lineage_audit::Inspection::default().evidence(file.to_string().as_bytes(), |_, _| {});
+        section.ok().map(|section| section.claims.fault().unwrap().reason)
+    };
+    let seen = || note(&[20, 30], MADE);
+    assert!(confirmed(seen(), note(&[20], MADE + 301)).unwrap().contains("has gone back"));
+    assert!(confirmed(seen(), note(&[20, 31], MADE)).unwrap().contains("two histories"));
+    for innocent in [note(&[20], MADE + 300), note(&[20], MADE - 900), seen(), note(&[20, 30, 31], MADE + 900)] {
+        assert_eq!(confirmed(seen(), innocent), None);
+    }
+}

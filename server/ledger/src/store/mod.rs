@@ -9,6 +9,7 @@ mod guard;
 mod journal;
 #[cfg(test)]
 mod leftovers;
+mod monitor;
 mod objects;
 mod postgres;
 mod postings;
@@ -33,6 +34,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use entries::StoredEntry;
 use guard::Guarded;
+pub use monitor::MonitorStore;
 pub use postings::{Order, Posting};
 pub use queue::Roster;
 pub use reads::ReadPosting;

@@ -1,0 +1,189 @@
+//! A full audit that goes on: each round takes only the entries since the last, and gives what it changed to be saved.
+
+mod erasures;
+mod proof;
+mod saved;
+
+use std::cell::Cell;
+use std::collections::{BTreeMap, BTreeSet};
+
+use lineage_api::parameter::{FROM, INDEX, SINCE, SIZE};
+use lineage_proof::record::bundle::{Bundle, RunItem};
+use lineage_proof::record::{Draft, Sealed};
+use lineage_proof::value::{Name, Time};
+use lineage_proof::verify::{Fault, IndexCheckpoint};
+pub use proof::FaultProof;
+pub use saved::Change;
+use serde::Serialize;
+
+use super::{Audit, Report};
+use crate::{CheckError, Client, Reply, Transport, Trust};
+
+/// An erasure made during a round takes parts of records that the round has yet to fetch, and is itself logged after
+/// the round's checkpoint. So a round goes on to a newer checkpoint, this many times at most.
+const EXTENSIONS: usize = 5;
+
+pub struct Monitor {
+    domain: Name,
+    /// As of the audit's checkpoint.
+    trust: Trust,
+    /// `None` until the first round.
+    audit: Option<Audit>,
+    /// The last two checkpoints that passed, and the two that the round under way was given.
+    passed: Notes,
+    offered: Notes,
+    /// The records that the audit needs again after a restart, by entry: versions, holds and corrections.
+    kept: BTreeMap<u64, Sealed>,
+    unsaved: BTreeSet<u64>,
+    /// The record that a fault names, if that was in hand.
+    at_fault: Option<Draft>,
+    is_spoiled: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Notes {
+    main: Option<String>,
+    index: Option<String>,
+}
+
+/// One round that met no fault.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Round {
+    /// The first entry that was new.
+    pub from: u64,
+    /// Its counts are of this round alone.
+    #[serde(flatten)]
+    pub report: Report,
+    pub requests: u64,
+    pub bytes_fetched: u64,
+    /// An erasure took values that had been saved, so no copy of the old items may be left.
+    #[serde(skip)]
+    pub has_erased: bool,
+}
+
+struct Counted<'a, T> {
+    transport: &'a T,
+    requests: Cell<u64>,
+    bytes: Cell<u64>,
+}
+
+impl<T: Transport> Transport for Counted<'_, T> {
+    fn now(&self) -> Option<Time> {
+        self.transport.now()
+    }
+
+    async fn send(&self, path: &str, body: Option<String>) -> Result<Reply, String> {
+        let reply = self.transport.send(path, body).await?;
+        self.requests.update(|requests| requests + 1);
+        self.bytes.update(|bytes| bytes + reply.body.len() as u64);
+        Ok(reply)
+    }
+}
+
+fn records_of(bundle: &Bundle) -> impl Iterator<Item = (u64, &Sealed)> {
+    let items = bundle.runs.iter().flat_map(|run| (0..).map(|offset| run.start.saturating_add(offset)).zip(&run.items));
+    items.filter_map(|(entry, item)| if let RunItem::Record(sealed) = item { Some((entry, sealed)) } else { None })
+}
+
+impl Monitor {
+    /// One that has seen nothing yet. [`Self::restore`] gives it what an earlier one saved.
+    pub fn new(domain: &str, trust: Trust) -> Self {
+        Self {
+            domain: domain.into(),
+            trust,
+            audit: None,
+            passed: Notes::default(),
+            offered: Notes::default(),
+            kept: BTreeMap::new(),
+            unsaved: BTreeSet::new(),
+            at_fault: None,
+            is_spoiled: false,
+        }
+    }
+
+    /// Whether a round stopped part of the way. Such a monitor must not be saved, but restored anew.
+    pub fn is_spoiled(&self) -> bool {
+        self.is_spoiled
+    }
+
+    fn taken(&self) -> u64 {
+        self.audit.as_ref().map_or(0, |audit| audit.sweep.taken())
+    }
+
+    /// Audits what is new.
+    pub async fn check(&mut self, transport: &impl Transport) -> Result<Round, CheckError> {
+        let counted = Counted { transport, requests: Cell::new(0), bytes: Cell::new(0) };
+        let mut client = Client::new(counted, &self.domain, self.trust.clone());
+        let from = self.taken();
+        let mut has_erased = self.take_news(&mut client).await?;
+        for _ in 0..EXTENSIONS {
+            if self.audit.as_ref().is_some_and(|audit| audit.sweep.awaits_erasure()) {
+                has_erased |= self.take_news(&mut client).await?;
+            }
+        }
+        let audit = self.audit.as_mut().ok_or_else(|| CheckError::Unusable("no audit has begun".into()))?;
+        client.deferred(audit).await?;
+        let swept = audit.sweep.finish()?;
+        let report = Report::of(audit, Ok(swept));
+        if let Some(fault) = report.claims.fault() {
+            return Err(fault.into());
+        } else if let Some(shortfall) = report.claims.shortfall() {
+            return Err(CheckError::Unusable(shortfall.reason.clone()));
+        }
+        audit.history.end_round();
+        audit.sweep.forget_clock_resets();
+        self.passed = self.offered.clone();
+        self.is_spoiled = false;
+        let Counted { requests, bytes, .. } = client.transport;
+        Ok(Round { from, report, requests: requests.get(), bytes_fetched: bytes.get(), has_erased })
+    }
+
+    /// Takes the log up to the server's newest checkpoint. Gives whether an erasure took values that were held.
+    async fn take_news<T: Transport>(&mut self, client: &mut Client<T>) -> Result<bool, CheckError> {
+        let start = self.taken();
+        let since = client.trust.size().map(|size| SINCE.is(size));
+        let mut bundle = client.range([FROM.is(start), INDEX.is(1)].into_iter().chain(since).collect()).await?;
+        let size = self.begin(client, &bundle)?;
+        let mut has_erased = false;
+        loop {
+            let before = self.taken();
+            has_erased |= self.prepare_for(client, &bundle, start).await?;
+            self.take(&bundle)?;
+            if self.taken() >= size || self.taken() == before {
+                return Ok(has_erased);
+            }
+            let index = self.offered.index.as_ref().map(|_| INDEX.is(1));
+            bundle = client.range([FROM.is(self.taken()), SIZE.is(size)].into_iter().chain(index).collect()).await?;
+        }
+    }
+
+    /// Moves the audit on to the checkpoints of a first bundle, and gives the size to reach.
+    fn begin<T: Transport>(&mut self, client: &mut Client<T>, first: &Bundle) -> Result<u64, CheckError> {
+        let index = first.cover.index.as_ref().map(|index| index.checkpoint.clone());
+        self.offered = Notes { main: Some(first.checkpoint.clone()), index };
+        let (checkpoint, extends) = client.trust.admit(first)?;
+        if self.passed.index.is_some() && self.offered.index.is_none() {
+            return Err(CheckError::Unusable("the server no longer sends its index of heads".into()));
+        }
+        let index = self.offered.index.as_ref().zip(client.trust.key.as_ref());
+        let index = index.map(|(note, key)| IndexCheckpoint::open(note, key)).transpose()?;
+        self.is_spoiled = true;
+        self.trust = client.trust.clone();
+        let key = self.trust.key_source();
+        let audit = self.audit.get_or_insert_with(|| Audit::new(&self.domain, (checkpoint.clone(), extends), key));
+        (audit.checkpoint, audit.extends, audit.key) = (checkpoint.clone(), extends, key);
+        audit.sweep.advance(checkpoint.clone());
+        audit.sweep.derive_index(index);
+        audit.history.touched.get_or_insert_default();
+        Ok(checkpoint.size)
+    }
+
+    fn take(&mut self, bundle: &Bundle) -> Result<(), Fault> {
+        let taken = self.audit.as_mut().map_or(Ok(()), |audit| audit.take(bundle));
+        taken.inspect_err(|fault| {
+            let named = records_of(bundle).find(|(entry, _)| Some(*entry) == fault.entry);
+            self.at_fault = named.and_then(|(_, sealed)| sealed.open().ok());
+        })
+    }
+}

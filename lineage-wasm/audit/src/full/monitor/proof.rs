@@ -1,0 +1,113 @@
+//! After a fault: a file that shows it to someone who trusts neither the monitor nor the server.
+
+use std::ops::Range;
+
+use lineage_api::parameter::{EFFECT_ID, ENTITY, FORMAT, ID};
+use lineage_api::to_json;
+use lineage_proof::log::{Checkpoint, Digest, VerifierKey, merkle};
+use lineage_proof::record::evidence::Evidence;
+use lineage_proof::value::Map;
+use lineage_proof::verify::Fault;
+
+use super::Monitor;
+use crate::inspect::{FaultFile, Fork};
+use crate::tiles::{self, Tile, Tree, WIDTH};
+use crate::{Inspection, Transport, Trust, escape, query};
+
+/// A record may join thousands of rows. The whole domain's file covers the rest.
+const ROWS_TRIED: usize = 4;
+
+pub enum FaultProof {
+    /// Two checkpoints that cannot both be true. It holds nobody's data.
+    Fork(Vec<u8>),
+    /// An evidence file that fails, though the log's key sealed it: of one decision, one row, or the whole domain.
+    Evidence(Vec<u8>),
+    /// Only the monitor's word: the server would sign nothing that shows the fault.
+    Unproved(Vec<u8>),
+}
+
+/// The roots over some spans of the tree of `size`, from the tiles under `prefix`.
+async fn roots(transport: &impl Transport, prefix: &str, size: u64, spans: Vec<Range<u64>>) -> Option<Vec<Digest>> {
+    let mut fetched: Map<(u32, u64), Vec<Digest>> = Map::default();
+    loop {
+        let mut tree = Tree::new(|level, positions: Range<u64>| {
+            let (tile, start) = ((level, positions.start / WIDTH), (positions.start % WIDTH) as usize);
+            let hashes = fetched.get(&tile).and_then(|all| all.get(start..start + positions.count()));
+            hashes.map(<[Digest]>::to_vec).ok_or(tile)
+        });
+        let (level, number) = match tree.roots(spans.clone()) {
+            Ok(roots) => return Some(roots),
+            Err(lacking) if fetched.contains_key(&lacking) => return None,
+            Err(lacking) => lacking,
+        };
+        let tile = Tile::in_tree(Some(level), number, size)?;
+        fetched.insert((level, number), tiles::hashes(&transport.get(&format!("{prefix}/tile/{tile}")).await.ok()?)?);
+    }
+}
+
+/// With what the later tree holds in place of the earlier one, if it is the larger.
+async fn fork(transport: &impl Transport, prefix: &str, earlier: &str, later: &str) -> Option<Fork> {
+    let (old, new) = (Checkpoint::parse(earlier).ok()?.size, Checkpoint::parse(later).ok()?.size);
+    let mut fork = Fork { earlier: earlier.into(), later: later.into(), root: None, proof: Vec::new() };
+    if 0 < old && old < new {
+        let spans = merkle::consistency_path(old, new).into_iter().chain(std::iter::once(0..old));
+        fork.proof = roots(transport, prefix, new, spans.collect()).await?;
+        fork.root = fork.proof.pop();
+    }
+    Some(fork)
+}
+
+impl Monitor {
+    /// For the fault that [`Self::check`] has just given. It tries the proofs that tell least first.
+    pub async fn prove(&self, transport: &impl Transport, fault: &Fault) -> FaultProof {
+        let key = self.trust.key.as_ref().map(ToString::to_string).unwrap_or_default();
+        let mut file = FaultFile::new(self.domain.clone(), key, fault.clone());
+        let (passed, offered) = (&self.passed, &self.offered);
+        for (prefix, earlier, later) in
+            [("/tlog", &passed.main, &offered.main), ("/tlog/index", &passed.index, &offered.index)]
+        {
+            let Some((earlier, later)) = earlier.as_ref().zip(later.as_ref()) else { continue };
+            file.fork = fork(transport, prefix, earlier, later).await;
+            if file.confirm(&self.trust).is_some() {
+                return FaultProof::Fork(to_json(&file).into());
+            }
+        }
+        if let Some(evidence) = self.failing_evidence(transport, fault).await {
+            return FaultProof::Evidence(evidence);
+        }
+        let both = passed.main.clone().zip(offered.main.clone());
+        file.fork = both.map(|(earlier, later)| Fork { earlier, later, root: None, proof: Vec::new() });
+        FaultProof::Unproved(to_json(&file).into())
+    }
+
+    async fn failing_evidence(&self, transport: &impl Transport, fault: &Fault) -> Option<Vec<u8>> {
+        let mut questions = Vec::new();
+        if let Some(record) = &self.at_fault {
+            questions.extend(record.kind().is_decision().then(|| vec![EFFECT_ID.is(record.effect_id())]));
+            let rows = record.links().take(ROWS_TRIED);
+            questions.extend(rows.map(|link| vec![ENTITY.is(&link.row.entity), ID.is(&link.row.id)]));
+        }
+        questions.push(Vec::new());
+        let trust = Trust { key: self.trust.key.clone(), ..Trust::default() };
+        let inspection = Inspection { trust, ..Inspection::default() };
+        for question in questions {
+            let is_whole = question.is_empty();
+            let question = query(question.into_iter().chain([FORMAT.is("evidence")]));
+            let path = format!("/api/document/{}/decisions?{question}", escape(&self.domain));
+            let Ok(file) = transport.get(&path).await else { continue };
+            // Anyone can make a file fail by changing it, so it counts only under the log's own seal.
+            if !self.trust.key.as_ref().is_some_and(|key| is_sealed_by(&file, key)) {
+                continue;
+            }
+            let found = inspection.evidence(&file, |_, _| {}).ok().and_then(|section| section.claims.fault());
+            if found.is_some_and(|found| is_whole || found.claim == fault.claim) {
+                return Some(file);
+            }
+        }
+        None
+    }
+}
+
+fn is_sealed_by(file: &[u8], key: &VerifierKey) -> bool {
+    Evidence::read(file).is_ok_and(|file| file.key == *key)
+}

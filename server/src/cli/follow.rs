@@ -1,0 +1,153 @@
+//! `verify --follow`: a monitor, which keeps its state and audits only what is new.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use lineage_api::{LogInfo, to_json};
+use lineage_audit::{CheckError, FaultProof, Monitor, Round, Trust, escape};
+use lineage_ledger::error::{Class, Error, Result, bad_request, internal};
+use lineage_ledger::store::MonitorStore;
+use lineage_proof::verify::{Claim, Fault};
+use serde::Serialize;
+
+use super::client::Server;
+use super::output::{say, warn};
+use super::place::Remote;
+
+#[derive(clap::Args)]
+pub struct Following {
+    /// Keep auditing a server: check what is new, save the state, and wait for more. It needs an auditor's token
+    #[arg(long, conflicts_with_all = ["since", "witness", "log_only"])]
+    pub follow: bool,
+    /// The monitor's folder. It holds the rows of the domain, as an auditor sees them
+    #[arg(long, default_value = "lineage-monitor", value_name = "DIR", requires = "follow")]
+    state: PathBuf,
+    /// How long the monitor waits between rounds
+    #[arg(long, default_value_t = 60, value_name = "SECONDS", requires = "follow")]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..))]
+    every: u64,
+    /// Stop after one round, as suits a scheduled job
+    #[arg(long, requires = "follow", conflicts_with = "every")]
+    once: bool,
+}
+
+/// One line of `--json`.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Line<'a> {
+    #[serde(flatten)]
+    round: &'a Round,
+    bytes_saved: usize,
+}
+
+struct Run<'a> {
+    options: &'a Following,
+    server: Server,
+    trust: Trust,
+    store: MonitorStore,
+    as_json: bool,
+}
+
+impl Following {
+    /// With no `domains`, it follows each that the token reaches.
+    pub fn run(&self, address: &str, trust: Trust, mut domains: Vec<String>, remote: &Remote) -> Result<()> {
+        if !address.contains("://") {
+            return Err(bad_request("--follow takes a server's address, which starts with https:// or http://"));
+        }
+        let server = Server::new(address, remote.token.clone());
+        if domains.is_empty() {
+            let info = serde_json::from_slice::<LogInfo>(&server.call("/api/session", None)?);
+            let info = info.map_err(|_| bad_request("no Lineage server is at this address"))?;
+            domains.extend(info.domains.into_iter().map(|domain| domain.name).filter(|_| info.export.is_none()));
+        }
+        if domains.is_empty() {
+            return Err(bad_request("--follow needs a running server, and the --token of a role that audits a domain"));
+        }
+        let store = MonitorStore::open(&self.state).map_err(|error| error.at(self.state.display()))?;
+        let mut run = Run { options: self, server, trust, store, as_json: remote.json };
+        let mut monitors = domains.iter().map(|domain| run.restore(domain)).collect::<Result<Vec<_>>>()?;
+        for is_first in std::iter::once(true).chain(std::iter::repeat(false)) {
+            for (domain, monitor) in domains.iter().zip(&mut monitors) {
+                run.round(domain, monitor, is_first)?;
+            }
+            if self.once {
+                break;
+            }
+            std::thread::sleep(Duration::from_secs(self.every));
+        }
+        Ok(())
+    }
+}
+
+impl Run<'_> {
+    fn restore(&self, domain: &str) -> Result<Monitor> {
+        let mut monitor = Monitor::new(domain, self.trust.clone());
+        let unreadable =
+            |problem| bad_request(format!("the state cannot be read: {problem}. Name a new folder to start again"));
+        let loaded = self.store.load(domain, |key, value| monitor.restore(key, value).map_err(unreadable));
+        loaded.map(|()| monitor).map_err(|error| error.at(self.options.state.display()))
+    }
+
+    fn round(&mut self, domain: &str, monitor: &mut Monitor, is_first: bool) -> Result<()> {
+        let round = match pollster::block_on(monitor.check(&self.server)) {
+            Ok(round) => round,
+            Err(CheckError::Fault(fault)) => return Err(self.prove(domain, monitor, &fault)),
+            Err(error) if error.may_pass() && !self.options.once => {
+                warn(format!("warning: {domain} was not checked, and is tried again: {error}"));
+                if monitor.is_spoiled() {
+                    *monitor = self.restore(domain)?;
+                }
+                return Ok(());
+            }
+            Err(error) => return Err(Error::from(error).at(domain)),
+        };
+        let changes = monitor.changes().map_err(internal)?;
+        self.store.save(domain, &changes, round.has_erased).map_err(|error| error.at(self.options.state.display()))?;
+        if round.from == round.report.size && !is_first {
+            return Ok(());
+        }
+        let bytes_saved = changes.iter().map(|(key, value)| key.len() + value.as_ref().map_or(0, Vec::len)).sum();
+        say(if self.as_json { to_json(&Line { round: &round, bytes_saved }) } else { in_words(&round) })
+    }
+
+    /// Writes the file, and gives the error that names it.
+    fn prove(&self, domain: &str, monitor: &Monitor, fault: &Fault) -> Error {
+        let (bytes, extension, advice) = match pollster::block_on(monitor.prove(&self.server, fault)) {
+            FaultProof::Fork(bytes) => (bytes, "json", "proves it to anyone, and holds nobody's data"),
+            FaultProof::Evidence(bytes) => {
+                (bytes, "evidence", "proves it to anyone. It holds records as an auditor sees them")
+            }
+            FaultProof::Unproved(bytes) => {
+                (bytes, "json", "is only this monitor's word: the server signed nothing that shows it")
+            }
+        };
+        let path = self.options.state.join(format!("fault-{}.{extension}", escape(domain)));
+        Class::Integrity.because(match std::fs::write(&path, bytes) {
+            Ok(()) => format!("{domain}: {fault}\n{} {advice}. `lineage verify` checks that file.", path.display()),
+            Err(error) => format!("{domain}: {fault}\n{} could not be written: {error}", path.display()),
+        })
+    }
+}
+
+fn in_words(Round { from, report, .. }: &Round) -> String {
+    let (domain, counts) = (&report.domain, report.counts);
+    let mut words = match report.size - from {
+        0 => format!("{domain}: nothing new since entry {}.", from.saturating_sub(1)),
+        _ => format!(
+            "{domain}: entries {from} to {} check out. Records: {}. Decided again: {}.",
+            report.size - 1,
+            counts.records,
+            counts.replayed
+        ),
+    };
+    if counts.not_checked > 0 {
+        words += &format!(" Could not be decided again: {}.", counts.not_checked);
+    }
+    for reset in &report.clock_resets {
+        words += &format!(" Entry {} set the log's clock back to {}.", reset.entry, reset.to);
+    }
+    match report.claims.as_of() {
+        Some(as_of) => format!("{words} The index is true as of {as_of}."),
+        None => format!("{words} {}", report.claims.get(Claim::NothingNewer).reason),
+    }
+}

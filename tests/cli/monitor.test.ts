@@ -1,0 +1,257 @@
+// `verify --follow`: its rounds, what it keeps, and its fault files.
+
+import assert from "node:assert/strict";
+import { type ChildProcess, execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import { cpSync, mkdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { history } from "../bench/logs.ts";
+import { readBundle, writeBundle } from "../harness/bundle.ts";
+import { Lender } from "../harness/lender.ts";
+import { BINARY, type Json, readProject, type Run, type Server, Site } from "../harness/lineage.ts";
+import { mock } from "../harness/net.ts";
+import { tracesIn } from "../harness/traces.ts";
+import { until } from "../harness/wait.ts";
+
+const task = (id: string): Json => ({
+  id, at: "2026-06-01T09:00:00Z", user: "other", role: "customer", intent: "publish_task", params: { taskId: id, title: "Task", budget: 5 },
+});
+
+const hex = (text: string): string => `x'${Buffer.from(text).toString("hex")}'`;
+
+/** A log, its server, and a monitor's folder. */
+class Watched {
+  readonly site: Site;
+  readonly state: string;
+  readonly domain: string;
+  readonly token: string;
+  server!: Server;
+
+  constructor(site: Site, domain: string) {
+    [this.site, this.domain, this.state] = [site, domain, join(site.folder, "monitor")];
+    this.token = site.token(domain, "auditor", "audrey");
+  }
+
+  static async of(site: Site, domain = "deals"): Promise<Watched> {
+    const watched = new Watched(site, domain);
+    watched.server = await site.serve();
+    return watched;
+  }
+
+  args(url = this.server.url, token = this.token): string[] {
+    return ["verify", url, "--follow", "--state", this.state, "--token", token];
+  }
+
+  round(): Json {
+    return JSON.parse(this.site.ok(...this.args(), "--once", "--json"));
+  }
+
+  /** Starts one that stays, and gives the lines that it has printed so far. */
+  stay(url?: string): { child: ChildProcess; rounds: () => Json[] } {
+    const child = spawn(BINARY, [...this.args(url), "--every", "1", "--json"]);
+    let printed = "";
+    child.stdout.on("data", (chunk) => (printed += chunk));
+    return { child, rounds: () => printed.split("\n").slice(0, -1).map((line) => JSON.parse(line)) };
+  }
+
+  async post(verb: string, role: string, user: string, body: Json): Promise<Json> {
+    const { status, text, json } = await this.server.post(`/api/agent/${this.domain}/${verb}`, this.site.token(this.domain, role, user), body);
+    assert.equal(status, 200, text);
+    return json;
+  }
+}
+
+function assertExits({ status, stderr, stdout }: Run, code: number, words: RegExp): void {
+  assert.match(stderr + stdout, words);
+  assert.equal(status, code);
+}
+
+/** Not `spawnSync`, since a relay of this process must answer meanwhile. */
+const runBeside = (args: string[]): Promise<Run> =>
+  new Promise((resolve) => execFile(BINARY, args, (error, stdout, stderr) => resolve({ status: Number(error?.code ?? 0), stdout, stderr })));
+
+test("a day's check costs a day's decisions, however long the log", async (t) => {
+  const costs: Json[] = [];
+  for (const steps of [4, 40]) {
+    const lines = [...history(50, steps + 1)];
+    const site = new Site().addDomain(readProject("public/demo/invest.yaml")).importLines("invest", lines.slice(0, -50));
+    const watched = await Watched.of(site, "invest");
+    const first = watched.round();
+    site.importLines("invest", lines.slice(-50));
+    const day = watched.round();
+    assert.deepEqual([first.counts.replayed, day.from, day.counts.records, day.counts.replayed, day.requests], [50 * steps, first.size, 50, 50, 1]);
+    assert.deepEqual(day.claims.filter(({ standing }: Json) => standing === "holds").map(({ claim }: Json) => claim),
+      ["intact", "logged", "noGaps", "complete", "notRewritten", "replayed", "nothingNewer"]);
+    t.diagnostic(`${first.size} entries: first ${first.bytesFetched} fetched, ${first.bytesSaved} saved; then ${day.bytesFetched} and ${day.bytesSaved}`);
+    costs.push(day);
+    assert.match(site.ok(...watched.args(), "--once"), /^invest: nothing new since entry \d+\. The index is true as of/);
+    await watched.server.stop();
+  }
+  for (const cost of ["bytesFetched", "bytesSaved"]) assert.ok(costs[1][cost] < 1.25 * costs[0][cost], cost);
+});
+
+test("each step of a story, in a run of its own, passes as the whole does", async () => {
+  const lines = readProject("public/demo/invest.proposals.jsonl").trim().split("\n").map((line) => JSON.parse(line));
+  const watched = await Watched.of(new Site().addDomain(readProject("public/demo/invest.yaml")), "invest");
+  let replayed = 0;
+  for (let start = 0; start < lines.length; start += 4) {
+    watched.site.importLines("invest", lines.slice(start, start + 4));
+    replayed += watched.round().counts.replayed;
+  }
+  assert.equal(replayed, 34);
+  await watched.server.stop();
+});
+
+test("a case and an erasure span runs, and the erased values leave the folder", async () => {
+  const watched = await Watched.of(new Site().tell("deals"));
+  const personal = /Build a shop website|mend the checkout|One image is missing/;
+  watched.round();
+  await watched.post("appeal", "customer", "user_x", { effectId: "e29", statement: "I was away" });
+  watched.round();
+  await watched.post("review", "support", "sam", { effectId: "e29", outcome: "confirm", reason: "Fair" });
+  assert.equal(watched.round().counts.replayed, 1);
+  const held = tracesIn(watched.state, personal);
+
+  await watched.post("erase", "support", "sam", { user: "user_x", reason: "Asked" });
+  const left = tracesIn(watched.site.data, personal);
+  assert.ok(held.length > left.length, `the monitor held ${held}, and the log keeps ${left}`);
+  watched.round();
+  assert.deepEqual(tracesIn(watched.state, personal), left);
+  watched.site.importLines("deals", [task("later")]);
+  assert.equal(watched.round().counts.replayed, 1);
+  await watched.server.stop();
+});
+
+test("a correction and a hold outlast a restart, and an erasure that breaks the hold is caught", async () => {
+  const watched = await Watched.of(new Lender("secondReviewer: true").site, "lender");
+  const correction = await watched.post("correct", "reviewer", "rita", { effectId: "unscored", params: { score: 620 }, reason: "The bureau answered" });
+  const hold = await watched.post("holds", "reviewer", "rita", { user: "bob", reason: "A lawsuit" });
+  watched.round();
+  await watched.post("review", "reviewer", "rolf", { effectId: "unscored", outcome: "confirm", reason: "Agreed", correction: correction.effectId });
+  assert.equal(watched.round().counts.replayed, 1);
+  watched.site.sql(`DELETE FROM members WHERE id = ${hex(hold.id)}`);
+  await watched.post("erase", "reviewer", "rita", { user: "bob", reason: "Asked" });
+  assertExits(watched.site.run(...watched.args(), "--once"), 3, /which the hold .* covered[^]*fault-lender\.evidence proves it/);
+  await watched.server.stop();
+});
+
+test("a record that reads an erased value passes after a restart", async () => {
+  const source = `domain: wallets
+entities: {Wallet: {owner: [holder], fields: {holder: text, cash: {type: number, personal: true}}}}
+intents:
+  open: {params: {}, effects: [{add: Wallet, set: {holder: me.id, cash: 100}}]}
+  pay: {params: {from: Wallet}, effects: [{replace: from.cash, with: from.cash - 1}]}
+roles: {holder: {can: [open, pay], sees: {Wallet: {rows: own, fields: all}}}, auditor: {audits: true}}`;
+  const by = (id: string, intent: string, params: Json): Json => ({ id, at: "2026-06-01T09:00:00Z", user: "bob", role: "holder", intent, params });
+  const watched = await Watched.of(new Site().addDomain(source).importLines("wallets", [by("w", "open", {})]), "wallets");
+  watched.round();
+  watched.site.ok("erase", "--domain", "wallets", "--user", "bob", "--reason", "Asked");
+  watched.round();
+  watched.site.importLines("wallets", [by("p", "pay", { from: "w" })]);
+  assert.equal(watched.round().counts.decided, 1);
+  await watched.server.stop();
+});
+
+test("one that stays follows the log through an outage, keeps others out, and loses nothing to a kill", async () => {
+  const watched = await Watched.of(new Site().tell("deals"));
+  let failures = 1;
+  const flaky = await mock(async (url) => {
+    if (url.searchParams.has("since") && failures-- > 0) return { status: 503, body: "" };
+    const { status, bytes } = await watched.server.get(url.pathname + url.search, watched.token);
+    return { status, body: bytes };
+  });
+  const { child, rounds } = watched.stay(flaky);
+  try {
+    await until(() => rounds().length === 1);
+    watched.site.importLines("deals", [task("a"), task("b")]);
+    assert.deepEqual([(await until(() => rounds()[1])).counts.records, failures < 1], [2, true]);
+    assertExits(await runBeside([...watched.args(), "--once"]), 1, /another monitor is using it/);
+  } finally {
+    child.kill("SIGKILL");
+  }
+  await once(child, "exit");
+  for (const ms of [20, 60, 100, 150, 250]) {
+    watched.site.importLines("deals", Array.from({ length: 60 }, (_, n) => task(`k${ms}-${n}`)));
+    const doomed = watched.stay().child;
+    await sleep(ms);
+    doomed.kill("SIGKILL");
+    await once(doomed, "exit");
+  }
+  const last = watched.round();
+  assert.deepEqual([last.verdict, last.size, last.from >= 34], ["verified", 334, true]);
+  await watched.server.stop();
+});
+
+test("a fork exits 3, with a file that holds no record and that anyone can confirm", async () => {
+  const watched = await Watched.of(new Site().tell("deals"));
+  const { site, state } = watched;
+  watched.round();
+  const twin = new Site();
+  mkdirSync(twin.data);
+  cpSync(join(site.data, "signing.key"), join(twin.data, "signing.key"));
+  twin.tell("deals").importLines("deals", [task("more")]);
+  const [token, other] = [twin.token("deals", "auditor", "audrey"), await twin.serve()];
+  assertExits(site.run(...watched.args(other.url, token), "--once"), 3, /Not rewritten fails[^]*fault-deals\.json proves it to anyone/);
+  await other.stop();
+  assert.equal(watched.round().verdict, "verified", "the fault was not saved as the state");
+  await watched.server.stop();
+
+  const file = join(state, "fault-deals.json");
+  assertExits(new Site(null).run("verify", file, "--key", site.key()), 3, /has signed two histories of its first 32 entries/);
+  assertExits(site.run("verify", file, "--key", new Site().key()), 1, /does not prove a fault/);
+  // Nobody can frame a log with two checkpoints that agree.
+  const framed = JSON.parse(readFileSync(file, "utf8"));
+  framed.fork.later = framed.fork.earlier;
+  assertExits(site.run("verify", site.write("framed.json", JSON.stringify(framed))), 1, /does not prove a fault/);
+});
+
+test("a decision made on a changed row is proved by that row's evidence alone", async () => {
+  const watched = await Watched.of(new Site().tell("invest"), "invest");
+  const { site } = watched;
+  watched.round();
+  site.sql(`UPDATE rows SET data = (SELECT data FROM rows WHERE id = ${hex("acc_ben")}) WHERE id = ${hex("acc_anna")}`);
+  const params = { account: "acc_anna", amount: 1 };
+  await watched.server.post("/api/agent/invest/exec/deposit", site.token("invest", "investor", "ben"), { params });
+  assertExits(site.run(...watched.args(), "--once"), 3, /fails at entry 35[^]*fault-invest\.evidence proves it to anyone/);
+  await watched.server.stop();
+  assertExits(new Site(null).run("verify", join(watched.state, "fault-invest.evidence"), "--key", site.key()), 3, /^Account acc_anna in invest|FAILS/m);
+  assert.ok(readFileSync(join(watched.state, "fault-invest.evidence")).includes('"scope":"row"'));
+});
+
+test("a false revision is proved by the domain's evidence", async () => {
+  const watched = await Watched.of(new Site().tell("deals"));
+  watched.round();
+  await watched.post("appeal", "customer", "user_x", { effectId: "e29", statement: "I was away" });
+  // The index finds a decision by its postings, so now the appeal is counted in no cell.
+  watched.site.sql("DELETE FROM postings WHERE entry = 29");
+  await sleep(1010 - (Date.now() % 1000));
+  assertExits(watched.site.run(...watched.args(), "--once"), 3, /of the index is false[^]*fault-deals\.evidence proves it/);
+  await watched.server.stop();
+  assertExits(watched.site.run("verify", join(watched.state, "fault-deals.evidence")), 3, /Nothing newer fails at entry 32/);
+});
+
+test("what only a relay garbled is not passed off as proved", async () => {
+  const watched = await Watched.of(new Site().tell("deals"));
+  const garbling = await mock(async (url) => {
+    const { status, bytes } = await watched.server.get(url.pathname + url.search, watched.token);
+    if (url.pathname.endsWith("/range")) return { status, body: writeBundle({ ...readBundle(bytes), runs: [] }) };
+    return { status, body: url.searchParams.has("format") ? Buffer.from(bytes.map((byte, at) => (at === 99 ? byte ^ 1 : byte))) : bytes };
+  });
+  assertExits(await runBeside([...watched.args(garbling), "--once"]), 3, /No gaps fails[^]*only this monitor's word/);
+  assertExits(watched.site.run("verify", join(watched.state, "fault-deals.json")), 1, /only a monitor's word/);
+  await watched.server.stop();
+});
+
+test("a wrong place, token or folder is named", async () => {
+  const watched = await Watched.of(new Site().tell("deals"));
+  const { site, server } = watched;
+  assertExits(site.run(...watched.args(site.data), "--once"), 1, /--follow takes a server's address/);
+  assertExits(site.run("verify", server.url, "--follow"), 1, /--token of a role that audits/);
+  assertExits(site.run(...watched.args(server.url, site.token("deals", "customer", "user_x"))), 1, /a role that audits the domain/);
+  assertExits(site.run("verify", server.url, "--once"), 1, /--follow/);
+  site.write("monitor/monitor.sqlite", "not a database, though it is long enough to be taken for one");
+  assertExits(site.run(...watched.args(), "--once"), 1, /monitor: .*not a database/);
+  await server.stop();
+});
