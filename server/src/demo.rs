@@ -4,8 +4,9 @@ mod episode;
 mod lender;
 
 use lineage_intake::{ProposalLine, Tally, import_proposals, read_json};
-use lineage_ledger::Ledger;
+use lineage_ledger::brand::{Branding, Colour, Logo};
 use lineage_ledger::error::{Class, Result, internal};
+use lineage_ledger::{Batch, Ledger};
 use lineage_proof::log::Kind;
 use lineage_proof::value::Name;
 use lineage_rules::domain::DomainFile;
@@ -39,9 +40,28 @@ pub fn load(ledger: &Ledger, applications: u32) -> Result<Vec<[Name; 3]>> {
     }
     lender::load(ledger, applications)?;
     users.extend(proposers(lender::DOMAIN, lender::STORY)?);
+    ledger.write_alone(|batch| brand(batch))?;
     let all = users.clone();
     users.sort_by_key(|user| std::cmp::Reverse(all.iter().filter(|other| *other == user).count()));
     Ok(users)
+}
+
+/// Each domain's colour and logo. Their names and contacts are those of their `controller`.
+const BRANDS: [(&str, [u8; 3], &[u8]); 3] = [
+    ("deals", [0xd9, 0x6a, 0x1b], include_bytes!("../../public/demo/deals.png")),
+    ("invest", [0x6b, 0x3f, 0xc4], include_bytes!("../../public/demo/invest.png")),
+    (lender::DOMAIN, [0x0b, 0x6e, 0x7f], include_bytes!("../../public/demo/loans.png")),
+];
+
+/// What someone has set since is left alone.
+fn brand(batch: &Batch) -> Result<()> {
+    for (domain, accent, logo) in BRANDS {
+        if Branding::stored(batch, Some(domain))?.is_none() {
+            let (accent, logo) = (Some(Colour(accent)), Some(Logo::new(logo.into())?));
+            Branding { accent, logo, ..Branding::default() }.save(batch, Some(domain))?;
+        }
+    }
+    Ok(())
 }
 
 /// Domain, role and user of each line.

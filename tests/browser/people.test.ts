@@ -55,7 +55,7 @@ test("from a link to a new outcome, and then forgotten", async () => {
   await person.keyboard.type(STATEMENT);
   await assertSound(person, "form");
   await press(person, "button", "Send for review");
-  assert.match(await person.locator("[data-review=open]:focus").innerText(), /Answer due by[^]*Your receipt: the appeal is entry 32/);
+  assert.match(await person.locator("[data-review=open]:focus").innerText(), /Answer due by[^]*You asked for a review[^]*Your receipt [0-9a-f]{6}/);
   assert.equal(await person.locator(".said").innerText(), STATEMENT);
   assert.equal(await verdictOf(person), "verified");
   await assertSound(person, "appealed");
@@ -75,15 +75,16 @@ test("from a link to a new outcome, and then forgotten", async () => {
   await reviewer.locator("[data-review=settled]:focus").waitFor();
 
   await person.reload();
-  assert.match(await person.locator("[data-review=settled]").innerText(), /We accept the hospital stay[^]*This request was confirmed/);
+  assert.match(await person.locator("[data-review=settled]").innerText(), /We accept the hospital stay[^]*decided again, and confirmed/);
+  assert.equal(await person.locator(".outcome").innerText(), "A person reviewed this request, and it is now confirmed.");
   assert.equal(await verdictOf(person), "verified");
   assert.doesNotMatch(await person.locator("main").innerText(), /\bsam\b/);
   await assertSound(person, "settled");
   const [download] = await Promise.all([person.waitForEvent("download"), press(person, "button", /PDF/)]);
   const printed = pdftotext(readFileSync(await download.path())).replaceAll(/\s+/g, " ");
   assert.match(printed, /found for the request.*We accept the hospital stay/);
-  await press(person, "link", "Open it");
-  await person.locator("main .narrow > .account[data-status=confirmed]").waitFor();
+  await press(person, "link", "See that decision");
+  await person.locator(".account[data-status=confirmed]").waitFor();
   assert.equal(await verdictOf(person), "verified");
   await person.goBack();
 
@@ -91,7 +92,7 @@ test("from a link to a new outcome, and then forgotten", async () => {
   assert.deepEqual(tracesIn(site.data, /hospital|image is missing/), []);
   await person.reload();
   assert.equal(await verdictOf(person), "verified");
-  assert.deepEqual(await person.locator(".said").allInnerTexts(), ["erased", "erased"]);
+  assert.deepEqual(await person.locator(".said").allInnerTexts(), Array(2).fill("What was written has been erased."));
   await assertSound(person, "erased");
   const auditor = site.token("deals", "auditor", "audrey");
   await reviewer.goto(`${server.url}/d/deals/Deal/deal_42#token=${auditor}`);
@@ -167,7 +168,7 @@ test("a row's page leads from a recorded refusal to its appeal, and gives the re
   const review = await server.post(`${shop}/review`, site.token("shop", "reviewer", "rae"), { effectId, outcome: "confirm", reason: "Fair point" });
   assert.equal(review.status, 200, review.text);
   await page.goBack();
-  await page.locator(".timeline").getByText("found for the request").waitFor();
+  await page.locator(".timeline").getByText("Successful", { exact: true }).waitFor();
   await assertSound(page, "row");
 });
 
@@ -181,6 +182,6 @@ test("a page that Back revives takes up a sign-out made since", async () => {
     sessionStorage.setItem("lineage.given.v1", "{}");
     dispatchEvent(new PageTransitionEvent("pageshow", { persisted: true }));
   });
-  await page.getByText("This needs a valid token.").waitFor();
+  await page.getByText("This page opens only from your own link.").waitFor();
   assert.equal(await page.locator("[data-effect]").count(), 0);
 });

@@ -1,7 +1,7 @@
 // <lineage-view> on a page of another origin, under a strict policy and unhelpful styles.
 
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
@@ -10,6 +10,7 @@ import { assertAccessible, usePages, verdictOf } from "../harness/browser.ts";
 import { newFolder, readProject, type Server, Site } from "../harness/lineage.ts";
 import { addressedTo } from "../harness/manual.ts";
 import { listen } from "../harness/net.ts";
+import { pdftotext } from "../harness/pdf.ts";
 import { serveFolder } from "../harness/static.ts";
 
 const open = usePages();
@@ -79,6 +80,23 @@ test("it updates live, proved against the last checkpoint, with what was open st
   await page.locator(`[data-effect="${(await score(1)).effectId}"]`).waitFor();
   await page.locator("[data-effect=e7] .details").waitFor();
   assert.match(await page.locator('[data-claim="Not rewritten"]').textContent(), /Holds/);
+  await page.close();
+});
+
+test("from a row it opens a refusal, takes an appeal, follows the case and gives a copy", async () => {
+  const page = await embed([row]);
+  await page.locator("[data-effect=e19]").getByRole("button", { name: "Why, and what can be done" }).click();
+  await page.getByRole("button", { name: "Ask a person to review this" }).click();
+  await page.keyboard.type("The search is still broken");
+  await page.getByRole("button", { name: "Send for review" }).click();
+  await page.locator("[data-review=open]:focus").waitFor();
+  await server.post("/api/agent/deals/review", support, { effectId: "e19", outcome: "reject", reason: "It is over the price" });
+  await page.getByText("A person reviewed this request, and it stays refused.").waitFor();
+  await assertAccessible(page);
+  const [download] = await Promise.all([page.waitForEvent("download"), page.getByRole("button", { name: "Download PDF" }).click()]);
+  assert.match(pdftotext(readFileSync(await download.path())).replaceAll(/\s+/g, " "), /stays refused.*still broken.*over the price/);
+  await page.getByRole("button", { name: "Back to the history" }).click();
+  await page.locator("[data-effect=e19]").getByText("Refused after review").waitFor();
   await page.close();
 });
 

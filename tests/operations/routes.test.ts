@@ -43,6 +43,9 @@ const PLANS: Record<string, Plan> = {
   "GET /metrics": { serves: ["admin"] },
   "GET /api/openapi.json": anyone,
   "GET /api/session": anyone,
+  "GET /api/brand/{domain}": anyone,
+  // This log has no logo.
+  "GET /api/brand/{domain}/logo/{version}": { serves: [] },
   "GET /tlog/checkpoint": anyone,
   "GET /tlog/tile/{path}": anyone,
   "GET /tlog/index/checkpoint": anyone,

@@ -4,6 +4,7 @@
 //! written in the order in which they are declared. Nothing here is checked: a reply is the server's word.
 
 pub mod access;
+mod brand;
 mod cases;
 mod decisions;
 mod error;
@@ -19,6 +20,7 @@ mod url;
 pub mod webhooks;
 pub mod world;
 
+pub use brand::{Accent, Brand, Shades};
 pub use cases::{AssignBody, AttachmentBody, CorrectBody, MessageBody};
 pub use decisions::{DecisionReply, Receipt, RecordReply, RecordResult, StateReply};
 pub use error::{Damage, ErrorDetail, ErrorReply};

@@ -57,8 +57,8 @@ impl<'a> PagePath<'a> {
     pub fn parse(segments: &[&'a str]) -> Option<Self> {
         Some(match *segments {
             [] => Self::Home,
-            [ROW, domain, entity, id] => Self::Row { domain, entity, id },
-            [DECISION, domain, effect_id] => Self::Decision { domain, effect_id },
+            [ROW, domain, entity, id] => Self::Row { domain, entity: unguarded(entity), id: unguarded(id) },
+            [DECISION, domain, effect_id] => Self::Decision { domain, effect_id: unguarded(effect_id) },
             [BACKTEST, domain] => Self::Backtest { domain },
             [RULES, domain] => Self::Rules { domain },
             [AUDIT] => Self::Audit,
@@ -82,8 +82,19 @@ impl fmt::Display for PagePath<'_> {
             Self::Reviews => &[REVIEWS],
             Self::Workbench => &[WORKBENCH],
         };
-        segments.iter().try_for_each(|segment| write!(out, "/{}", escape(segment)))
+        let guard = |segment: &str| if is_dots(segment) { "~" } else { "" };
+        segments.iter().try_for_each(|segment| write!(out, "/{}{}", escape(segment), guard(segment)))
     }
+}
+
+/// A browser drops the segments `.` and `..`, however they are escaped. So such an id gets a `~` after it, and so does
+/// one that would then be mistaken for it.
+fn is_dots(id: &str) -> bool {
+    matches!(id.trim_end_matches('~'), "." | "..")
+}
+
+fn unguarded(segment: &str) -> &str {
+    segment.strip_suffix('~').filter(|id| is_dots(id)).unwrap_or(segment)
 }
 
 #[cfg(test)]
@@ -114,6 +125,16 @@ mod tests {
     #[test]
     fn an_id_stays_one_segment() {
         assert_eq!(PagePath::Decision { domain: "d", effect_id: "a/b?c#d" }.to_string(), "/e/d/a%2Fb%3Fc%23d");
+    }
+
+    #[test]
+    fn no_id_is_a_segment_that_a_browser_drops() {
+        for id in [".", "..", ".~", "..~~", "...", "~", "a~"] {
+            let path = PagePath::Row { domain: "d", entity: id, id }.to_string().replace("%7E", "~");
+            let segments: Vec<_> = path.split('/').skip(1).collect();
+            assert!(!segments.contains(&".") && !segments.contains(&".."), "{path}");
+            assert_eq!(PagePath::parse(&segments), Some(PagePath::Row { domain: "d", entity: id, id }));
+        }
     }
 
     #[test]

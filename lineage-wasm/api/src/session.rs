@@ -65,6 +65,9 @@ pub struct SessionRole {
     pub name: String,
     /// Whom the caller reads as in this role, unless they name a `viewer`.
     pub user: Option<String>,
+    /// Its users work for the operator. Any other role gets no staff navigation.
+    #[serde(default)]
+    pub staff: bool,
 }
 
 impl Session {

@@ -178,6 +178,10 @@ impl Archive for Book {
     fn decision(&self, effect_id: &Name) -> Option<Arc<Record>> {
         self.records.iter().find(|record| record.effect_id() == *effect_id).map(Verified::shared)
     }
+
+    fn concerning(&self, effect_id: &Name) -> Vec<Arc<Record>> {
+        self.records.iter().filter(|record| record.target().is(effect_id)).map(Verified::shared).collect()
+    }
 }
 
 pub fn auditor() -> Reader {

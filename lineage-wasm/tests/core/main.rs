@@ -27,6 +27,7 @@ mod rules;
 mod sample;
 mod scenarios;
 mod schedules;
+mod standing;
 mod transparency;
 mod trials;
 mod vectors;

@@ -6,6 +6,7 @@ use lineage_explain::report::{Profile, Report, Scope};
 use lineage_explain::words::Words;
 use lineage_ledger::Snapshot;
 use lineage_ledger::auth::Caller;
+use lineage_ledger::brand::Branding;
 use lineage_ledger::error::{Result, bad_request};
 use lineage_ledger::read::{self, EvidenceFile, MAX_LIMIT, Query, View};
 use lineage_ledger::store::Order;
@@ -155,6 +156,10 @@ impl Export {
             profile: self.profile,
             words: self.words,
         };
+        let branding = match &views[..] {
+            [view] => Branding::of(snapshot, Some(&view.book.name))?.or_controller(view.book.domain()),
+            _ => Branding::of(snapshot, None)?,
+        };
         let mut versions = Vec::new();
         for view in views.iter().filter(|_| self.profile == Some(Profile::Controls)) {
             let entries =
@@ -162,8 +167,8 @@ impl Export {
             versions.extend(view.book.load(entries)?.iter().map(|stored| view.sight().masked(&stored.record)));
         }
         Ok(match self.format {
-            ExportFormat::Html => html::render(&Report::of(document, &versions, &scope)).into_bytes(),
-            ExportFormat::Pdf => pdf::render(&Report::of(document, &versions, &scope))?,
+            ExportFormat::Html => html::render(&Report::of(document, &versions, &scope), &branding).into_bytes(),
+            ExportFormat::Pdf => pdf::render(&Report::of(document, &versions, &scope), &branding)?,
             _ => csv::summary(&scope, self.rows.unwrap_or(0), document.next)?,
         })
     }

@@ -1,12 +1,13 @@
 //! A report as one HTML file that needs no script and loads nothing.
 
 use lineage_explain::report::{Block, Report};
+use lineage_ledger::brand::Branding;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 /// Also in the file itself, so that it holds for a saved copy.
-pub const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
+pub const POLICY: &str = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
 
-pub fn render(report: &Report) -> String {
+pub fn render(report: &Report, branding: &Branding) -> String {
     let page = html! {
         (DOCTYPE)
         html lang=(report.language) {
@@ -18,6 +19,7 @@ pub fn render(report: &Report) -> String {
                 style { (PreEscaped(include_str!("print.css"))) }
             }
             body {
+                (letterhead(branding))
                 main {
                     p.subtitle { (report.subtitle) }
                     h1 { (report.title) }
@@ -28,6 +30,20 @@ pub fn render(report: &Report) -> String {
         }
     };
     page.into_string()
+}
+
+fn letterhead(branding: &Branding) -> Markup {
+    html! {
+        @if branding.name.is_some() || branding.logo.is_some() {
+            header style=[branding.accent.map(|accent| format!("border-color:{accent}"))] {
+                @if let Some(logo) = &branding.logo { img src=(logo.data_url()) alt=""; }
+                p {
+                    @if let Some(name) = &branding.name { strong { (name) } br; }
+                    @if let Some(contact) = &branding.contact { span.note { (contact) } }
+                }
+            }
+        }
+    }
 }
 
 /// Before the first heading a subheading moves up a level, so that none is skipped.

@@ -8,4 +8,5 @@ mod site;
 
 pub use file::Export;
 pub use html::POLICY;
+pub use pdf::check_logo;
 pub use site::Site;

@@ -28,7 +28,7 @@ pub struct LinkBody {
     pub entity: Option<String>,
     pub id: Option<Id>,
     pub effect_id: Option<Id>,
-    /// In seconds. The default is 30 days.
+    /// In seconds. The default is 30 days, or longer while a case that the link reaches is open.
     pub expires_in: Option<u64>,
 }
 
@@ -64,8 +64,8 @@ pub fn link(batch: &mut Batch, caller: &Caller, domain: &str, public_url: &str, 
     let life = Some(body.expires_in.unwrap_or(DEFAULT_LIFE)).filter(|life| (1..=MAX_LIFE).contains(life));
     let life = life.ok_or_else(|| bad_request(format!("`expiresIn` must be from 1 to {MAX_LIFE} seconds")))?;
     let end = now().plus_seconds(life.into()).map_err(bad_request)?;
-    let expires_at =
-        caller.terms().and_then(|terms| terms.expires).filter(|_| reader == writer.0).map_or(end, |own| own.min(end));
+    let own_end = caller.terms().and_then(|terms| terms.expires).filter(|_| reader == writer.0);
+    let expires_at = own_end.map_or(end, |own| own.min(end));
     let mut view = View { book, reader };
     view.reader.within = named(&view, body.entity, body.id, body.effect_id)?;
     let (page, pairs) = match &view.reader.within {
@@ -81,10 +81,10 @@ pub fn link(batch: &mut Batch, caller: &Caller, domain: &str, public_url: &str, 
     let receipt = if pairs.is_empty() { None } else { latest(&view, &query(pairs))? };
     let Reader { role, user, within } = view.reader;
     let terms = Terms { domains: vec![domain.into()], role, user, link: true, within, ..Terms::default() };
-    let token = auth::issue(
-        batch,
-        Terms { expires: Some(expires_at), issuer: caller.terms().map(|terms| terms.digest), ..terms },
-    )?;
+    let terms = Terms { expires: Some(expires_at), issuer: caller.terms().map(|terms| terms.digest), ..terms };
+    let terms = Terms { outlasts_cases: body.expires_in.is_none() && own_end.is_none(), ..terms };
+    let expires_at = terms.end(batch)?.unwrap_or(expires_at);
+    let token = auth::issue(batch, terms)?;
     let pinned = [("token", token.clone()), ("key", batch.key().to_string())];
     let fragment = query(pinned.into_iter().chain(receipt.map(|record| ("receipt", record.digest.to_string()))));
     Ok(LinkReply { url: format!("{public_url}{path}#{fragment}"), token, expires_at })

@@ -29,6 +29,9 @@ pub struct Terms {
     pub within: Option<Confinement>,
     pub created: Time,
     pub expires: Option<Time>,
+    /// Of a link of the default length: it works past `expires` while a case that it reaches is open.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub outlasts_cases: bool,
     pub revoked: bool,
     /// It was given at a sign-in, and travels in a cookie.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -118,7 +121,7 @@ impl Terms {
         entries.collect()
     }
 
-    fn stored(snapshot: &Snapshot, digest: Digest) -> Result<Option<Self>> {
+    pub(crate) fn stored(snapshot: &Snapshot, digest: Digest) -> Result<Option<Self>> {
         snapshot.db.token(digest)?.map(|terms| serde_json::from_str(&terms).map_err(internal)).transpose()
     }
 
@@ -138,7 +141,7 @@ impl Terms {
             );
         }
         match Self::stored(snapshot, Digest::of(token.to_ascii_lowercase()))? {
-            Some(terms) if terms.has_expired() => Err(Class::SessionExpired.because("the token has expired")),
+            Some(terms) if terms.has_ended(snapshot)? => Err(Class::SessionExpired.because("the token has expired")),
             Some(terms) if !terms.revoked => Ok(terms),
             _ => Err(Class::SessionUnknown.because("the token is not known, or was revoked")),
         }

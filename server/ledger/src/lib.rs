@@ -14,6 +14,10 @@ pub mod tokens;
 
 pub mod users;
 
+mod link_life;
+
+pub mod brand;
+
 pub mod read;
 
 pub mod webhooks;

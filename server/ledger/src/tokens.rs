@@ -66,7 +66,8 @@ pub fn list(snapshot: &Snapshot, user: Option<&str>, after: Option<&str>, limit:
     let has_more = found.len() > limit;
     found.truncate(limit);
     let next = found.last().filter(|_| has_more).map(|last| hex::encode(last.digest.0));
-    Ok(TokenList { tokens: found.iter().map(Terms::listed).collect(), next })
+    let tokens = found.into_iter().map(|terms| Ok(terms.into_present(snapshot)?.listed()));
+    Ok(TokenList { tokens: tokens.collect::<Result<_>>()?, next })
 }
 
 pub(crate) fn of_user(snapshot: &Snapshot, user: &Name) -> Result<Vec<Terms>> {
@@ -106,7 +107,7 @@ pub fn revoke(batch: &mut Batch, tokens: &[Terms], by: Option<&Terms>) -> Result
     let mut ended = 0;
     for terms in tokens.iter().filter(|terms| !terms.revoked) {
         Terms { revoked: true, ..terms.clone() }.save(batch)?;
-        if !terms.has_expired() {
+        if !terms.has_ended(batch)? {
             reads.extend(terms.logged(ReadAction::Revoke, by));
             ended += 1;
         }

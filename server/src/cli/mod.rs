@@ -1,6 +1,7 @@
 //! The verbs.
 
 mod backtest;
+mod brand;
 mod client;
 mod clock;
 mod convert;
@@ -77,6 +78,9 @@ enum Verb {
     /// Add, list, change or remove webhooks
     #[command(subcommand)]
     Webhook(webhook::Verb),
+    /// Put the operator's name, logo, colour and contact on pages and documents
+    #[command(subcommand)]
+    Brand(brand::Verb),
     /// Mend a log whose time has run ahead
     #[command(subcommand)]
     Clock(clock::Verb),
@@ -136,7 +140,7 @@ impl Cli {
             Domain(domain::Verb::Add(_)) if remote.addr.is_some() => return Ok(()),
             Mirror(_) | Verify(_) | Why(_) | V1(_) => return Ok(()),
             Demo(_) | Serve(_) | Init(_) | Domain(_) | Token(_) | Clock(_) | Key(_) | Upkeep(_) | Import(_)
-            | Export(_) | User(_) | Webhook(_)
+            | Export(_) | User(_) | Webhook(_) | Brand(_)
                 if remote.addr.is_some() || is_token_typed =>
             {
                 "this verb works on --data, even while a server runs; leave out --addr and --token"
@@ -163,6 +167,7 @@ fn dispatch(Cli { remote, languages, verb }: Cli) -> Result<()> {
         Verb::Init(args) => args.run(&remote),
         Verb::Domain(verb) => verb.run(&remote),
         Verb::Language(verb) => verb.run(&remote),
+        Verb::Brand(verb) => verb.run(&remote),
         Verb::Clock(verb) => verb.run(&remote),
         Verb::Token(verb) => verb.run(&remote),
         Verb::User(verb) => verb.run(&remote),

@@ -106,7 +106,12 @@ impl Verb {
                 remote.tell_one("token", &data.open()?.write_alone(|batch| auth::issue(batch, terms))?)
             }
             Self::List { user, data } => {
-                let mut all = data.open_to_read()?.read(Terms::all)?;
+                let mut all = data.open_to_read()?.read(|snapshot| {
+                    Terms::all(snapshot)?
+                        .into_iter()
+                        .map(|terms| terms.into_present(snapshot))
+                        .collect::<Result<Vec<_>>>()
+                })?;
                 all.retain(|terms| user.as_ref().is_none_or(|user| terms.user == *user));
                 all.sort_by_key(|terms| terms.created);
                 if !remote.json {

@@ -99,6 +99,11 @@ impl Call {
         Ok(Caller::Token(terms.into()))
     }
 
+    /// Whether the caller's token was issued for `domain`, though it may since have expired or been revoked.
+    pub fn once_covered(&self, snapshot: &Snapshot, domain: &str) -> Result<bool> {
+        self.token.as_ref().map_or(Ok(false), |(token, _)| Terms::once_covered(snapshot, token, domain))
+    }
+
     /// The caller of a write, which is made in nobody else's name. Found before the write lock is taken.
     pub fn sender(&self) -> Result<Caller> {
         let (caller, acting_as) = (self.app.ledger.read(|snapshot| self.caller(snapshot))?, &self.query.acting_as);

@@ -2,6 +2,7 @@
 
 mod access;
 mod assets;
+mod brand;
 mod call;
 mod cases;
 mod cookies;
@@ -90,6 +91,7 @@ pub fn router(ledger: Ledger, settings: Settings) -> axum::Router {
     let routes =
         routes.merge(access::routes()).merge(reads::routes()).merge(sign_in::routes()).merge(webhooks::routes());
     let routes = routes.merge(cases::routes()).merge(holds::routes());
+    let routes = routes.merge(brand::routes());
     let (router, description) = routes.split_for_parts();
     let cors = CorsLayer::new()
         .allow_origin(settings.allowed_origins.clone())

@@ -19,6 +19,7 @@ pub const PATH: &str = "/api/openapi.json";
 /// The starts of the paths that anyone may read.
 const PUBLIC: &[&str] = &[
     PATH,
+    "/api/brand/",
     "/api/session",
     "/api/walk/",
     "/healthz",

@@ -56,7 +56,8 @@ pub fn mount(element: HtmlElement, frame: HtmlElement, server: String, tell: js_
         _ => Subject::named(&entity, &row, &effect),
     };
     let access = Access { server, token, key, role, viewer, ..Access::default() };
-    let viewer = Viewer { access, domain, subject, receipt, language: given("lang").unwrap_or_else(browser::language) };
+    let language = given("lang").unwrap_or_else(browser::language);
+    let viewer = Viewer { access, domain, subject, receipt, language, acts: true };
     let tell = move |answer: Option<Result<&Page, &CheckError>>| {
         let Some(answer) = answer else { return };
         let claims = answer.map_or_else(CheckError::claims, |page| page.claims.clone());

@@ -45,9 +45,13 @@ fn figures(setting: &Setting, item: &Item, others: &[Item]) -> AnyView {
 pub fn summary(setting: &Setting, item: &Item, subject: Option<&RowKey>, others: &[Item]) -> AnyView {
     const MAX_CHANGES: usize = 5;
     let told = &item.account;
-    // A request's badge says what its outcome would. That of a reversal or a review says more.
-    let outcome = matches!(item.kind, Kind::Reversal | Kind::Review).then(|| told.outcome.clone());
-    let afterwards = [told.recourse.clone(), told.notes.clone()].concat();
+    // A request's badge says what its outcome would. That of a reversal, a review or a reviewed request says more.
+    let says_more = matches!(item.kind, Kind::Reversal | Kind::Review) || item.review.is_some();
+    let outcome = says_more.then(|| item.now.line.clone());
+    let at_first = item.at_first(setting.words());
+    let is_outdated = at_first.is_some();
+    let outcome: Vec<_> = outcome.into_iter().chain(at_first).collect();
+    let afterwards = [if is_outdated { Vec::new() } else { told.recourse.clone() }, told.notes.clone()].concat();
     let row_of = |change: &FieldChange| Some(RowKey::new(&change.entity, change.id.as_text()?));
     let rows = || item.changes.iter().filter_map(row_of);
     let row = rows().find(|row| Some(row) == subject).or_else(|| rows().next());
@@ -63,26 +67,43 @@ pub fn summary(setting: &Setting, item: &Item, subject: Option<&RowKey>, others:
     let named = row.as_ref().filter(|row| Some(*row) != subject && !changes.is_empty());
     view! {
         {doubts(item)}
-        <div class="sentences">{paragraphs(outcome.as_slice())}{reasons_above_figures(item)}{paragraphs(&afterwards)}</div>
+        <div class="sentences">{paragraphs(&outcome)}{reasons_above_figures(item)}{paragraphs(&afterwards)}</div>
         <ul class="changed">{named.map(|row| view! { <li><b>{setting.row_label(row)}":"</b></li> })}{changes}</ul>
         {figures(setting, item, others)}
     }
     .into_any()
 }
 
-/// A decision on its own: the outcome, the reasons, and what would have passed.
+/// A decision as it was made: the outcome, the reasons, and what would have passed.
 pub fn account(setting: &Setting, item: &Item, others: &[Item]) -> AnyView {
-    let (account, (tone, _)) = (&item.account, Tone::of(item.status));
-    let remedies = account.failed.iter().filter_map(|failed| failed.remedy.clone());
-    let advice: Vec<_> = account.recourse.iter().cloned().chain(remedies).collect();
+    let body = view! { {doubts(item)}{grounds(setting, item, others)} };
+    headed(item, Tone::of(item.status).0, &item.account.outcome, body.into_any())
+}
+
+/// How a decision stands now, with the reasons that hold now.
+pub fn standing(setting: &Setting, item: &Item) -> AnyView {
+    let later_doubts = item.decided_again().map(doubts);
+    let grounds = item.deciding().map(|deciding| grounds(setting, deciding, &[]));
+    headed(item, Tone::now(item).0, &item.now.line, view! { {doubts(item)}{later_doubts}{grounds} }.into_any())
+}
+
+fn headed(item: &Item, tone: Tone, line: &str, body: AnyView) -> AnyView {
     view! {
-        <div class="account" data-tone=tone.name() data-effect=item.effect_id.to_string() data-status=item.status.name()>
-            <p class="outcome">{account.outcome.clone()}</p>
-            {doubts(item)}
-            <div class="sentences">{reasons_above_figures(item)}{paragraphs(&account.notes)}</div>
-            {figures(setting, item, others)}
-            {(!advice.is_empty()).then(|| view! { <div class="recourse">{paragraphs(&advice)}</div> })}
+        <div class="account" data-tone=tone.name() data-effect=item.effect_id.to_string() data-status=item.status.name() data-now=item.now.state.name()>
+            <p class="outcome">{line.to_owned()}</p>
+            {body}
         </div>
+    }
+    .into_any()
+}
+
+fn grounds(setting: &Setting, item: &Item, others: &[Item]) -> AnyView {
+    let remedies = item.account.failed.iter().filter_map(|failed| failed.remedy.clone());
+    let advice: Vec<_> = item.account.recourse.iter().cloned().chain(remedies).collect();
+    view! {
+        <div class="sentences">{reasons_above_figures(item)}{paragraphs(&item.account.notes)}</div>
+        {figures(setting, item, others)}
+        {(!advice.is_empty()).then(|| view! { <div class="recourse">{paragraphs(&advice)}</div> })}
     }
     .into_any()
 }

@@ -1,6 +1,7 @@
 //! The small pieces that every view is made of.
 
 use leptos::prelude::*;
+use lineage_explain::document::{Item, NowState};
 use lineage_proof::log::Digest;
 use lineage_proof::record::Status;
 
@@ -47,6 +48,11 @@ impl Tone {
         }
     }
 
+    /// Of how a record stands now.
+    pub fn now(item: &Item) -> (Self, Icon) {
+        if item.now.state == NowState::UnderReview { (Self::Warn, Icon::Person) } else { Self::of(item.now.status) }
+    }
+
     /// A word with its icon, so that colour never stands alone.
     pub fn badge(self, shape: Icon, word: impl Into<String>) -> AnyView {
         view! { <span class="badge" data-tone=self.name()>{icon(shape)}{word.into()}</span> }.into_any()
@@ -70,6 +76,11 @@ pub fn icon(icon: Icon) -> AnyView {
 pub fn status(setting: &Setting, status: Status) -> AnyView {
     let (tone, shape) = Tone::of(status);
     tone.badge(shape, setting.words().say("status", &[("status", status.name())]))
+}
+
+pub fn now_badge(item: &Item) -> AnyView {
+    let (tone, shape) = Tone::now(item);
+    tone.badge(shape, item.now.word.clone())
 }
 
 /// Plain text if there is nowhere to go.

@@ -1,10 +1,11 @@
 //! What a component needs besides its document: the language, the domain's labels, and where links lead.
 
 use lineage_api::{PagePath, escape};
+use lineage_audit::Page;
 use lineage_explain::document::{Item, Options};
 use lineage_explain::words::{Words, capitalised, humanised};
 use lineage_proof::log::Digest;
-use lineage_proof::value::RowKey;
+use lineage_proof::value::{Name, RowKey};
 use lineage_rules::domain::{Field, Versions};
 
 #[derive(Clone, Debug)]
@@ -24,6 +25,23 @@ pub struct Links {
     pub query: String,
     /// Whether the reader may walk the log.
     pub workbench: bool,
+    /// For a confined link, all that it is known to open. Anything else is not linked.
+    pub reach: Option<Reach>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Reach {
+    row: Option<RowKey>,
+    decisions: Vec<Name>,
+}
+
+impl Reach {
+    /// `None` unless the reader's token is confined. The server sends only the decisions that the token opens.
+    pub fn of(page: &Page) -> Option<Self> {
+        let decisions = page.shown.records().filter(|record| record.kind().is_decision());
+        let decisions = decisions.map(|record| record.effect_id());
+        page.confined.then(|| Self { row: page.shown.subject.clone(), decisions: decisions.collect() })
+    }
 }
 
 impl Links {
@@ -68,11 +86,21 @@ impl Setting {
     }
 
     pub fn row_href(&self, row: &RowKey) -> Option<String> {
-        self.links.as_ref().map(|links| links.row(row))
+        self.links_to(row).map(|links| links.row(row))
+    }
+
+    pub fn what_if_href(&self, row: &RowKey, effect_id: &str) -> Option<String> {
+        self.links_to(row).map(|links| links.what_if(row, effect_id))
+    }
+
+    fn links_to(&self, row: &RowKey) -> Option<&Links> {
+        self.links.as_ref().filter(|links| links.reach.as_ref().is_none_or(|reach| reach.row.as_ref() == Some(row)))
     }
 
     pub fn decision_href(&self, effect_id: &str) -> Option<String> {
-        self.links.as_ref().map(|links| links.decision(effect_id))
+        let is_reached = |reach: &Reach| reach.decisions.iter().any(|reached| reached == effect_id);
+        let links = self.links.as_ref().filter(|links| links.reach.as_ref().is_none_or(is_reached));
+        links.map(|links| links.decision(effect_id))
     }
 
     pub fn field(&self, entity: &str, name: &str) -> Option<&Field> {

@@ -4,11 +4,17 @@ use leptos::prelude::*;
 use lineage_explain::document::{Cascade, Document, Item};
 use lineage_proof::log::Kind;
 use lineage_proof::record::Status;
-use lineage_proof::value::{RowKey, Set};
+use lineage_proof::value::{Name, RowKey, Set};
 use lineage_proof::verify::{Claims, Verdict};
 
-use super::{Setting, Tone, details, disclosure, icon, inferred_cascade, link, section, state, status, summary, time};
+use super::{
+    Setting, Tone, details, disclosure, icon, inferred_cascade, link, now_badge, section, state, summary, time,
+};
 use crate::platform::words::{about, text};
+
+/// Where there are no links, as in the widget, a caller who provides this as context is told which decision to draw.
+#[derive(Clone, Copy)]
+pub struct OpenedDecision(pub RwSignal<Option<Name>>);
 
 /// The current state beside the timeline. A state is shown only if the records that it is folded from check out.
 pub fn lineage(setting: &Setting, document: &Document, claims: &Claims) -> AnyView {
@@ -40,7 +46,7 @@ pub fn timeline(setting: &Setting, document: &Document) -> AnyView {
 }
 
 fn entry(setting: &Setting, item: &Item, subject: Option<&RowKey>, all: &[Item], family: Option<AnyView>) -> AnyView {
-    let (tone, shape) = Tone::of(item.status);
+    let (tone, shape) = Tone::now(item);
     let what_if = setting.links.as_ref().zip(subject).filter(|_| item.kind.is_decision());
     let what_if = what_if.map(|(links, row)| {
         let label = format!("What if not? Leave out {}", item.effect_id);
@@ -54,8 +60,7 @@ fn entry(setting: &Setting, item: &Item, subject: Option<&RowKey>, all: &[Item],
     let rows = rows.map(|row| view! { <span>{link(setting.row_href(row), setting.row_label(row))}</span> });
     let is_open =
         subject.is_some() && item.kind.is_decision() && matches!(item.status, Status::Rejected | Status::Referred);
-    let onward = setting.decision_href(&item.effect_id).filter(|_| is_open);
-    let onward = onward.map(|href| view! { <p class="onward">{link(Some(href), text("onward"))}</p> });
+    let onward = (is_open || item.review.is_some()).then(|| onward(setting, item)).flatten();
     let (own_setting, own_item) = (setting.clone(), item.clone());
     view! {
         <li data-effect=item.effect_id.to_string() data-status=item.status.name()>
@@ -63,7 +68,7 @@ fn entry(setting: &Setting, item: &Item, subject: Option<&RowKey>, all: &[Item],
             <div class="entry">
                 <div class="entry-head">
                     <h3>{link(setting.decision_href(&item.effect_id).filter(|_| item.kind.is_decision()), item.account.title.clone())}</h3>
-                    {status(setting, item.status)}
+                    {now_badge(item)}
                 </div>
                 <p class="meta">
                     {time(setting, item.at)}
@@ -81,4 +86,18 @@ fn entry(setting: &Setting, item: &Item, subject: Option<&RowKey>, all: &[Item],
         </li>
     }
     .into_any()
+}
+
+/// The way to a decision's own page, with its case and its appeal.
+fn onward(setting: &Setting, item: &Item) -> Option<AnyView> {
+    let label = setting.words().text("onward");
+    let way = match setting.decision_href(&item.effect_id) {
+        Some(href) => link(Some(href), label),
+        None => {
+            let (OpenedDecision(opened), effect_id) = (use_context::<OpenedDecision>()?, item.effect_id.clone());
+            let open = move |_| opened.update(|opened| *opened = Some(effect_id.clone()));
+            view! { <button type="button" class="button" on:click=open>{label}</button> }.into_any()
+        }
+    };
+    Some(view! { <p class="onward">{way}</p> }.into_any())
 }

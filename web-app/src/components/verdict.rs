@@ -1,13 +1,14 @@
 //! The verdict: one quiet line that opens to the claims. Only a failure is loud.
 
 use leptos::prelude::*;
-use lineage_audit::CheckError;
-use lineage_explain::document::Document;
+use lineage_audit::{CheckError, Page};
+use lineage_explain::document::{Document, Options};
+use lineage_explain::words::Words;
 use lineage_proof::log::Kind;
 use lineage_proof::verify::{Claim, Claims, Finding, Standing, Verdict};
 
 use super::checks::all_checks;
-use super::{Icon, Tone, icon};
+use super::{Icon, Setting, Tone, icon};
 use crate::platform::words::{about, text, words};
 
 pub fn checking() -> AnyView {
@@ -19,8 +20,50 @@ pub fn checking() -> AnyView {
     .into_any()
 }
 
+/// A page's content with its verdict. Above a refusal a green tick reads as an approval, so under a decision, and under
+/// any page of a customer's, a verdict that holds is a plain line. One that does not hold comes first.
+pub fn with_verdict(setting: &Setting, page: &Page, content: AnyView) -> AnyView {
+    let (shown, claims) = (&page.shown, &page.claims);
+    let document = shown.document(Options { recourse: false, ..setting.options() });
+    let is_staff = shown.versions.newest().role(&shown.reader.role).is_some_and(|role| role.is_staff());
+    match claims.verdict() {
+        Verdict::Failed => verdict(claims, &document),
+        Verdict::Verified if shown.subject.is_none() || !is_staff => {
+            view! { {content}{quiet(setting.words(), claims, &document)} }.into_any()
+        }
+        _ => view! { {verdict(claims, &document)}{content} }.into_any(),
+    }
+}
+
+/// It uses no word of ours until it is opened.
+fn quiet(words: Words, claims: &Claims, document: &Document) -> AnyView {
+    let limit = claims.as_of().is_none().then(|| words.text("checked-not-newer"));
+    view! {
+        <div class="verdict quiet" data-verdict=claims.verdict().name() role="status">
+            <details>
+                <summary><span>{words.text("checked-quietly")}" "{limit}</span></summary>
+                <p>{what_was_checked(claims, document)}</p>
+                {findings(claims.all().iter())}
+                <p>{words.text("verdict-limits")}</p>
+            </details>
+        </div>
+    }
+    .into_any()
+}
+
 /// The claims about the records of `document`.
 pub fn verdict(claims: &Claims, document: &Document) -> AnyView {
+    match (claims.fault(), claims.verdict()) {
+        (Some(fault), _) => error(&fault.into()),
+        (_, Verdict::Verified) => line(claims, "verified", what_was_checked(claims, document)),
+        _ if claims.holds(Claim::Intact) && claims.holds(Claim::Logged) => {
+            line(claims, "each-verified", what_was_checked(claims, document))
+        }
+        _ => line(claims, "unchecked", claims.get(Claim::Intact).reason.clone()),
+    }
+}
+
+fn what_was_checked(claims: &Claims, document: &Document) -> String {
     let holds = |claim| claims.holds(claim);
     let entry = document.size.saturating_sub(1).to_string();
     let checked = words().count("checked", document.lineage.len() as u64, &[("a", &entry)]);
@@ -36,12 +79,12 @@ pub fn verdict(claims: &Claims, document: &Document) -> AnyView {
     };
     let key = if claims.has_given_key() { "key-given" } else { "key-first-seen" };
     let rest = |more: Option<&str>| more.into_iter().chain([key]).fold(checked, |rest, id| rest + " " + &text(id));
-    match (claims.fault(), claims.verdict()) {
-        (Some(fault), _) => error(&fault.into()),
-        (_, Verdict::Verified) => line(claims, "verified", rest(manner) + " " + &text("newer-unchecked")),
-        _ if holds(Claim::Intact) && holds(Claim::Logged) => line(claims, "each-verified", rest(Some("list-is-said"))),
-        _ => line(claims, "unchecked", claims.get(Claim::Intact).reason.clone()),
+    if claims.verdict() != Verdict::Verified {
+        return rest(Some("list-is-said"));
     }
+    let newer =
+        claims.as_of().map_or_else(|| text("newer-unchecked"), |time| about("nothing-newer", &words().time(time)));
+    format!("{} {newer}", rest(manner))
 }
 
 /// Why there is no document, and what to do next.

@@ -7,7 +7,7 @@ use lineage_explain::words::Words;
 use lineage_proof::verify::{Claim, Fault};
 
 use super::forms::button;
-use crate::components::{Links, Setting, checking, error};
+use crate::components::{LinkTrouble, Links, Reach, Setting, checking, error};
 use crate::platform::{Access, Address, Given, Router, Session, Wire, browser, live, trust, words};
 
 /// `None` while it is on its way.
@@ -79,6 +79,16 @@ impl App {
         self.attempts.update(|attempts| *attempts += 1);
     }
 
+    /// For a form: draws the page again, pinned to the record that it logged. A link's end may have moved, too.
+    pub fn show_logged(self) -> super::reviews::ShowLogged {
+        let path = self.address().path;
+        std::sync::Arc::new(move |record| {
+            let receipt = record.map(|record| (path.clone(), record));
+            self.router.give(Given { receipt, ..self.router.given.get_untracked() });
+            self.reload();
+        })
+    }
+
     pub fn address(self) -> Address {
         self.router.address.get_untracked()
     }
@@ -112,8 +122,8 @@ impl App {
         let (versions, mut kept) = (page.shown.versions.clone(), self.address().query);
         kept.retain(|(name, _)| ["as", "viewer", "view", "user", "lang"].contains(&name.as_str()));
         let query = lineage_audit::query(kept.iter().map(|(name, value)| (name.as_str(), value.clone())));
-        let links =
-            Links { base: String::new(), domain: versions.newest().name.to_string(), query, workbench: page.audits() };
+        let domain = versions.newest().name.to_string();
+        let links = Links { base: String::new(), domain, query, workbench: page.audits(), reach: Reach::of(page) };
         Setting { language: self.language.get_untracked(), versions, links: Some(links) }
     }
 
@@ -132,9 +142,11 @@ impl App {
 
     /// The error, with what can be done about it here.
     pub fn stopped(self, why: &CheckError) -> AnyView {
+        if let Some(trouble) = LinkTrouble::of(why, &self.router.given.get_untracked()) {
+            return super::shell::shut_out(self, trouble);
+        }
         let remedy = match why {
             _ if why.may_pass() => button(words::text("try-again"), move || self.reload()),
-            CheckError::Refused { status: 401, .. } if !why.is_expired() => super::shell::sign_in(self),
             _ => forgetting(&self.access.get_untracked(), why, move || self.reload()),
         };
         view! { {error(why)}<div class="remedy">{remedy}</div> }.into_any()

@@ -1,21 +1,17 @@
-//! The Decision page: the outcome, the reason in the reader's own numbers, and what would have passed.
+//! The Decision page: it loads one decision, and adds what its reader can do to `components::decision_page`.
 
 use std::sync::Arc;
 
 use leptos::prelude::*;
 use lineage_audit::{Page, Subject};
-use lineage_explain::document::{Cascade, Fact, Item, Options, Shown};
-use lineage_explain::words::capitalised;
+use lineage_explain::document::{Cascade, Item, Options, Shown};
 use lineage_proof::log::Kind;
-use lineage_proof::record::Status;
 
 use super::context::{App, Loading, reactive};
 use super::shell::heading;
 use super::{demo, downloads, reviews, views};
-use crate::components::{
-    Setting, account, details, disclosure, facts, inferred_cascade, link, paragraphs, section, status, time, verdict,
-};
-use crate::platform::words::{about, text, words};
+use crate::components::{Extras, decision_page, inferred_cascade, with_verdict};
+use crate::platform::words::{about, words};
 
 /// How many later decisions are searched for the descendants of a recorded one.
 const LATER: usize = 500;
@@ -44,69 +40,29 @@ pub fn page(app: App, domain: String, effect_id: String) -> AnyView {
 
 fn checked(app: App, loading: Loading<Page>, page: Page) -> AnyView {
     app.follow(loading, &page);
-    let line = verdict(&page.claims, &page.shown.document(Options { recourse: false, ..Options::default() }));
     let (prepared, page) = (views::prepare(app, loading, &page), Arc::new(page));
     let held = page.clone();
     let draw = move |shown: &Shown| {
         let setting = app.setting(&held);
         let Some(item) = shown.document(setting.options()).lineage.pop() else { return ().into_any() };
         // Only the reader's own view may act, or ask the server for more.
-        let own = (shown.reader == held.shown.reader).then(|| actions(app, &held, &item));
-        let copies = downloads::of_decision(app, &held.shown.reader, shown, &item);
-        view! { {decision(&setting, item, own, held.confined)}{copies} }.into_any()
+        let own = if shown.reader == held.shown.reader { actions(app, &held, &item) } else { Extras::default() };
+        let copies = downloads::of_decision(&app.access.get_untracked(), &setting, &held.shown.reader, shown, &item);
+        let life = app.link_life(setting.words(), item.review.as_ref());
+        view! { {decision_page(&setting, &item, Extras { copies: Some(copies), ..own })}{life} }.into_any()
     };
-    view! { {line}{views::viewed(app, &page, prepared, Arc::new(draw))} }.into_any()
+    with_verdict(&app.setting(&page), &page, views::viewed(app, &page, prepared, Arc::new(draw)))
 }
 
-/// What stands beneath the account for the reader whose page this is.
-fn actions(app: App, page: &Page, item: &Item) -> AnyView {
-    let family = (item.kind == Kind::Recorded && !page.confined).then(|| descendants(app, page, item));
-    view! { {reviews::card(app, page, item)}{family} }.into_any()
-}
-
-pub(super) fn decision(setting: &Setting, item: Item, actions: Option<AnyView>, confined: bool) -> AnyView {
-    let told = &item.account;
-    // A confined link may not reach the decision's rows.
-    let href = |row| setting.row_href(row).filter(|_| !confined);
-    let rows = item.rows.iter().map(|row| view! { <span>{link(href(row), setting.row_label(row))}</span> });
-    let what_if =
-        setting.links.as_ref().zip(item.rows.first()).filter(|_| item.status == Status::Confirmed && !confined);
-    let what_if = what_if.map(|(links, row)| link(Some(links.what_if(row, &item.effect_id)), text("what-if")));
-    let listed = |title, listed: &[Fact]| {
-        (!listed.is_empty()).then(|| section(text(title), facts(listed.iter().map(fact).collect())))
-    };
-    let computed = (!told.computed.is_empty()).then(|| {
-        let values = facts(told.computed.iter().map(fact).collect());
-        let tables = told.tables.iter().map(|sentence| view! { <p class="muted">{sentence.clone()}</p> });
-        section(text("computed"), view! { {values}{tables.collect_view()} }.into_any())
-    });
-    let answers: Vec<_> = told.involvement.iter().chain(&told.controller).cloned().collect();
-    let actions = actions.or_else(|| reviews::summary(setting, &item));
-    // A review's answer is newer than the decision, so it comes first.
-    let is_settled = item.review.as_ref().is_some_and(|review| review.outcome.is_some());
-    let (news, actions) = if is_settled { (actions, None) } else { (None, actions) };
-    let (own_setting, own_item) = (setting.clone(), item.clone());
-    view! {
-        {news}
-        <p class="meta lead">{status(setting, item.status)}{time(setting, item.at)}{rows.collect_view()}{what_if}</p>
-        {account(setting, &item, &[])}
-        {actions}
-        {listed("used", &told.used)}
-        {computed}
-        {listed("changed", &told.changed)}
-        {(!told.withheld.is_empty()).then(|| section(text("withheld"), paragraphs(&told.withheld)))}
-        {(!answers.is_empty()).then(|| section(text("answers"), paragraphs(&answers)))}
-        <div class="card">{disclosure(text("details"), Box::new(move || details(&own_setting, &own_item)))}</div>
+fn actions(app: App, page: &Page, item: &Item) -> Extras {
+    let (access, words) = (app.access.get_untracked(), app.setting(page).words());
+    Extras {
+        ask: reviews::ask(&access, words, &page.shown, item, app.show_logged()),
+        case_end: reviews::settling(app, page, item),
+        shows_sent: reviews::take_just_sent(&item.effect_id),
+        descendants: (item.kind == Kind::Recorded && !page.confined).then(|| descendants(app, page, item)),
+        copies: None,
     }
-    .into_any()
-}
-
-fn fact(fact: &Fact) -> (String, AnyView) {
-    let note = fact.note.as_ref().map(|note| view! { <span class="muted">{format!(" ({note})")}</span> });
-    (
-        capitalised(&fact.label),
-        view! { <span class:absent=fact.hidden.is_some()>{fact.value.clone()}</span>{note} }.into_any(),
-    )
 }
 
 /// An imported log names parents and no cascade, so the tree is inferred from the decisions that came after.

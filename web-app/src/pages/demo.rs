@@ -62,7 +62,7 @@ pub fn bar(app: App, domain: String) -> AnyView {
         });
         view! {
             <div class="demo">
-                <span class="tag">"Demo"</span>
+                <a class="tag" href="/">"Demo"</a>
                 {select("Reading as", readers.collect(), role, switch)}
                 <p>{tampering}</p>
             </div>

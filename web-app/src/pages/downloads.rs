@@ -4,27 +4,26 @@ use leptos::prelude::*;
 use lineage_audit::{Transport, escape, query};
 use lineage_explain::document::{Item, Shown};
 use lineage_explain::report::Profile;
+use lineage_explain::words::Words;
 use lineage_rules::access::Reader;
 
-use super::context::App;
 use super::forms::button;
-use crate::components::section;
-use crate::platform::browser;
-use crate::platform::words::{about, text, words};
+use crate::components::{Setting, section};
+use crate::platform::{Access, browser};
 
 /// A message for its button, a format and a profile.
 type Offer = (&'static str, &'static str, Option<Profile>);
 
 /// `own` is the reader whose page this is; `shown` may be another's view.
-pub fn of_decision(app: App, own: &Reader, shown: &Shown, item: &Item) -> AnyView {
+pub fn of_decision(access: &Access, setting: &Setting, own: &Reader, shown: &Shown, item: &Item) -> AnyView {
     let profile = Some(Profile::Gdpr22).filter(|profile| profile.lists(item));
     let mut offers = vec![("copy-pdf", "pdf", profile), ("copy-html", "html", profile)];
     offers.extend(Profile::AdverseAction.lists(item).then_some(("copy-reasons", "pdf", Some(Profile::AdverseAction))));
     offers.push(("copy-evidence", "evidence", None));
-    offered(app, own, shown, vec![("effectId", item.effect_id.to_string())], offers)
+    offered(access, setting.words(), own, shown, vec![("effectId", item.effect_id.to_string())], offers)
 }
 
-pub fn of_row(app: App, own: &Reader, shown: &Shown) -> AnyView {
+pub fn of_row(access: &Access, setting: &Setting, own: &Reader, shown: &Shown) -> AnyView {
     let Some(row) = &shown.subject else { return ().into_any() };
     let mut offers = vec![("copy-pdf", "pdf", None), ("copy-html", "html", None), ("copy-csv", "csv", None)];
     let audits = shown.versions.newest().role(&shown.reader.role).is_none_or(|role| role.audits);
@@ -33,20 +32,27 @@ pub fn of_row(app: App, own: &Reader, shown: &Shown) -> AnyView {
         false => ("copy-logic", "pdf", Some(Profile::Gdpr22)),
     });
     offers.push(("copy-evidence", "evidence", None));
-    offered(app, own, shown, vec![("entity", row.entity.to_string()), ("id", row.id.to_string())], offers)
+    offered(
+        access,
+        setting.words(),
+        own,
+        shown,
+        vec![("entity", row.entity.to_string()), ("id", row.id.to_string())],
+        offers,
+    )
 }
 
 fn offered(
-    app: App,
+    access: &Access,
+    words: Words,
     own: &Reader,
     shown: &Shown,
     mut asked: Vec<(&'static str, String)>,
     offers: Vec<Offer>,
 ) -> AnyView {
-    let (access, domain, state) =
-        (app.access.get_untracked(), &shown.versions.newest().name, RwSignal::new(String::new()));
+    let (domain, state) = (&shown.versions.newest().name, RwSignal::new(String::new()));
     let stem = format!("{domain}-{}", asked.last().map_or("", |(_, id)| id));
-    asked.push(("lang", words().preference()));
+    asked.push(("lang", words.preference()));
     asked.extend(match &shown.reader {
         reader if reader == own => access.reading_as(),
         Reader { role, user, .. } => vec![("as", role.to_string()), ("viewer", user.to_string())],
@@ -58,22 +64,24 @@ fn offered(
         let name =
             format!("{stem}{}.{format}", profile.map(|profile| format!("-{}", profile.name())).unwrap_or_default());
         let wire = access.wire();
-        button(text(label), move || {
+        button(words.text(label), move || {
             let (wire, path, name) = (wire.clone(), path.clone(), name.clone());
-            state.set(text("copy-making"));
+            state.set(words.text("copy-making"));
             wasm_bindgen_futures::spawn_local(async move {
                 state.try_set(match wire.get(&path).await {
-                    Ok(bytes) if browser::save(&name, &bytes).is_some() => about("copy-saved", &name),
-                    Ok(_) => text("copy-unsaved"),
-                    Err(error) if error.is_expired() => format!("{} {}", text("expired"), text("expired-next")),
-                    Err(error) => about("copy-failed", &error.to_string()),
+                    Ok(bytes) if browser::save(&name, &bytes).is_some() => words.say("copy-saved", &[("a", &name)]),
+                    Ok(_) => words.text("copy-unsaved"),
+                    Err(error) if error.is_expired() => {
+                        format!("{} {}", words.text("expired"), words.text("expired-next"))
+                    }
+                    Err(error) => words.say("copy-failed", &[("a", &error.to_string())]),
                 });
             });
         })
     });
     let body = view! {
         <div class="downloads">{buttons.collect_view()}</div>
-        <p class="muted">{text("copy-note")}" "<span role="status">{state}</span></p>
+        <p class="muted">{words.text("copy-note")}" "<span role="status">{state}</span></p>
     };
-    view! { <div class="keep" lang=words().language()>{section(text("copy"), body.into_any())}</div> }.into_any()
+    view! { <div class="keep" lang=words.language()>{section(words.text("copy"), body.into_any())}</div> }.into_any()
 }

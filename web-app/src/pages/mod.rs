@@ -12,6 +12,7 @@ mod reviews;
 mod row;
 mod rules;
 mod shell;
+mod speaker;
 mod viewer;
 mod views;
 mod what_if;

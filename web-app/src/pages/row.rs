@@ -12,7 +12,7 @@ use super::context::{App, Loading, reactive};
 use super::forms::button;
 use super::shell::heading;
 use super::{demo, downloads, views, what_if};
-use crate::components::{lineage, verdict};
+use crate::components::{lineage, with_verdict};
 use crate::platform::Access;
 
 pub fn page(app: App, domain: String, row: RowKey) -> AnyView {
@@ -31,25 +31,26 @@ pub fn page(app: App, domain: String, row: RowKey) -> AnyView {
 
 fn checked(app: App, loading: Loading<Page>, page: Page) -> AnyView {
     let own = page.shown.document(Options { recourse: false, ..app.setting(&page).options() });
-    let line = verdict(&page.claims, &own);
+    let setting = app.setting(&page);
     let prepared = views::prepare(app, loading, &page);
     let asks = Memo::new(move |_| app.router.address.with(|address| address.get("without").is_some()));
     let page = Arc::new(page);
+    let checked = page.clone();
     let body = reactive(move || match asks.get() && page.claims.verdict() == Verdict::Verified {
         true => untrack(|| what_if::view(app, page.clone(), &own)),
         false => untrack(|| history(app, loading, page.clone(), prepared)),
     });
-    view! { {line}{body} }.into_any()
+    with_verdict(&setting, &checked, view! { {body}{app.link_life(setting.words(), None)} }.into_any())
 }
 
 fn history(app: App, loading: Loading<Page>, page: Arc<Page>, prepared: Option<Loading<Page>>) -> AnyView {
     app.follow(loading, &page);
     let older = move || load_older(app.access.get_untracked(), loading);
-    let older = page.earlier.map(|_| button("Load and check older records", older));
+    let older = page.earlier.map(|_| button(app.setting(&page).words().text("load-older"), older));
     let held = page.clone();
     let draw = move |shown: &Shown| {
         let setting = app.setting(&held);
-        let copies = downloads::of_row(app, &held.shown.reader, shown);
+        let copies = downloads::of_row(&app.access.get_untracked(), &setting, &held.shown.reader, shown);
         view! { {lineage(&setting, &shown.document(setting.options()), &held.claims)}{copies} }.into_any()
     };
     view! { {views::viewed(app, &page, prepared, Arc::new(draw))}<div class="more">{older}</div> }.into_any()

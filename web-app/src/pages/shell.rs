@@ -5,24 +5,33 @@ use lineage_api::PagePath;
 
 use super::context::{App, reactive};
 use super::forms::{ask, button};
-use crate::platform::words::text;
+use crate::components::{LinkTrouble, contact, disclosure, letterhead, link};
+use crate::platform::words::{text, words};
 use crate::platform::{Address, Given, Session, browser};
 
 pub fn shell(app: App, page: AnyView) -> AnyView {
     let session = move || app.session.get().and_then(Result::ok).unwrap_or_default();
+    let brand = app.brand();
+    let name = reactive(move || match brand.get() {
+        Some(brand) => letterhead(&brand, app.home()),
+        None => view! { <a class="brand" href="/"><img src="/icon.svg" alt="" width="24" height="24" />"Lineage"</a> }
+            .into_any(),
+    });
+    let whom_to_ask = reactive(move || brand.get().and_then(|brand| contact(words(), &brand)).into_any());
     view! {
         <header class="top">
             <button type="button" class="skip" on:click=|_| browser::start_reading()>{text("skip")}</button>
-            <a class="brand" href="/"><img src="/icon.svg" alt="" width="24" height="24" />"Lineage"</a>
-            {reactive(move || navigation(app, &session()))}
+            {name}
+            {reactive(move || app.is_for_staff().then(|| navigation(app, &session())).into_any())}
+            {reactive(move || signed_in(app))}
         </header>
         <main id="main" class="page" tabindex="-1">{page}</main>
+        {whom_to_ask}
     }
     .into_any()
 }
 
 fn navigation(app: App, session: &Session) -> AnyView {
-    let is_confined = session.reader.as_ref().is_some_and(|reader| reader.within.is_some());
     let places = [
         (PagePath::Home, "Decisions"),
         (PagePath::Reviews, "Reviews"),
@@ -32,22 +41,43 @@ fn navigation(app: App, session: &Session) -> AnyView {
     let is_known = session.demo || session.admin || session.reader.is_some();
     let links = places
         .into_iter()
-        .filter(|(path, _)| !is_confined && (is_known || matches!(path, PagePath::Workbench | PagePath::Audit)))
+        .filter(|(path, _)| is_known || matches!(path, PagePath::Workbench | PagePath::Audit))
         .map(|(path, words)| {
             let current = move || app.router.address.with(|address| address.path == path.to_string()).then_some("page");
             view! { <a href=path.to_string() aria-current=current>{words}</a> }
         });
-    let who = session.reader.as_ref().map(|it| format!("{}, {}", it.user, it.role));
-    let who = who.or(session.admin.then(|| "admin".into())).map(|who| {
-        let sign_out = move || app.router.give(Given { token: None, ..app.router.given.get_untracked() });
-        view! { <div class="who"><bdi>{who}</bdi>{button(text("sign-out"), sign_out)}</div> }
-    });
-    view! { <nav aria-label="Pages">{links.collect_view()}</nav>{who} }.into_any()
+    view! { <nav aria-label="Pages">{links.collect_view()}</nav> }.into_any()
+}
+
+/// Who is reading, and the way out. A link has no account to leave. A token that was refused can be left too.
+fn signed_in(app: App) -> AnyView {
+    let who = match app.session.get() {
+        Some(Ok(Session { reader: Some(reader), .. })) if !reader.link => format!("{}, {}", reader.user, reader.role),
+        Some(Ok(Session { admin: true, .. })) => "admin".into(),
+        Some(Err(_)) if app.router.given.with(|given| given.token.is_some() && !given.is_link) => String::new(),
+        _ => return ().into_any(),
+    };
+    let sign_out = move || app.router.give(Given { token: None, ..app.router.given.get_untracked() });
+    view! { <div class="who"><bdi>{who}</bdi>{button(text("sign-out"), sign_out)}</div> }.into_any()
 }
 
 pub fn sign_in(app: App) -> AnyView {
-    let give = move |token| app.router.give(Given { token: Some(token), ..app.router.given.get_untracked() });
+    let give = move |token| {
+        let given = app.router.given.get_untracked();
+        // What a broken link left behind would stop a good token too.
+        let kept = if given.is_cut_short() { Given::default() } else { given };
+        app.router.give(Given { token: Some(token), is_link: false, ..kept });
+    };
     ask("Your token", "64 hex digits", "password", "Sign in", Box::new(give))
+}
+
+/// Why the reader cannot come in. One who came by a link meets the box for a token only if they ask for it.
+pub fn shut_out(app: App, trouble: LinkTrouble) -> AnyView {
+    let way_in = match trouble {
+        LinkTrouble::UnknownToken => sign_in(app),
+        _ => disclosure(text("link-for-staff"), Box::new(move || sign_in(app))),
+    };
+    view! { {trouble.view(words())}{way_in} }.into_any()
 }
 
 /// A page's heading, under the way back to its domain. It also names the tab.
@@ -60,8 +90,7 @@ pub fn heading(app: App, domain: &str, title: String) -> AnyView {
         let session = app.session.get().and_then(Result::ok).unwrap_or_default();
         let title =
             session.domains.iter().find(|known| known.name == domain).map_or(domain.as_str(), |known| known.title());
-        let is_free = session.reader.as_ref().is_none_or(|reader| reader.within.is_none());
-        crate::components::link(is_free.then(|| home.clone()), title)
+        app.is_for_staff().then(|| link(Some(home.clone()), title)).into_any()
     });
     view! { <p class="above">{above}</p><h1>{title}</h1> }.into_any()
 }

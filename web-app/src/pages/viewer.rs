@@ -1,16 +1,23 @@
 //! One row or decision of any server, checked and kept live, with no router. The widget and the Audit page draw it.
 
+use std::sync::Arc;
+
+use leptos::html::Button;
 use leptos::prelude::*;
 use lineage_audit::{CheckError, Page, Subject, receipt_of};
+use lineage_explain::document::Item;
 use lineage_explain::words::Words;
 use lineage_proof::verify::Verdict;
 use web_sys::Element;
 
 use super::context::{Loading, forgetting, load, reactive};
-use super::decision::decision;
 use super::forms::button;
-use crate::components::{Setting, checking, error, lineage, verdict};
+use super::reviews::ShowLogged;
+use super::{downloads, reviews};
+use crate::components::{Extras, OpenedDecision, Setting, checking, decision_page, error, lineage, with_verdict};
 use crate::platform::{Access, live, words};
+
+type Tell = Box<dyn Fn(Option<Result<&Page, &CheckError>>)>;
 
 #[derive(Clone, Debug)]
 pub struct Viewer {
@@ -19,33 +26,61 @@ pub struct Viewer {
     pub subject: Result<Subject, CheckError>,
     pub receipt: Option<String>,
     pub language: String,
+    /// Whether the reader may appeal and keep copies here, as in the widget.
+    pub acts: bool,
 }
 
-/// A page's heading, its verdict, and its one decision or its timeline.
-pub(super) fn drawn(page: &Page, is_decision: bool, language: &str) -> [AnyView; 3] {
-    let setting =
-        Setting { language: Words::new(language).preference(), versions: page.shown.versions.clone(), links: None };
+/// A page's heading, and its one decision or its timeline. `extras` are asked for only of a decision.
+pub(super) fn drawn(
+    setting: &Setting,
+    page: &Page,
+    is_decision: bool,
+    extras: &dyn Fn(&Item) -> Extras,
+) -> [AnyView; 2] {
     let mut document = page.shown.document(setting.options());
-    let line = verdict(&page.claims, &document);
     let (title, body) = match document.lineage.pop_if(|_| is_decision) {
-        _ if page.claims.verdict() == Verdict::Failed => return [().into_any(), line, ().into_any()],
-        Some(item) => (item.account.title.clone(), decision(&setting, item, None, false)),
+        _ if page.claims.verdict() == Verdict::Failed => return [().into_any(), ().into_any()],
+        Some(item) => (item.account.title.clone(), decision_page(setting, &item, extras(&item))),
         None => {
             let title = document.subject.as_ref().map_or(setting.domain_title(), |row| setting.row_label(row));
-            (title, lineage(&setting, &document, &page.claims))
+            (title, lineage(setting, &document, &page.claims))
         }
     };
-    [view! { <h2 class="subject">{title}</h2> }.into_any(), line, body]
+    [view! { <h2 class="subject">{title}</h2> }.into_any(), body]
+}
+
+/// For drawing a page that has no links.
+pub(super) fn unlinked(page: &Page, language: &str) -> Setting {
+    Setting { language: Words::new(language).preference(), versions: page.shown.versions.clone(), links: None }
 }
 
 impl Viewer {
     /// `tell` hears of each answer that is drawn, and `None` while one is awaited.
     pub fn view(self, root: Option<Element>, tell: impl Fn(Option<Result<&Page, &CheckError>>) + 'static) -> AnyView {
         words::provide(Words::new(&self.language));
-        let (attempts, local) = (RwSignal::new(()), StoredValue::new_local((root, tell)));
+        let (opened, local) = (RwSignal::new(None), StoredValue::new_local((root, Box::new(tell) as Tell)));
+        if self.acts {
+            provide_context(OpenedDecision(opened));
+        }
         reactive(move || {
-            attempts.track();
-            let (viewer, asked) = (self.clone(), self.clone());
+            let Some(effect_id) = opened.get() else { return untrack(|| self.clone().followed(local)) };
+            let (label, back) = (Words::new(&self.language).text("back-to-history"), NodeRef::<Button>::new());
+            back.on_load(|back| _ = back.focus());
+            let decision = Self { subject: Ok(Subject::Decision(effect_id)), receipt: None, ..self.clone() };
+            view! {
+                <p class="back"><button type="button" class="button" node_ref=back on:click=move |_| opened.set(None)>{label}</button></p>
+                {untrack(|| decision.followed(local))}
+            }
+            .into_any()
+        })
+    }
+
+    fn followed(self, local: StoredValue<(Option<Element>, Tell), LocalStorage>) -> AnyView {
+        // Setting it loads the page again, even if the receipt is the same.
+        let receipt = RwSignal::new(self.receipt.clone());
+        reactive(move || {
+            let asked = Self { receipt: receipt.get(), ..self.clone() };
+            let viewer = asked.clone();
             let loading = load(async move {
                 let (subject, receipt) = (asked.subject?, receipt_of(asked.receipt.as_deref())?);
                 asked.access.read(&asked.domain, async |client| client.open(&subject, receipt).await).await
@@ -58,23 +93,37 @@ impl Viewer {
                 });
                 untrack(|| match answer {
                     None => checking(),
-                    Some(Ok(page)) => viewer.live(loading, page, root),
-                    Some(Err(why)) => viewer.stopped(&why, move || attempts.set(())),
+                    Some(Ok(page)) => {
+                        viewer.live(loading, page, root, Arc::new(move |record| drop(receipt.try_set(record))))
+                    }
+                    Some(Err(why)) => viewer.stopped(&why, move || receipt.notify()),
                 })
             })
         })
     }
 
-    fn live(&self, loading: Loading<Page>, page: Page, root: Option<Element>) -> AnyView {
-        let [title, line, body] = drawn(&page, page.shown.subject.is_none(), &self.language);
+    fn live(&self, loading: Loading<Page>, page: Page, root: Option<Element>, show: ShowLogged) -> AnyView {
+        let (setting, shown) = (unlinked(&page, &self.language), &page.shown);
+        let extras = |item: &Item| match self.acts {
+            true => Extras {
+                ask: reviews::ask(&self.access, setting.words(), shown, item, show.clone()),
+                shows_sent: reviews::take_just_sent(&item.effect_id),
+                copies: Some(downloads::of_decision(&self.access, &setting, &shown.reader, shown, item)),
+                ..Extras::default()
+            },
+            false => Extras::default(),
+        };
+        let [title, body] = drawn(&setting, &page, shown.subject.is_none(), &extras);
+        let copies = self.acts.then(|| downloads::of_row(&self.access, &setting, &shown.reader, shown));
         let older = page.earlier.map(|_| {
             let access = self.access.clone();
-            button("Load and check older records", move || super::row::load_older(access.clone(), loading))
+            button(setting.words().text("load-older"), move || super::row::load_older(access.clone(), loading))
         });
+        let body = with_verdict(&setting, &page, view! { {body}<div class="more">{older}</div>{copies} }.into_any());
         if let Ok(subject) = self.subject.clone() {
             live::follow(self.access.clone(), subject, page, loading, root);
         }
-        view! { {title}{line}{body}<div class="more">{older}</div> }.into_any()
+        view! { {title}{body} }.into_any()
     }
 
     fn stopped(&self, why: &CheckError, again: impl Fn() + Copy + 'static) -> AnyView {

@@ -1,5 +1,7 @@
 //! Small services of the browser: language, time zones, the clipboard and focus.
 
+use std::cell::RefCell;
+
 use js_sys::{Date, JSON};
 use leptos::prelude::{document, window};
 use lineage_proof::value::Time;
@@ -31,8 +33,25 @@ pub async fn copy(text: &str) -> bool {
     !clipboard.is_undefined() && wasm_bindgen_futures::JsFuture::from(clipboard.write_text(text)).await.is_ok()
 }
 
+thread_local! {
+    /// The two halves of the tab's title: the page's, and the site's.
+    static TITLE: RefCell<[String; 2]> = const { RefCell::new([String::new(), String::new()]) };
+}
+
 pub fn set_title(title: &str) {
-    document().set_title(&format!("{title} · Lineage"));
+    retitle(0, title);
+}
+
+pub fn set_site_name(name: Option<&str>) {
+    retitle(1, name.unwrap_or_default());
+}
+
+fn retitle(half: usize, text: &str) {
+    TITLE.with_borrow_mut(|halves| {
+        halves[half] = text.into();
+        let between = if halves.iter().any(String::is_empty) { "" } else { " · " };
+        document().set_title(&halves.join(between));
+    });
 }
 
 /// Puts a new page's start in view, and the keyboard and the screen reader there.

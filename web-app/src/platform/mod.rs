@@ -13,6 +13,8 @@ pub use draft::Draft;
 pub use storage::{Given, keep_typed, typed};
 
 #[cfg(feature = "ui")]
+pub mod brand;
+#[cfg(feature = "ui")]
 pub mod browser;
 #[cfg(feature = "ui")]
 mod lease;

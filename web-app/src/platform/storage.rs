@@ -44,6 +44,9 @@ pub struct Given {
     pub key: Option<String>,
     /// The path of the page that came with a receipt, and the record's digest.
     pub receipt: Option<(String, String)>,
+    /// The token came in an address, and was not typed.
+    #[serde(default)]
+    pub is_link: bool,
 }
 
 impl Given {
@@ -64,13 +67,25 @@ impl Given {
         }
     }
 
+    /// Whether some part is not whole, as when a message broke the link across two lines.
+    pub fn is_cut_short(&self) -> bool {
+        let is_whole = |token: &String| token.len() == 64 && token.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let key = super::Access { key: self.key.clone(), ..Default::default() }.trust();
+        let receipt = lineage_audit::receipt_of(self.receipt.as_ref().map(|(_, record)| record.as_str()));
+        !self.token.iter().all(is_whole) || key.is_err() || receipt.is_err()
+    }
+
     /// `None` if the fragment gives nothing.
     pub fn with_fragment(&self, path: &str, fragment: &str) -> Option<Self> {
+        // Mail programs take the punctuation after a link for part of it. No token, key or receipt ends in these.
+        let fragment = fragment.trim_end_matches(['.', ',', ';', ':', '!', '?', ')', ']', '\'']);
+        let fragment = ["%3E", "%22", "%E3%80%82"].iter().fold(fragment, |rest, mark| rest.trim_end_matches(mark));
         // A key holds plus signs, which people paste unescaped.
         let pairs = UrlSearchParams::new_with_str(&fragment.trim_start_matches('#').replace('+', "%2B")).ok()?;
         let [token, key, receipt] =
             ["token", "key", "receipt"].map(|name| pairs.get(name).filter(|value| !value.is_empty()));
         (token.is_some() || key.is_some() || receipt.is_some()).then(|| Self {
+            is_link: token.is_some() || self.is_link,
             token: token.or(self.token.clone()),
             key: key.or(self.key.clone()),
             receipt: receipt.map(|receipt| (path.into(), receipt)),

@@ -12,7 +12,7 @@ use serde::Serialize;
 use serde_json::Value as Json;
 
 use super::{Account, Cascade, CheckView, FailedCondition, InvariantView, Options, Preapproval, ReviewView, Shown};
-use crate::document::{Explainer, ScoreView};
+use crate::document::{CaseEvent, Explainer, Now, ScoreView};
 use crate::words::Words;
 
 #[derive(Clone, Debug, Serialize)]
@@ -91,6 +91,11 @@ pub struct Item {
     /// On a decision that was referred or appealed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub review: Option<ReviewView>,
+    /// How it stands after every appeal, review and reversal. `status` is that of this record alone.
+    pub now: Now,
+    /// The decision and all that followed it, in order. Absent if nothing did.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub case: Vec<CaseEvent>,
     /// What a review's own record settled on.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub outcome: Option<Outcome>,
@@ -155,7 +160,7 @@ pub(super) struct Context<'a> {
     /// For each decision that no longer stands, its reversal.
     reversed_by: Map<Name, Name>,
     doubts: Map<u64, Vec<Doubt>>,
-    cases: super::review::Cases<'a>,
+    cases: super::case::Cases<'a>,
 }
 
 impl<'a> Context<'a> {
@@ -167,7 +172,7 @@ impl<'a> Context<'a> {
         for (entry, doubt) in &shown.doubts {
             doubts.entry(*entry).or_default().push(*doubt);
         }
-        Self { shown, options, doubts, reversed_by: undone.collect(), cases: super::review::Cases::new(shown) }
+        Self { shown, options, doubts, reversed_by: undone.collect(), cases: super::case::Cases::new(shown) }
     }
 
     pub fn item(&self, record: &Record) -> Item {
@@ -240,7 +245,9 @@ impl<'a> Context<'a> {
             blocked_by: blocked_by.map(|blocker| blocker.effect_id).into(),
             cascade: (record.kind() == Kind::Reversal).then(|| Cascade::of(record)),
             reversed_by,
-            review: self.cases.view(record, |outcome| self.item(outcome)),
+            review: self.cases.review(record, &|outcome| self.item(outcome)),
+            now: Now::default(),
+            case: self.cases.events(record, Words::new(language), &|outcome| self.item(outcome)),
             outcome: Outcome::of(record),
             domain: envelope.domain.clone(),
             entry_index: record.index,
@@ -251,7 +258,12 @@ impl<'a> Context<'a> {
         let domain = versions.of(record).unwrap_or(versions.newest());
         item.account = Account::of(&item, record, reading.as_ref(), domain, Words::new(language));
         item.account.doubts = doubts.iter().map(|doubt| in_words(doubt, Words::new(language))).collect();
-        item.explanation = item.account.sentences();
+        item.now = Now::of(&item, record, &self.cases, Words::new(language));
+        if matches!(item.kind, Kind::Appeal | Kind::Review) {
+            (item.account.status, item.account.outcome) = (item.now.word.clone(), item.now.line.clone());
+        }
+        item.note_earlier_reasons();
+        item.explanation = item.in_sentences(Words::new(language));
         item
     }
 

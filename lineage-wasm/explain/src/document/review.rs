@@ -1,12 +1,13 @@
 //! Where a decision's review stands.
 
 use lineage_proof::log::Digest;
-use lineage_proof::record::{Disclosed, Record};
-use lineage_proof::value::{Map, Name, Time, Value};
-use lineage_rules::review::{Case, Outcome};
+use lineage_proof::record::Record;
+use lineage_proof::value::{Name, Time, Value};
+use lineage_rules::review::Outcome;
 use serde::Serialize;
 
-use super::{Document, Item, Proposer, Shown};
+use super::case::{Cases, sender};
+use super::{Document, Item, Proposer};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -49,30 +50,10 @@ pub struct AppealView {
     pub record: Digest,
 }
 
-/// The records held, by the decision that they concern.
-pub(super) struct Cases<'a> {
-    shown: &'a Shown,
-    concerning: Map<&'a Name, Vec<&'a Record>>,
-}
-
-fn sender(record: &Record) -> Proposer {
-    Proposer { id: record.proposer().into(), role: record.envelope.role.clone().into() }
-}
-
-impl<'a> Cases<'a> {
-    pub fn new(shown: &'a Shown) -> Self {
-        let mut concerning = Map::<_, Vec<&Record>>::default();
-        for record in shown.records() {
-            if let Disclosed::Open(target) = record.target() {
-                concerning.entry(target).or_default().push(record);
-            }
-        }
-        Self { shown, concerning }
-    }
-
-    pub fn view(&self, decision: &Record, item: impl Fn(&Record) -> Item) -> Option<ReviewView> {
-        let versions = &self.shown.versions;
-        let case = Case::new(decision, self.concerning.get(&decision.effect_id()).into_iter().flatten().copied());
+impl Cases<'_> {
+    /// Its latest round.
+    pub fn review(&self, decision: &Record, item: &dyn Fn(&Record) -> Item) -> Option<ReviewView> {
+        let (versions, case) = (&self.shown.versions, self.case(decision));
         let (opening, review) = (case.opening()?, case.review());
         let appeals = case.appeals().map(|appeal| AppealView {
             effect_id: appeal.effect_id(),

@@ -1,13 +1,13 @@
 //! The documents that take one decision after another.
 
 use lineage_proof::record::Status;
-use lineage_proof::value::RowKey;
+use lineage_proof::value::{RowKey, Value};
 use lineage_rules::domain::Domain;
 use lineage_rules::whatif::Mode;
 use serde_json::Value as Json;
 
 use super::{Block, Writer};
-use crate::document::{CheckInWords, Document, Fact, Item, Proposer};
+use crate::document::{CaseEvent, CheckInWords, Document, Fact, Item, Proposer};
 use crate::words::{humanised, isolated};
 
 /// More reasons than this are seldom of help to an applicant (Regulation B, 12 CFR 1002.9).
@@ -46,7 +46,7 @@ impl Writer<'_> {
         let by = item.proposer.as_ref().map(|person| self.words.say("by", &[("who", &self.person(Some(person)))]));
         let place = [("id", &*isolated(&item.effect_id)), ("entry", &item.entry_index.to_string())];
         let facts = [self.words.time(item.at), self.words.say("place", &place)].into_iter().chain(by);
-        self.blocks.push(Block::Heading(format!("{}: {}", item.account.title, item.account.status)));
+        self.blocks.push(Block::Heading(format!("{}: {}", item.account.title, item.now.word)));
         self.blocks.push(Block::Note(facts.collect::<Vec<_>>().join(" · ")));
     }
 
@@ -82,7 +82,9 @@ impl Writer<'_> {
         }
         for item in items {
             self.open(item);
-            self.blocks.push(paragraph(&item.explanation));
+            let rest = item.explanation.iter().skip(1).filter(|sentence| !item.account.review.contains(sentence));
+            self.blocks.push(paragraph([&item.now.line].into_iter().chain(rest)));
+            self.case(item);
             self.section("print-used", pairs(&item.account.used));
             self.section("print-computed", pairs(&item.account.computed));
             self.section("print-changed", pairs(&item.account.changed));
@@ -90,46 +92,82 @@ impl Writer<'_> {
         }
     }
 
+    /// Every appeal, review and reversal, with what was written.
+    fn case(&mut self, item: &Item) {
+        let told = |event: &CaseEvent| {
+            let who = event.by.as_ref().filter(|by| !event.own && by.id.as_text().is_some());
+            let who = who.map(|by| format!(", {}", self.person(Some(by)))).unwrap_or_default();
+            let said = match &event.said {
+                Value::Null => None,
+                Value::Text(text) => Some(self.words.quoted(text)),
+                gap => Some(
+                    self.words.say("case-words-lacking", &[("gap", if *gap == Value::ERASED { "erased" } else { "" })]),
+                ),
+            };
+            let start = format!("{}{who}: {}", self.words.time(event.at), event.title);
+            [start].into_iter().chain(said).chain(event.notes.iter().cloned()).collect::<Vec<_>>().join(" ")
+        };
+        let events = item.case.iter().map(told).collect();
+        self.section("case", Block::List(events));
+    }
+
     pub(super) fn access_reply(&mut self, items: &[&Item]) {
         for item in items {
-            let account = &item.account;
             self.open(item);
-            self.blocks
-                .push(paragraph([&account.outcome].into_iter().chain(&account.involvement).chain(&account.notes)));
-            self.section("logic-failed", in_full(&account.failed));
-            self.section("recourse", paragraph(&account.recourse));
+            let deciding = item.deciding().map(|deciding| &deciding.account);
+            let more = deciding.into_iter().flat_map(|account| account.involvement.iter().chain(&account.notes));
+            self.blocks.push(paragraph([&item.now.line].into_iter().chain(more)));
+            if let Some(account) = deciding {
+                self.section("logic-failed", in_full(&account.failed));
+                self.section("recourse", paragraph(&account.recourse));
+            }
+            self.case(item);
+            let account = deciding.unwrap_or(&item.account);
             self.section("logic-passed", in_full(&account.passed));
             self.section("print-used", pairs(&account.used));
             self.section("print-computed", pairs(&account.computed));
             self.section("tables", paragraph(&account.tables));
             self.section("print-withheld", paragraph(&account.withheld));
-            let none = Block::Paragraph(self.words.text(if item.origin == "recorded" {
-                "no-change-stated"
-            } else {
-                "no-change"
-            }));
-            self.section("consequences", if account.changed.is_empty() { none } else { pairs(&account.changed) });
-            self.section("print-review", paragraph(&account.review));
+            self.consequences(item);
             self.close(item);
         }
         self.heading("contest");
-        self.blocks.push(Block::Paragraph(self.words.text("contest-how")));
+        // Staff make such a document to send on, so it speaks of the form unless a case has begun.
+        let is_untouched = |item: &Item| item.case.is_empty() && item.now.status != Status::Confirmed;
+        let has_form = items.iter().any(|item| item.now.may_appeal || is_untouched(item));
+        self.blocks.push(Block::Paragraph(self.words.text(if has_form {
+            "contest-by-form"
+        } else {
+            "contest-in-writing"
+        })));
         self.domains.iter().for_each(|domain| self.controller(domain));
         self.note("gdpr-22-limits");
     }
 
+    /// Nothing is said where a person's finding is all that the reader is shown.
+    fn consequences(&mut self, item: &Item) {
+        let Some(deciding) = item.deciding() else { return };
+        let changed = &deciding.account.changed;
+        if changed.is_empty() {
+            let id = if deciding.origin == "recorded" { "no-change-stated" } else { "no-change" };
+            return self.section("consequences", Block::Paragraph(self.words.text(id)));
+        }
+        let is_undone = item.now.status == Status::Reversed;
+        self.section(if is_undone { "changed-and-undone" } else { "consequences" }, pairs(changed));
+    }
+
     pub(super) fn adverse_action(&mut self, items: &[&Item]) {
         for item in items {
-            let account = &item.account;
+            let account = &item.deciding().unwrap_or(item).account;
             self.open(item);
-            self.blocks.push(paragraph([&account.outcome].into_iter().chain(&account.notes)));
+            self.blocks.push(paragraph([&item.now.line].into_iter().chain(&account.notes)));
             let grounds = account.grounds();
             let (principal, others) = grounds.split_at(grounds.len().min(PRINCIPAL_REASONS));
             self.section("principal-reasons", in_full(principal.iter().copied()));
             let others: Vec<_> = others.iter().map(|finding| self.words.quoted(&finding.title)).collect();
             self.section("other-reasons", Block::Paragraph(others.join(", ")));
             self.section("recourse", paragraph(&account.recourse));
-            self.section("print-review", paragraph(&account.review));
+            self.case(item);
             self.close(item);
         }
         self.heading("creditor");

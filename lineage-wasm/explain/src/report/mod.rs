@@ -39,7 +39,7 @@ impl Profile {
         let is_request = matches!(item.kind, Kind::Decision | Kind::Recorded);
         match self {
             Self::Gdpr22 => is_request && item.status != Status::Noted,
-            Self::AdverseAction => is_request && item.status == Status::Rejected,
+            Self::AdverseAction => is_request && item.now.status == Status::Rejected,
             Self::Controls => true,
         }
     }

@@ -1,5 +1,6 @@
 //! The one role filter. The server applies it before sending; an auditor's browser applies it to view as another role.
 
+mod parties;
 mod parts;
 mod rows;
 mod values;
@@ -51,6 +52,9 @@ impl Reader {
 /// The current state, and the decisions that other records name.
 pub trait Archive: State {
     fn decision(&self, effect_id: &Name) -> Option<Arc<Record>>;
+
+    /// The records that name a decision as their target, and perhaps others.
+    fn concerning(&self, effect_id: &Name) -> Vec<Arc<Record>>;
 
     /// What one reader's `rows` rules may spend. Only a server sets a limit.
     fn budget(&self) -> Budget {

@@ -102,6 +102,7 @@ impl RecordSight<'_> {
                     self.own
                         || self.record.appellants().any(|user| user.is(&sight.reader.user))
                         || sight.may(|role| role.reviews)
+                        || sight.is_answered_by(self.record)
                 }
                 Kind::Reversal => {
                     self.own || sight.may(|role| role.reverses) || sight.sees_effect(&self.record.target().into())

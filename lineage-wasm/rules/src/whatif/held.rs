@@ -168,4 +168,10 @@ impl Archive for HeldArchive<'_> {
         }
         found
     }
+
+    fn concerning(&self, effect_id: &Name) -> Vec<Arc<Record>> {
+        // Reading this makes them needed.
+        self.state.stands(effect_id);
+        self.held.records().filter(|record| record.target().is(effect_id)).map(Verified::shared).collect()
+    }
 }

@@ -1,6 +1,7 @@
 //! A report as PDF, with selectable text in embedded fonts.
 
 mod layout;
+mod letterhead;
 mod text;
 
 use std::io;
@@ -12,13 +13,16 @@ use krilla::page::PageSettings;
 use krilla::paint::Fill;
 use krilla::surface::Surface;
 use layout::{BODY, MARGIN, NOTE, PAGE, PdfLayout, PdfPage, TITLE, WIDTH};
+pub use letterhead::check_logo;
 use lineage_explain::report::{Block, Report};
 use lineage_explain::words::Words;
+use lineage_ledger::brand::Branding;
 use text::{Fonts, Style};
 
-pub fn render(report: &Report) -> io::Result<Vec<u8>> {
+pub fn render(report: &Report, branding: &Branding) -> io::Result<Vec<u8>> {
     let fonts = Fonts::new().ok_or_else(|| io::Error::other("an embedded font cannot be read"))?;
     let (words, mut layout) = (Words::new(report.language), PdfLayout::new(&fonts));
+    letterhead::lay_out(&mut layout, branding);
     layout.text(&report.subtitle, Style { quiet: true, ..BODY });
     layout.text(&report.title, TITLE);
     report.blocks.iter().for_each(|block| layout.block(block));
@@ -34,7 +38,9 @@ pub fn render(report: &Report) -> io::Result<Vec<u8>> {
         let footer = fonts.lines(&format!("{} · {place}", report.title), NOTE, WIDTH);
         sheet.lines.extend(footer.into_iter().map(|line| (line, NOTE, (MARGIN, PAGE.1 - 40.0))));
         let mut page = document.start_page_with(PageSettings::from_wh(PAGE.0, PAGE.1).unwrap_or_default());
-        draw(&mut page.surface(), &sheet, &fonts);
+        let mut surface = page.surface();
+        letterhead::draw(&mut surface, branding, number == 1);
+        draw(&mut surface, &sheet, &fonts);
     }
     document.finish().map_err(|error| io::Error::other(format!("the PDF cannot be written: {error:?}")))
 }

@@ -176,6 +176,11 @@ impl Archive for Book<'_> {
         self.snapshot.or_note(self.effect(effect_id)).map(|stored| stored.record.shared())
     }
 
+    fn concerning(&self, effect_id: &Name) -> Vec<Arc<Record>> {
+        let found = Book::concerning(self, effect_id).and_then(|entries| self.load(entries));
+        self.snapshot.or_note(found).into_iter().map(|stored| stored.record.shared()).collect()
+    }
+
     fn budget(&self) -> Budget {
         self.long_budget()
     }

@@ -75,6 +75,10 @@ impl Archive for After<'_> {
         if self.is_own(effect_id) { Some(self.record.shared()) } else { self.book.decision(effect_id) }
     }
 
+    fn concerning(&self, effect_id: &Name) -> Vec<Arc<Record>> {
+        Archive::concerning(self.book, effect_id)
+    }
+
     fn budget(&self) -> Budget {
         self.book.budget()
     }

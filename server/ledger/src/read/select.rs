@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use lineage_audit::spellings;
 use lineage_explain::document::{Filter, sample_rank};
+use lineage_proof::log::Kind;
 use lineage_proof::record::Disclosed;
 use lineage_proof::value::{Map, Name, RowKey, Set};
 use lineage_rules::access::Sight;
@@ -194,21 +195,38 @@ impl View<'_> {
     /// An erasure is included whatever `size` is, since the parts that it names are gone.
     pub fn related(&self, items: &[Stored], sight: &Sight, size: u64) -> Result<Vec<Stored>> {
         let own: BTreeSet<_> = items.iter().map(|stored| stored.record.index).collect();
-        let effects: BTreeSet<_> = items.iter().map(|stored| stored.record.effect_id()).collect();
-        let mut entries = BTreeSet::new();
-        for effect_id in &effects {
-            entries.extend(
-                self.book.concerning(effect_id)?.into_iter().filter(|entry| *entry < size && !own.contains(entry)),
-            );
-        }
-        let mut related = self.book.snapshot.holding(|| self.book.load(entries))?;
-        related.retain(|Stored { record, .. }| {
-            let is_listed = |decision| matches!(decision, Disclosed::Open(effect_id) if effects.contains(effect_id));
-            record.concerns().into_iter().any(is_listed) && sight.sees(record)
-        });
+        let mut related = self.about(items.iter(), &own, sight, size)?;
+        // A review's decision is part of the case, and so is its reversal.
+        let held = own.iter().copied().chain(related.iter().map(|stored| stored.record.index)).collect();
+        let decided_again = related.iter().filter(|stored| stored.record.kind() == Kind::Decision);
+        let about_those = self.about(decided_again, &held, sight, size)?;
+        related.extend(about_those);
         let erasures = self.erasures(items.iter().chain(&related))?;
         related.extend(erasures.into_iter().filter(|stored| !own.contains(&stored.record.index)));
         Ok(related)
+    }
+
+    /// The records that the reader sees and that concern one of `decisions`, apart from the entries already `held`.
+    fn about<'b>(
+        &self,
+        decisions: impl Iterator<Item = &'b Stored>,
+        held: &BTreeSet<u64>,
+        sight: &Sight,
+        size: u64,
+    ) -> Result<Vec<Stored>> {
+        let effects: BTreeSet<_> = decisions.map(|stored| stored.record.effect_id()).collect();
+        let mut entries = BTreeSet::new();
+        for effect_id in &effects {
+            entries.extend(
+                self.book.concerning(effect_id)?.into_iter().filter(|entry| *entry < size && !held.contains(entry)),
+            );
+        }
+        let mut found = self.book.snapshot.holding(|| self.book.load(entries))?;
+        found.retain(|Stored { record, .. }| {
+            let is_listed = |decision| matches!(decision, Disclosed::Open(effect_id) if effects.contains(effect_id));
+            record.concerns().into_iter().any(is_listed) && sight.sees(record)
+        });
+        Ok(found)
     }
 
     /// The erasures that account for the missing parts of `records`, and of each other.

@@ -13,7 +13,7 @@ use crate::components::{counted, facts, findings, section, verdict_line};
 use crate::jobs::{AuditOrder, Job, file_bytes};
 use crate::pages::context::{forgetting, load, reactive};
 use crate::pages::forms::button;
-use crate::pages::viewer::{Viewer, drawn};
+use crate::pages::viewer::{Viewer, drawn, unlinked};
 use crate::platform::task::{Stage, Task};
 use crate::platform::worker::Progress;
 use crate::platform::{Access, browser, trust, words};
@@ -39,7 +39,7 @@ pub fn view(asked: Asked, language: String, again: impl Fn() + Copy + Send + Syn
             return unchecked(&CheckError::Unusable(why.into()), None);
         }
         Ok(AuditTarget::Page { access, domain, subject, receipt }) => {
-            return Viewer { access, domain, subject: Ok(subject), receipt, language }.view(None, |_| {});
+            return Viewer { access, domain, subject: Ok(subject), receipt, language, acts: false }.view(None, |_| {});
         }
         Ok(AuditTarget::Log(access)) => (access, None),
         Ok(AuditTarget::File(file, key)) => (Access { key, ..Access::default() }, Some(file)),
@@ -192,7 +192,7 @@ impl AuditRun {
         let (is_decision, language) = (detail.scope == Some(Scope::Decision), self.language.clone());
         Some(reactive(move || {
             let Some(Ok(page)) = page.get() else { return ().into_any() };
-            let [title, _, body] = drawn(&page, is_decision, &language);
+            let [title, body] = drawn(&unlinked(&page, &language), &page, is_decision, &|_| Default::default());
             view! { {title}{body} }.into_any()
         }))
     }

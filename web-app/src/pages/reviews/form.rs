@@ -1,11 +1,9 @@
-//! The two forms. What was typed stays in its box until the server has logged it.
-
-use std::sync::atomic::{AtomicBool, Ordering};
+//! The reviewer's form. What was typed stays in its box until the server has logged it.
 
 use leptos::html::Textarea;
 use leptos::prelude::*;
 use lineage_api::parameter::LANG;
-use lineage_api::{AppealBody, Id, ReviewBody, ReviewSummary, escape, query, to_json};
+use lineage_api::{Id, ReviewBody, ReviewSummary, escape, query, to_json};
 use lineage_audit::{CheckError, Reply, Transport};
 use lineage_explain::words::Words;
 use lineage_proof::record::Status;
@@ -13,18 +11,9 @@ use lineage_rules::review::{MAX_STATEMENT, Outcome};
 
 use super::super::context::{App, load, reactive};
 use crate::components::{Tone, notice};
-use crate::platform::Given;
-
-/// Set between a form's answer and the page that shows it, which then takes the keyboard there.
-static JUST_SENT: AtomicBool = AtomicBool::new(false);
-
-pub fn take_just_sent() -> bool {
-    JUST_SENT.swap(false, Ordering::Relaxed)
-}
 
 #[derive(Clone, Copy)]
 enum Action {
-    Appeal,
     Review(Outcome),
     /// A dry run of confirming.
     Forecast,
@@ -54,10 +43,6 @@ impl CaseForms {
             })
         };
         let (route, body) = match action {
-            Action::Appeal => (
-                "appeal",
-                to_json(&AppealBody { effect_id: effect_id.clone(), statement: words.clone(), lodged_for: None }),
-            ),
             Action::Review(outcome) => ("review", review(outcome, false)),
             Action::Forecast => ("review", review(Outcome::Confirm, true)),
         };
@@ -73,10 +58,8 @@ impl CaseForms {
 
     /// Pins the new record, so that the page, drawn again, fails if the server leaves it out.
     fn show(&self, answer: &ReviewSummary) {
-        let (router, path) = (self.app.router, self.app.address().path);
-        let receipt = answer.receipt.as_ref().map(|receipt| (path, receipt.record.to_string()));
-        JUST_SENT.store(true, Ordering::Relaxed);
-        router.give(Given { receipt, ..router.given.get_untracked() });
+        super::appeal::note_sent(&self.effect_id);
+        self.app.show_logged()(answer.receipt.as_ref().map(|receipt| receipt.record.to_string()));
     }
 
     fn failure(&self, error: &CheckError) -> String {
@@ -131,10 +114,6 @@ impl CaseForms {
             </div>
         }
         .into_any()
-    }
-
-    pub fn appeal(self) -> AnyView {
-        self.form("statement", vec![("send", Action::Appeal)], true)
     }
 
     pub fn review(self) -> AnyView {

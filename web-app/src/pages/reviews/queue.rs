@@ -9,8 +9,8 @@ use lineage_explain::words::Words;
 use super::super::context::{App, reactive};
 use super::super::forms::select;
 use super::super::{demo, shell};
-use super::{openings, state, waiving, words};
-use crate::components::{Setting, Tone, link, notice, time, verdict};
+use super::{waiving, words};
+use crate::components::{Setting, Tone, due, events, link, notice, time, verdict};
 use crate::platform::{Session, browser};
 
 const LISTED: usize = 25;
@@ -79,9 +79,10 @@ fn case(setting: &Setting, words: Words, item: &Item, settles: bool) -> AnyView 
     let (href, action) = (setting.decision_href(&item.effect_id), words.text(if settles { "look" } else { "open-it" }));
     view! {
         <li class="card review" data-effect=item.effect_id.to_string()>
-            <div class="entry-head"><h2>{item.account.title.clone()}</h2>{state(words, review)}</div>
+            <div class="entry-head"><h2>{item.account.title.clone()}</h2>{due(words, review)}</div>
             <p class="meta">{rows.collect_view()}{time(setting, item.at)}</p>
-            {openings(setting, review)}
+            {item.case.is_empty().then(|| view! { <p class="step">{words.text("referred")}</p> })}
+            {events(setting, &item.case)}
             {waiving(words, item, review)}
             <p class="step"><a class="button" href=href>{action}</a></p>
         </li>

@@ -6,7 +6,7 @@ use lineage_rules::domain::Domain;
 use lineage_rules::review::Outcome;
 
 use super::{Account, CheckInWords};
-use crate::document::{Cascade, Item, ReviewView};
+use crate::document::{Cascade, EventKind, Item, ReviewState};
 use crate::words::{Words, capitalised, humanised, isolated};
 
 fn finding(name: &str, reason: String) -> CheckInWords {
@@ -139,17 +139,23 @@ pub fn because(sentence: String, item: &Item, words: Words) -> String {
     }
 }
 
-pub fn review(review: &ReviewView, words: Words) -> Vec<String> {
-    let Some(reviewed_at) = review.reviewed_at else {
-        let due = format!("{}T00:00:00Z", review.due).parse().map_or(review.due.clone(), |day| words.date(day));
-        return vec![words.say("review-open", &[("date", &due)])];
-    };
-    let values = [("date", &*words.date(reviewed_at)), ("status", verdict(review.outcome))];
-    let mut sentences = vec![words.say("review-settled", &values)];
-    sentences.extend(statement("reason-given", &review.reason, words));
-    if let Some(decision) = &review.decision {
-        sentences.push(words.say("review-decision", &[("status", decision.status.name())]));
-        sentences.extend(decision.account.failed.iter().map(|finding| finding.reason.clone()));
+/// Each review of its case with what came of it, then the one that is awaited.
+pub fn reviews(item: &Item, words: Words) -> Vec<String> {
+    let mut sentences = Vec::new();
+    for (position, event) in item.case.iter().enumerate().filter(|(_, event)| event.kind == EventKind::Reviewed) {
+        let decision = item.case.get(position + 1).and_then(|next| next.decision.as_deref());
+        let is_refused = decision.is_some_and(|decision| decision.status == Status::Rejected);
+        let id = if is_refused { "review-settled-again" } else { "review-settled" };
+        sentences.push(words.say(id, &[("date", &words.date(event.at)), ("status", verdict(event.outcome))]));
+        sentences.extend(statement("reason-given", &event.said, words));
+        if let Some(decision) = decision {
+            sentences.push(words.say("review-decision", &[("status", decision.status.name())]));
+            sentences.extend(decision.account.failed.iter().map(|finding| finding.reason.clone()));
+        }
+    }
+    if let Some(open) = item.review.as_ref().filter(|review| review.state == ReviewState::Open) {
+        let due = open.due.parse().map_or(open.due.clone(), |day| words.day(day));
+        sentences.push(words.say("review-open", &[("date", &due)]));
     }
     sentences
 }

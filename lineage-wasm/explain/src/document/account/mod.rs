@@ -128,7 +128,7 @@ impl Account {
             _ => account.outcome = words.say("outcome", &status),
         }
         account.notes.extend(item.reversed_by.iter().map(|id| words.say("reversed-by", &[("id", &isolated(id))])));
-        account.review = item.review.iter().flat_map(|review| events::review(review, words)).collect();
+        account.review = events::reviews(item, words);
         account.withheld.splice(..0, facts::lacking(account.used.iter().chain(&account.computed), words));
         account.controller = domain.controller.as_ref().map(|controller| {
             let ways: Vec<_> = controller.contact.iter().chain(&controller.address).cloned().collect();
