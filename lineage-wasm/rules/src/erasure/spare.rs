@@ -10,6 +10,7 @@ use lineage_proof::verify::Verified;
 use super::{Erasure, Footprint, Hold, Leftovers, Trail};
 use crate::domain::{Domain, Retention, Versions};
 use crate::engine::{Key, Side};
+use crate::language::{Aggregate, Hop};
 use crate::review::Case;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -58,6 +59,21 @@ fn case_of(record: &Record) -> Name {
         (_, Disclosed::Open(case)) => case.clone(),
         _ => record.effect_id(),
     }
+}
+
+fn written_field(record: &Record, position: usize) -> Option<Hop> {
+    let label = Some(&record.parts[position].label).filter(|label| label.tag == Tag::After)?;
+    Some(Hop { entity: record.identity(label.slot)?.label.name.clone(), field: label.name.clone() })
+}
+
+/// Every field that one of a decision's aggregates reads, the secret ones included.
+fn counted_fields<'v>(versions: &'v Versions, decision: &Record) -> Vec<&'v Hop> {
+    let Some((_, intent, plan)) = versions.plan_of(decision) else { return Vec::new() };
+    let checks = plan.steps.iter().filter_map(|step| step.rule());
+    let rules = checks.chain(intent.values.iter().flat_map(|value| value.rules()));
+    let totals = plan.totals.iter().map(|total| &total.aggregate);
+    let aggregates = totals.chain(rules.flat_map(|rule| rule.expr.aggregates()));
+    aggregates.flat_map(Aggregate::paths).flat_map(|path| &path.hops).collect()
 }
 
 impl Limits<'_> {
@@ -126,25 +142,24 @@ impl Erasure {
         let mut cases = Map::<Name, Option<Protection>>::default();
         // In edition 2 an erased row drops out of a total with no error, so a total that stays would read as a lie.
         // What it may have counted therefore stays as long as it does.
-        let mut counting = BTreeSet::new();
+        let mut counted = Map::<Hop, BTreeSet<Cause>>::default();
         for (record, positions) in self.parts.values_mut().rev() {
             let case = cases.entry(case_of(record)).or_insert_with_key(|case| limits.protection(case));
             let mut causes = limits.own_causes(record);
             causes.extend(case.iter().flat_map(|case| case.causes.iter().cloned()));
             let is_taken = self.taken.contains(&record.effect_id());
-            let tag = |position: &usize| record.parts[*position].label.tag;
             if causes.is_empty() {
-                let is_write = |position: &usize| matches!(tag(position), Tag::After | Tag::OpenAfter);
-                let counted: BTreeSet<_> =
-                    positions.extract_if(.., |at| !counting.is_empty() && is_write(at)).collect();
-                if !counted.is_empty() {
-                    waiting.add(record.index, counted, is_taken, &counting);
-                }
+                positions.retain(|position| {
+                    let causes = written_field(record, *position).and_then(|field| counted.get(&field));
+                    causes.inspect(|causes| waiting.add(record.index, [*position].into(), is_taken, causes)).is_none()
+                });
                 continue;
             }
-            let is_total = |position: &usize| matches!(tag(position), Tag::Total | Tag::Secret | Tag::Workings);
+            let is_total = |at: &usize| matches!(record.parts[*at].label.tag, Tag::Total | Tag::Secret | Tag::Workings);
             if record.envelope.v == LATER_VERSION && positions.iter().any(is_total) {
-                counting.extend(causes.iter().cloned());
+                for field in counted_fields(limits.versions, record) {
+                    counted.entry(field.clone()).or_default().extend(causes.iter().cloned());
+                }
             }
             let spared = std::mem::take(positions);
             if !limits.expires_later(record) {

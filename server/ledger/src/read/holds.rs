@@ -56,7 +56,7 @@ impl View<'_> {
         }
         for (record, postponed) in self.book.postponed()?.into_iter().filter(|(_, waits)| is_wanted(&waits.scope)) {
             let (_, waiting) = self.book.plan_rest(&postponed, self.book.snapshot.log_time()?)?;
-            let Named { user, entity, row_id, effect_id } = postponed.scope.into();
+            let Named { user, entity, row_id, effect_id } = self.named(postponed.scope);
             let (id, reason, at) = (record.effect_id(), postponed.reason, record.envelope.at);
             let waits = self.waits(&waiting);
             all.waiting.push(WaitingErasure { id, user, entity, row_id, effect_id, reason, at, waits });
@@ -66,10 +66,20 @@ impl View<'_> {
 
     pub fn hold(&self, record: &Verified<Record>, scope: Scope) -> Result<HoldView> {
         let record = self.sight().masked(record);
-        let Named { user, entity, row_id, .. } = scope.into();
+        let Named { user, entity, row_id, .. } = self.named(scope);
         let reason = shown(record.statement()).ok_or_else(|| internal("a hold has no reason"))?;
         let by = shown(record.proposer());
         Ok(HoldView { id: record.effect_id(), user, entity, row_id, reason, by, at: record.envelope.at })
+    }
+
+    /// To be told of someone's hold or erasure is a look at them.
+    fn named(&self, scope: Scope) -> Named {
+        match &scope {
+            Scope::User(user) => self.book.note_person(user),
+            Scope::Row(key) => _ = self.book.row(key).map(|row| self.sight().masked_row(&row)),
+            _ => {}
+        }
+        scope.into()
     }
 
     fn is_theirs(&self, scope: &Scope, user: &Name) -> bool {
