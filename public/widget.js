@@ -117,7 +117,7 @@
   }
 
   /** Each is also a property, as `lang` already is. */
-  const ATTRIBUTES = ['server', 'domain', 'entity', 'row', 'effect', 'token', 'log-key', 'receipt', 'as', 'viewer'];
+  const ATTRIBUTES = ['server', 'domain', 'entity', 'row', 'effect', 'token', 'log-key', 'policy', 'receipt', 'as', 'viewer'];
   /** @param {string} name */
   const propertyOf = (name) => name.replace('-k', 'K');
 

@@ -23,6 +23,8 @@ struct Request {
     effect: String,
     token: Option<String>,
     log_key: Option<String>,
+    /// The text of a witness policy.
+    policy: Option<String>,
     /// A checkpoint seen before, which the log must extend.
     since: Option<String>,
     receipt: Option<String>,
@@ -55,7 +57,9 @@ impl Request {
         let checkpoint = self.since.as_deref().map(Checkpoint::parse_saved).transpose();
         let checkpoint =
             checkpoint.map_err(|error| CheckError::Unusable(format!("`since` cannot be read: {error}")))?;
-        Ok(Trust { key_given: key.is_some(), key, checkpoint: checkpoint.map(|checkpoint| checkpoint.note) })
+        let checkpoint = checkpoint.map(|checkpoint| checkpoint.note);
+        let trust = Trust { key_given: key.is_some(), key, checkpoint, ..Trust::default() };
+        self.policy.iter().try_fold(trust, |trust, policy| trust.with_policy(policy))
     }
 
     fn options(&self) -> Options<'_> {

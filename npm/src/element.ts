@@ -12,7 +12,7 @@ export interface VerdictDetail {
   reason: string | null;
 }
 
-type Named = "server" | "domain" | "entity" | "row" | "effect" | "token" | "logKey" | "receipt" | "as" | "viewer";
+type Named = "server" | "domain" | "entity" | "row" | "effect" | "token" | "logKey" | "policy" | "receipt" | "as" | "viewer";
 
 export interface LineageViewElement extends HTMLElement, Record<Named, string | null> {
   readonly verdict: Verdict | "checking";

@@ -16,6 +16,10 @@ export interface Finding {
   reason: string;
   /** The entry at fault. */
   entry: number | null;
+  /** Of `witnessed`: how many entries a quorum has seen, and what each witness said. */
+  vouched?: { size: number; by: { name: string; size: number; at: string }[]; policyGiven: boolean };
+  /** Of `logged`: the origins that the log went on from. */
+  continues?: { from: string; to: string; at: string; kept: number; lastSize: number; lastRoot: string }[];
 }
 
 export interface Check {
@@ -80,6 +84,8 @@ export type Target = {
   token?: string;
   /** As `lineage key` prints it. Without it, the server's own is believed. */
   logKey?: string;
+  /** The text of a C2SP witness policy. Without it, the operator's own is used. */
+  policy?: string;
   /** A receipt or its `record`. The check fails if that record is not sent. */
   receipt?: string | Receipt;
   as?: string;

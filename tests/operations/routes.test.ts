@@ -48,6 +48,9 @@ const PLANS: Record<string, Plan> = {
   "GET /api/brand/{domain}/logo/{version}": { serves: [] },
   "GET /tlog/checkpoint": anyone,
   "GET /tlog/tile/{path}": anyone,
+  // This log has no witnesses.
+  "GET /tlog/cosigned": { serves: [] },
+  "GET /tlog/index/cosigned": { serves: [] },
   "GET /tlog/index/checkpoint": anyone,
   "GET /tlog/index/tile/{path}": anyone,
   "GET /v1/health": anyone,

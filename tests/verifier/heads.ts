@@ -2,9 +2,10 @@
 
 import { readHash, readHashes } from "./bundle.ts";
 import { equal, hash } from "./hash.ts";
+import { fromBase64, isEd25519, type Key, linesBy, textOf } from "./note.ts";
 import { Failed, Malformed, NotChecked } from "./outcome.ts";
 import { Reader } from "./reader.ts";
-import { type Checkpoint, extendsTree, fromBase64, includes, openCheckpoint, rootOf } from "./tree.ts";
+import { type Checkpoint, extendsTree, includes, openCheckpoint, rootOf } from "./tree.ts";
 import type { Whole } from "./whole.ts";
 
 const encoder = new TextEncoder();
@@ -62,24 +63,16 @@ function readCarried(reader: Reader): Revision {
 }
 
 /** Null if the cover has no index. `key` is the main log's. */
-export async function openIndex(cover: string, key: string): Promise<OpenIndex | null> {
+export async function openIndex(cover: string, key: Key): Promise<OpenIndex | null> {
   const note: string | undefined = JSON.parse(cover).index?.checkpoint;
   if (note === undefined) return null;
-  const [, origin, material] = /^([^+]+)\+[^+]+\+(.+)$/.exec(key) ?? [];
-  const [name, publicKey] = [`${origin}/index`, fromBase64(material).slice(1)];
-  const idOf = (type: number): Uint8Array => hash(joined(encoder.encode(`${name}\n`), [type], publicKey)).subarray(0, 4);
-  const hexId = [...idOf(1)].map((byte) => byte.toString(16).padStart(2, "0")).join("");
-  const checkpoint = await openCheckpoint(note, `${name}+${hexId}+${material}`).catch(() => {
+  const own = { ...key, name: `${key.name}/index` };
+  const checkpoint = await openCheckpoint(note, own).catch(() => {
     throw fail(null, "the index's checkpoint is not signed by the key");
   });
-  const split = note.lastIndexOf("\n\n");
-  const imported = await crypto.subtle.importKey("raw", publicKey, "Ed25519", false, ["verify"]);
-  for (const line of note.slice(split + 2).split("\n").filter((text) => text.startsWith(`— ${name} `))) {
-    const body = fromBase64(line.slice(name.length + 3));
-    if (body.length !== 76 || !equal(body.subarray(0, 4), idOf(4))) continue;
-    const dated = eightBytes(body, 4);
-    const message = encoder.encode(`cosignature/v1\ntime ${dated}\n${note.slice(0, split + 1)}`);
-    if (await crypto.subtle.verify("Ed25519", imported, body.subarray(12), message)) return { ...checkpoint, dated };
+  for (const line of linesBy(note, { ...own, type: 4 }).filter(({ length }) => length === 72)) {
+    const dated = eightBytes(line, 0);
+    if (await isEd25519(own, line.subarray(8), `cosignature/v1\ntime ${dated}\n${textOf(note)}`)) return { ...checkpoint, dated };
   }
   return { ...checkpoint, dated: null };
 }
@@ -165,7 +158,7 @@ export interface ProvedPage {
 }
 
 /** Gives the Unix time up to which nothing newer was left out. The numbers are those of "In a bundle". */
-export async function checkPage(key: string, { domain, checkpoint, cover, records, row }: ProvedPage): Promise<number> {
+export async function checkPage(key: Key, { domain, checkpoint, cover, records, row }: ProvedPage): Promise<number> {
   const index = await openIndex(cover, key);
   if (!index) throw new NotChecked("the page came with no index");
   const reader = proofIn(cover);

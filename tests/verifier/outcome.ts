@@ -1,6 +1,6 @@
 // The two ways in which a check ends early.
 
-export type Claim = "intact" | "logged" | "noGaps" | "nothingOwed" | "nothingNewer";
+export type Claim = "intact" | "logged" | "noGaps" | "nothingOwed" | "nothingNewer" | "witnessed";
 
 export class Failed extends Error {
   readonly claim: Claim;

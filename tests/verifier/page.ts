@@ -4,6 +4,7 @@ import { readBundle } from "./bundle.ts";
 import { hashEntry, hashLeafOf } from "./entry.ts";
 import { hash } from "./hash.ts";
 import { checkPage } from "./heads.ts";
+import { Keys } from "./keys.ts";
 import { Failed } from "./outcome.ts";
 import { KINDS, Parts, readEnvelope } from "./record.ts";
 import { includes, openCheckpoint } from "./tree.ts";
@@ -12,7 +13,9 @@ import { readWhole, rowOf, type Whole } from "./whole.ts";
 /** Gives the Unix time up to which nothing newer was left out. With no `row`, the page is of one decision. */
 export async function nothingNewer(key: string, domain: string, bytes: Uint8Array, row?: [entity: string, id: string]): Promise<number> {
   const { data, checkpoint: note, cover, runs } = readBundle(bytes);
-  const checkpoint = await openCheckpoint(note, key);
+  const keys = new Keys(key);
+  await keys.follow(note);
+  const checkpoint = await openCheckpoint(note, keys.current);
   const records = new Map<number, Whole>();
   for (const { start, before, proof, items } of runs) {
     const envelope = readEnvelope(data, items[0], items[1]);
@@ -24,5 +27,5 @@ export async function nothingNewer(key: string, domain: string, bytes: Uint8Arra
     records.set(start, readWhole(start, data, items));
   }
   const inOrder = [...records.values()].toSorted((a, b) => a.entry - b.entry);
-  return checkPage(key, { domain, checkpoint, cover, records: inOrder, row: row ? rowOf(...row) : null });
+  return checkPage(keys.current, { domain, checkpoint, cover, records: inOrder, row: row ? rowOf(...row) : null });
 }

@@ -5,6 +5,8 @@ import { Malformed, NotChecked } from "./outcome.ts";
 import { decode, Reader } from "./reader.ts";
 
 export const KINDS: string[] = "world domain decision recorded reversal appeal review erasure confirmation mirrored clock message assignment correction retention".split(" ");
+KINDS[15] = "key";
+KINDS[17] = "origin";
 KINDS[18] = "file";
 const STATUSES: (string | undefined)[] = [undefined, "confirmed", "rejected", "referred", "noted"];
 const TAGS = new Set([...Array.from({ length: 36 }, (_, at) => at + 1), 40, 41, 42, 46, 50, 51, 52, 53, 54, 55, 56, 57]);

@@ -1,6 +1,7 @@
 // "The tree and its checkpoints" of docs/format.md.
 
-import { equal, hash, hashNode } from "./hash.ts";
+import { equal, hashNode } from "./hash.ts";
+import { fromBase64, isSignedBy, type Key, textOf } from "./note.ts";
 import { Failed } from "./outcome.ts";
 
 export interface Checkpoint {
@@ -8,35 +9,19 @@ export interface Checkpoint {
   root: Uint8Array;
 }
 
-const encoder = new TextEncoder();
-
-export function fromBase64(text: string): Uint8Array<ArrayBuffer> {
-  const wellFormed = /^(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$/.test(text);
-  return Uint8Array.from(wellFormed ? atob(text) : "", (char) => char.charCodeAt(0));
+/** It does not check who signed. */
+export function readCheckpoint(note: string): (Checkpoint & { origin: string }) | undefined {
+  const [origin, size = "", base64 = ""] = textOf(note).split("\n");
+  const root = fromBase64(base64);
+  return /^(0|[1-9]\d{0,14})$/.test(size) && root.length === 32 ? { origin, size: Number(size), root } : undefined;
 }
 
-export async function openCheckpoint(note: string, verifierKey: string): Promise<Checkpoint> {
-  const [, name = "", hexId = "", material = ""] = /^([^+]+)\+([0-9a-f]{8})\+(.+)$/.exec(verifierKey) ?? [];
-  const key = fromBase64(material);
-  const id = hash(Uint8Array.of(...encoder.encode(`${name}\n`), ...key)).subarray(0, 4);
-  if (key.length !== 33 || key[0] !== 1 || new DataView(id.buffer).getUint32(0) !== parseInt(hexId, 16)) {
-    throw new Error("That is not a verifier key.");
-  }
-  const split = note.lastIndexOf("\n\n");
-  const text = note.slice(0, split + 1);
-  const publicKey = await crypto.subtle.importKey("raw", key.subarray(1), "Ed25519", false, ["verify"]);
-  let signed = false;
-  for (const line of note.slice(split + 2).split("\n").slice(0, -1)) {
-    const signature = fromBase64(line.startsWith(`— ${name} `) ? line.slice(name.length + 3) : "");
-    if (signature.length !== 68 || !equal(signature.subarray(0, 4), id)) continue;
-    signed ||= await crypto.subtle.verify("Ed25519", publicKey, signature.subarray(4), encoder.encode(text));
-  }
-  const [origin, size = "", base64 = ""] = text.split("\n");
-  const root = fromBase64(base64);
-  if (!signed || origin !== name || !/^(0|[1-9]\d{0,14})$/.test(size) || root.length !== 32) {
+export async function openCheckpoint(note: string, key: Key): Promise<Checkpoint> {
+  const checkpoint = readCheckpoint(note);
+  if (checkpoint?.origin !== key.name || !(await isSignedBy(note, key))) {
     throw new Failed("logged", null, "the checkpoint is not signed by the key");
   }
-  return { size: Number(size), root };
+  return checkpoint;
 }
 
 /** RFC 6962's root over one or more leaf hashes, which it overwrites. */

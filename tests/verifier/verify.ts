@@ -6,14 +6,16 @@ import { GENESIS, hashBareLeaf, hashEntry, hashLeafOf } from "./entry.ts";
 import { Fold } from "./fold.ts";
 import { equal, hash } from "./hash.ts";
 import { IndexAudit, type OpenIndex, openIndex } from "./heads.ts";
+import { Keys } from "./keys.ts";
 import { type Claim, Failed, Malformed, NotChecked } from "./outcome.ts";
 import { type Envelope, KINDS, Parts, readEnvelope } from "./record.ts";
 import { Timeline } from "./timeline.ts";
 import { readWhole } from "./whole.ts";
 import { type Checkpoint, includes, openCheckpoint, rootOf } from "./tree.ts";
+import { witnessedSize } from "./witnesses.ts";
 
 export type Outcome =
-  | { verdict: "verified"; records: number; state: Fold; clockResets: number[]; revisions: number | null }
+  | { verdict: "verified"; records: number; state: Fold; clockResets: number[]; revisions: number | null; keys: Keys; witnessed: number | null }
   | { verdict: "failed"; claim: Claim; entry: number | null; reason: string }
   | { verdict: "unchecked"; reason: string };
 
@@ -22,6 +24,8 @@ const encoder = new TextEncoder();
 class Checker {
   readonly state = new Fold();
   records = 0;
+  witnessed: number | null = null;
+  private readonly keys: Keys;
   private next = 0;
   private previous = GENESIS;
   private readonly timeline = new Timeline();
@@ -31,8 +35,9 @@ class Checker {
   private readonly name: Uint8Array;
   readonly index: IndexAudit | null;
 
-  constructor(checkpoint: Checkpoint, domain: string, index: OpenIndex | null) {
+  constructor(checkpoint: Checkpoint, domain: string, index: OpenIndex | null, keys: Keys) {
     this.index = index && new IndexAudit(index, domain);
+    this.keys = keys;
     this.checkpoint = checkpoint;
     this.domain = domain;
     this.name = encoder.encode(domain);
@@ -102,6 +107,8 @@ class Checker {
 
   private bare(entry: number, leaf: Uint8Array, cover: string): void {
     if (leaf[0] === 1 && KINDS[leaf[1]] === "clock") this.timeline.takeCarried(entry, leaf.subarray(2, 34), cover);
+    const isOfKey = leaf[0] === 1 && leaf.length === LEAF_HEAD && (KINDS[leaf[1]] === "key" || KINDS[leaf[1]] === "origin");
+    if (isOfKey) this.keys.takeLeaf(entry, leaf.subarray(2, 34));
     if (!equal(leaf.subarray(LEAF_HEAD), this.name)) return;
     if (leaf[0] !== 1 || !KINDS[leaf[1]]) throw new NotChecked("a leaf of this domain is of a later format");
     throw new Failed("noGaps", entry, "a record of this domain came as a bare leaf");
@@ -110,20 +117,32 @@ class Checker {
   finish(): Outcome {
     if (this.next !== this.checkpoint.size) throw new Failed("noGaps", this.next, "the runs end before the checkpoint does");
     for (const entry of this.state.unexplained.keys()) throw new Failed("nothingOwed", entry, "no erasure names an erased part");
+    this.keys.finish();
     if (this.records === 0) throw new NotChecked("the log holds no record of this domain");
     const revisions = this.index?.finish() ?? null;
-    return { verdict: "verified", records: this.records, state: this.state, clockResets: this.timeline.resets, revisions };
+    const { records, state, keys, witnessed } = this;
+    return { verdict: "verified", records, state, clockResets: this.timeline.resets, revisions, keys, witnessed };
   }
 }
 
-/** `bundles` are the replies of the range route, in order. */
-export async function verify(key: string, domain: string, bundles: Iterable<Uint8Array> | AsyncIterable<Uint8Array>): Promise<Outcome> {
+/** `bundles` are the replies of the range route, in order. `policy` is the reader's own witness policy. */
+export async function verify(
+  key: string,
+  domain: string,
+  bundles: Iterable<Uint8Array> | AsyncIterable<Uint8Array>,
+  policy?: string,
+): Promise<Outcome> {
   try {
     let checker: Checker | undefined;
     for await (const bytes of bundles) {
       const { data, checkpoint, cover, runs } = readBundle(bytes);
       // 1
-      checker ??= new Checker(await openCheckpoint(checkpoint, key), domain, await openIndex(cover, key));
+      if (!checker) {
+        const keys = new Keys(key);
+        await keys.follow(checkpoint);
+        checker = new Checker(await openCheckpoint(checkpoint, keys.current), domain, await openIndex(cover, keys.current), keys);
+        checker.witnessed = await witnessedSize(checkpoint, cover, keys.held, policy);
+      }
       checker.index?.takeCover(cover);
       for (const run of runs) checker.run(data, cover, run);
     }

@@ -1,5 +1,6 @@
 //! What is at `/api/session`.
 
+use lineage_proof::record::bundle::Witnessing;
 use lineage_proof::value::Time;
 use lineage_rules::access::Confinement;
 use serde::{Deserialize, Serialize};
@@ -19,6 +20,9 @@ pub struct Session {
     pub admin: bool,
     /// Those that the caller can read.
     pub domains: Vec<SessionDomain>,
+    /// Only if the log has witnesses.
+    #[serde(default, skip_serializing_if = "Witnessing::is_empty")]
+    pub witnessing: Witnessing,
     /// Where a browser goes to sign in, if the server has a provider.
     #[serde(rename = "signIn", default, skip_serializing_if = "Option::is_none")]
     pub sign_in: Option<String>,
@@ -92,6 +96,8 @@ pub struct LogInfo {
     #[serde(default)]
     pub origin: String,
     pub domains: Vec<ExportedDomain>,
+    #[serde(default, skip_serializing_if = "Witnessing::is_empty")]
+    pub witnessing: Witnessing,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -3,27 +3,34 @@
 use std::sync::Arc;
 
 use lineage_api::parameter::INDEX;
-use lineage_proof::log::{Checkpoint, Kind, VerifierKey};
+use lineage_proof::log::{Checkpoint, KeyStatement, Kind, LogKey, MlDsa, Policy};
 use lineage_proof::record::Record;
 use lineage_proof::record::bundle::{Bundle, Cover};
 use lineage_proof::value::{Name, Set, sort_by_key};
 use lineage_proof::verify::{
-    Claim, Erasures, Extension, Heads, KeySource, OpenedBundle, Passed, Verified, check_extends, open_bundle,
-    open_checkpoint,
+    Claim, Erasures, Extension, Heads, OpenedBundle, Passed, Verified, check_extends, open_bundle,
 };
 use lineage_rules::domain::{Version, Versions};
 
-use super::{CheckError, Transport, escape, query};
+use super::{Backing, CheckError, Transport, escape, query};
 
 /// What a reader knows of a log before asking. Keep it between visits.
 #[derive(Clone, Debug, Default)]
 pub struct Trust {
     /// With none, the server's own is adopted.
-    pub key: Option<VerifierKey>,
+    pub key: Option<LogKey>,
     /// Whether the key came from somewhere other than this server.
     pub key_given: bool,
     /// The last checkpoint seen.
     pub checkpoint: Option<String>,
+    /// Whether a browser kept that checkpoint unasked. It then gives way to a log that says openly what it has lost.
+    pub is_remembered: bool,
+    /// What the log had said of its key by that checkpoint, once it is admitted.
+    pub statements: Vec<KeyStatement>,
+    /// The reader's own witnesses. With none, the server's are taken on its word.
+    pub policy: Option<Arc<Policy>>,
+    /// Without it, cosignatures of that kind are passed over.
+    pub ml_dsa: Option<MlDsa>,
 }
 
 /// A bundle whose records are intact and logged.
@@ -32,6 +39,7 @@ pub struct Proved {
     pub cover: Cover,
     pub checkpoint: Verified<Checkpoint>,
     pub extends: Option<Extension>,
+    pub backing: Backing,
     pub(crate) intact: Passed,
     pub(crate) logged: Passed,
     pub versions: Versions,
@@ -52,12 +60,8 @@ impl Proved {
 }
 
 impl Trust {
-    pub fn given(key: VerifierKey) -> Self {
-        Self { key: Some(key), key_given: true, checkpoint: None }
-    }
-
-    pub fn key_source(&self) -> KeySource {
-        KeySource::of_server(self.key_given)
+    pub fn given(key: impl Into<LogKey>) -> Self {
+        Self { key: Some(key.into()), key_given: true, ..Self::default() }
     }
 
     /// The size from which the next checkpoint must be proved.
@@ -67,27 +71,22 @@ impl Trust {
 
     /// Checks a bundle's checkpoint, and remembers it. Also gives the proof that it extends the one before.
     pub fn admit(&mut self, bundle: &Bundle) -> Result<(Verified<Checkpoint>, Option<Extension>), CheckError> {
-        let key = self.key.clone().map_or_else(|| bundle.cover.key.parse().map_err(CheckError::Unusable), Ok)?;
-        let checkpoint =
-            open_checkpoint(&bundle.checkpoint, &key).map_err(|error| Claim::Logged.fails(None, error.to_string()))?;
-        let earlier = self.checkpoint.as_ref().map(|note| open_checkpoint(note, &key)).transpose();
-        let earlier = earlier.map_err(|error| {
-            Claim::NotRewritten.fails(None, format!("this is not the log that was seen before: {error}"))
-        })?;
-        let extends = match earlier.filter(|earlier| earlier.size > 0) {
+        let signed = self.open(&bundle.checkpoint, &bundle.cover.key)?;
+        let extends = match &signed.earlier {
             Some(earlier) => Some(Extension {
-                passed: check_extends(&earlier, &checkpoint, &bundle.consistency)?,
+                passed: check_extends(earlier, &signed.checkpoint, &bundle.consistency)?,
                 size: earlier.size,
             }),
             None => None,
         };
-        (self.key, self.checkpoint) = (Some(key), Some(checkpoint.note.clone()));
-        Ok((checkpoint, extends))
+        self.adopt(&signed);
+        Ok((signed.checkpoint, extends))
     }
 
     /// Checks every record of a bundle of one domain. `versions` are those already held.
     pub fn prove(&mut self, bundle: &Bundle, domain: &str, versions: Option<Versions>) -> Result<Proved, CheckError> {
         let (checkpoint, extends) = self.admit(bundle)?;
+        let backing = self.backing_of(&checkpoint, &bundle.cover)?;
         let OpenedBundle { records, unknown, intact, logged } = open_bundle(bundle, &checkpoint)?;
         if let Some(record) = records.iter().find(|record| record.envelope.domain != domain) {
             return Err(Claim::Logged.fails(record.index, format!("it is not of the domain {domain}")).into());
@@ -129,6 +128,7 @@ impl Trust {
             cover: bundle.cover.clone(),
             checkpoint,
             extends,
+            backing,
             intact,
             logged,
             versions,

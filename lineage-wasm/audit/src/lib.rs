@@ -1,5 +1,6 @@
 //! Plan, fetch, check: what a reader does to trust nothing that a server says.
 
+mod backing;
 mod backtest;
 mod client;
 pub mod commit;
@@ -8,9 +9,12 @@ mod fallen;
 mod fetch;
 mod full;
 mod inspect;
+mod keys;
 mod newer;
 mod page;
 mod pages;
+#[cfg(not(target_arch = "wasm32"))]
+mod post_quantum;
 pub mod reads;
 mod replayed;
 mod settle;
@@ -24,13 +28,17 @@ mod views;
 pub mod walk;
 mod what_if;
 
+pub use backing::Backing;
 pub use client::{Client, Proved, Trust};
 #[cfg(feature = "fetch")]
 pub use fetch::Fetch;
 pub use full::{Audit, Change, Counts, FaultProof, Monitor, Report, Round, Skipped};
 pub use inspect::{EXPORT_VERSION, Excerpt, Inspection, Phase, Section};
+pub use keys::{Signed, open_earlier};
 pub use page::Page;
 pub use pages::spellings;
+#[cfg(not(target_arch = "wasm32"))]
+pub use post_quantum::ML_DSA;
 pub use settle::MAX_HELD;
 pub use subject::{Subject, receipt_of};
 pub use tile_host::TileHost;

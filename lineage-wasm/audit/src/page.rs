@@ -13,8 +13,8 @@ use lineage_rules::engine::fold_row;
 use lineage_rules::review::{Case, is_same_proposal};
 use lineage_rules::whatif::{Held, Recourse};
 
-use super::Proved;
 use super::replayed::Replayed;
+use super::{Backing, Proved};
 
 /// A row's lineage, one decision, or a listing.
 #[derive(Clone, Debug)]
@@ -30,6 +30,7 @@ pub struct Page {
     pub(super) held: Held,
     /// The index of heads, if the first bundle came with it.
     pub heads: Option<Heads>,
+    backing: Backing,
     unknown: Vec<u64>,
     intact: Passed,
 }
@@ -45,7 +46,8 @@ pub(super) fn counted(count: usize) -> String {
 impl Page {
     /// With a `subject`, the items are its newest records. Otherwise nothing is claimed of what lies between them.
     pub fn of(proved: Proved, subject: Option<RowKey>, key: KeySource) -> Result<Self, Fault> {
-        let Proved { cover, checkpoint, extends, intact, logged, versions, items, related, unknown, heads } = proved;
+        let Proved { cover, checkpoint, extends, backing, intact, logged, versions, items, related, unknown, heads } =
+            proved;
         let mut claims = Claims::of_checkpoint(logged, checkpoint.size, key, extends);
         claims
             .leave(Claim::NoGaps, "Which decisions a list holds is the server's word. Open a row to check its links.");
@@ -73,6 +75,7 @@ impl Page {
             confined: cover.confined,
             held: Held::new(versions),
             heads,
+            backing,
             unknown,
             intact,
         };
@@ -94,6 +97,7 @@ impl Page {
         merge(&mut self.shown.items, more.items);
         merge(&mut self.shown.related, more.related);
         self.unknown.extend(more.unknown);
+        self.backing = more.backing;
         (self.shown.versions, self.shown.next) = (more.versions.and(&self.shown.versions), more.cover.next);
         self.check().inspect_err(|fault| self.claims.fail(fault.clone()))
     }
@@ -142,7 +146,14 @@ impl Page {
         sort_by_key(&mut records, |record| record.index);
         let reversals = possible_reversals(&records);
         self.shown.doubts.extend(reversals);
+        self.claim_backing();
         Ok(())
+    }
+
+    /// The page is witnessed if the newest of its records is.
+    pub(super) fn claim_backing(&mut self) {
+        let newest = self.shown.records().map(|record| record.index).max();
+        self.backing.claim(&mut self.claims, newest);
     }
 
     fn check_owed(&mut self) -> Result<Entitlement, Fault> {

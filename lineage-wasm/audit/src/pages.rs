@@ -107,6 +107,7 @@ impl<T: Transport> Client<T> {
         within.claims.copy(Claim::NothingNewer, &page.claims);
         page.shown.items = within.shown.items;
         page.claims = within.claims;
+        page.claim_backing();
         Ok(page)
     }
 

@@ -2,11 +2,11 @@
 
 use futures_util::{StreamExt, future, stream};
 use lineage_proof::log::merkle::{self, Frontier};
-use lineage_proof::log::{Checkpoint, Digest, Leaf};
+use lineage_proof::log::{Checkpoint, Digest, Kind, Leaf};
 use lineage_proof::value::{Map, Name};
-use lineage_proof::verify::{Claim, Claims, Extension, Verified, check_first_leaves, check_leaves, open_checkpoint};
+use lineage_proof::verify::{Claim, Claims, Extension, Verified, check_first_leaves, check_leaves};
 
-use super::{CheckError, TileHost, Transport, Trust};
+use super::{CheckError, Signed, TileHost, Transport, Trust};
 use crate::tiles::{self, HEIGHT, Tile};
 
 /// Bundles under way at once, each with its tile of hashes. A browser opens six connections to a server.
@@ -18,6 +18,10 @@ pub struct TreeReport {
     pub claims: Claims,
     /// The domains that the leaves name, in order of appearance.
     pub domains: Vec<Name>,
+    /// The entry and the digest of each record that changes the log's key or origin.
+    pub key_records: Vec<(u64, Digest)>,
+    /// The first entry whose leaf was read.
+    pub first: u64,
 }
 
 /// The hashes of each level's last tile, as far as the leaves so far give them.
@@ -54,13 +58,7 @@ pub async fn check_tree(
     trust: &Trust,
     mut progress: impl FnMut(u64, u64),
 ) -> Result<TreeReport, CheckError> {
-    let key = trust.key.as_ref().ok_or_else(|| CheckError::Unusable("the log's key is not known".into()))?;
-    let checkpoint = open_checkpoint(note, key).map_err(|error| Claim::Logged.fails(None, error.to_string()))?;
-    let earlier = trust.checkpoint.as_ref().map(|note| open_checkpoint(note, key)).transpose();
-    let earlier = earlier.map_err(|error| {
-        Claim::NotRewritten.fails(None, format!("this is not the log that was seen before: {error}"))
-    })?;
-    let earlier = earlier.filter(|earlier| earlier.size > 0);
+    let Signed { checkpoint, earlier, .. } = trust.open(note, "")?;
     let size = checkpoint.size;
     let pruned = host.first_served(size).await?;
     if let Some(earlier) = earlier.as_ref().filter(|earlier| earlier.size < pruned) {
@@ -71,6 +69,7 @@ pub async fn check_tree(
     }
     let (mut frontier, mut open) = resume(host, pruned, size).await?;
     let mut domains = Vec::new();
+    let mut key_records = Vec::new();
     let mut extended = earlier.as_ref().and_then(|earlier| check_first_leaves(earlier, &frontier));
     let fetch = async |tile: Tile| host.tile(tile).await;
     let bundles = (pruned / tiles::WIDTH..).map_while(|number| Tile::in_tree(None, number, size));
@@ -83,11 +82,13 @@ pub async fn check_tree(
         for leaf in
             leaves.ok_or_else(|| Claim::Logged.fails(frontier.size(), format!("the bundle {tile} cannot be read")))?
         {
-            domains.extend(
-                Leaf::from_bytes(leaf)
-                    .map(|leaf| leaf.domain)
-                    .filter(|domain| !domain.is_empty() && !domains.contains(domain)),
-            );
+            match Leaf::from_bytes(leaf) {
+                Some(leaf) if matches!(leaf.known_kind(), Some(Kind::Key | Kind::Origin)) && leaf.domain.is_empty() => {
+                    key_records.push((frontier.size(), leaf.record));
+                }
+                Some(leaf) if !leaf.domain.is_empty() && !domains.contains(&leaf.domain) => domains.push(leaf.domain),
+                _ => {}
+            }
             for (level, hash) in (0..).zip(frontier.push(merkle::leaf_hash(leaf)).into_iter().step_by(HEIGHT as usize))
             {
                 open.entry(level).or_default().push(hash);
@@ -123,5 +124,5 @@ pub async fn check_tree(
     for claim in [Claim::Intact, Claim::NoGaps, Claim::Complete, Claim::Replayed] {
         claims.leave(claim, "This needs a domain's records: a token, or an export that names a role.");
     }
-    Ok(TreeReport { checkpoint, claims, domains })
+    Ok(TreeReport { checkpoint, claims, domains, key_records, first: pruned })
 }

@@ -19,6 +19,8 @@
 //! |---|---|
 //! | What can make a page read verified? | `verify/mod.rs`, then `verify/claims.rs` |
 //! | Who signed, and is it the log that was seen before? | `log/note.rs`, `log/checkpoint.rs`, `verify/admit.rs` |
+//! | Is a new key the log's own? | `log/statement.rs`, `log/log_key.rs`, `record/key.rs` |
+//! | Do others see the same log? | `log/policy.rs`, `verify/witnessed.rs` |
 //! | Is this record in the log? | `log/merkle.rs`, `log/leaf.rs`, `log/entry.rs`, `verify/proofs.rs` |
 //! | Are these its parts? | `record/raw.rs`, `record/sealed.rs`, `record/bytes.rs` |
 //! | What do they say, and what is hidden? | `record/part.rs`, `record/disclosed.rs`, `record/typed.rs` |

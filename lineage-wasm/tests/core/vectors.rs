@@ -25,7 +25,7 @@ impl Vector {
     }
 
     fn trust(&self) -> Trust {
-        Trust::given(self.key.parse().unwrap())
+        Trust::given(self.key.parse::<lineage_proof::log::LogKey>().unwrap())
     }
 
     fn audit(&self) -> Result<Claims, CheckError> {

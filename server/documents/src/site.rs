@@ -8,7 +8,7 @@ use lineage_audit::tiles::Tile;
 use lineage_ledger::auth::{ActingAs, Caller};
 use lineage_ledger::error::{Result, bad_request};
 use lineage_ledger::read::{self, Query, View};
-use lineage_ledger::{SideLog, Snapshot};
+use lineage_ledger::{PublicLog, SideLog, Snapshot};
 use lineage_proof::log::Checkpoint;
 
 /// As the server's own, but the app may open any log's address.
@@ -69,7 +69,8 @@ impl<'a> Site<'a> {
             self.write(&format!("/{domain}.evidence"), file)?;
         }
         let checkpoint = &snapshot.checkpoint;
-        self.tiles("/tlog", checkpoint, |path| read::tlog::tile(snapshot, path))?;
+        let cosigned = Checkpoint { note: snapshot.with_cosignatures(checkpoint)?, ..checkpoint.clone() };
+        self.tiles("/tlog", &cosigned, |path| read::tlog::tile(snapshot, path))?;
         if let Some(last) = snapshot.last_revision()? {
             self.tiles("/tlog/index", &last.checkpoint, |path| snapshot.side_log(SideLog::Index).tile(path))?;
         }
@@ -77,6 +78,7 @@ impl<'a> Site<'a> {
             export: Some(EXPORT_VERSION),
             key: snapshot.key().to_string(),
             origin: checkpoint.origin.clone(),
+            witnessing: snapshot.witnessing(PublicLog::Main, checkpoint.size)?,
             domains: domains.iter().map(|name| ExportedDomain { name: name.clone() }).collect(),
         };
         self.write("/api/session", to_json(&info))

@@ -86,7 +86,10 @@ pub fn link(batch: &mut Batch, caller: &Caller, domain: &str, public_url: &str, 
     let expires_at = terms.end(batch)?.unwrap_or(expires_at);
     let token = auth::issue(batch, terms)?;
     let pinned = [("token", token.clone()), ("key", batch.key().to_string())];
-    let fragment = query(pinned.into_iter().chain(receipt.map(|record| ("receipt", record.digest.to_string()))));
+    // Apart from the key, which a reader of release 0.1.0 could not read with it.
+    let next = batch.full_key()?.next().map(|next| ("next", next.to_string()));
+    let fragment =
+        query(pinned.into_iter().chain(next).chain(receipt.map(|record| ("receipt", record.digest.to_string()))));
     Ok(LinkReply { url: format!("{public_url}{path}#{fragment}"), token, expires_at })
 }
 

@@ -15,6 +15,7 @@ mod follow;
 mod hold;
 mod import;
 mod init;
+mod key;
 mod language;
 mod mcp;
 mod mirror;
@@ -33,14 +34,14 @@ mod v1;
 mod verify;
 mod webhook;
 mod why;
+mod witness;
 
 use std::process::ExitCode;
 
 use clap::parser::ValueSource;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use lineage_ledger::discard_scratch;
 use lineage_ledger::error::{Result, bad_request};
-use lineage_ledger::{Ledger, discard_scratch};
-use place::Data;
 
 /// A signed log of automated decisions that the reader's own browser checks.
 #[derive(Parser)]
@@ -87,8 +88,8 @@ enum Verb {
     /// Print or check language files
     #[command(subcommand)]
     Language(language::Verb),
-    /// Print the log's verifier key
-    Key(Data),
+    /// Print the log's verifier key, or change it
+    Key(Box<key::Args>),
     #[command(flatten)]
     Upkeep(upkeep::Verb),
     /// Take decisions from a file
@@ -119,6 +120,8 @@ enum Verb {
     Confirm(why::Confirm),
     /// Follow a World daemon into a store of its own, and serve it
     Mirror(mirror::Follow),
+    /// Cosign other people's logs, so that none of them can show two histories
+    Witness(witness::Args),
     #[command(flatten)]
     V1(v1::Verb),
 }
@@ -130,11 +133,13 @@ impl Cli {
         let Self { remote, verb, .. } = self;
         let problem = match verb {
             Language(_) if remote.addr.is_some() => "this verb works on files; leave out --addr",
-            Demo(_) | Serve(_) | Mirror(_) if remote.addr.is_some() => "this verb serves on --listen; leave out --addr",
+            Demo(_) | Serve(_) | Mirror(_) | Witness(_) if remote.addr.is_some() => {
+                "this verb serves on --listen; leave out --addr"
+            }
             Verify(args) if remote.addr.as_ref().is_some_and(|addr| *addr != args.target) => {
                 "this verb checks the place named after it; leave out --addr"
             }
-            Demo(_) | Serve(_) | Mirror(_) | Mcp(_) | Export(_) if remote.json => {
+            Demo(_) | Serve(_) | Mirror(_) | Mcp(_) | Export(_) | Witness(_) if remote.json => {
                 "this verb prints no JSON; leave out --json"
             }
             Domain(domain::Verb::Add(_)) if remote.addr.is_some() => return Ok(()),
@@ -158,7 +163,7 @@ fn dispatch(Cli { remote, languages, verb }: Cli) -> Result<()> {
     }
     // A verb that serves answers signals itself.
     #[cfg(unix)]
-    if !matches!(verb, Verb::Demo(_) | Verb::Serve(_) | Verb::Mirror(_) | Verb::Mcp(_)) {
+    if !matches!(verb, Verb::Demo(_) | Verb::Serve(_) | Verb::Mirror(_) | Verb::Mcp(_) | Verb::Witness(_)) {
         signals::clean_up_when_stopped()?;
     }
     match verb {
@@ -173,7 +178,7 @@ fn dispatch(Cli { remote, languages, verb }: Cli) -> Result<()> {
         Verb::User(verb) => verb.run(&remote),
         Verb::Reads(verb) => verb.run(&remote),
         Verb::Webhook(verb) => verb.run(&remote),
-        Verb::Key(data) => remote.tell_one("key", &Ledger::open_as_found(&data.location())?.verifier_key().to_string()),
+        Verb::Key(args) => args.run(&remote),
         Verb::Upkeep(verb) => verb.run(&remote),
         Verb::Import(verb) => verb.run(&remote),
         Verb::Mcp(args) => args.run(&remote),
@@ -189,6 +194,7 @@ fn dispatch(Cli { remote, languages, verb }: Cli) -> Result<()> {
         Verb::Backtest(args) => args.run(&remote),
         Verb::Export(args) => args.run(),
         Verb::Verify(args) => args.run(&remote),
+        Verb::Witness(args) => args.run(),
     }
 }
 

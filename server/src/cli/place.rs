@@ -127,6 +127,13 @@ pub fn open_file(path: &Path) -> Result<File> {
     File::open(path).map_err(|error| bad_request(error).at(path.display()))
 }
 
+/// A witness policy, as text.
+pub fn read_policy(path: &Path) -> Result<String> {
+    let bytes = read_file(path)?;
+    // A byte order mark tells UTF-16, which Windows PowerShell writes.
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
+
 /// The whole of a small file, or of standard input for `-`.
 pub fn read_file(path: &Path) -> Result<Vec<u8>> {
     let source: Box<dyn Read> =

@@ -13,7 +13,7 @@ use lineage_ledger::auth::{ActingAs, Caller};
 use lineage_ledger::error::{Class, Result, bad_request};
 use lineage_ledger::read::{Query, View};
 use lineage_ledger::{Ledger, users};
-use lineage_proof::log::{Checkpoint, VerifierKey};
+use lineage_proof::log::{Checkpoint, LogKey, Succession, VerifierKey};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -43,7 +43,7 @@ pub enum Verb {
         choice: Choice,
         /// The main log's verifier key. Without it, the log's own is taken on trust
         #[arg(long)]
-        key: Option<VerifierKey>,
+        key: Option<LogKey>,
         /// A checkpoint that --save wrote, which the log must extend
         #[arg(long, value_name = "FILE")]
         since: Option<PathBuf>,
@@ -137,6 +137,16 @@ impl Source {
         }
     }
 
+    /// Today's key, by the changes that the main log's checkpoint states.
+    fn follow(&self, mut key: LogKey) -> Result<LogKey> {
+        let note = match self {
+            Self::Folder(ledger) => ledger.read(|snapshot| Ok(snapshot.checkpoint.note.clone()))?,
+            Self::Server(server) => String::from_utf8_lossy(&server.call("/tlog/checkpoint", None)?).into(),
+        };
+        key.follow(&note).map_err(|error| Class::Integrity.because(error))?;
+        Ok(key)
+    }
+
     /// By pseudonym.
     fn names(&self) -> Result<HashMap<String, String>> {
         Ok(match self {
@@ -188,11 +198,13 @@ fn saved_checkpoint(path: &Path) -> Result<Checkpoint> {
     Checkpoint::parse_saved(&text).map_err(|error| bad_request(error).at(path.display()))
 }
 
-fn verify(source: &Source, choice: &Choice, key: Option<VerifierKey>, earlier: Option<Checkpoint>) -> Result<Proved> {
+fn verify(source: &Source, choice: &Choice, key: Option<LogKey>, earlier: Option<Checkpoint>) -> Result<Proved> {
     let filter = Query::parse(&query(choice.pairs()))?.read_filter()?;
     let lists = !choice.pairs().is_empty();
-    let (key_given, extends) = (key.is_some(), earlier.as_ref().map(|earlier| earlier.size));
-    let key = key.map_or_else(|| source.own_key(), Ok)?;
+    let extends = earlier.as_ref().map(|earlier| earlier.size);
+    let key = key.map(|key| source.follow(key)).transpose()?;
+    let key_given = key.as_ref().is_some_and(|key| !matches!(key.succession(), Succession::Unconfirmed(_)));
+    let key = key.map_or_else(|| source.own_key().map(LogKey::from), Ok)?;
     let first = source.range(&choice.domain, 0)?;
     let mut check = ReadsCheck::start(&choice.domain, &first.checkpoint, &key, earlier)?;
     let mut leaves = first.leaves.into_iter();

@@ -12,9 +12,10 @@ use lineage_proof::value::Name;
 use tracing_appender::non_blocking::NonBlockingBuilder;
 
 use super::output::say;
-use super::place::{Data, upgraded};
+use super::place::{Data, read_policy, upgraded};
 use crate::http::{self, Limits, Settings};
 use crate::webhooks::Courier;
+use crate::witnessing::Submitter;
 
 #[derive(Args)]
 pub struct Listening {
@@ -53,6 +54,9 @@ pub struct Listening {
     private_webhooks: bool,
     #[command(flatten)]
     sign_in: super::sign_in::Flags,
+    /// Ask the witnesses of this C2SP tlog-policy file to cosign the log
+    #[arg(long, value_name = "FILE")]
+    policy: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -157,6 +161,11 @@ impl Listening {
             );
         }
         let _courier = Courier::start(&ledger, self.private_webhooks);
+        let submit = |file: &PathBuf| {
+            let started = Submitter::start(&ledger, &read_policy(file)?);
+            started.map_err(|error| error.at(file.display()))
+        };
+        let _submitter = self.policy.as_ref().map(submit).transpose().map_err(|error| Class::Startup.because(error))?;
         http::listen(listener, http::router(ledger, settings), limits, || say(format!("Lineage is at {address}")))
     }
 }

@@ -3,17 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressFinish};
-use lineage_audit::{Inspection, Phase, Reply, Section, Transport, Trust};
+use lineage_audit::{Inspection, ML_DSA, Phase, Reply, Section, Transport, Trust};
 use lineage_ledger::error::{Class, Error, Result, bad_request, not_found};
 use lineage_ledger::read::Direct;
 use lineage_ledger::{Ledger, Location};
-use lineage_proof::log::VerifierKey;
+use lineage_proof::log::{LogKey, VerifierKey};
 use lineage_proof::verify::Standing;
 
 use super::client::Server;
 use super::follow::Following;
 use super::output::{say, say_json, warn};
-use super::place::{Elsewhere, Remote, readable};
+use super::place::{Elsewhere, Remote, read_policy, readable};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,13 +21,16 @@ pub struct Args {
     pub target: String,
     /// The log's verifier key. Without it, the target's own is taken on trust
     #[arg(long)]
-    key: Option<VerifierKey>,
+    key: Option<LogKey>,
     /// An earlier evidence file, report or checkpoint, which the log must extend
     #[arg(long, value_name = "FILE")]
     since: Option<PathBuf>,
     /// The key of a witness that must have cosigned the log's checkpoint, or the earlier one; repeatable
     #[arg(long, value_name = "KEY")]
     witness: Vec<VerifierKey>,
+    /// A C2SP tlog-policy file, whose quorum of witnesses must have cosigned the log
+    #[arg(long, value_name = "FILE", conflicts_with = "follow")]
+    policy: Option<PathBuf>,
     /// Only this domain; repeatable
     #[arg(long)]
     domain: Vec<String>,
@@ -66,7 +69,7 @@ fn open_folder(mut location: Location) -> Result<Option<Ledger>> {
         location.database = None;
     }
     let is_log = Ledger::exists_in(&location.folder) || (location.database.is_some() && location.folder.is_dir());
-    is_log.then(|| Ledger::open_existing(&location)).transpose()
+    is_log.then(|| Ledger::open_without_secret(&location)).transpose()
 }
 
 /// It runs after a failed audit too, since a damaged index makes a whole log look broken.
@@ -80,7 +83,10 @@ fn check_derived(ledger: &Ledger, audited: Result<()>, as_json: bool) -> Result<
 
 impl Args {
     pub fn run(self, remote: &Remote) -> Result<()> {
-        let trust = self.key.map(Trust::given).unwrap_or_default();
+        let mut trust = Trust { ml_dsa: Some(ML_DSA), ..self.key.map(Trust::given).unwrap_or_default() };
+        if let Some(path) = &self.policy {
+            trust = trust.with_policy(&read_policy(path)?).map_err(|error| Error::from(error).at(path.display()))?;
+        }
         if self.following.follow {
             return self.following.run(&self.target, trust, self.domain, remote);
         }

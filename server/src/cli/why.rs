@@ -10,7 +10,7 @@ use lineage_audit::walk::{DEFAULT_LIMIT, OutsideCheck, OutsideResult, Target, Wa
 use lineage_intake::{confirm, read_json};
 use lineage_ledger::auth::Caller;
 use lineage_ledger::error::{Class, Result, bad_request};
-use lineage_proof::log::{Digest, VerifierKey};
+use lineage_proof::log::{Digest, LogKey};
 
 use super::output::{say, say_json};
 use super::place::{Data, Remote, read_file};
@@ -32,7 +32,7 @@ pub struct Why {
     role: Option<String>,
     /// The log's verifier key; without it the server's own is used
     #[arg(long)]
-    key: Option<VerifierKey>,
+    key: Option<LogKey>,
     /// The most objects to fetch
     #[arg(long, default_value_t = DEFAULT_LIMIT, value_name = "N")]
     limit: usize,

@@ -10,7 +10,7 @@ use axum::response::{IntoResponse, Response};
 use lineage_ledger::auth::no_token;
 use lineage_ledger::error::{Class, Result, forbidden, internal};
 use lineage_ledger::store::Usage;
-use lineage_ledger::{Ahead, Journal};
+use lineage_ledger::{Ahead, Journal, PublicLog};
 use prometheus_client::encoding::text::{encode, encode_registry};
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
@@ -31,6 +31,7 @@ pub struct Metrics {
     requests: Family<Labels<3>, Counter>,
     durations: Family<Labels<1>, Histogram>,
     entries: Gauge,
+    witnessed: Gauge,
 }
 
 impl Default for Metrics {
@@ -42,7 +43,9 @@ impl Default for Metrics {
         registry.register("http_requests", "Requests answered", requests.clone());
         registry.register("http_request_duration_seconds", "Time until a reply began", durations.clone());
         registry.register("log_entries", "Entries under the newest checkpoint", entries.clone());
-        Self { registry, requests, durations, entries }
+        let witnessed = Gauge::default();
+        registry.register("log_witnessed_entries", "Entries that a quorum has cosigned", witnessed.clone());
+        Self { registry, requests, durations, entries, witnessed }
     }
 }
 
@@ -100,6 +103,8 @@ async fn metrics(call: Call) -> Result<impl IntoResponse> {
         }
         let (metrics, mut text) = (&call.app.metrics, String::new());
         metrics.entries.set(snapshot.checkpoint.size as i64);
+        let cosigned = snapshot.cosigned_checkpoint(PublicLog::Main)?;
+        metrics.witnessed.set(cosigned.map_or(0, |cosigned| cosigned.size as i64));
         encode_registry(&mut text, &store_metrics(snapshot.journal()?, snapshot.ahead()?)).map_err(internal)?;
         encode(&mut text, &metrics.registry).map_err(internal)?;
         Ok(([(header::CONTENT_TYPE, OPEN_METRICS)], text))

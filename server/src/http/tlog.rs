@@ -1,8 +1,8 @@
 //! The tree, as C2SP tiles.
 
 use axum::extract::Path;
-use lineage_ledger::error::Result;
-use lineage_ledger::{SideLog, read};
+use lineage_ledger::error::{Result, not_found};
+use lineage_ledger::{PublicLog, SideLog, Snapshot, read};
 use utoipa_axum::routes;
 
 use super::Routes;
@@ -12,14 +12,16 @@ pub fn routes() -> Routes {
     Routes::new()
         .routes(routes!(checkpoint))
         .routes(routes!(tile))
+        .routes(routes!(cosigned))
+        .routes(routes!(index_cosigned))
         .routes(routes!(index_checkpoint))
         .routes(routes!(index_tile))
 }
 
-/// The newest signed checkpoint.
+/// The newest signed checkpoint, with any cosignatures that it has yet.
 #[utoipa::path(get, path = "/tlog/checkpoint", responses((status = 200, body = String)))]
 async fn checkpoint(call: Call) -> Result<String> {
-    call.read(|_, snapshot| Ok(snapshot.checkpoint.note.clone())).await
+    call.read(|_, snapshot| snapshot.with_cosignatures(&snapshot.checkpoint)).await
 }
 
 /// A tile of hashes, or a bundle of leaves.
@@ -32,11 +34,28 @@ async fn tile(call: Call, Path(path): Path<String>) -> Result<Vec<u8>> {
 /// The newest signed checkpoint of the log `ORIGIN/index`, whose leaves are the revisions of the index of heads.
 #[utoipa::path(get, path = "/tlog/index/checkpoint", responses((status = 200, body = String)))]
 async fn index_checkpoint(call: Call) -> Result<String> {
-    call.read(|_, snapshot| Ok(snapshot.side_log(SideLog::Index).checkpoint()?.note)).await
+    call.read(|_, snapshot| snapshot.with_cosignatures(&snapshot.side_log(SideLog::Index).checkpoint()?)).await
 }
 
 /// A tile of that log's hashes, or a bundle of its revisions.
 #[utoipa::path(get, path = "/tlog/index/tile/{*path}", responses((status = 200, content_type = "application/octet-stream")))]
 async fn index_tile(call: Call, Path(path): Path<String>) -> Result<Vec<u8>> {
     call.read(move |_, snapshot| snapshot.side_log(SideLog::Index).tile(&path)).await
+}
+
+fn cosigned_note(snapshot: &Snapshot, log: PublicLog) -> Result<String> {
+    let newest = snapshot.cosigned_checkpoint(log)?;
+    newest.map(|checkpoint| checkpoint.note).ok_or_else(|| not_found("no quorum of witnesses has cosigned this log"))
+}
+
+/// The newest checkpoint that a quorum of the operator's witnesses has cosigned.
+#[utoipa::path(get, path = "/tlog/cosigned", responses((status = 200, body = String)))]
+async fn cosigned(call: Call) -> Result<String> {
+    call.read(|_, snapshot| cosigned_note(snapshot, PublicLog::Main)).await
+}
+
+/// The same, of the log `ORIGIN/index`.
+#[utoipa::path(get, path = "/tlog/index/cosigned", responses((status = 200, body = String)))]
+async fn index_cosigned(call: Call) -> Result<String> {
+    call.read(|_, snapshot| cosigned_note(snapshot, PublicLog::Index)).await
 }

@@ -49,13 +49,13 @@ pub fn mount(element: HtmlElement, frame: HtmlElement, server: String, tell: js_
         ["domain", "entity", "row", "effect"].map(|name| given(name).unwrap_or_default());
     let [token, viewer] = ["token", "viewer"].map(given);
     // An empty one of these is a template's slip, which must not pass for leaving it out.
-    let [key, receipt, role] = ["log-key", "receipt", "as"].map(|name| element.get_attribute(name));
+    let [key, policy, receipt, role] = ["log-key", "policy", "receipt", "as"].map(|name| element.get_attribute(name));
     let subject = match domain.as_str() {
         "" => Err(CheckError::Unusable("the element has no `domain`".into())),
         _ if element.has_attribute("logkey") => Err(CheckError::Unusable("the key's attribute is `log-key`".into())),
         _ => Subject::named(&entity, &row, &effect),
     };
-    let access = Access { server, token, key, role, viewer, ..Access::default() };
+    let access = Access { server, token, key, policy, role, viewer, ..Access::default() };
     let language = given("lang").unwrap_or_else(browser::language);
     let viewer = Viewer { access, domain, subject, receipt, language, acts: true };
     let tell = move |answer: Option<Result<&Page, &CheckError>>| {

@@ -2,6 +2,7 @@
 //!
 //! Each is a function that returns an `AnyView`: erasing its type keeps the Wasm small and the build quick.
 
+pub mod backing;
 mod brand;
 mod cascade;
 mod case;

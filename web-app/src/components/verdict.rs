@@ -7,6 +7,7 @@ use lineage_explain::words::Words;
 use lineage_proof::log::Kind;
 use lineage_proof::verify::{Claim, Claims, Finding, Standing, Verdict};
 
+use super::backing;
 use super::checks::all_checks;
 use super::{Icon, Setting, Tone, icon};
 use crate::platform::words::{about, text, words};
@@ -41,7 +42,7 @@ fn quiet(words: Words, claims: &Claims, document: &Document) -> AnyView {
     view! {
         <div class="verdict quiet" data-verdict=claims.verdict().name() role="status">
             <details>
-                <summary><span>{words.text("checked-quietly")}" "{limit}</span></summary>
+                <summary><span>{words.text("checked-quietly")}" "{limit}{backing::cautions(words, claims)}</span></summary>
                 <p>{what_was_checked(claims, document)}</p>
                 {findings(claims.all().iter())}
                 <p>{words.text("verdict-limits")}</p>
@@ -77,14 +78,14 @@ fn what_was_checked(claims: &Claims, document: &Document) -> String {
         (false, true) => Some("recorded"),
         (false, false) => None,
     };
-    let key = if claims.has_given_key() { "key-given" } else { "key-first-seen" };
+    let key = backing::key_message(claims);
     let rest = |more: Option<&str>| more.into_iter().chain([key]).fold(checked, |rest, id| rest + " " + &text(id));
     if claims.verdict() != Verdict::Verified {
-        return rest(Some("list-is-said"));
+        return rest(Some("list-is-said")) + &backing::all_of(words(), claims);
     }
     let newer =
         claims.as_of().map_or_else(|| text("newer-unchecked"), |time| about("nothing-newer", &words().time(time)));
-    format!("{} {newer}", rest(manner))
+    format!("{} {newer}{}", rest(manner), backing::all_of(words(), claims))
 }
 
 /// Why there is no document, and what to do next.

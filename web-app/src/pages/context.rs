@@ -34,12 +34,12 @@ impl App {
     pub fn start(own: Bin) -> Self {
         let router = Router::start(own);
         let access = Memo::new(move |_| {
-            let (Given { token, key, .. }, address) = (router.given.get(), router.address.get());
+            let (Given { token, key, policy, .. }, address) = (router.given.get(), router.address.get());
             // Only the demo answers with no token.
             let is_visitor = token.is_none();
             let role = address.get("as").or(is_visitor.then(|| "auditor".into()));
             let tamper = is_visitor && address.get("tamper").is_some();
-            Access { server: String::new(), token, key, role, viewer: address.get("viewer"), tamper }
+            Access { server: String::new(), token, key, policy, role, viewer: address.get("viewer"), tamper }
         });
         // One language was fetched for this load, so a link to another `lang` must load the page anew.
         let words = Words::new(&router.address.get_untracked().get("lang").unwrap_or_else(browser::language));

@@ -13,6 +13,8 @@ pub struct Access {
     pub token: Option<String>,
     /// The log's key, if the reader was given it.
     pub key: Option<String>,
+    /// The text of a witness policy, if the reader was given one.
+    pub policy: Option<String>,
     /// `as` and `viewer`.
     pub role: Option<String>,
     pub viewer: Option<String>,
@@ -49,11 +51,13 @@ impl Access {
 
     /// What this browser remembers of the server. A given key replaces a remembered one.
     pub fn trust(&self) -> Result<Trust, CheckError> {
-        let known = trust::recall(&self.server);
-        let Some(key) = &self.key else { return Ok(known) };
-        let key =
-            key.parse().map_err(|error| CheckError::Unusable(format!("the given key cannot be read: {error}")))?;
-        Ok(Trust { checkpoint: known.checkpoint, ..Trust::given(key) })
+        let mut trust = trust::recall(&self.server);
+        if let Some(key) = &self.key {
+            let unreadable = |error| CheckError::Unusable(format!("the given key cannot be read: {error}"));
+            trust.key = Some(key.parse().map_err(unreadable)?);
+            trust.key_given = true;
+        }
+        self.policy.iter().try_fold(trust, |trust, policy| trust.with_policy(policy))
     }
 
     /// `as` and `viewer`, for a query.

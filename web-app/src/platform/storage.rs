@@ -42,6 +42,8 @@ pub fn keep_typed(name: &str, text: Option<String>) {
 pub struct Given {
     pub token: Option<String>,
     pub key: Option<String>,
+    #[serde(default)]
+    pub policy: Option<String>,
     /// The path of the page that came with a receipt, and the record's digest.
     pub receipt: Option<(String, String)>,
     /// The token came in an address, and was not typed.
@@ -82,9 +84,11 @@ impl Given {
         let fragment = ["%3E", "%22", "%E3%80%82"].iter().fold(fragment, |rest, mark| rest.trim_end_matches(mark));
         // A key holds plus signs, which people paste unescaped.
         let pairs = UrlSearchParams::new_with_str(&fragment.trim_start_matches('#').replace('+', "%2B")).ok()?;
-        let [token, key, receipt] =
-            ["token", "key", "receipt"].map(|name| pairs.get(name).filter(|value| !value.is_empty()));
-        (token.is_some() || key.is_some() || receipt.is_some()).then(|| Self {
+        let [token, key, next, policy, receipt] =
+            ["token", "key", "next", "policy", "receipt"].map(|name| pairs.get(name).filter(|value| !value.is_empty()));
+        let key = key.map(|key| next.iter().fold(key, |key, next| format!("{key},{next}")));
+        (token.is_some() || key.is_some() || policy.is_some() || receipt.is_some()).then(|| Self {
+            policy: policy.or(self.policy.clone()),
             is_link: token.is_some() || self.is_link,
             token: token.or(self.token.clone()),
             key: key.or(self.key.clone()),

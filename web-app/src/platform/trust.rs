@@ -17,14 +17,15 @@ pub struct Kept {
 impl From<&Trust> for Kept {
     fn from(trust: &Trust) -> Self {
         let key = trust.key.as_ref().map(ToString::to_string);
-        Self { key, key_given: trust.key_given, checkpoint: trust.checkpoint.clone() }
+        Self { key, key_given: trust.key_source().is_given(), checkpoint: trust.checkpoint.clone() }
     }
 }
 
 impl From<Kept> for Trust {
     fn from(kept: Kept) -> Self {
         let key = kept.key.and_then(|key| key.parse().ok());
-        Self { key_given: kept.key_given && key.is_some(), key, checkpoint: kept.checkpoint }
+        let key_given = kept.key_given && key.is_some();
+        Self { key_given, key, checkpoint: kept.checkpoint, is_remembered: true, ..Self::default() }
     }
 }
 
@@ -38,12 +39,19 @@ pub fn recall(server: &str) -> Trust {
     kept.unwrap_or_default().into()
 }
 
+/// A log that went on under a new origin may be shorter than the old one was.
+fn is_ahead(kept: &Trust, trust: &Trust) -> bool {
+    let has_moved_on =
+        kept.key.as_ref().zip(trust.key.as_ref()).is_some_and(|(old, new)| new.retired_at(old).is_some());
+    kept.size() > trust.size() && !has_moved_on
+}
+
 /// Only a key that signed its checkpoint is kept, so a link with a wrong key spoils no later visit.
 /// A slower request or another tab never moves the checkpoint back.
 pub fn remember(server: &str, trust: &Trust) {
     let signed = trust.key.as_ref().zip(trust.checkpoint.as_ref());
     if signed.is_some_and(|(key, note)| lineage_proof::verify::open_checkpoint(note, key).is_ok())
-        && recall(server).size() <= trust.size()
+        && !is_ahead(&recall(server), trust)
         && let (Some(local), Ok(json)) = (local(), serde_json::to_string(&Kept::from(trust)))
     {
         local.set_item(&name(server), &json).ok();

@@ -2,7 +2,7 @@
 
 use lineage_proof::record::ClockReset;
 use lineage_proof::value::Name;
-use lineage_proof::verify::{Claim, Claims, Derived, KeySource, Swept, Verdict};
+use lineage_proof::verify::{Claim, Claims, Derived, Swept, Verdict};
 use serde::{Deserialize, Serialize};
 
 use super::Audit;
@@ -72,7 +72,7 @@ impl Report {
             checkpoint: checkpoint.note.clone(),
             origin: checkpoint.origin.clone(),
             size: checkpoint.size,
-            key_given: *key == KeySource::Given,
+            key_given: key.is_given(),
             counts: history.counts,
             skipped: std::mem::take(&mut history.skipped),
             self_settled: std::mem::take(&mut history.cases.self_settled),

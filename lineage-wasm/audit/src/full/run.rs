@@ -22,8 +22,9 @@ impl<T: Transport> Client<T> {
         let since = self.trust.size().map(|size| ("since", size.to_string()));
         let mut bundle = self.range(since.into_iter().chain([INDEX.is(1)]).collect()).await?;
         let audit = Audit::new(&self.domain, self.trust.admit(&bundle)?, self.trust.key_source());
-        let mut audit = audit.with_index(&bundle, self.trust.key.as_ref())?;
+        let mut audit = audit.with_index(&bundle, self.trust.key.as_deref())?;
         let index = bundle.cover.index.as_ref().map(|_| INDEX.is(1));
+        let backing = self.trust.backing_of(&audit.checkpoint, &bundle.cover)?;
         let work = async {
             loop {
                 let (size, sent) = (audit.checkpoint.size, bundle.runs.iter().map(|run| run.items.len() as u64));
@@ -49,7 +50,9 @@ impl<T: Transport> Client<T> {
             Ok(()) => self.deferred(&mut audit).await.err(),
             Err(error) => Some(error),
         };
-        Ok(audit.finish(stopped))
+        let mut report = audit.finish(stopped);
+        backing.claim(&mut report.claims, None);
+        Ok(report)
     }
 
     pub(crate) async fn range(&self, pairs: Vec<(&str, String)>) -> Result<Bundle, CheckError> {

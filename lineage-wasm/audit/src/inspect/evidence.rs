@@ -1,12 +1,13 @@
 //! Checking an evidence file, with no server to ask.
 
-use lineage_proof::log::{Checkpoint, Digest, merkle};
-use lineage_proof::record::bundle::Bundle;
+use lineage_proof::log::{Checkpoint, Digest, Note, merkle};
+use lineage_proof::record::bundle::{Bundle, Cosigned};
 use lineage_proof::record::evidence::{Evidence, EvidenceError, Manifest, Scope};
-use lineage_proof::verify::{Claim, KeySource, leaf_hashes, open_checkpoint};
+use lineage_proof::verify::{Claim, KeySource, leaf_hashes};
 use lineage_rules::access::Reader;
 
 use super::{FaultFile, Inspection, Section};
+use crate::keys::{not_logged, open_earlier};
 use crate::{Audit, CheckError, Page, Trust};
 
 impl From<EvidenceError> for CheckError {
@@ -30,18 +31,39 @@ struct Opened<'a> {
 impl<'a> Opened<'a> {
     fn new(bytes: &'a [u8], mut trust: Trust) -> Result<Self, CheckError> {
         let file = Evidence::read(bytes)?;
-        if *trust.key.get_or_insert(file.key.clone()) != file.key {
-            return Err(Claim::Logged.fails(None, format!("the file is signed by another key: {}", file.key)).into());
-        }
         let mut first = Bundle::from_bytes(file.bundles.first().copied().unwrap_or_default())?;
-        let checkpoint = open_checkpoint(&first.checkpoint, &file.key);
-        let checkpoint = Checkpoint::clone(&*checkpoint.map_err(|error| Claim::Logged.fails(None, error.to_string()))?);
-        // One of another log is left for `admit` to fail.
-        let earlier = trust.checkpoint.as_ref().and_then(|note| open_checkpoint(note, &file.key).ok());
-        if let Some(earlier) = earlier.filter(|earlier| earlier.size != checkpoint.size && earlier.size > 0) {
-            first.consistency = consistency(&file, earlier.size, checkpoint.size)?;
+        let (known, _) = trust.follow(&first.checkpoint, &file.manifest.key)?;
+        if known.all().all(|key| *key != file.key) {
+            let reason = format!(
+                "the file is signed by another key: {}. If the log had that key before, give the key of that time, or \
+                 today's as `lineage key --full` prints it",
+                file.key
+            );
+            return Err(Claim::Logged.fails(None, reason).into());
         }
-        let key = if trust.key_given { KeySource::Given } else { KeySource::File };
+        let checkpoint = Checkpoint::clone(&*open_earlier(&first.checkpoint, &known).map_err(not_logged)?);
+        let signer = Note::parse(&checkpoint.note).and_then(|note| known.signer_of(&note, checkpoint.size).cloned());
+        let signer = signer.map_err(not_logged)?;
+        // Or the thief of an old key could choose which of today's records a file holds.
+        if Note::parse(file.seal).and_then(|seal| seal.verify(&signer)).is_err() {
+            return Err(Claim::Logged.fails(None, "the file and its checkpoint are signed by different keys").into());
+        }
+        // One of another log is left for `admit` to fail.
+        let earlier = trust.checkpoint.as_ref().and_then(|note| open_earlier(note, &known).ok());
+        if let Some(earlier) = earlier.filter(|earlier| earlier.size > 0) {
+            if earlier.size != checkpoint.size {
+                first.consistency = consistency(&file, earlier.size, checkpoint.size)?;
+            }
+            let proof = first.consistency.clone();
+            first.cover.witnessing.cosigned.push(Cosigned { checkpoint: earlier.note.clone(), proof });
+        }
+        let is_retired = signer != *known;
+        trust.key = Some(if is_retired { signer.into() } else { known });
+        let key = match trust.key_source() {
+            KeySource::Server => KeySource::File,
+            _ if is_retired => KeySource::Retired,
+            source => source,
+        };
         Ok(Self { file, first, checkpoint, trust, key })
     }
 
@@ -63,15 +85,19 @@ impl<'a> Opened<'a> {
     }
 
     fn audit(mut self, mut progress: impl FnMut(u64, u64)) -> Result<Section, CheckError> {
-        let audit = Audit::new(&self.file.manifest.domain, self.trust.admit(&self.first)?, self.key);
-        let mut audit = audit.with_index(&self.first, self.trust.key.as_ref())?;
+        let admitted = self.trust.admit(&self.first)?;
+        let backing = self.trust.backing_of(&admitted.0, &self.first.cover)?;
+        let audit = Audit::new(&self.file.manifest.domain, admitted, self.key);
+        let mut audit = audit.with_index(&self.first, self.trust.key.as_deref())?;
         let taken = self.file.bundles.iter().try_for_each(|bundle| {
             audit.take(&Bundle::from_bytes(bundle)?)?;
             let (done, size) = audit.progress();
             progress(done, size);
             Ok(())
         });
-        Ok(audit.finish(taken.err()).into())
+        let mut section = Section::from(audit.finish(taken.err()));
+        backing.claim(&mut section.claims, None);
+        Ok(section)
     }
 
     fn section(self, progress: impl FnMut(u64, u64)) -> Result<Section, CheckError> {
@@ -120,7 +146,6 @@ fn consistency(file: &Evidence, earlier: u64, size: u64) -> Result<Vec<Digest>, 
 impl Inspection {
     /// `progress` is told how many entries of how many the audit of a whole domain has done.
     pub fn evidence(&self, file: &[u8], progress: impl FnMut(u64, u64)) -> Result<Section, CheckError> {
-        self.check_witness_keys()?;
         if let Some(fault) = FaultFile::read(file) {
             return self.fault_file(&fault);
         }
@@ -129,16 +154,19 @@ impl Inspection {
             if let Some(other) = self.domains.iter().find(|wanted| domain != *wanted) {
                 return Err(CheckError::Unusable(format!("this file is of the domain {domain}, not of {other:?}")));
             }
-            let (key, checkpoint) = (opened.file.key.clone(), opened.checkpoint.clone());
+            let key = opened.trust.key.clone().unwrap_or(opened.file.key.clone().into());
+            self.check_witness_keys(&key)?;
+            let checkpoint = opened.checkpoint.clone();
+            let cosigned = opened.first.cover.witnessing.cosigned.clone();
             let mut section = opened.section(progress)?.of_log(&key, &checkpoint);
-            self.witness(&checkpoint, &mut section.claims);
+            self.witness(&checkpoint, &cosigned, &mut section.claims);
             Ok(section)
         });
         let mut section = match checked {
             Err(CheckError::Fault(fault)) => {
                 let read = Evidence::read(file).ok();
                 let first = read.as_ref().and_then(|read| Bundle::from_bytes(read.bundles.first()?).ok());
-                let key = self.trust.key.as_ref().or(read.as_ref().map(|read| &read.key));
+                let key = self.trust.key.as_deref().or(read.as_ref().map(|read| &read.key));
                 Section::failed("The evidence file".into(), fault).of_failed_log(key, first.map(|it| it.checkpoint))
             }
             checked => checked?,
@@ -154,14 +182,15 @@ impl Inspection {
 
     /// An export's file must be of the export's own tree, which has been proved against any earlier checkpoint.
     pub(super) fn exported(
-        &self,
+        trust: &Trust,
         file: &[u8],
         domain: &str,
         tree: &Checkpoint,
         progress: impl FnMut(u64, u64),
     ) -> Result<Section, CheckError> {
-        let opened = Opened::new(file, Trust { checkpoint: None, ..self.trust.clone() })?;
-        let opened = Opened { key: self.trust.key_source(), ..opened };
+        let opened = Opened::new(file, Trust { checkpoint: None, ..trust.clone() })?;
+        // The tree's checkpoint is signed by today's key, which covers a file of the same root.
+        let opened = Opened { key: trust.key_source(), ..opened };
         if (opened.checkpoint.size, opened.checkpoint.root, &*opened.file.manifest.domain)
             != (tree.size, tree.root, domain)
         {

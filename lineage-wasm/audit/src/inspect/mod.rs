@@ -4,20 +4,21 @@ mod evidence;
 mod excerpt;
 mod fault_file;
 mod section;
+mod witnesses;
 
 pub use excerpt::Excerpt;
 pub(crate) use fault_file::{FaultFile, Fork};
 use lineage_api::LogInfo;
 use lineage_proof::log::{Checkpoint, VerifierKey};
-use lineage_proof::record::bundle::Bundle;
+use lineage_proof::record::bundle::{Bundle, Witnessing};
 use lineage_proof::record::evidence::{Evidence, EvidenceError};
-use lineage_proof::verify::{Claim, Claims, Fault, check_cosigned};
+use lineage_proof::verify::{Claim, Fault};
 pub use section::Section;
 use section::{SavedCheckpoint, SectionDetail};
 use serde::{Deserialize, Serialize};
 
 use super::tile_host::is_gone;
-use super::{CheckError, Client, TileHost, Transport, Trust, check_tree, escape};
+use super::{CheckError, Client, TileHost, Transport, TreeReport, Trust, check_tree, escape};
 
 /// The layout of a static export, as its `api/session` file states it.
 pub const EXPORT_VERSION: u32 = 1;
@@ -44,7 +45,7 @@ impl Inspection {
     pub fn since(&mut self, file: &[u8]) -> Result<(), CheckError> {
         let note = match Evidence::read(file) {
             Ok(evidence) => {
-                self.trust.key.get_or_insert(evidence.key);
+                self.trust.key.get_or_insert(evidence.key.into());
                 Bundle::from_bytes(evidence.bundles.first().copied().unwrap_or_default())?.checkpoint
             }
             Err(EvidenceError::Foreign | EvidenceError::CutOff(0)) => {
@@ -63,6 +64,7 @@ impl Inspection {
         };
         let unusable = |_| CheckError::Unusable("this is not an evidence file, a saved report or a checkpoint".into());
         self.trust.checkpoint = Some(Checkpoint::parse_saved(&note).map_err(unusable)?.note);
+        self.trust.is_remembered = false;
         Ok(())
     }
 
@@ -72,7 +74,6 @@ impl Inspection {
         transport: impl Transport + Clone,
         mut progress: impl FnMut(Phase, u64, u64),
     ) -> Result<Vec<Section>, CheckError> {
-        self.check_witness_keys()?;
         let mut host = TileHost::of_server(&transport);
         let info = match transport.get("/api/session").await.map(|info| serde_json::from_slice::<LogInfo>(&info)) {
             Ok(Ok(info)) => info,
@@ -80,7 +81,13 @@ impl Inspection {
             Err(error) if !(error.is_not_found() || (error.is_from_gateway() && is_gone(&error))) => return Err(error),
             _ => {
                 host = self.plain_host(&transport).await?;
-                LogInfo { export: None, key: String::new(), origin: String::new(), domains: Vec::new() }
+                LogInfo {
+                    export: None,
+                    key: String::new(),
+                    origin: String::new(),
+                    domains: Vec::new(),
+                    witnessing: Witnessing::default(),
+                }
             }
         };
         if let Some(newer) = info.export.filter(|version| *version > EXPORT_VERSION) {
@@ -89,16 +96,16 @@ impl Inspection {
             )));
         }
         let key = self.trust.key.clone().map_or_else(|| info.key.parse().map_err(CheckError::Unusable), Ok)?;
-        self.trust.key = Some(key.clone());
+        self.check_witness_keys(&key)?;
+        self.trust.key = Some(key);
         let note = host.checkpoint().await?;
-        let tree = check_tree(&host, &note, &self.trust, |done, size| progress(Phase::Tree, done, size));
-        let mut tree = match tree.await {
+        let tree = self.tree(&host, &note, &info, |done, size| progress(Phase::Tree, done, size));
+        let (tree, key) = match tree.await {
             Err(CheckError::Fault(fault)) => return Ok(self.failed(fault, Some(note))),
             tree => tree?,
         };
         let mut progress = |done, size| progress(Phase::Records, done, size);
         let checkpoint = &tree.checkpoint;
-        self.witness(checkpoint, &mut tree.claims);
         let mut readable: Vec<_> = info.domains.into_iter().map(|domain| domain.name).collect();
         if let Some(missing) = self.domains.iter().find(|wanted| !readable.contains(wanted)) {
             return Err(CheckError::Unusable(match info.export {
@@ -110,7 +117,11 @@ impl Inspection {
         let unread: Vec<_> = tree.domains.iter().filter(|name| !readable.iter().any(|read| read == *name)).collect();
         let title = format!("The log {}, {} entries", checkpoint.origin, checkpoint.size);
         // Each domain is proved against the tree's checkpoint, so that it cannot come from a fork.
-        let tied = Trust { checkpoint: Some(checkpoint.note.clone()), ..self.trust.clone() };
+        let mut tied = Trust { checkpoint: Some(checkpoint.note.clone()), is_remembered: false, ..self.trust.clone() };
+        // A domain's bundles cannot bring a quorum that the reader's own file brought, or that the log lacks.
+        if info.witnessing.is_empty() || !tree.claims.holds(Claim::Witnessed) {
+            tied.policy = None;
+        }
         let of_tree = tree.claims.clone();
         let domains_not_read = Some(unread.into_iter().map(ToString::to_string).collect());
         let detail = SectionDetail { domains_not_read, ..SectionDetail::default() };
@@ -122,7 +133,8 @@ impl Inspection {
                 Some(_) => {
                     let path = format!("/{}.evidence", escape(&domain));
                     let file = transport.get(&path).await;
-                    let checked = file.and_then(|file| self.exported(&file, &domain, checkpoint, &mut progress));
+                    let checked =
+                        file.and_then(|file| Self::exported(&tied, &file, &domain, checkpoint, &mut progress));
                     checked.map_err(|error| match error {
                         _ if error.is_not_found() => CheckError::Unusable(format!("the export lacks {}", &path[1..])),
                         CheckError::Unusable(why) => CheckError::Unusable(format!("{}: {why}", &path[1..])),
@@ -137,10 +149,48 @@ impl Inspection {
             if section.claims.holds(if info.export.is_some() { Claim::Logged } else { Claim::NotRewritten }) {
                 section.claims.copy(Claim::NotRewritten, &of_tree);
             }
+            if section.claims.holds(Claim::Logged)
+                && (tied.policy.is_none() && self.trust.policy.is_some() || !section.claims.holds(Claim::Witnessed))
+            {
+                section.claims.copy(Claim::Witnessed, &of_tree);
+            }
             section.detail.domain = Some(domain);
             sections.push(section);
         }
         Ok(sections)
+    }
+
+    /// The tree, with its witnesses and its changes of key. Also gives today's key.
+    async fn tree(
+        &mut self,
+        host: &TileHost<'_, impl Transport>,
+        note: &str,
+        info: &LogInfo,
+        progress: impl FnMut(u64, u64),
+    ) -> Result<(TreeReport, VerifierKey), CheckError> {
+        let signed = self.trust.open(note, &info.key)?;
+        self.check_witness_keys(&signed.key)?;
+        self.trust.key = Some(signed.key.clone());
+        self.trust.statements = signed.statements.clone();
+        let witnessing = self.tie_cosigned(host, &signed, &info.witnessing).await?;
+        let backing = self.trust.backing(&signed.checkpoint, &witnessing);
+        // A mirror, which names no key, may have dropped the line that carries the statements.
+        let is_mirror = info.key.is_empty() && signed.statements.is_empty();
+        if self.has_seen_commitment(&signed, backing.as_ref().ok())
+            && host.first_served(signed.checkpoint.size).await? == 0
+        {
+            self.trust.key = Some(signed.key.clone().confirmed());
+        }
+        let mut tree = check_tree(host, note, &self.trust, progress).await?;
+        if !is_mirror {
+            witnesses::check_key_records(&signed.statements, &tree.key_records, tree.first)?;
+        }
+        match backing {
+            Ok(backing) => backing.claim(&mut tree.claims, None),
+            Err(fault) => tree.claims.fail(fault),
+        }
+        self.witness(&tree.checkpoint, &witnessing.cosigned, &mut tree.claims);
+        Ok((tree, VerifierKey::clone(&signed.key)))
     }
 
     /// A host of tiles alone, such as a mirror. It does not say what the log's key is.
@@ -156,33 +206,7 @@ impl Inspection {
 
     /// The answer when the log itself fails. `note` is the checkpoint that was served.
     fn failed(&self, fault: Fault, note: Option<String>) -> Vec<Section> {
-        vec![Section::failed("The log".into(), fault).of_failed_log(self.trust.key.as_ref(), note)]
-    }
-
-    /// The log's own key, given by mistake, would otherwise pass for a witness's.
-    fn check_witness_keys(&self) -> Result<(), CheckError> {
-        self.witnesses.iter().find(|key| !key.cosigns()).map_or(Ok(()), |key| {
-            Err(CheckError::Unusable(format!("the key of {} is a log's key, not a witness's", key.name())))
-        })
-    }
-
-    /// Adds the witnesses to claims that have tied `checkpoint` to the earlier one. Other cosignatures are passed over.
-    fn witness(&self, checkpoint: &Checkpoint, claims: &mut Claims) {
-        let earlier = self.trust.checkpoint.as_ref().and_then(|note| Checkpoint::parse(note).ok());
-        for key in &self.witnesses {
-            let mut seen = [Some(checkpoint), earlier.as_ref()].into_iter().flatten();
-            match seen.find_map(|seen| Some((check_cosigned(seen, key)?, seen.size))) {
-                None => {
-                    let reason = format!("no checkpoint bears a valid cosignature by {}", key.name());
-                    claims.fail(Claim::NotRewritten.fails(None, reason));
-                }
-                Some((passed, size)) if claims.holds(Claim::Logged) => {
-                    let before = &claims.get(Claim::NotRewritten).reason;
-                    claims.hold(passed, format!("{before} {} cosigned the first {size} entries.", key.name()));
-                }
-                Some(_) => {}
-            }
-        }
+        vec![Section::failed("The log".into(), fault).of_failed_log(self.trust.key.as_deref(), note)]
     }
 }
 

@@ -25,6 +25,8 @@ pub(super) fn describe(envelope: &Envelope) -> String {
         Kind::Domain => format!("A version of the rules of {domain}, added on {at}."),
         Kind::Confirmation => format!("A check made outside the log, noted on {at}{role}."),
         Kind::Clock => format!("The log's clock was set back from {at} to {}.", spoken_time(envelope.logged)),
+        Kind::Key => format!("The log named its next key, or changed to it, at {at}."),
+        Kind::Origin => format!("The log went on under a new origin at {at}."),
         Kind::Decision => format!("{intent} was {status} in {domain} on {at}{role}."),
         Kind::Recorded => format!("{intent} was recorded as {status} in {domain} on {at}{role}."),
         kind => format!("This {} was {status} in {domain} on {at}{role}.", kind.name()),

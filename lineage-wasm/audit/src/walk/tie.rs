@@ -2,16 +2,16 @@
 
 use std::ops::Range;
 
-use lineage_proof::log::{Checkpoint, Digest, Leaf, VerifierKey, merkle};
+use lineage_proof::log::{Checkpoint, Digest, Leaf, LogKey, merkle};
 use lineage_proof::value::Map;
-use lineage_proof::verify::{Claim, Verified, check_extends, open_checkpoint};
+use lineage_proof::verify::{Claim, Verified, check_extends};
 
 use crate::tiles::{self, Tile, Tree, WIDTH};
-use crate::{CheckError, TileHost, Transport, Trust};
+use crate::{CheckError, TileHost, Transport, Trust, open_earlier};
 
 pub(super) struct Log<'a, T> {
     transport: &'a T,
-    key: VerifierKey,
+    key: LogKey,
     pub checkpoint: Verified<Checkpoint>,
     tiles: Map<Tile, Vec<u8>>,
 }
@@ -28,14 +28,13 @@ pub(super) async fn stated_size(transport: &impl Transport) -> Result<u64, Check
 impl<'a, T: Transport> Log<'a, T> {
     /// Checks the newest checkpoint against what the reader knows, and remembers it. `offered` is the server's key.
     pub async fn open(transport: &'a T, trust: &mut Trust, offered: &str) -> Result<Self, CheckError> {
-        let key = trust.key.clone().map_or_else(|| offered.parse().map_err(CheckError::Unusable), Ok)?;
-        let checkpoint = open_checkpoint(&note(transport).await?, &key);
-        let checkpoint = checkpoint.map_err(|error| Claim::Logged.fails(None, error.to_string()))?;
+        let signed = trust.open(&note(transport).await?, offered)?;
+        let (key, checkpoint) = (signed.key.clone(), signed.checkpoint.clone());
         let mut log = Self { transport, key, checkpoint, tiles: Map::default() };
-        if let Some(earlier) = &trust.checkpoint {
-            log.extends(earlier).await?;
+        if let Some(earlier) = &signed.earlier {
+            log.extends(&earlier.note).await?;
         }
-        (trust.key, trust.checkpoint) = (Some(log.key.clone()), Some(log.checkpoint.note.clone()));
+        trust.adopt(&signed);
         Ok(log)
     }
 
@@ -45,7 +44,7 @@ impl<'a, T: Transport> Log<'a, T> {
 
     /// Checks that the log has only grown since the checkpoint `earlier`.
     pub async fn extends(&mut self, earlier: &str) -> Result<(), CheckError> {
-        let earlier = open_checkpoint(earlier, &self.key).map_err(|error| {
+        let earlier = open_earlier(earlier, &self.key).map_err(|error| {
             Claim::NotRewritten.fails(None, format!("this is not the log that was seen before: {error}"))
         })?;
         let grew = (1..self.size()).contains(&earlier.size);

@@ -37,6 +37,10 @@ pub enum Kind {
     Correction = 13,
     /// A hold, an erasure that has to wait, or the end of either. It joins no row, and only staff are sent it.
     Retention = 14,
+    /// The log named its next key, or changed to it. It belongs to no domain.
+    Key = 15,
+    /// The log went on under a new origin. It belongs to no domain.
+    Origin = 17,
     /// The bytes of a message's attachment. It is a record apart, so that no page has to read or send them.
     File = 18,
 }
@@ -58,6 +62,8 @@ impl Kind {
         Self::Assignment,
         Self::Correction,
         Self::Retention,
+        Self::Key,
+        Self::Origin,
         Self::File,
     ];
 

@@ -22,6 +22,10 @@ pub enum NoteError {
     BadSignature(String),
     #[error("the checkpoint is of the log {found}, but the key is of {expected}")]
     OtherOrigin { found: String, expected: String },
+    #[error("a forged succession: {0}")]
+    Forged(&'static str),
+    #[error("the checkpoint is signed only by a key that the log retired at {0} entries")]
+    Retired(u64),
 }
 
 /// `name+id+base64`, of a log or of a witness.
@@ -52,6 +56,20 @@ impl VerifierKey {
         Self { name: format!("{}/{name}", self.name), ..self.clone() }
     }
 
+    /// The same key, for a log that goes on under another origin.
+    pub fn named(&self, name: &str) -> Result<Self, String> {
+        Ok(Self { name: log_name(name)?, ..self.clone() })
+    }
+
+    pub fn public(&self) -> &[u8; 32] {
+        self.public.as_bytes()
+    }
+
+    /// What a log publishes of its next key. It leaves out the name, and so outlasts a change of origin.
+    pub fn commitment(&self) -> Digest {
+        Digest::of(self.public())
+    }
+
     fn id(&self) -> [u8; 4] {
         key_id(&self.name, self.algorithm, self.public.as_bytes())
     }
@@ -70,7 +88,7 @@ impl VerifierKey {
     }
 }
 
-fn key_id(name: &str, algorithm: u8, public: &[u8]) -> [u8; 4] {
+pub(super) fn key_id(name: &str, algorithm: u8, public: &[u8]) -> [u8; 4] {
     let [a, b, c, d, ..] = Digest::of_all(&[name.as_bytes(), &[b'\n', algorithm], public]).0;
     [a, b, c, d]
 }
@@ -80,12 +98,19 @@ fn cosigned_message(text: &str, seconds: u64) -> String {
     format!("cosignature/v1\ntime {seconds}\n{text}")
 }
 
-fn signature_line(name: &str, body: &[&[u8]]) -> String {
+pub(super) fn signature_line(name: &str, body: &[&[u8]]) -> String {
     format!("— {name} {}\n", BASE64.encode(body.concat()))
 }
 
 fn is_key_name(name: &str) -> bool {
     !name.is_empty() && !name.contains(|c: char| c.is_whitespace() || c.is_control() || c == '+')
+}
+
+fn log_name(name: &str) -> Result<String, String> {
+    match is_key_name(name) {
+        true => Ok(name.into()),
+        false => Err(format!("{name:?} cannot name a log: it must not be empty or hold a space or a plus sign")),
+    }
 }
 
 /// The name, id, algorithm and bytes of a key of either kind.
@@ -122,18 +147,36 @@ impl fmt::Display for VerifierKey {
 pub struct SigningKey {
     name: String,
     secret: ed25519_dalek::SigningKey,
+    /// The key before it, while that signs too.
+    earlier: Option<ed25519_dalek::SigningKey>,
 }
 
 impl SigningKey {
     pub fn new(name: &str, seed: &[u8; 32]) -> Result<Self, String> {
-        if !is_key_name(name) {
-            return Err(format!("{name:?} cannot name a log: it must not be empty or hold a space or a plus sign"));
-        }
-        Ok(Self { name: name.into(), secret: ed25519_dalek::SigningKey::from_bytes(seed) })
+        Ok(Self { name: log_name(name)?, secret: ed25519_dalek::SigningKey::from_bytes(seed), earlier: None })
+    }
+
+    /// The same key, for a log that goes on under another origin.
+    pub fn named(&self, name: &str) -> Result<Self, String> {
+        Ok(Self { name: log_name(name)?, ..self.clone() })
+    }
+
+    /// A key whose notes also have a line by `earlier`, for readers who know only that one.
+    pub fn along_with(self, earlier: &Self) -> Self {
+        Self { earlier: Some(earlier.secret.clone()), ..self }
     }
 
     pub fn verifier(&self) -> VerifierKey {
-        VerifierKey { name: self.name.clone(), algorithm: SIGNATURE, public: self.secret.verifying_key() }
+        self.verifier_of(&self.secret)
+    }
+
+    /// The oldest key that signs.
+    pub fn first_verifier(&self) -> VerifierKey {
+        self.verifier_of(self.earlier.as_ref().unwrap_or(&self.secret))
+    }
+
+    fn verifier_of(&self, secret: &ed25519_dalek::SigningKey) -> VerifierKey {
+        VerifierKey { name: self.name.clone(), algorithm: SIGNATURE, public: secret.verifying_key() }
     }
 
     /// `PRIVATE+KEY+name+id+base64`. Not `Display`, so that it is never printed by accident.
@@ -144,8 +187,12 @@ impl SigningKey {
 
     /// The whole note for `text`, which ends in a newline.
     pub fn sign(&self, text: &str) -> String {
-        let signature = self.secret.sign(text.as_bytes()).to_bytes();
-        format!("{text}\n{}", signature_line(&self.name, &[&self.verifier().id(), &signature]))
+        let mut note = format!("{text}\n");
+        for secret in std::iter::once(&self.secret).chain(&self.earlier) {
+            let signature = secret.sign(text.as_bytes()).to_bytes();
+            note += &signature_line(&self.name, &[&self.verifier_of(secret).id(), &signature]);
+        }
+        note
     }
 
     /// One more line for a checkpoint's note, which says that `text` was the newest at that Unix time.
@@ -202,7 +249,7 @@ impl<'a> Note<'a> {
     }
 
     /// What follows the key's id in each of its lines.
-    fn signatures_by(&self, name: &str, id: [u8; 4]) -> Vec<&[u8]> {
+    pub(super) fn signatures_by(&self, name: &str, id: [u8; 4]) -> Vec<&[u8]> {
         let named = self.signatures.iter().filter(|(signer, _)| *signer == name);
         named.filter_map(|(_, body)| body.strip_prefix(&id)).collect()
     }
@@ -229,6 +276,6 @@ impl<'a> Note<'a> {
 }
 
 /// The time with which a cosignature starts, which must be below 2^63.
-fn time_of(cosignature: &[u8]) -> Option<u64> {
+pub(super) fn time_of(cosignature: &[u8]) -> Option<u64> {
     i64::from_be_bytes(*cosignature.first_chunk()?).try_into().ok()
 }

@@ -49,6 +49,33 @@ pub struct Cover {
     /// If the one item is a refusal: what would have passed, where only secret rules can tell.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub recourse: Option<serde_json::Value>,
+    #[serde(skip_serializing_if = "Witnessing::is_empty")]
+    pub witnessing: Witnessing,
+}
+
+/// What the log's witnesses have cosigned.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(default)]
+pub struct Witnessing {
+    /// The operator's own, in the format of c2sp.org/tlog-policy.
+    pub policy: Option<String>,
+    pub cosigned: Vec<Cosigned>,
+}
+
+/// A checkpoint of the log or of its index, with cosignatures.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Cosigned {
+    pub checkpoint: String,
+    /// Between it and the checkpoint of the same log that it comes with, from the smaller to the larger.
+    pub proof: Vec<Digest>,
+}
+
+impl Witnessing {
+    pub fn is_empty(&self) -> bool {
+        self.policy.is_none() && self.cosigned.is_empty()
+    }
 }
 
 /// The index of heads, as far as one bundle needs it.

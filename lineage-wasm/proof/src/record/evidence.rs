@@ -53,6 +53,8 @@ pub struct Manifest {
 pub struct Evidence<'a> {
     pub manifest: Manifest,
     pub key: VerifierKey,
+    /// The signed note that ends it. While a log signs with two keys, it has a line by each.
+    pub seal: &'a str,
     pub bundles: Vec<&'a [u8]>,
 }
 
@@ -135,10 +137,10 @@ impl<'a> Evidence<'a> {
         };
         let (manifest, bundles) = sections().map_err(|_: Malformed| changed)?;
         let (body, seal) = rest.split_at(rest.len() - cursor.0.len());
-        let seal = str::from_utf8(seal).ok().and_then(|seal| Note::parse(seal).ok());
-        let seal = seal.filter(|seal| seal.text == statement(Digest::of(body))).ok_or(changed)?;
+        let seal = str::from_utf8(seal).map_err(|_| changed)?;
+        let note = Note::parse(seal).ok().filter(|note| note.text == statement(Digest::of(body))).ok_or(changed)?;
         let manifest: Manifest = serde_json::from_slice(manifest).map_err(|_| changed)?;
-        let key = manifest.key.parse().ok().filter(|key| seal.verify(key).is_ok()).ok_or(changed)?;
-        Ok(Self { manifest, key, bundles })
+        let key = manifest.key.parse().ok().filter(|key| note.verify(key).is_ok()).ok_or(changed)?;
+        Ok(Self { manifest, key, seal, bundles })
     }
 }

@@ -8,6 +8,7 @@ mod disclosed;
 mod envelope;
 pub mod evidence;
 mod fold;
+mod key;
 mod part;
 mod raw;
 mod sealed;

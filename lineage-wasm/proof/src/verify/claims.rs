@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Alone, Passed};
+use super::{Alone, Continuation, Passed, Vouched};
 use crate::value::Time;
 
 /// Where the reader got the key that Logged rests on.
@@ -11,6 +11,12 @@ use crate::value::Time;
 pub enum KeySource {
     /// From somewhere other than the server or the file.
     Given,
+    /// The given key had committed to it.
+    Successor,
+    /// The given key has named it, but the reader had no commitment to hold that against.
+    Unconfirmed,
+    /// The log had it before the given key.
+    Retired,
     Server,
     File,
 }
@@ -20,9 +26,23 @@ impl KeySource {
         if is_given { Self::Given } else { Self::Server }
     }
 
+    /// Whether it rests on nothing that the server or the file said.
+    pub fn is_given(self) -> bool {
+        matches!(self, Self::Given | Self::Successor | Self::Retired)
+    }
+
     pub fn in_words(self) -> &'static str {
         match self {
             Self::Given => "the key that you gave",
+            Self::Successor => "the key to which the one that you gave had committed the log",
+            Self::Unconfirmed => {
+                "a successor of the key that you gave. That change is unconfirmed: you had no commitment to it, so \
+                 whoever held the old key could have made it"
+            }
+            Self::Retired => {
+                "a key that the log has since retired. A thief of that key could have signed it later, so check it \
+                 against the live log"
+            }
             Self::Server => "the key first seen from this server",
             Self::File => "the key that the file itself names. Give the log's key to know whose file it is",
         }
@@ -118,11 +138,27 @@ pub struct Finding {
     /// Of Nothing newer, if it holds: the time up to which it does.
     #[serde(default, rename = "asOf", skip_serializing_if = "Option::is_none")]
     pub as_of: Option<Time>,
+    /// Of Witnessed, if there is a policy.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub vouched: Option<Vouched>,
+    /// Of Logged: the origins that the log has had, oldest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub continues: Vec<Continuation>,
 }
 
 impl Finding {
     fn new(claim: Claim, standing: Standing, reason: impl Into<String>) -> Self {
-        Self { claim, standing, reason: reason.into(), entry: None, key: None, excused: false, as_of: None }
+        Self {
+            claim,
+            standing,
+            reason: reason.into(),
+            entry: None,
+            key: None,
+            excused: false,
+            as_of: None,
+            vouched: None,
+            continues: Vec::new(),
+        }
     }
 }
 
@@ -180,7 +216,7 @@ impl Claims {
 
     /// Whether Logged rests on a key that came from somewhere other than the server.
     pub fn has_given_key(&self) -> bool {
-        self.get(Claim::Logged).key == Some(KeySource::Given)
+        self.get(Claim::Logged).key.is_some_and(KeySource::is_given)
     }
 
     pub fn holds(&self, claim: Claim) -> bool {
@@ -211,6 +247,21 @@ impl Claims {
     /// The time up to which nothing newer was left out. `None` if that was not checked.
     pub fn as_of(&self) -> Option<Time> {
         self.get(Claim::NothingNewer).as_of
+    }
+
+    /// Says who vouched. Witnessed holds by `passed`, and without that is not checked.
+    pub fn vouch(&mut self, passed: Option<Passed>, vouched: Vouched, reason: String) {
+        let standing = if passed == Some(Passed(Claim::Witnessed)) { Standing::Holds } else { Standing::NotChecked };
+        self.set(Finding { vouched: Some(vouched), ..Finding::new(Claim::Witnessed, standing, reason) });
+    }
+
+    /// Adds to Logged those that it does not tell of yet.
+    pub fn tell_of_origins(&mut self, continues: &[Continuation]) {
+        let logged = &mut self.0[Claim::Logged as usize];
+        for continuation in continues.iter().skip(logged.continues.len()) {
+            logged.reason += &format!(" {continuation}");
+            logged.continues.push(continuation.clone());
+        }
     }
 
     /// The token that a claim was held by, for a report that sums up several pages.

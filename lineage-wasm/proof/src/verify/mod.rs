@@ -7,12 +7,14 @@ mod doubts;
 mod erasures;
 mod heads;
 mod masked;
+mod origins;
 mod owed;
 mod proofs;
 mod replay;
 mod revisions;
 mod sweep;
 mod timeline;
+mod witnessed;
 
 use std::sync::Arc;
 
@@ -23,11 +25,13 @@ pub use doubts::{Doubt, hides_change, possible_reversals};
 pub use erasures::{Erasures, Unproved};
 pub use heads::{Heads, IndexCheckpoint};
 pub use masked::Masked;
+pub use origins::Continuation;
 pub use owed::{Entitlement, OPERATOR, check_whole};
 pub use proofs::{Checked, OpenedBundle, check_run, leaf_hashes, open_bundle};
 pub use replay::{Agreement, check_reads, check_replay};
 pub use revisions::Derived;
 pub use sweep::{Follower, Sweep, Swept};
+pub use witnessed::{Quorum, Vouched, Voucher, check_witnesses};
 
 use crate::record::Record;
 

@@ -8,13 +8,14 @@ use lineage_audit::tiles::{HEIGHT, WIDTH};
 use lineage_audit::walk::{OutsideCheck, Reference, Via};
 use lineage_proof::log::merkle::Frontier;
 use lineage_proof::log::{Checkpoint, Digest, Entry, Kind, Leaf, World};
-use lineage_proof::record::{Draft, Record};
+use lineage_proof::record::{Draft, Record, Seed};
 use lineage_proof::value::{Set, Time};
 use lineage_proof::verify::Verified;
 use lineage_rules::engine::{Key, fold};
 
 use super::deferral::Deferral;
 use super::heads::Unrevised;
+use super::keyring::KeyState;
 use super::writer::SLICE;
 use super::{Book, Snapshot, posting, random};
 use crate::error::{Class, Result};
@@ -70,6 +71,12 @@ impl<'a> Batch<'a> {
         self.snapshot.catalog = self.catalog.at(time);
     }
 
+    /// Changes the keys that sign. `checkpoint` is of the committed tree, signed by them.
+    pub(super) fn go_on_under(&mut self, keys: Arc<KeyState>, checkpoint: Checkpoint) {
+        self.snapshot.keys = keys;
+        self.snapshot.checkpoint = checkpoint;
+    }
+
     /// The index of the next entry.
     pub fn size(&self) -> u64 {
         self.checkpoint.size + self.leaves.len() as u64
@@ -109,8 +116,13 @@ impl<'a> Batch<'a> {
 
     /// Seals a draft, appends it, and brings the state and the indexes up to it. `reads` is what deciding it read.
     pub fn append(&mut self, draft: Draft, reads: Set<Key>) -> Result<Verified<Record>> {
+        self.append_seeded(draft, random()?, reads)
+    }
+
+    /// A seed that is not random is only for a record that hides nothing.
+    pub(super) fn append_seeded(&mut self, draft: Draft, seed: Seed, reads: Set<Key>) -> Result<Verified<Record>> {
         self.check_in_force(&draft)?;
-        let (record, sealed) = Verified::seal(draft, self.size(), random()?, self.now);
+        let (record, sealed) = Verified::seal(draft, self.size(), seed, self.now);
         let (index, envelope) = (record.index, &record.envelope);
         let entry = Entry::of_record(index, self.previous, record.digest, envelope.rules.unwrap_or(record.digest));
         let leaf = Leaf::new(envelope.kind, envelope.domain.clone(), record.digest, entry.entry_hash);
@@ -169,7 +181,7 @@ impl<'a> Batch<'a> {
         }
         let tiles = new_tile_hashes(&mut frontier, self.leaves.iter().copied());
         tiles.iter().try_for_each(|((level, number), hashes)| self.db.extend_tile(*level, *number, hashes))?;
-        let checkpoint = Checkpoint::sign(&self.ledger.key, frontier.size(), frontier.root());
+        let checkpoint = self.keys.sign(&self.signer()?, frontier.size(), frontier.root());
         self.db.set_meta("time", &self.now.to_string())?;
         self.db.set_meta("checkpoint", &checkpoint.note).map(|()| checkpoint)
     }

@@ -58,8 +58,8 @@ impl Bench {
     fn on(database: Option<String>) -> Self {
         let (folder, fuse) = (TempDir::new().unwrap(), Fuse::default());
         let location = Location { database, ..Location::folder(folder.path()) };
-        let Ledger { store, key, .. } = Ledger::open(&location).unwrap();
-        let ledger = Ledger::over(Arc::into_inner(store).unwrap().with_fuse(fuse.clone()), key);
+        let Ledger { store, keyring, .. } = Ledger::open(&location).unwrap();
+        let ledger = Ledger::over(Arc::into_inner(store).unwrap().with_fuse(fuse.clone()), keyring);
         add_version(&ledger, INVEST).unwrap();
         let mandate = json!({"account": "acc", "agentId": "bot", "maxAmount": 1000, "dailyLimit": 1000,
             "assets": ["bond"], "expiresAt": "2200-01-01T00:00:00Z"});

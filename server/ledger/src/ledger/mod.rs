@@ -8,6 +8,7 @@ mod catalog;
 mod clock;
 mod commits;
 mod copy;
+mod cosigned;
 mod deferral;
 mod erase;
 mod expiry;
@@ -17,6 +18,7 @@ mod heads;
 mod holds;
 mod journal;
 mod key;
+mod keyring;
 mod location;
 mod long;
 mod meter;
@@ -33,6 +35,7 @@ mod scratch;
 mod side_log;
 mod snapshot;
 mod submit;
+mod succession;
 mod totals;
 mod trail;
 #[cfg(test)]
@@ -52,13 +55,16 @@ pub use casework::Handover;
 use catalog::Catalog;
 pub use clock::{instant, now, random, start_of_day, timestamp, zone};
 pub use commits::HeadConflict;
-pub use copy::restore;
+pub use copy::{NewOrigin, Restored, restore};
+pub use cosigned::PublicLog;
 pub use deferral::{Deferred, Tried};
 pub use erase::Erased;
 pub use heads::{IndexKeeper, LastRevision};
 use hmac::{Hmac, KeyInit, Mac};
 pub use journal::{Journal, JournalKeeper};
-use lineage_proof::log::{SigningKey, VerifierKey};
+pub use key::save as save_keys;
+use keyring::Keyring;
+use lineage_proof::log::{LogKey, VerifierKey};
 pub use location::Location;
 pub use long::LongWrite;
 pub use meter::{MAX_WEIGHT, json_bytes, too_heavy};
@@ -81,7 +87,7 @@ use crate::store::Store;
 
 pub struct Ledger {
     store: Arc<Store>,
-    key: SigningKey,
+    keyring: Arc<Keyring>,
     /// What one decision may spend. A scratch ledger has no limit, since it must take whatever was logged.
     max_steps: u64,
     catalog: Arc<Mutex<Arc<Catalog>>>,
@@ -91,10 +97,10 @@ pub struct Ledger {
 }
 
 impl Ledger {
-    fn over(store: Store, key: SigningKey) -> Self {
+    fn over(store: Store, keyring: Arc<Keyring>) -> Self {
         Self {
             store: store.into(),
-            key,
+            keyring,
             max_steps: u64::MAX,
             catalog: Arc::default(),
             has_journal_keeper: Arc::default(),
@@ -107,7 +113,7 @@ impl Ledger {
     pub fn for_another_thread(&self) -> Self {
         Self {
             store: self.store.clone(),
-            key: self.key.clone(),
+            keyring: self.keyring.clone(),
             max_steps: self.max_steps,
             catalog: self.catalog.clone(),
             has_journal_keeper: self.has_journal_keeper.clone(),
@@ -120,13 +126,20 @@ impl Ledger {
         self.store.read(copy::refuse_if_moved)
     }
 
+    /// As this process last saw it.
     pub fn verifier_key(&self) -> VerifierKey {
-        self.key.verifier()
+        self.keyring.last_state().key.clone()
     }
 
-    /// A hash that only a holder of the signing key can compute. `purpose` holds no NUL.
+    /// With the commitment to the next key, and the keys before it.
+    pub fn full_key(&self) -> Result<LogKey> {
+        self.store.read(keyring::KeyState::read)?.full_key()
+    }
+
+    /// A hash that only a holder of the signing key can compute, and that outlasts a change of that key. `purpose` holds no NUL.
     pub fn keyed_hash(&self, purpose: &str, bytes: &[u8]) -> Result<[u8; 32]> {
-        let mac = Hmac::<sha2::Sha256>::new_from_slice(self.key.reveal().as_bytes()).map_err(internal)?;
+        let secret = self.keyring.hash_secret.ok_or_else(|| internal("the secret behind keyed hashes is missing"))?;
+        let mac = Hmac::<sha2::Sha256>::new_from_slice(&secret).map_err(internal)?;
         Ok(mac.chain_update(purpose).chain_update([0]).chain_update(bytes).finalize().into_bytes().into())
     }
 

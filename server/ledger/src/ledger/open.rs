@@ -53,11 +53,23 @@ impl Ledger {
     pub fn open_as_found(location: &Location) -> Result<Self> {
         let store = location.store()?;
         let max_steps = location.max_steps.unwrap_or(steps::DEFAULT_LIMIT);
-        key::load_or_create(&store, location).map(|key| Self { max_steps, ..Self::over(store, key) })
+        key::load_or_create(&store, location).map(|keyring| Self { max_steps, ..Self::over(store, keyring.into()) })
     }
 
     /// As [`Self::open_as_found`], for a verb that a mistyped place must not give a new, empty log to work on.
     pub fn open_existing(location: &Location) -> Result<Self> {
+        Self::check_exists(location).and_then(|()| Self::open_as_found(location))
+    }
+
+    /// As [`Self::open_existing`], for work that can do without the signing key: to check the log, or to change that key.
+    pub fn open_without_secret(location: &Location) -> Result<Self> {
+        Self::check_exists(location)?;
+        let store = location.store()?;
+        let max_steps = location.max_steps.unwrap_or(steps::DEFAULT_LIMIT);
+        key::load_any(&store, location).map(|keyring| Self { max_steps, ..Self::over(store, keyring.into()) })
+    }
+
+    fn check_exists(location: &Location) -> Result<()> {
         match &location.database {
             None if !Store::exists_in(&location.folder) => {
                 Err(bad_request("it holds no log").at(location.folder.display()))
@@ -65,7 +77,7 @@ impl Ledger {
             Some(_) if location.store()?.read(|db| db.meta("key"))?.is_none() => {
                 Err(bad_request("the database holds no log"))
             }
-            _ => Self::open_as_found(location),
+            _ => Ok(()),
         }
     }
 
@@ -94,7 +106,7 @@ impl Ledger {
             return Ok(self);
         }
         let copy = self.store.read(upgraded_copy).map_err(failed_upgrade)?;
-        Ok(Self { max_steps: self.max_steps, ..Self::over(copy, self.key.clone()) })
+        Ok(Self { max_steps: self.max_steps, ..Self::over(copy, self.keyring.clone()) })
     }
 
     pub fn exists_in(folder: &Path) -> bool {

@@ -11,6 +11,7 @@ use lineage_proof::value::{Set, Value};
 use lineage_rules::engine::{Key, Proposal, Side, Tracked, decide};
 use lineage_rules::whatif::ReversalRequest;
 
+use super::keyring::Keyring;
 use super::scratch::Scratch;
 use super::snapshot::stored_checkpoint;
 use super::{Batch, Book, Ledger, Location, Stored, heads, key};
@@ -132,8 +133,8 @@ impl<'a> Replay<'a> {
         log::Note::parse(&checkpoint.note).and_then(|note| note.verify(&signer)).map_err(broken)?;
         let folder = Scratch::new()?;
         let (store, key) = (Location::folder(&folder.folder()).store()?, key::generate(None)?);
-        store.write(|db| key::adopt(db, &key))?;
-        let scratch = Ledger::over(store, key);
+        let keyring = store.write(|db| key::adopt(db, &key).and_then(|()| Keyring::open(db, None, vec![key])))?;
+        let scratch = Ledger::over(store, keyring.into());
         for start in (0..checkpoint.size).step_by(BATCH as usize) {
             let mut entries = start..checkpoint.size.min(start + BATCH);
             scratch.write_alone(|batch| {

@@ -66,15 +66,25 @@ impl SideTree<'_> {
         self.snapshot.key().for_log(self.log.name())
     }
 
-    pub(super) fn signed<T>(&self, sign: impl FnOnce(&SigningKey) -> T) -> T {
-        self.snapshot.signed(|key| sign(&key.for_log(self.log.name())))
+    pub(super) fn signer(&self) -> Result<SigningKey> {
+        Ok(self.snapshot.signer()?.for_log(self.log.name()))
+    }
+
+    /// The newest, with its signature checked. `None` until something is appended.
+    pub(super) fn signed_if_any(&self) -> Result<Option<Checkpoint>> {
+        self.log.stored_checkpoint(self.snapshot.db)?.map(|_| self.signed_checkpoint()).transpose()
+    }
+
+    /// Stores the same tree under today's key and origin.
+    pub(super) fn sign_again(&self, old: &Checkpoint) -> Result<()> {
+        self.snapshot.db.set_meta(&self.log.meta_name(), &Checkpoint::sign(&self.signer()?, old.size, old.root).note)
     }
 
     /// The newest. It is of size 0 until something is appended.
     pub fn checkpoint(&self) -> Result<Checkpoint> {
         match self.log.stored_checkpoint(self.snapshot.db)? {
             Some(checkpoint) => Ok(checkpoint),
-            None => Ok(self.signed(|key| Checkpoint::sign(key, 0, merkle::root(&[])))),
+            None => Ok(Checkpoint::sign(&self.signer()?, 0, merkle::root(&[]))),
         }
     }
 
@@ -135,7 +145,7 @@ impl Batch<'_> {
         for ((level, number), hashes) in new_tile_hashes(&mut frontier, hashes) {
             db.extend_side_tile(name, level, number, &hashes)?;
         }
-        let checkpoint = side.signed(|key| Checkpoint::sign(key, frontier.size(), frontier.root()));
+        let checkpoint = Checkpoint::sign(&side.signer()?, frontier.size(), frontier.root());
         db.set_meta(&log.meta_name(), &checkpoint.note).map(|()| checkpoint)
     }
 }

@@ -4,13 +4,14 @@ use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
 use lineage_api::Damage;
-use lineage_proof::log::{Checkpoint, Kind, SigningKey, VerifierKey, merkle};
+use lineage_proof::log::{Checkpoint, Kind, LogKey, SigningKey, VerifierKey, merkle};
 use lineage_proof::record::Record;
 use lineage_proof::value::{Map, Name, Row, RowKey, Time};
 use lineage_proof::verify::{Verified, open_checkpoint};
 use lineage_rules::domain::Versions;
 
 use super::catalog::Catalog;
+use super::keyring::KeyState;
 use super::meter::Meter;
 use super::{Book, Ledger};
 use crate::error::{Class, Error, Result, not_found};
@@ -31,6 +32,7 @@ pub struct Snapshot<'a> {
     /// The newest that is committed.
     pub checkpoint: Checkpoint,
     pub(super) ledger: &'a Ledger,
+    pub(super) keys: Arc<KeyState>,
     pub(super) catalog: Arc<Catalog>,
     pub(super) rows: RefCell<RowCache>,
     pub(super) meter: RefCell<Option<Meter>>,
@@ -64,6 +66,7 @@ impl<'a> Snapshot<'a> {
         let checkpoint = stored_checkpoint(db)?;
         Ok(Self {
             db,
+            keys: ledger.keyring.state(db, &checkpoint)?,
             checkpoint,
             ledger,
             catalog: Catalog::current(ledger, db)?,
@@ -80,7 +83,12 @@ impl<'a> Snapshot<'a> {
     }
 
     pub fn key(&self) -> VerifierKey {
-        self.ledger.verifier_key()
+        self.keys.key.clone()
+    }
+
+    /// With the commitment to the next key, and the keys before it.
+    pub fn full_key(&self) -> Result<LogKey> {
+        self.keys.full_key()
     }
 
     /// The checkpoint of the log's first `size` entries. Ed25519 is deterministic, so one that was served comes out the same.
@@ -95,7 +103,11 @@ impl<'a> Snapshot<'a> {
         if size > 0 && !merkle::verify_consistency((size, &root), (newest.size, &newest.root), &proof) {
             return Err(tiles_differ());
         }
-        Ok(Checkpoint::sign(&self.ledger.key, size, root))
+        Ok(match self.signer() {
+            Ok(signer) => self.keys.sign(&signer, size, root),
+            // An audit proves every run into the first checkpoint that it was sent, so it can do without this one's note.
+            Err(_) => Checkpoint { size, root, ..self.checkpoint.clone() },
+        })
     }
 
     /// All that is signed must follow from this, or whoever can write to the store could have a fork signed.
@@ -104,9 +116,9 @@ impl<'a> Snapshot<'a> {
             .map_err(|error| Class::Integrity.because(format!("the stored checkpoint: {error}")))
     }
 
-    /// For statements other than checkpoints. Their text must not read as one.
-    pub fn signed<T>(&self, sign: impl FnOnce(&SigningKey) -> T) -> T {
-        sign(&self.ledger.key)
+    /// Fails if this process lacks today's key. Any text that it signs but a checkpoint must not read as one.
+    pub fn signer(&self) -> Result<SigningKey> {
+        self.ledger.keyring.signer(&self.keys)
     }
 
     pub fn domains(&self) -> impl Iterator<Item = &Versions> {
@@ -118,7 +130,7 @@ impl<'a> Snapshot<'a> {
         Ok(Book { snapshot: self, name: versions.newest().name.clone(), versions })
     }
 
-    pub(super) fn or_note<T: Default>(&self, result: Result<T>) -> T {
+    pub(crate) fn or_note<T: Default>(&self, result: Result<T>) -> T {
         result.unwrap_or_else(|error| {
             // Whatever ran past its meter is thrown away whole.
             if !self.is_past_meter() {

@@ -6,13 +6,13 @@ use lineage_api::NeedsBody;
 use lineage_api::parameter::{RULES, SINCE, VERSIONS};
 use lineage_proof::log::Checkpoint;
 use lineage_proof::log::merkle::{consistency_path, inclusion_path};
-use lineage_proof::record::bundle::{Bundle, Cover, Run, RunItem};
+use lineage_proof::record::bundle::{Bundle, Cover, Run, RunItem, Witnessing};
 use lineage_rules::whatif::Recourse;
 
 use super::select::Selection;
 use super::{Query, View};
 use crate::error::{Result, forbidden, internal};
-use crate::ledger::Stored;
+use crate::ledger::{PublicLog, Stored};
 
 /// Proof that a view's reader may have every part of every record of its domain.
 #[derive(Clone, Copy)]
@@ -29,12 +29,18 @@ impl View<'_> {
             .tree()
             .roots(since.map(|since| consistency_path(since, checkpoint.size)).unwrap_or_default())?;
         let (reader, key) = (self.reader.clone(), self.book.snapshot.key().to_string());
+        // Only an audit's first bundle has its checkpoint read.
+        let witnessing = match query.get("from").is_none_or(|from| from == "0") {
+            true => self.book.snapshot.witnessing(PublicLog::Main, checkpoint.size)?,
+            false => Witnessing::default(),
+        };
         let cover = Cover {
             domain: self.book.name.clone(),
             key,
             role: reader.role,
             user: reader.user,
             confined: reader.within.is_some(),
+            witnessing,
             ..Cover::default()
         };
         Ok(Bundle { checkpoint: checkpoint.note.clone(), cover, consistency, runs: Vec::new() })

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use lineage_api::parameter::{AFTER, ATTEMPTS, EFFECT_ID, ENTITY, ID, ORDER, Parameter, SAMPLE, SEED, WHERE};
 use lineage_audit::{MAX_HELD, query as query_string};
+use lineage_proof::log::SigningKey;
 use lineage_proof::record::bundle::{Bundle, RunItem};
 use lineage_proof::record::evidence::{Evidence, EvidenceWriter, Manifest, Scope};
 
@@ -27,6 +28,8 @@ fn too_large(limit: String) -> crate::error::Error {
 /// What is left to write of a whole domain's file.
 pub struct EvidenceFile {
     writer: EvidenceWriter,
+    /// The log may change its key while the file is written.
+    signer: SigningKey,
     size: u64,
     index: Option<AuditedIndex>,
     bundles: VecDeque<Measured>,
@@ -65,33 +68,34 @@ impl View<'_> {
         };
         let limit = if scope == Scope::Domain { 1 } else { MAX_HELD };
         let selection = self.select_up_to(&Query { limit, ..query.clone() }, MAX_WEIGHT)?;
-        let snapshot = self.book.snapshot;
+        let signer = self.book.snapshot.signer()?;
         let manifest = Manifest {
             domain: self.book.name.clone(),
-            key: snapshot.key().to_string(),
+            // A reader of release 0.1.0 wants the very key that they were given.
+            key: signer.first_verifier().to_string(),
             scope,
             query: query_string(KEPT.into_iter().filter_map(|kept| Some(kept.is(query.get(kept)?)))),
             size: selection.size,
         };
         if scope == Scope::Domain {
-            return self.start_domain(&manifest);
+            return self.start_domain(&manifest, signer);
         }
         if selection.next.is_some() {
             return Err(too_large(format!("{MAX_HELD} chosen records, or {} MiB of them", MAX_WEIGHT >> 20)));
         }
         let mut bundle = self.bundle(&selection, &Query::parse("")?)?;
-        bundle.cover.index = self.index_of(&selection, query)?;
+        self.attach_index(&mut bundle, self.index_of(&selection, query)?)?;
         drop(selection);
         let bundles = vec![bundle.to_bytes()];
         drop(bundle);
-        Ok((snapshot.signed(|key| Evidence::write(&manifest, bundles, key)), None))
+        Ok((Evidence::write(&manifest, bundles, &signer), None))
     }
 
     /// The next piece. The snapshot may be a later one than that of the first.
     pub fn continue_evidence(&self, mut file: EvidenceFile) -> Result<(Vec<u8>, Option<EvidenceFile>)> {
         let mut piece = Vec::new();
         let Some(Measured { from, length }) = file.bundles.pop_front() else {
-            self.book.snapshot.signed(|key| file.writer.finish(&mut piece, key));
+            file.writer.finish(&mut piece, &file.signer);
             return Ok((piece, None));
         };
         let bundle = self.range_of_file(from, file.size, file.index.as_ref())?.to_bytes();
@@ -125,8 +129,7 @@ impl View<'_> {
         self.refuse_later_erasure(&bundle, size).map(|()| bundle)
     }
 
-    fn start_domain(&self, manifest: &Manifest) -> Result<(Vec<u8>, Option<EvidenceFile>)> {
-        let snapshot = self.book.snapshot;
+    fn start_domain(&self, manifest: &Manifest, signer: SigningKey) -> Result<(Vec<u8>, Option<EvidenceFile>)> {
         let index = self.audited_index(manifest.size)?;
         let mut measured = VecDeque::new();
         let mut held = Vec::new();
@@ -146,10 +149,15 @@ impl View<'_> {
             }
         }
         if total <= HELD_BYTES {
-            return Ok((snapshot.signed(|key| Evidence::write(manifest, held, key)), None));
+            return Ok((Evidence::write(manifest, held, &signer), None));
         }
         let lengths: Vec<_> = measured.iter().map(|bundle| bundle.length).collect();
-        let (writer, start) = snapshot.signed(|key| EvidenceWriter::start(manifest, &lengths, key));
-        Ok((start, Some(EvidenceFile { writer, size: manifest.size, index, bundles: measured })))
+        let (mut writer, mut start) = EvidenceWriter::start(manifest, &lengths, &signer);
+        // The first has the cosignatures, which may have changed by the next snapshot.
+        if let Some(first) = held.first() {
+            writer.add(&mut start, first);
+            measured.pop_front();
+        }
+        Ok((start, Some(EvidenceFile { writer, signer, size: manifest.size, index, bundles: measured })))
     }
 }

@@ -9,7 +9,7 @@ use lineage_proof::record::bundle::{Bundle, CarriedIndex};
 use super::select::Selection;
 use super::{Query, View};
 use crate::error::{Class, Result};
-use crate::ledger::SideLog;
+use crate::ledger::{PublicLog, SideLog};
 
 /// The checkpoint of the index that all the bundles of one audit carry.
 #[derive(Clone, Debug)]
@@ -35,7 +35,7 @@ impl View<'_> {
         let selection = self.select(query)?;
         let mut bundle = self.bundle(&selection, query)?;
         if query.wants_index {
-            bundle.cover.index = self.index_of(&selection, query)?;
+            self.attach_index(&mut bundle, self.index_of(&selection, query)?)?;
         }
         Ok(bundle)
     }
@@ -102,7 +102,16 @@ impl View<'_> {
         let first = snapshot.revisions_below(from.min(end), index.size)?;
         let past = snapshot.revisions_below(end + 1, index.size)?;
         let revisions = Revisions { first, all: snapshot.revisions_for(&self.book.name, first..past)? };
-        bundle.cover.index = Some(CarriedIndex { checkpoint: index.note.clone(), proof: revisions.to_text() });
+        self.attach_index(bundle, Some(CarriedIndex { checkpoint: index.note.clone(), proof: revisions.to_text() }))
+    }
+
+    /// With what the witnesses have seen of it, if the bundle tells of them.
+    pub(super) fn attach_index(&self, bundle: &mut Bundle, index: Option<CarriedIndex>) -> Result<()> {
+        if let Some(index) = index.as_ref().filter(|_| !bundle.cover.witnessing.is_empty()) {
+            let size = Checkpoint::parse(&index.checkpoint).map_or(0, |checkpoint| checkpoint.size);
+            bundle.cover.witnessing.cosigned.extend(self.book.snapshot.witnessing(PublicLog::Index, size)?.cosigned);
+        }
+        bundle.cover.index = index;
         Ok(())
     }
 }

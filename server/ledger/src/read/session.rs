@@ -3,7 +3,7 @@
 use lineage_api::{Session, SessionDomain, SessionReader, SessionRole};
 
 use crate::auth::{ActingAs, Caller, Terms};
-use crate::ledger::{Book, Snapshot};
+use crate::ledger::{Book, PublicLog, Snapshot};
 
 pub fn session(snapshot: &Snapshot, caller: &Caller) -> Session {
     let books = snapshot.domains().filter_map(|versions| caller.book(snapshot, &versions.newest().name).ok());
@@ -11,6 +11,7 @@ pub fn session(snapshot: &Snapshot, caller: &Caller) -> Session {
         demo: matches!(caller, Caller::Visitor(_)),
         key: snapshot.key().to_string(),
         origin: snapshot.checkpoint.origin.clone(),
+        witnessing: snapshot.or_note(snapshot.witnessing(PublicLog::Main, snapshot.checkpoint.size)),
         reader: caller.terms().filter(|terms| !terms.domains.is_empty()).map(|terms| reader(snapshot, terms)),
         admin: caller.terms().is_some_and(|terms| terms.admin),
         domains: books.map(|book| domain(&book, caller)).collect(),

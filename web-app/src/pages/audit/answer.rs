@@ -2,13 +2,15 @@
 
 use leptos::prelude::*;
 use lineage_audit::{CheckError, Inspection, Phase, Section, Trust};
+use lineage_explain::words::Words;
 use lineage_proof::record::evidence::Scope;
 use lineage_proof::value::Time;
-use lineage_proof::verify::{Claim, Verdict};
+use lineage_proof::verify::{Claim, KeySource, Verdict};
 use web_sys::File;
 
 use super::reading::decisions;
 use super::target::{Asked, AuditTarget};
+use crate::components::backing;
 use crate::components::{counted, facts, findings, section, verdict_line};
 use crate::jobs::{AuditOrder, Job, file_bytes};
 use crate::pages::context::{forgetting, load, reactive};
@@ -30,7 +32,11 @@ pub(super) struct AuditRun {
     pub language: String,
 }
 
-pub fn view(asked: Asked, language: String, again: impl Fn() + Copy + Send + Sync + 'static) -> AnyView {
+pub fn view(mut asked: Asked, language: String, again: impl Fn() + Copy + Send + Sync + 'static) -> AnyView {
+    // A key has no white space in it, so a line of several words is a policy's.
+    let is_policy = asked.witnesses.split_whitespace().any(|word| ["witness", "quorum"].contains(&word));
+    let policy = is_policy.then(|| std::mem::take(&mut asked.witnesses));
+    let with_policy = |access: Access| Access { policy: policy.clone().or(access.policy.clone()), ..access };
     let has_witnesses = !asked.witnesses.trim().is_empty();
     let (access, file) = match asked.target {
         Err(error) => return unchecked(&error, None),
@@ -39,11 +45,13 @@ pub fn view(asked: Asked, language: String, again: impl Fn() + Copy + Send + Syn
             return unchecked(&CheckError::Unusable(why.into()), None);
         }
         Ok(AuditTarget::Page { access, domain, subject, receipt }) => {
+            let access = with_policy(access);
             return Viewer { access, domain, subject: Ok(subject), receipt, language, acts: false }.view(None, |_| {});
         }
         Ok(AuditTarget::Log(access)) => (access, None),
         Ok(AuditTarget::File(file, key)) => (Access { key, ..Access::default() }, Some(file)),
     };
+    let access = with_policy(access);
     let trust = match access.trust() {
         Err(error) => return unchecked(&error, None),
         // What is remembered of a server says nothing about a file.
@@ -70,8 +78,10 @@ pub fn view(asked: Asked, language: String, again: impl Fn() + Copy + Send + Syn
                 run.remember(&sections);
             }
             // Forgetting would not mend a missing cosignature.
-            let way_out = fault.filter(|_| !has_witnesses).map(|fault| forgetting(&run.access, &fault.into(), again));
-            view! { {summary(&sections, run.trust.key_given)}<div class="remedy">{way_out}</div>{found(&sections)}{run.records(&sections)} }
+            let way_out = fault
+                .filter(|fault| !has_witnesses && fault.claim != Claim::Witnessed)
+                .map(|fault| forgetting(&run.access, &fault.into(), again));
+            view! { {summary(&sections)}<div class="remedy">{way_out}</div>{found(&sections)}{run.records(&sections)} }
                 .into_any()
         }
     })
@@ -109,9 +119,16 @@ fn unchecked(error: &CheckError, server: Option<&str>) -> AnyView {
     verdict_line(Verdict::Unchecked, "Not checked.", rest)
 }
 
-fn summary(sections: &[Section], key_given: bool) -> AnyView {
+fn summary(sections: &[Section]) -> AnyView {
     let records = |section: &Section| section.detail.counts.map(|counts| counts.records).or(section.detail.records);
-    let key = if key_given { "Key given." } else { "No key was given, so whose log this is was not checked." };
+    let of_log = sections.first().map(|section| &section.claims);
+    let key = match of_log.and_then(|claims| claims.get(Claim::Logged).key) {
+        Some(KeySource::Unconfirmed) => "The log has changed its key, and that change is unconfirmed.",
+        Some(KeySource::Retired) => "Signed by a key that the log has since retired.",
+        Some(KeySource::Given | KeySource::Successor) => "Key given.",
+        Some(KeySource::Server | KeySource::File) | None => "No key was given, so whose log this is was not checked.",
+    };
+    let key = format!("{key}{}", of_log.map(|claims| backing::all_of(Words::new("en"), claims)).unwrap_or_default());
     let count = sections.iter().filter_map(records).reduce(|sum, more| sum + more);
     let checked = match count.unwrap_or_default() {
         0 => format!("Checked in this browser. {key}"),
@@ -172,7 +189,8 @@ impl AuditRun {
         let Some(log) = sections.first().map(|section| &section.detail) else { return };
         let key = log.key.as_ref().and_then(|key| key.parse().ok());
         let checkpoint = log.checkpoint.clone();
-        trust::remember(&self.access.server, &Trust { key, checkpoint, key_given: self.trust.key_given });
+        let key_given = sections.iter().all(|section| section.claims.has_given_key());
+        trust::remember(&self.access.server, &Trust { key, checkpoint, key_given, ..Trust::default() });
     }
 
     /// What an evidence file or an export says, once it has checked out.

@@ -105,7 +105,11 @@ fn form(own: Access, language: String, has_log: bool, starts: bool) -> AnyView {
                         <span>"An earlier evidence file, report or checkpoint"</span>
                         <input type="file" on:change=on_earlier />
                     </label>
-                    {field("Witnesses' keys", "name+id+base64", "text", witnesses)}
+                    <label class="field">
+                        <span>"Witnesses' keys, or a policy"</span>
+                        <textarea rows="3" placeholder="witness NAME name+id+base64\nquorum NAME" spellcheck="false"
+                            prop:value=witnesses on:input=move |event| witnesses.set(event_target_value(&event))></textarea>
+                    </label>
                 </details>
                 <button class="button primary">"Audit the log"</button>
                 <label class="field drop">

@@ -63,6 +63,7 @@ impl AuditTarget {
             server: if is_own { String::new() } else { server },
             token: either("token", token, given.token)?.or(own.token.clone().filter(|_| is_own)),
             key: either("key", key, given.key)?,
+            policy: given.policy,
             role: query.get("as"),
             viewer: query.get("viewer"),
             ..Access::default()

@@ -88,7 +88,9 @@ impl Snapshot<'_> {
         }
         let index = self.side_log(SideLog::Index);
         let checkpoint = index.signed_checkpoint()?;
-        let date = index.signed(|key| key.cosign(checkpoint.text(), now().seconds().unsigned_abs()));
+        // A server that has yet to get a new key still serves pages.
+        let date = index.signer().map(|key| key.cosign(checkpoint.text(), now().seconds().unsigned_abs()));
+        let date = date.unwrap_or_default();
         Ok(checkpoint.note + &date)
     }
 

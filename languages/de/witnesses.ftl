@@ -1,0 +1,9 @@
+witnessed-by = Bezeugt von { $name } am { $time }.
+witnesses-of-operator = Wer die Zeugen sind, gibt der Betreiber an.
+not-yet-witnessed = Noch nicht von Dritten bezeugt.
+log-restored = { $count ->
+    [one] Diese Einträge wurden am { $a } aus einer Sicherung wiederhergestellt. 1 Eintrag ging verloren.
+   *[other] Diese Einträge wurden am { $a } aus einer Sicherung wiederhergestellt. { $count } Einträge gingen verloren.
+}
+key-unconfirmed = Der Schlüssel wurde gewechselt; dieser Wechsel ist unbestätigt.
+key-retired = Mit einem Schlüssel signiert, der inzwischen abgelöst wurde.

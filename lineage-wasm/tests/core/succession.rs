@@ -1,0 +1,119 @@
+//! Changes of key and origin, and what a thief who holds only the old key can make a reader believe.
+
+use lineage_audit::{CheckError, Trust};
+use lineage_proof::log::{Checkpoint, Digest, KeyChange, KeyStatement, LogKey, SigningKey};
+use lineage_proof::record::bundle::Bundle;
+use lineage_proof::value::Time;
+use lineage_proof::verify::{Claim, KeySource};
+
+const OLD: u8 = 1;
+const NEW: u8 = 2;
+const THIRD: u8 = 3;
+const THIEF: u8 = 9;
+
+fn key(seed: u8) -> SigningKey {
+    SigningKey::new("log,example", &[seed; 32]).unwrap()
+}
+
+fn state(entry: u64, from: u8, change: KeyChange, signer: u8) -> KeyStatement {
+    KeyStatement::sign(entry, Time::default(), key(from).verifier(), change, &key(signer))
+}
+
+fn next(entry: u64, from: u8, to: u8) -> KeyStatement {
+    state(entry, from, KeyChange::Next(key(to).verifier().commitment()), from)
+}
+
+fn rotate(entry: u64, from: u8, to: u8) -> KeyStatement {
+    state(entry, from, KeyChange::Rotate(key(to).verifier()), to)
+}
+
+fn note(signer: &SigningKey, size: u64, statements: &[KeyStatement]) -> String {
+    Checkpoint::sign(signer, size, Digest::of("root")).note + &KeyStatement::line(statements)
+}
+
+fn committed() -> Trust {
+    let text = format!("{},{}", key(OLD).verifier(), key(NEW).verifier().commitment());
+    Trust::given(text.parse::<LogKey>().unwrap())
+}
+
+/// Every checkpoint here has one root, so those of one size agree.
+fn admit(mut trust: Trust, note: String) -> Result<Trust, CheckError> {
+    trust.admit(&Bundle { checkpoint: note, ..Bundle::default() }).map(|_| trust)
+}
+
+#[track_caller]
+fn assert_fails(outcome: Result<Trust, CheckError>, claim: Claim, words: &str) {
+    let Err(CheckError::Fault(fault)) = outcome else { panic!("nothing failed: {outcome:?}") };
+    assert!(fault.claim == claim && fault.reason.contains(words), "{fault}");
+}
+
+#[test]
+fn a_succession_is_confirmed_only_by_a_commitment_that_the_reader_had() {
+    let once = [next(3, OLD, NEW), rotate(5, OLD, NEW)];
+    let twice = [&once[..], &[next(6, NEW, THIRD), rotate(7, NEW, THIRD)]].concat();
+    let source = |trust, note| admit(trust, note).unwrap().key_source();
+    assert_eq!(source(committed(), note(&key(NEW), 9, &once)), KeySource::Successor);
+    assert_eq!(source(Trust::given(key(OLD).verifier()), note(&key(NEW), 9, &once)), KeySource::Unconfirmed);
+    assert_eq!(source(Trust::given(key(NEW).verifier()), note(&key(NEW), 9, &once)), KeySource::Given);
+    assert_eq!(source(committed(), note(&key(THIRD), 9, &twice)), KeySource::Unconfirmed);
+
+    let followed = admit(committed(), note(&key(THIRD), 9, &twice)).unwrap().key.unwrap();
+    let written = format!("{},7:{},5:{}", key(THIRD).verifier(), key(NEW).verifier(), key(OLD).verifier());
+    assert_eq!(followed.to_string(), written);
+    assert_eq!(written.parse::<LogKey>().unwrap().retired_at(&key(OLD).verifier()), Some(5));
+}
+
+#[test]
+fn a_forged_succession_fails() {
+    let forgeries = [
+        vec![next(3, OLD, THIEF), rotate(5, OLD, THIEF)],
+        vec![next(3, OLD, NEW), rotate(5, OLD, THIEF)],
+        vec![next(3, OLD, NEW), next(4, OLD, THIEF), rotate(5, OLD, THIEF)],
+        vec![rotate(5, OLD, THIEF)],
+        vec![next(3, OLD, NEW), state(5, OLD, KeyChange::Rotate(key(NEW).verifier()), OLD)],
+    ];
+    let has_seen = admit(Trust::given(key(OLD).verifier()), note(&key(OLD), 9, &[next(3, OLD, NEW)])).unwrap();
+    for statements in forgeries {
+        for reader in [committed(), has_seen.clone()] {
+            assert_fails(admit(reader, note(&key(THIEF), 9, &statements)), Claim::Logged, "a forged succession");
+        }
+    }
+    assert_fails(admit(has_seen, note(&key(OLD), 9, &[])), Claim::NotRewritten, "a forged succession");
+}
+
+#[test]
+fn a_stranger_cannot_claim_a_log_as_their_past() {
+    let seen = Trust { checkpoint: Some(note(&key(OLD), 9, &[])), ..Trust::given(key(THIEF).verifier()) };
+    let claimed = note(&key(THIEF), 9, &[rotate(9, OLD, THIEF)]);
+    assert_fails(admit(seen, claimed), Claim::NotRewritten, "not the log that was seen before");
+}
+
+#[test]
+fn a_server_cannot_go_on_with_a_retired_key() {
+    let statements = [next(3, OLD, NEW), rotate(5, OLD, NEW)];
+    let rotated = admit(committed(), note(&key(NEW), 9, &statements)).unwrap();
+    // An old link gives the old key again, and the browser has only the checkpoint to go by.
+    let with_old_link = Trust { checkpoint: rotated.checkpoint.clone(), ..committed() };
+    for size in [4, 9] {
+        assert_fails(admit(with_old_link.clone(), note(&key(OLD), size, &[])), Claim::Logged, "retired at 5 entries");
+    }
+    let fooled = Trust { checkpoint: Some(note(&key(OLD), 9, &[])), ..committed() };
+    assert_fails(admit(fooled, note(&key(NEW), 9, &statements)), Claim::NotRewritten, "retired at 5 entries");
+}
+
+#[test]
+fn a_new_origin_is_told_and_hides_no_more_than_it_names() {
+    let renamed = key(OLD).named("log.example/2").unwrap();
+    let change = KeyChange::Origin { key: renamed.verifier(), size: 8, root: Digest::of("root") };
+    let served = note(&renamed, 6, &[state(5, OLD, change, OLD)]);
+    let saw =
+        |size, is_remembered| Trust { checkpoint: Some(note(&key(OLD), size, &[])), is_remembered, ..committed() };
+    assert_fails(
+        admit(saw(8, false), served.clone()),
+        Claim::NotRewritten,
+        "was restored to 5 entries, and goes on as",
+    );
+    assert_fails(admit(saw(9, true), served.clone()), Claim::NotRewritten, "retired at 8 entries");
+    let followed = admit(saw(8, true), served).unwrap().key.unwrap();
+    assert_eq!((followed.name(), followed.next()), ("log.example/2", Some(key(NEW).verifier().commitment())));
+}
