@@ -102,3 +102,8 @@ rules-same = Keine Änderung außerhalb vertraulicher Regeln.
 rules-reason = Grund: { $reason }
 sample-how = { $count } von { $of }, gezogen nach den Hashwerten der Einträge. Eine Abfrage mit sample=25 und demselben Filter zieht sie erneut, sofern diese Liste vollständig ist; mit seed erhalten Sie eine eigene Ziehung.
 controls-limits = Wer eine Entscheidung beantragt hat und wann, beruht auf den Angaben des Betreibers.
+
+## What a screen reader says for the logo
+
+logo = Logo
+logo-of = Logo von { $name }

@@ -102,3 +102,8 @@ rules-same = No change outside secret rules.
 rules-reason = Reason: { $reason }
 sample-how = { $count } of { $of }, drawn by the records’ hashes. Asking with sample=25 and the same filter draws them again, unless this list is incomplete; add a seed for a draw of your own.
 controls-limits = Who proposed a decision, and when, is the operator’s word.
+
+## What a screen reader says for the logo
+
+logo = Logo
+logo-of = Logo of { $name }

@@ -102,3 +102,8 @@ rules-same = Sin cambios fuera de las reglas confidenciales.
 rules-reason = Motivo: { $reason }
 sample-how = { $count } de { $of }, extraídas según las huellas de las entradas. Una consulta con sample=25 y el mismo filtro las extrae de nuevo, salvo que esta lista esté incompleta; añada seed para una extracción propia.
 controls-limits = Quién solicitó una decisión, y cuándo, es lo que afirma el operador.
+
+## What a screen reader says for the logo
+
+logo = Logotipo
+logo-of = Logotipo de { $name }

@@ -102,3 +102,8 @@ rules-same = Aucune modification hors des règles confidentielles.
 rules-reason = Motif : { $reason }
 sample-how = { $count } sur { $of }, tirées d’après les empreintes des entrées. Une requête avec sample=25 et le même filtre les tire de nouveau, sauf si cette liste est incomplète ; ajoutez seed pour un tirage à vous.
 controls-limits = Qui a demandé une décision, et quand, repose sur la parole de l’opérateur.
+
+## What a screen reader says for the logo
+
+logo = Logo
+logo-of = Logo : { $name }

@@ -8,5 +8,5 @@ mod site;
 
 pub use file::Export;
 pub use html::POLICY;
-pub use pdf::check_logo;
+pub use pdf::{check_logo, use_fonts};
 pub use site::Site;

@@ -52,6 +52,9 @@ struct Cli {
     /// A folder of language files, which add languages or reword those that ship
     #[arg(long, global = true, env = "LINEAGE_LANGUAGES", value_name = "DIR")]
     languages: Option<std::path::PathBuf>,
+    /// A font file, or a folder of them, for what PDFs cannot print in ours; repeatable
+    #[arg(long = "font", global = true, env = "LINEAGE_FONT", value_name = "PATH")]
+    fonts: Vec<std::path::PathBuf>,
     #[command(subcommand)]
     verb: Verb,
 }
@@ -157,7 +160,8 @@ impl Cli {
     }
 }
 
-fn dispatch(Cli { remote, languages, verb }: Cli) -> Result<()> {
+fn dispatch(Cli { remote, languages, fonts, verb }: Cli) -> Result<()> {
+    lineage_documents::use_fonts(&fonts).map_err(bad_request)?;
     if let Some(folder) = languages.filter(|_| !matches!(verb, Verb::Language(_))) {
         language::install(&folder)?;
     }

@@ -4,9 +4,12 @@ use krilla::geom::{PathBuilder, Rect, Size, Transform};
 use krilla::image::Image;
 use krilla::paint::Fill;
 use krilla::surface::Surface;
+use krilla::tagging::{ArtifactType, ContentTag, Tag};
+use lineage_explain::words::Words;
 use lineage_ledger::brand::{Branding, Logo, LogoFormat};
 
 use super::layout::{BODY, MARGIN, NOTE, PAGE, PdfLayout};
+use super::structure::{Element, Structure};
 use super::text::Style;
 
 /// The box that a logo fits, in points. It stands in the top margin.
@@ -33,26 +36,36 @@ pub fn check_logo(logo: &Logo) -> Result<(), String> {
     document.finish().map(drop).map_err(|_| damaged("it cannot be decoded".into()))
 }
 
-pub fn lay_out(layout: &mut PdfLayout, branding: &Branding) {
+/// Gives the logo's place among the tags, if there is a logo.
+pub fn lay_out(layout: &mut PdfLayout, branding: &Branding, words: Words) -> Option<Element> {
+    let described = branding.name.as_ref().map_or(words.text("logo"), |name| words.say("logo-of", &[("name", name)]));
+    let logo = branding.logo.as_ref().map(|_| layout.structure.add(None, Tag::Figure(Some(described))));
     branding.name.iter().for_each(|name| layout.text(name, Style { size: 12.0, strong: true, ..BODY }));
     branding.contact.iter().for_each(|contact| layout.text(contact, NOTE));
     if branding.name.is_some() || branding.contact.is_some() {
         layout.text(" ", BODY);
     }
+    logo
 }
 
-/// The band of colour on every page, and the logo on the first.
-pub fn draw(surface: &mut Surface, branding: &Branding, is_first: bool) {
+/// The band of colour on every page, and the logo on the page that is given its `figure`.
+pub fn draw(surface: &mut Surface, branding: &Branding, figure: Option<Element>, structure: &mut Structure) {
     let mut band = PathBuilder::new();
     Rect::from_xywh(0.0, 0.0, PAGE.0, BAND_HEIGHT).into_iter().for_each(|rect| band.push_rect(rect));
     if let Some((accent, band)) = branding.accent.zip(band.finish()) {
         let [red, green, blue] = accent.0;
         surface
             .set_fill(Some(Fill { paint: krilla::color::rgb::Color::new(red, green, blue).into(), ..Fill::default() }));
+        surface.start_tagged(super::decoration(ArtifactType::Layout));
         surface.draw_path(&band);
+        surface.end_tagged();
     }
-    if let Some(image) = branding.logo.as_ref().filter(|_| is_first).and_then(|logo| image(logo).ok()) {
+    if let Some(figure) = figure
+        && let Some(Ok(image)) = branding.logo.as_ref().map(image)
+    {
+        structure.fill(figure, surface.start_tagged(ContentTag::Other));
         draw_logo(surface, image);
+        surface.end_tagged();
     }
 }
 

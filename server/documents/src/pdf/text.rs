@@ -1,40 +1,20 @@
-//! Text as lines of glyphs: fonts, line breaks and reading order.
+//! Text as lines of glyphs: line breaks and reading order.
 
 use std::fmt::Write;
+use std::ops::Range;
+use std::rc::Rc;
 
 use krilla::geom::Point;
 use krilla::surface::Surface;
-use krilla::text::{Font, GlyphId, KrillaGlyph, TextDirection};
-use rustybuzz::{Direction, UnicodeBuffer};
-use unicode_bidi::{Level, ParagraphBidiInfo};
+use krilla::text::KrillaGlyph;
+use unicode_bidi::{BidiInfo, Level, ParagraphBidiInfo};
+use unicode_segmentation::UnicodeSegmentation;
 
-const REGULAR: &[u8] = include_bytes!("../../../../public/fonts/pdf/Inter-Regular.otf");
-const STRONG: &[u8] = include_bytes!("../../../../public/fonts/pdf/Inter-SemiBold.otf");
-/// For Arabic, Hebrew and other scripts that Inter lacks.
-const FALLBACK: &[u8] = include_bytes!("../../../../public/fonts/pdf/DejaVuSans.ttf");
+use super::shaping::{Manner, Piece, Shaper, Word};
 
-pub struct Face {
-    font: Font,
-    metrics: rustybuzz::Face<'static>,
-}
-
-impl Face {
-    fn new(data: &'static [u8]) -> Option<Self> {
-        Some(Self { font: Font::new(data.into(), 0)?, metrics: rustybuzz::Face::from_slice(data, 0)? })
-    }
-
-    /// Its glyph for a character, with the advance in ems.
-    fn glyph(&self, c: char) -> Option<(u32, f32)> {
-        let id = self.metrics.glyph_index(c)?;
-        Some((id.0.into(), f32::from(self.metrics.glyph_hor_advance(id)?) / self.font.units_per_em()))
-    }
-}
-
-pub struct Fonts {
-    regular: Face,
-    strong: Face,
-    fallback: Face,
-}
+/// Finding Thai words and the reading order can each take time by the square of a text's length, so a longer text
+/// is taken in passages of this many bytes.
+const MAX_PASSAGE: usize = 16_000;
 
 #[derive(Clone, Copy)]
 pub struct Style {
@@ -43,139 +23,140 @@ pub struct Style {
     pub quiet: bool,
 }
 
-/// Part of a line in one font and one direction.
-pub struct TextRun {
-    text: String,
-    /// The direction in which the fallback font shapes it; `None` for Inter, which is set glyph by glyph.
-    shaped: Option<TextDirection>,
-}
-
 /// From left to right.
-pub type TextLine = Vec<TextRun>;
+pub type TextLine = Vec<Rc<Piece>>;
 
-/// They steer the reading order, and have no shape.
-fn is_invisible(c: char) -> bool {
-    matches!(c, '\u{200b}'..='\u{200f}' | '\u{2066}'..='\u{2069}' | '\u{fe0f}')
+pub struct Typesetter {
+    shaper: Shaper,
+    /// Whether some character had to be given by its number.
+    pub lacks_glyphs: bool,
 }
 
-fn is_arabic(c: char) -> bool {
-    matches!(c, '\u{600}'..='\u{6ff}')
+/// What lies between two places where a line may break, in reading order.
+type Unbroken = Vec<(Level, Word)>;
+
+/// Lines as they are filled. Widths are in ems.
+struct Lines {
+    room: f32,
+    full: Vec<TextLine>,
+    open: Vec<(Level, Rc<Piece>)>,
+    used: f32,
 }
 
-impl Fonts {
-    pub fn new() -> Option<Self> {
-        Some(Self { regular: Face::new(REGULAR)?, strong: Face::new(STRONG)?, fallback: Face::new(FALLBACK)? })
+impl Typesetter {
+    pub fn new(language: &'static str) -> Option<Self> {
+        Some(Self { shaper: Shaper::new(language)?, lacks_glyphs: false })
     }
 
-    fn main(&self, style: Style) -> &Face {
-        if style.strong { &self.strong } else { &self.regular }
+    /// Breaks where Unicode allows, and inside a word that is wider than a line.
+    pub fn lines(&mut self, text: &str, style: Style, width: f32) -> Vec<TextLine> {
+        let text = self.marked(text, style);
+        let mut lines = Lines { room: width / style.size, full: Vec::new(), open: Vec::new(), used: 0.0 };
+        for passage in passages(&text) {
+            let levels = (!passage.is_ascii()).then(|| ParagraphBidiInfo::new(passage, Some(Level::ltr())).levels);
+            let breaks: Vec<_> =
+                [0].into_iter().chain(unicode_linebreak::linebreaks(passage).map(|(at, _)| at)).collect();
+            for ends in breaks.windows(2) {
+                let word = self.unbroken(passage, ends[0]..ends[1], levels.as_deref(), style);
+                if inked_width(&word) <= lines.room {
+                    lines.add(word);
+                    continue;
+                }
+                let mut start = ends[0];
+                for letter in passage[ends[0]..ends[1]].graphemes(true) {
+                    lines.add(self.unbroken(passage, start..start + letter.len(), levels.as_deref(), style));
+                    start += letter.len();
+                }
+            }
+        }
+        lines.end_line();
+        lines.full
     }
 
-    fn advance(&self, c: char, style: Style) -> Option<f32> {
-        let glyph = || self.main(style).glyph(c).or_else(|| self.fallback.glyph(c));
-        if is_invisible(c) { Some(0.0) } else { glyph().map(|(_, advance)| advance * style.size) }
-    }
-
-    /// The text with each character that no font has given by its number, and whether there was one.
-    pub fn marked(&self, text: &str, style: Style) -> (String, bool) {
-        let (mut marked, mut lacks) = (String::new(), false);
+    /// The text with each character that no font has given by its number.
+    fn marked(&mut self, text: &str, style: Style) -> String {
+        let mut marked = String::with_capacity(text.len());
         for c in text.chars().map(|c| if c.is_control() { ' ' } else { c }) {
-            match self.advance(c, style) {
-                Some(_) => marked.push(c),
-                None => lacks |= write!(marked, "[U+{:04X}]", u32::from(c)).is_ok(),
+            match self.shaper.can_print(c, style.strong) {
+                true => marked.push(c),
+                false => self.lacks_glyphs |= write!(marked, "[U+{:04X}]", u32::from(c)).is_ok(),
             }
         }
-        (marked, lacks)
+        marked
     }
 
-    /// Breaks marked text where Unicode allows, and inside a word that is wider than a line.
-    pub fn lines(&self, text: &str, style: Style, width: f32) -> Vec<TextLine> {
-        let mut breaks = unicode_linebreak::linebreaks(text).map(|(at, _)| at).peekable();
-        let (mut ranges, mut start, mut used, mut allowed) = (Vec::new(), 0, 0.0, None);
-        for (at, c) in text.char_indices() {
-            if breaks.next_if_eq(&at).is_some() {
-                allowed = Some((at, used));
-            }
-            let advance = self.advance(c, style).unwrap_or_default();
-            if used + advance > width && c != ' ' && at > start {
-                let (end, taken) = allowed.take().unwrap_or((at, used));
-                ranges.push(start..end);
-                (start, used) = (end, used - taken);
-            }
-            used += advance;
-        }
-        ranges.extend((start < text.len()).then_some(start..text.len()));
-        let order = ParagraphBidiInfo::new(text, Some(Level::ltr()));
-        let line = |range| match order.has_rtl() {
-            true => {
-                let (levels, runs) = order.visual_runs(range);
-                runs.into_iter()
-                    .flat_map(|run| self.runs(&text[run.clone()], levels[run.start].is_rtl(), style))
-                    .collect()
-            }
-            false => self.runs(&text[range], false, style),
+    /// `levels` has the direction of each byte of the passage, unless all run from left to right.
+    fn unbroken(&mut self, passage: &str, range: Range<usize>, levels: Option<&[Level]>, style: Style) -> Unbroken {
+        let mut start = range.start;
+        let mut shaped = |level: Level, length: usize| {
+            let text = &passage[start..start + length];
+            start += length;
+            (level, self.shaper.word(text, Manner { is_strong: style.strong, is_rtl: level.is_rtl() }))
         };
-        ranges.into_iter().map(line).collect()
+        match levels {
+            Some(levels) => levels[range].chunk_by(|a, b| a == b).map(|run| shaped(run[0], run.len())).collect(),
+            None => vec![shaped(Level::ltr(), range.len())],
+        }
     }
+}
 
-    fn runs(&self, text: &str, is_rtl: bool, style: Style) -> TextLine {
-        let direction = if is_rtl { TextDirection::RightToLeft } else { TextDirection::LeftToRight };
-        let mut runs: TextLine = Vec::new();
-        for c in text.chars().filter(|c| !is_invisible(*c)) {
-            let is_shaped = self.main(style).glyph(c).is_none() || (is_rtl && self.fallback.glyph(c).is_some());
-            let shaped = is_shaped.then_some(direction);
-            // The shaper takes a run's script from its first letter, and Arabic joins only as Arabic.
-            let fits = |run: &&mut TextRun| !is_arabic(c) || run.text.starts_with(is_arabic);
-            match runs.last_mut().filter(|run| run.shaped == shaped).filter(fits) {
-                Some(run) => run.text.push(c),
-                None => runs.push(TextRun { text: c.into(), shaped }),
+/// Each ends after a space where it can.
+fn passages(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let most = &text[..text.floor_char_boundary(MAX_PASSAGE)];
+        let end = most.rfind(' ').filter(|_| most.len() < text.len()).map_or(most.len(), |space| space + 1);
+        let (passage, rest) = text.split_at(end);
+        text = rest;
+        (!passage.is_empty()).then_some(passage)
+    })
+}
+
+/// Without its last spaces, which may hang past the end of a line.
+fn inked_width(word: &Unbroken) -> f32 {
+    let pieces = word.iter().flat_map(|(_, pieces)| pieces.iter());
+    let hanging = pieces.clone().next_back().filter(|last| last.text.ends_with(' ')).map_or(0.0, |last| {
+        let ink = last.text.trim_end_matches(' ').len();
+        last.glyphs.iter().filter(|glyph| glyph.text_range.start >= ink).map(|glyph| glyph.x_advance).sum()
+    });
+    pieces.map(|piece| piece.width).sum::<f32>() - hanging
+}
+
+impl Lines {
+    fn add(&mut self, word: Unbroken) {
+        if self.used + inked_width(&word) > self.room {
+            self.end_line();
+        }
+        for (level, pieces) in word {
+            for piece in pieces.iter().filter(|piece| !piece.glyphs.is_empty()) {
+                self.used += piece.width;
+                self.open.push((level, piece.clone()));
             }
         }
-        if is_rtl {
-            runs.reverse();
-        }
-        runs
     }
 
-    pub fn draw(&self, surface: &mut Surface, line: &TextLine, style: Style, (mut x, y): (f32, f32)) {
-        for TextRun { text, shaped } in line {
-            let start = Point::from_xy(x, y);
-            x += style.size
-                * match shaped {
-                    Some(direction) => {
-                        surface.draw_text(start, self.fallback.font.clone(), style.size, text, false, *direction);
-                        self.shaped_width(text, *direction)
-                    }
-                    None => {
-                        let glyphs = text.char_indices().filter_map(|(at, c)| {
-                            let (id, advance) = self.main(style).glyph(c)?;
-                            Some(KrillaGlyph::new(
-                                GlyphId::new(id),
-                                advance,
-                                0.0,
-                                0.0,
-                                0.0,
-                                at..at + c.len_utf8(),
-                                None,
-                            ))
-                        });
-                        let glyphs: Vec<_> = glyphs.collect();
-                        surface.draw_glyphs(start, &glyphs, self.main(style).font.clone(), text, style.size, false);
-                        glyphs.iter().map(|glyph| glyph.x_advance).sum()
-                    }
-                };
-        }
+    fn end_line(&mut self) {
+        let levels: Vec<_> = self.open.iter().map(|(level, _)| *level).collect();
+        let line: TextLine = BidiInfo::reorder_visual(&levels).into_iter().map(|at| self.open[at].1.clone()).collect();
+        self.full.extend((!line.is_empty()).then_some(line));
+        self.open.clear();
+        self.used = 0.0;
     }
+}
 
-    fn shaped_width(&self, text: &str, direction: TextDirection) -> f32 {
-        let mut buffer = UnicodeBuffer::new();
-        buffer.push_str(text);
-        buffer.set_direction(match direction {
-            TextDirection::RightToLeft => Direction::RightToLeft,
-            _ => Direction::LeftToRight,
-        });
-        let shaped = rustybuzz::shape(&self.fallback.metrics, &[], buffer);
-        shaped.glyph_positions().iter().map(|glyph| glyph.x_advance as f32).sum::<f32>()
-            / self.fallback.font.units_per_em()
+pub fn draw(surface: &mut Surface, line: &TextLine, style: Style, (mut x, y): (f32, f32)) {
+    for run in line.chunk_by(|a, b| std::ptr::eq(a.face, b.face) && a.is_rtl == b.is_rtl) {
+        // The glyphs stand from left to right, and their text in reading order.
+        let length: usize = run.iter().map(|piece| piece.text.len()).sum();
+        let (mut text, mut glyphs) = (String::with_capacity(length), Vec::new());
+        for piece in run {
+            let start = if piece.is_rtl { length - text.len() - piece.text.len() } else { text.len() };
+            text.insert_str(if piece.is_rtl { 0 } else { start }, &piece.text);
+            glyphs.extend(piece.glyphs.iter().map(|glyph| {
+                let text_range = start + glyph.text_range.start..start + glyph.text_range.end;
+                KrillaGlyph { text_range, ..glyph.clone() }
+            }));
+        }
+        surface.draw_glyphs(Point::from_xy(x, y), &glyphs, run[0].face.font.clone(), &text, style.size, false);
+        x += style.size * run.iter().map(|piece| piece.width).sum::<f32>();
     }
 }
