@@ -110,10 +110,11 @@
 
   /** @param {string} wanted Words come from where the code does. A server that is being checked could word a failure as a success. */
   async function loadLanguage(wanted) {
-    const { load } = await (home
+    const { load, textOf } = await (home
       ? import(/* @vite-ignore */ /* webpackIgnore: true */ `${home}/languages/index.js`)
       : import('./languages/index.js'));
-    return load(wanted);
+    const language = await load(wanted);
+    return { language, loading: textOf(language, 'checker-loading'), failure: textOf(language, 'checker-failed') };
   }
 
   /** Each is also a property, as `lang` already is. */
@@ -212,8 +213,15 @@
       this.#say('checking', 'Loading the checker…');
       if (this.#hasTold) queueMicrotask(() => this.dispatchEvent(new Event('lineage-checking', { bubbles: true, composed: true })));
       this.#hasTold = false;
+      let failure = 'Not checked. The checker did not load.';
       try {
-        const [{ mount, installLanguage, styles }, language] = await Promise.all([(checker ??= loadChecker()), loadLanguage(this.lang.trim())]);
+        const starting = (checker ??= loadChecker());
+        // Its failure is met below, once there are words for it.
+        starting.catch(() => {});
+        const { language, ...words } = await loadLanguage(this.lang.trim());
+        failure = words.failure;
+        if (turn === this.#turn) this.#say('checking', words.loading);
+        const { mount, installLanguage, styles } = await starting;
         if (turn !== this.#turn) return;
         if (!installed.has(language)) installLanguage(language);
         installed.add(language);
@@ -225,7 +233,7 @@
         if (turn !== this.#turn) return;
         checker = undefined;
         const needs = home ? `The server needs --allow-origin ${location.origin}` : 'The file widget_bg.wasm must be served';
-        this.#say('unchecked', `Not checked. The checker did not load. ${needs}, and this page must allow its scripts and WebAssembly.`);
+        this.#say('unchecked', `${failure} ${needs}, and this page must allow its scripts and WebAssembly.`);
         this.#tell(turn, { verdict: 'unchecked', claims: [], size: null, reason: String(error) });
       }
     }

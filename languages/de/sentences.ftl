@@ -169,3 +169,10 @@ erasure = { $n ->
     [one] Ein personenbezogener Wert wurde gelöscht.
    *[other] { $count } personenbezogene Werte wurden gelöscht.
 }
+
+## The steps that no author names
+
+step-parent = vorherige Entscheidung
+step-row-access = Zugriff auf den Datensatz
+step-grant = Vorabfreigabe
+step-role = Rolle

@@ -169,3 +169,10 @@ erasure = { $n ->
     [one] One personal value was erased.
    *[other] { $count } personal values were erased.
 }
+
+## The steps that no author names
+
+step-parent = parent
+step-row-access = row access
+step-grant = grant
+step-role = role

@@ -169,3 +169,10 @@ erasure = { $n ->
     [one] Se suprimió un dato personal.
    *[other] Se suprimieron { $count } datos personales.
 }
+
+## The steps that no author names
+
+step-parent = decisión anterior
+step-row-access = acceso a la ficha
+step-grant = autorización previa
+step-role = función

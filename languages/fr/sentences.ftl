@@ -169,3 +169,10 @@ erasure = { $n ->
     [one] Une donnée personnelle a été effacée.
    *[other] { $count } données personnelles ont été effacées.
 }
+
+## The steps that no author names
+
+step-parent = décision antérieure
+step-row-access = accès à la fiche
+step-grant = autorisation préalable
+step-role = fonction

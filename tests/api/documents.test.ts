@@ -110,6 +110,17 @@ test("the language comes from Accept-Language or lang", async () => {
   assert.match(flowed(pdftotext((await server.get(`${path}&format=pdf&lang=de`, anna)).bytes)), /wäre der Antrag angenommen worden/);
 });
 
+test("what a source set with a refusal is not given as a change", async () => {
+  for (const [status, isNoted] of [["rejected", true], ["confirmed", false]] as const) {
+    await record(status, { status, subject: { entity: "Case", id: status, set: { limit: 5000 } } });
+    const query = `entity=Case&id=${status}`;
+    const { account } = (await get("app", query, clerk)).json.lineage[0];
+    assert.deepEqual([account.changed.length, account.noted?.length ?? 0], isNoted ? [0, 1] : [1, 0]);
+    const { text } = await get("app", `${query}&profile=gdpr-22`, clerk);
+    assert.match(text, isNoted ? /What the source noted with it.*limit/s : /Consequences.*limit/s);
+  }
+});
+
 test("markup stays text in HTML, which loads nothing", async () => {
   const markup = `<script>alert(1)</script><img src=x onerror="alert(2)">`;
   await record("markup", { intent: "<b>x</b>", reasons: [{ name: "<i>", text: markup }], params: { "<u>": markup } });
@@ -120,11 +131,11 @@ test("markup stays text in HTML, which loads nothing", async () => {
 });
 
 test("a PDF embeds its fonts, marks what they lack, and keeps long and right-to-left text on the page", async () => {
-  const reasons = ["Zoë 漢 🦀 Привет", "שלום עולם ".repeat(60), "مرحبا بالعالم", "W".repeat(10_000), "a\u202eb\u0000c"];
+  const reasons = ["Zoë \u{378} \u{2fffe} Привет", "שלום עולם ".repeat(60), "مرحبا بالعالم", "W".repeat(10_000), "a\u202eb\u0000c"];
   await record("odd", { reasons: reasons.map((text) => ({ name: "odd", text })), params: { ["k".repeat(500)]: "word ".repeat(2000) } });
   const { bytes } = await get("app", "entity=Case&id=odd&format=pdf&profile=gdpr-22", clerk);
   const text = pdftotext(bytes);
-  for (const words of ["Zoë [U+6F22] [U+1F980] Привет", "שלום עולם", "ab c", "given by its Unicode number"]) assert.ok(text.includes(words), words);
+  for (const words of ["Zoë [U+0378] [U+2FFFE] Привет", "שלום עולם", "ab c", "given by its Unicode number"]) assert.ok(text.includes(words), words);
   assert.equal(text.match(/W{2,}/g)?.join("").length, 10_000);
   assert.equal(text.match(/שלום/g)?.length, 60);
   for (const [word, left, right, bottom] of pdftotext(bytes, "-bbox").matchAll(/xMin="([\d.-]+)" yMin="[^"]*" xMax="([\d.]+)" yMax="([\d.]+)"/g)) {

@@ -69,3 +69,22 @@ test("widgets in several languages on one page each keep their own", async () =>
     await view.getByText(words).waitFor();
   }
 });
+
+test("the claims, their reasons and a what-if are translated", async () => {
+  const page = await open({ ...PHONE, locale: "fr" });
+  await page.goto(link);
+  await page.locator("[data-verdict=verified] summary").click();
+  const claims = await page.locator(".claims").innerText();
+  assert.match(claims, /Le contenu de chaque entrée correspond à son empreinte/);
+  assert.doesNotMatch(claims, /\b(the|of|is)\b/i);
+  await page.goto(`${server.url}/d/deals/Deal/deal_42?without=e11`);
+  const answer = await page.locator("[data-answer]").innerText();
+  assert.match(answer, /résultats changeraient.*Résultats qui changent.*Rien n’a encore été payé.*ne remplit pas/s);
+});
+
+test("a checker that cannot load says so in the reader's language", async () => {
+  const page = await open({ locale: "de" });
+  await page.route("**/*.wasm", (route) => route.abort());
+  await page.goto(link);
+  await page.getByText("Die Prüfung ließ sich nicht starten").waitFor();
+});

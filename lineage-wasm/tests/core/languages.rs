@@ -6,6 +6,7 @@ use fluent_bundle::{FluentArgs, FluentBundle, FluentResource};
 use lineage_explain::words::files::{Files, Problem, Readers, SHIPPED, language_tag};
 use lineage_explain::words::{Language, Words};
 use lineage_proof::value::number;
+use lineage_proof::verify::{Claim, Claims, Finding, Standing};
 
 const TRANSLATIONS: [&str; 3] = ["de", "es", "fr"];
 
@@ -171,4 +172,31 @@ fn a_customers_download_holds_no_message_of_staff_or_of_print() {
     };
     assert_eq!(download(Readers::Customers), [true, false, false]);
     assert_eq!(download(Readers::Staff), [true, true, false]);
+}
+
+#[test]
+fn each_result_of_each_claim_has_a_sentence_of_its_own() {
+    for words in TRANSLATIONS.map(Words::new) {
+        let mut said = BTreeSet::new();
+        for finding in Claims::unchecked("In English.").all() {
+            for standing in [Standing::Holds, Standing::Fails, Standing::NotChecked] {
+                let sentence = words.finding(&Finding { standing, ..finding.clone() });
+                assert!(!sentence.contains("English") && said.insert(sentence.clone()), "{sentence}");
+            }
+        }
+    }
+    let failed = Claims::from(Claim::Intact.fails(7, "a byte differs"));
+    let said = ["en", "de"].map(|language| Words::new(language).finding(failed.get(Claim::Intact)));
+    assert_eq!(
+        said,
+        ["Entry 7: a byte differs", "Eintrag 7: Der Inhalt eines Eintrags passt nicht zu seinem Hashwert."]
+    );
+}
+
+#[test]
+fn a_language_has_one_word_for_an_appeal() {
+    for (language, other) in [("de", "Einspr"), ("es", "pelación"), ("es", "reclamación"), ("fr", " appel ")] {
+        let files = SHIPPED.iter().filter(|(own, _, text)| *own == language && text.contains(other));
+        assert_eq!(files.map(|(_, name, _)| *name).collect::<Vec<_>>(), [""; 0], "{other}");
+    }
 }

@@ -24,3 +24,12 @@ export function load(wanted, { staff = false } = {}) {
 export function loadAll() {
   return Promise.all([...FILES.keys()].filter((name) => name.endsWith('.staff')).map(text));
 }
+
+/**
+ * A message that holds only text, for what is said before the Wasm runs.
+ * @param {string} file As `load` gives it. @param {string} id
+ */
+export function textOf(file, id) {
+  const [, parts] = JSON.parse(file).messages.find(([own]) => own === id);
+  return parts.map((part) => part.t ?? '').join('');
+}

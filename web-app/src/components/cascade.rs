@@ -10,6 +10,10 @@ pub fn branches(setting: &Setting, caption: String, branches: &[Branch]) -> AnyV
     view! { <figure class="cascade"><figcaption>{caption}</figcaption>{tree(setting, branches)}</figure> }.into_any()
 }
 
+fn grown(setting: &Setting, fallen: &[Cascade], items: &[Item]) -> Vec<Branch> {
+    Branch::grow(fallen, items, setting.versions.newest(), setting.words())
+}
+
 fn tree(setting: &Setting, branches: &[Branch]) -> AnyView {
     let branches = branches.iter().map(|Branch { effect_id, title, note, beneath }| {
         let name = title.as_ref().map_or(effect_id.clone(), |title| format!("{title} ({effect_id})"));
@@ -27,7 +31,7 @@ fn tree(setting: &Setting, branches: &[Branch]) -> AnyView {
 /// A reversal's target, and beneath it what fell with it.
 pub fn cascade(setting: &Setting, reversal: &Item, fallen: &[Cascade], items: &[Item]) -> AnyView {
     let caption = match &reversal.invariant {
-        Some(invariant) => about("cascade-invariant", invariant),
+        Some(invariant) => about("cascade-invariant", &setting.words().check(setting.versions.newest(), invariant)),
         None => text("cascade"),
     };
     let rooted = reversal.concerns.as_text().map(|target| {
@@ -37,11 +41,11 @@ pub fn cascade(setting: &Setting, reversal: &Item, fallen: &[Cascade], items: &[
             cascade: fallen.to_vec(),
         }]
     });
-    branches(setting, caption, &Branch::grow(rooted.as_ref().map_or(fallen, |rooted| rooted), items))
+    branches(setting, caption, &grown(setting, rooted.as_ref().map_or(fallen, |rooted| rooted), items))
 }
 
 /// What descends from a recorded decision by `parent`.
 pub fn inferred_cascade(setting: &Setting, family: &[Cascade], items: &[Item]) -> AnyView {
     let caption = text("cascade-inferred");
-    (!family.is_empty()).then(|| branches(setting, caption, &Branch::grow(family, items))).into_any()
+    (!family.is_empty()).then(|| branches(setting, caption, &grown(setting, family, items))).into_any()
 }

@@ -47,6 +47,7 @@ pub fn decision_page(setting: &Setting, item: &Item, extras: Extras) -> AnyView 
         listed("used", &told.used),
         computed,
         listed(if item.now.status == Status::Reversed { "changed-and-undone" } else { "changed" }, &told.changed),
+        listed("noted-with-it", &told.noted),
         said("withheld", &told.withheld),
         said("answers", &answers),
         extras.copies,

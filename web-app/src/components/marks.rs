@@ -7,6 +7,7 @@ use lineage_proof::record::Status;
 
 use super::Setting;
 use crate::platform::browser;
+use crate::platform::words::{about, words};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Icon {
@@ -94,13 +95,18 @@ pub fn link(href: Option<String>, text: impl Into<String>) -> AnyView {
 /// Shortened; a click copies it, or shows it whole where there is no clipboard.
 pub fn hash(digest: Digest) -> AnyView {
     let shown = RwSignal::new(format!("{}…", digest.short()));
+    let words = words();
     let copy = move |_| {
         wasm_bindgen_futures::spawn_local(async move {
             let copied = browser::copy(&digest.to_string()).await;
-            shown.try_set(if copied { format!("{}… copied", digest.short()) } else { digest.to_string() });
+            shown.try_set(if copied {
+                words.say("hash-copied", &[("a", &digest.short())])
+            } else {
+                digest.to_string()
+            });
         })
     };
-    view! { <button type="button" class="hash" title=format!("Copy {digest}") aria-live="polite" on:click=copy>{shown}</button> }
+    view! { <button type="button" class="hash" title=about("hash-copy", &digest.to_string()) aria-live="polite" on:click=copy>{shown}</button> }
         .into_any()
 }
 

@@ -22,7 +22,7 @@ pub fn state(setting: &Setting, entity: &str, state: Option<&Json>, other: Optio
         view! {
             <div data-field=name.clone() data-value=held.to_string() class:differs=differs>
                 <dt>{setting.label(field, name)}</dt>
-                <dd>{json(setting, held, field)}{differs.then(|| view! { <span class="tag">"differs"</span> })}</dd>
+                <dd>{json(setting, held, field)}{differs.then(|| view! { <span class="tag">{text("if-field-differs")}</span> })}</dd>
             </div>
         }
     });

@@ -49,7 +49,7 @@ fn entry(setting: &Setting, item: &Item, subject: Option<&RowKey>, all: &[Item],
     let (tone, shape) = Tone::now(item);
     let what_if = setting.links.as_ref().zip(subject).filter(|_| item.kind.is_decision());
     let what_if = what_if.map(|(links, row)| {
-        let label = format!("What if not? Leave out {}", item.effect_id);
+        let label = about("if-link", &item.effect_id);
         view! { <a class="what-if" href=links.what_if(row, &item.effect_id) aria-label=label>{text("what-if")}</a> }
     });
     let who = item.proposer.as_ref().and_then(|proposer| match (proposer.id.as_text(), proposer.role.as_text()) {
@@ -74,7 +74,7 @@ fn entry(setting: &Setting, item: &Item, subject: Option<&RowKey>, all: &[Item],
                     {time(setting, item.at)}
                     {who.map(|who| view! { <bdi>{who}</bdi> })}
                     <bdi>{item.effect_id.to_string()}</bdi>
-                    {(item.kind == Kind::Recorded).then(|| view! { <span>"recorded"</span> })}
+                    {(item.kind == Kind::Recorded).then(|| view! { <span>{text("only-recorded")}</span> })}
                     {rows.collect_view()}
                     {what_if}
                 </p>

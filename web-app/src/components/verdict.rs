@@ -60,7 +60,7 @@ pub fn verdict(claims: &Claims, document: &Document) -> AnyView {
         _ if claims.holds(Claim::Intact) && claims.holds(Claim::Logged) => {
             line(claims, "each-verified", what_was_checked(claims, document))
         }
-        _ => line(claims, "unchecked", claims.get(Claim::Intact).reason.clone()),
+        _ => line(claims, "unchecked", words().finding(claims.get(Claim::Intact))),
     }
 }
 
@@ -96,6 +96,8 @@ pub fn error(error: &CheckError) -> AnyView {
         _ if error.is_expired() => ("expired", "expired-next"),
         CheckError::Refused { status: 401, .. } => ("unchecked", "needs-token"),
         CheckError::Refused { status: 404, .. } => ("not-found", "not-found-next"),
+        CheckError::Refused { status: 403, .. } => ("unchecked", "not-allowed"),
+        _ if error.may_pass() => ("unchecked", "server-busy"),
         _ => ("unchecked", "other-trouble"),
     };
     let rest = about(rest, &error.to_string());
@@ -142,12 +144,11 @@ fn finding(finding: &Finding) -> AnyView {
         Standing::Fails => (Tone::Bad, Icon::Cross, "fails"),
         Standing::NotChecked => (Tone::Calm, Icon::Dash, "not-checked"),
     };
-    let entry = finding.entry.map(|entry| format!("Entry {entry}: ")).unwrap_or_default();
     view! {
         <li data-claim=finding.claim.title()>
             <strong>{about("claim", &format!("{:?}", finding.claim))}</strong>
             {tone.badge(shape, text(word))}
-            <span lang="en">{format!("{entry}{}", finding.reason)}</span>
+            <span title=finding.reason.clone()>{words().finding(finding)}</span>
         </li>
     }
     .into_any()

@@ -2,6 +2,7 @@
 
 use lineage_audit::{CheckError, Client, Page};
 use lineage_explain::document::{Branch, Cascade, Options};
+use lineage_explain::words::Words;
 use lineage_proof::value::{RowKey, Value};
 use lineage_rules::whatif::{self, Counterfactual, Question};
 use serde::{Deserialize, Serialize};
@@ -35,7 +36,7 @@ pub(super) async fn run(
         fallen = vec![Cascade { effect_id: root.clone(), failed_check: Value::Null, cascade: fallen }];
         items.extend(page.shown.document(Options { language: &source.language, recourse: false }).lineage);
     }
-    let fallen = Branch::grow(&fallen, &items);
+    let fallen = Branch::grow(&fallen, &items, page.shown.versions.newest(), Words::new(&source.language));
     Ok(WhatIfAnswer { flips, fallen, ..worlds(&page, &answer) })
 }
 

@@ -170,11 +170,8 @@ pub fn forgetting(Access { server, key, .. }: &Access, why: &CheckError, again: 
         again();
     };
     view! {
-        <p class="muted">
-            "This browser remembers a log at this address. If you know that it was replaced on purpose, as a fresh \
-            demo is, you can forget the old one. That discards your evidence of the change."
-        </p>
-        {button("Forget the earlier log", forget)}
+        <p class="muted">{words::text("other-log")}</p>
+        {button(words::text("other-log-forget"), forget)}
     }
     .into_any()
 }

@@ -76,12 +76,13 @@ fn descendants(app: App, page: &Page, item: &Item) -> AnyView {
             let family = Cascade::inferred(&root, &items);
             let reach = later.shown.next.filter(|_| !family.is_empty());
             let reach = reach.map(
-                |_| view! { <p class="muted">{format!("Only the next {} decisions were searched.", items.len())}</p> },
+                |_| view! { <p class="muted">{setting.words().count("descendants-searched", items.len() as u64, &[])}</p> },
             );
             view! { {inferred_cascade(&setting, &family, &items)}{reach} }.into_any()
         }
         Some(Err(error)) => {
-            view! { <p class="muted">{format!("What followed from it is not shown: {error}.")}</p> }.into_any()
+            view! { <p class="muted">{setting.words().say("descendants-lacking", &[("a", &error.to_string())])}</p> }
+                .into_any()
         }
         None => ().into_any(),
     })

@@ -71,7 +71,7 @@ fn routed(own: Bin, route: fn(App, PagePath) -> AnyView) -> AnyView {
             let Some(path) = PagePath::parse(&segments) else { return shell::not_found() };
             let checks_receipt = matches!(path, PagePath::Row { .. } | PagePath::Decision { .. });
             let is_unused = !checks_receipt && app.receipt() != Ok(None);
-            let words = "This page does not check the link's receipt. The page of its row or its decision does.";
+            let words = crate::platform::words::text("receipt-unchecked");
             view! { {is_unused.then(|| notice(Tone::Warn, words.into_any()))}{route(app, path)} }.into_any()
         })
     };

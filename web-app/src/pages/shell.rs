@@ -96,6 +96,7 @@ pub fn heading(app: App, domain: &str, title: String) -> AnyView {
 }
 
 pub fn not_found() -> AnyView {
-    browser::set_title("No such page");
-    view! { <h1>"No such page"</h1><p>"Check the address, or go to "<a href="/">"the start"</a>"."</p> }.into_any()
+    browser::set_title(&text("no-such-page"));
+    view! { <h1>{text("no-such-page")}</h1><p>{text("no-such-page-next")}" "<a href="/">{text("go-to-start")}</a></p> }
+        .into_any()
 }

@@ -129,15 +129,12 @@ impl Viewer {
     fn stopped(&self, why: &CheckError, again: impl Fn() + Copy + 'static) -> AnyView {
         let (server, own) = (&self.access.server, window().location().origin().unwrap_or_default());
         let hint = match why {
-            CheckError::Unreachable(_) => Some(format!(
-                "If {server} is the right address and is running, it may not allow this site. Its operator can add \
-                --allow-origin {own}"
-            )),
-            CheckError::Refused { class, .. } if class.is_empty() => {
-                Some(format!("{server} did not answer as a Lineage server does."))
+            CheckError::Unreachable(_) => {
+                Some(words::words().say("hint-origin", &[("server", server), ("site", &own)]))
             }
+            CheckError::Refused { class, .. } if class.is_empty() => Some(words::about("hint-other-server", server)),
             CheckError::Refused { status: 401, message, .. } if !why.is_expired() => {
-                Some(format!("The server says: {message}."))
+                Some(words::about("hint-server-says", message))
             }
             _ => None,
         };

@@ -12,26 +12,25 @@ use lineage_rules::whatif::{Mode, Question};
 use super::context::{App, reactive};
 use super::forms::select;
 use super::work;
-use crate::components::{Setting, Tone, branches, counted, link, notice, section, state, status};
+use crate::components::{Setting, Tone, branches, link, notice, section, state, status};
 use crate::jobs::{Job, JobReader, WhatIfAnswer, refold};
+use crate::platform::words::text;
 
 pub fn view(app: App, page: Arc<Page>, document: &Document) -> AnyView {
     let (setting, domain, mode) = (app.setting(&page), document.domain.clone(), app.router.param("mode"));
     let without = Memo::new(move |_| app.router.address.with(|address| address.all("without")));
     let titles: Vec<_> =
         document.lineage.iter().map(|item| (item.effect_id.clone(), item.account.title.clone())).collect();
+    let words = setting.words();
     let title = move || {
         let named = without.get().into_iter().map(|id| match titles.iter().find(|(known, _)| *known == id) {
-            Some((_, title)) => format!("“{title}” ({id})"),
+            Some((_, title)) => format!("{} ({id})", words.quoted(title)),
             None => id,
         });
-        format!("What if {} had not happened?", named.collect::<Vec<_>>().join(" and "))
+        words.say("if-question", &[("a", &words.all_of(&named.collect::<Vec<_>>()))])
     };
-    let modes = vec![
-        (String::new(), "Decide the later ones again".into()),
-        ("refold".into(), "Keep their recorded changes".into()),
-    ];
-    let back = link(Some(app.address().without(&["without", "mode"]).href()), "Back to the history");
+    let modes = vec![(String::new(), text("if-replay")), ("refold".into(), text("if-refold"))];
+    let back = link(Some(app.address().without(&["without", "mode"]).href()), text("back-to-history"));
     let backtest = page
         .audits()
         .then(|| link(Some(PagePath::Backtest { domain: &domain }.to_string()), "What if the rules were different?"));
@@ -50,7 +49,7 @@ pub fn view(app: App, page: Arc<Page>, document: &Document) -> AnyView {
     view! {
         <h2 class="question">{title}</h2>
         {own}
-        <div class="toolbar">{select("Method", modes, mode, move |mode| app.router.set("mode", mode))}{back}{backtest}</div>
+        <div class="toolbar">{select(&text("if-method"), modes, mode, move |mode| app.router.set("mode", mode))}{back}{backtest}</div>
         <div class="lineage">
             <div class="current">{choices}</div>
             <div>{answer}</div>
@@ -76,7 +75,8 @@ fn choices(app: App, setting: &Setting, document: &Document, without: Memo<Vec<S
             </label>
         }
     });
-    view! { <fieldset class="card"><legend>"Leave out"</legend>{choices.collect_view()}</fieldset> }.into_any()
+    view! { <fieldset class="card"><legend>{text("if-leave-out")}</legend>{choices.collect_view()}</fieldset> }
+        .into_any()
 }
 
 fn ask(app: App, page: &Page, question: Question) -> AnyView {
@@ -93,7 +93,7 @@ fn ask(app: App, page: &Page, question: Question) -> AnyView {
     let mut page = page.clone();
     let answer = app.read(&domain, async move |client| refold(client, &mut page, &question).await);
     reactive(move || match answer.get() {
-        None => view! { <p class="muted">"Folding…"</p> }.into_any(),
+        None => view! { <p class="muted">{text("if-folding")}</p> }.into_any(),
         Some(Ok(answer)) => draw(answer),
         Some(Err(error)) => work::unanswered(&error),
     })
@@ -106,35 +106,32 @@ fn worlds(setting: &Setting, entity: &str, mode: Mode, answer: &WhatIfAnswer) ->
         fields.any(|(_, held)| *held == Value::Gap(gap).to_json())
     };
     let is_same = match actual == other {
-        _ if holds(Gap::Unloaded) || !answer.flips.undecided.is_empty() => {
-            "This can be worked out only in part from what you were shown."
-        }
-        true if holds(Gap::Withheld) => "What you see of this row would be the same.",
-        true => "This row would be the same.",
-        false => "This row would differ.",
+        _ if holds(Gap::Unloaded) || !answer.flips.undecided.is_empty() => "if-in-part",
+        true if holds(Gap::Withheld) => "if-seen-same",
+        true => "if-same",
+        false => "if-differs",
     };
     let flips = match (mode, answer.flips.count) {
-        (Mode::Refold, _) => "Nothing was decided again, so no verdict changes.".into(),
-        (_, 0) if answer.flips.undecided.is_empty() => "No verdict that you can see would change.".into(),
-        (_, 0) => "No verdict that could be decided again would change.".into(),
-        (_, count) => format!("{} would change.", counted(count, "verdict")),
+        (Mode::Refold, _) => text("if-none-decided"),
+        (_, 0) if answer.flips.undecided.is_empty() => text("if-none-seen"),
+        (_, 0) => text("if-none-known"),
+        (_, count) => setting.words().count("if-flips", count as u64, &[]),
     };
     let masked = answer.masked.then(|| {
-        let words = "A later record wrote over a value that was left out, and so masks the difference. Decide the later ones again to see it.";
+        let words = text("if-masked");
         view! { <div data-masked="true">{notice(Tone::Warn, words.into_any())}</div> }
     });
-    let fallen = (!answer.fallen.is_empty())
-        .then(|| branches(setting, "What would fall, each under its cause".into(), &answer.fallen));
+    let fallen = (!answer.fallen.is_empty()).then(|| branches(setting, text("if-fallen"), &answer.fallen));
     let has_flips = answer.flips.count > 0 || !answer.flips.undecided.is_empty();
     view! {
         <div data-answer=if mode == Mode::Replay { "replay" } else { "refold" }>
-            <p class="outcome" role="status">{format!("{is_same} {flips}")}</p>
+            <p class="outcome" role="status">{format!("{} {flips}", text(is_same))}</p>
             {masked}
             <div class="worlds">
-                <div data-world="actual">{section("What happened", state(setting, entity, actual, other))}</div>
-                <div data-world="other">{section("What would have", state(setting, entity, other, actual))}</div>
+                <div data-world="actual">{section(text("if-actual"), state(setting, entity, actual, other))}</div>
+                <div data-world="other">{section(text("if-other"), state(setting, entity, other, actual))}</div>
             </div>
-            {has_flips.then(|| section("Verdicts that flip", view! { {work::flips(setting, &answer.flips)}{fallen} }.into_any()))}
+            {has_flips.then(|| section(text("if-flipped"), view! { {work::flips(setting, &answer.flips)}{fallen} }.into_any()))}
         </div>
     }
     .into_any()

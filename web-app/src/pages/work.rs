@@ -2,15 +2,17 @@
 
 use leptos::prelude::*;
 use lineage_audit::CheckError;
+use lineage_explain::words::capitalised;
 use lineage_proof::record::Status;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::JsValue;
 
 use super::context::reactive;
 use super::forms::button;
-use crate::components::{Setting, Tone, counted, link, notice, paragraphs, spoken, status};
+use crate::components::{Setting, Tone, link, notice, paragraphs, status};
 use crate::jobs::{Flips, Job, Told};
 use crate::platform::task::{Stage, Task};
+use crate::platform::words::{about, text, words};
 use crate::platform::worker::Progress;
 
 /// Starts `job`, and draws its answer when it comes.
@@ -25,10 +27,10 @@ pub fn run<A: Clone + DeserializeOwned + Send + Sync + 'static>(
         let progress =
             Memo::new(move |_| task.stage.with(|stage| if let Stage::Running(at) = stage { Some(*at) } else { None }));
         let is_running = Memo::new(move |_| progress.get().is_some());
-        let again = move || button("Run it again", move || attempts.set(()));
+        let again = move || button(text("work-again"), move || attempts.set(()));
         reactive(move || match (is_running.get(), task.stage.get_untracked()) {
-            (_, Stage::Running(_)) => running(progress, button("Cancel", move || task.cancel())),
-            (_, Stage::Cancelled) => notice(Tone::Calm, view! { <p>"Cancelled."</p>{again()} }.into_any()),
+            (_, Stage::Running(_)) => running(progress, button(text("work-cancel"), move || task.cancel())),
+            (_, Stage::Cancelled) => notice(Tone::Calm, view! { <p>{text("work-cancelled")}</p>{again()} }.into_any()),
             (_, Stage::Done(Err(error))) => view! { {unanswered(&error)}{again()} }.into_any(),
             (_, Stage::Done(Ok(answer))) => untrack(|| draw(answer)),
         })
@@ -36,30 +38,32 @@ pub fn run<A: Clone + DeserializeOwned + Send + Sync + 'static>(
 }
 
 fn running(progress: Memo<Option<Progress>>, cancel: AnyView) -> AnyView {
-    let words = move || match progress.get().unwrap_or_default() {
-        Progress { done: 0, .. } => "Starting…".into(),
-        Progress { done, total: Some(total), .. } => format!("Deciding again. {done} of {total} entries checked…"),
-        Progress { done, .. } => format!("Deciding again. {} fetched and checked…", counted(done as usize, "record")),
+    let words = words();
+    let said = move || match progress.get().unwrap_or_default() {
+        Progress { done: 0, .. } => words.text("work-starting"),
+        Progress { done, total: Some(total), .. } => {
+            words.say("work-checked", &[("a", &done.to_string()), ("b", &total.to_string())])
+        }
+        Progress { done, .. } => words.count("work-fetched", done, &[]),
     };
-    view! { <div class="working"><progress aria-label="Progress"></progress><p role="status">{words}</p>{cancel}</div> }
+    view! { <div class="working"><progress aria-label=text("work-progress")></progress><p role="status">{said}</p>{cancel}</div> }
         .into_any()
 }
 
 /// Why there is no answer. Only a fault in the records is loud.
 pub fn unanswered(error: &CheckError) -> AnyView {
     let (tone, words) = match error {
-        CheckError::Fault(fault) => (Tone::Bad, format!("A record that this depends on does not check out. {fault}.")),
-        _ if error.is_not_found() => {
-            (Tone::Calm, "A decision named here does not exist, or is not yours to see.".into())
-        }
-        _ => (Tone::Calm, format!("There is no answer: {error}.")),
+        CheckError::Fault(fault) => (Tone::Bad, about("work-fault", &fault.to_string())),
+        _ if error.is_not_found() => (Tone::Calm, text("work-not-found")),
+        _ => (Tone::Calm, about("work-unanswered", &error.to_string())),
     };
     view! { <p class="notice" data-tone=tone.name() role="alert">{words}</p> }.into_any()
 }
 
 pub fn flips(setting: &Setting, flips: &Flips) -> AnyView {
-    let cut = (flips.count > flips.told.len())
-        .then(|| format!("The first {} of {} are listed.", flips.told.len(), flips.count));
+    let cut = (flips.count > flips.told.len()).then(|| {
+        words().say("if-first-listed", &[("a", &flips.told.len().to_string()), ("b", &flips.count.to_string())])
+    });
     view! {
         <ul class="flips">{flips.told.iter().map(|told| flip(setting, told)).collect_view()}</ul>
         {cut.map(|cut| view! { <p class="muted">{cut}</p> })}
@@ -74,26 +78,22 @@ pub fn undecided(setting: &Setting, left: &[(String, String)]) -> AnyView {
         view! { <li>{link(setting.decision_href(effect_id), effect_id)}{format!(": {checks}")}</li> }
     });
     let told = (!left.is_empty()).then(|| {
-        let count = counted(left.len(), "decision");
-        let words = format!(
-            "{count} could not be decided again in full from what you were shown. These checks stand as stated:"
-        );
+        let words = words().count("if-undecided", left.len() as u64, &[]);
         notice(Tone::Calm, view! { <p>{words}</p><ul class="undecided">{undecided.collect_view()}</ul> }.into_any())
     });
     told.into_any()
 }
 
 pub fn flip(setting: &Setting, told: &Told) -> AnyView {
-    let passes = told.lifted.as_ref().map(|check| match told.to {
-        Status::Confirmed => format!("It would no longer fail “{}”.", spoken(check)),
-        _ => format!("“{}” would no longer refuse it.", spoken(check)),
-    });
+    let id = if told.to == Status::Confirmed { "if-passes" } else { "if-lifted" };
+    let passes =
+        told.lifted.as_ref().map(|check| about(id, &capitalised(&words().check(setting.versions.newest(), check))));
     let sentences: Vec<_> = passes.into_iter().chain(told.sentences.iter().cloned()).collect();
     view! {
         <li data-flip=told.effect_id.clone() data-from=told.from.name() data-to=told.to.name() data-check=told.failed_check.clone()>
             <p class="entry-head">
                 <strong>{link(setting.decision_href(&told.effect_id), format!("{} ({})", told.title, told.effect_id))}</strong>
-                <span class="turn">"was "{status(setting, told.from)}" would be "{status(setting, told.to)}</span>
+                <span class="turn">{text("if-was")}" "{status(setting, told.from)}" "{text("if-would-be")}" "{status(setting, told.to)}</span>
             </p>
             <div class="sentences">{paragraphs(&sentences)}</div>
         </li>

@@ -1,10 +1,11 @@
 //! A cascade as a page draws it.
 
 use lineage_proof::log::Kind;
+use lineage_rules::domain::Domain;
 use serde::{Deserialize, Serialize};
 
 use super::{Cascade, Item};
-use crate::words::{capitalised, humanised};
+use crate::words::{Words, capitalised};
 
 /// Deeper decisions are listed side by side, so that no chain outgrows the screen or the stack.
 const MAX_DEPTH: usize = 8;
@@ -20,17 +21,18 @@ pub struct Branch {
 
 impl Branch {
     /// `items` lend their titles.
-    pub fn grow(fallen: &[Cascade], items: &[Item]) -> Vec<Self> {
-        Self::at_depth(fallen, items, 1)
+    pub fn grow(fallen: &[Cascade], items: &[Item], domain: &Domain, words: Words) -> Vec<Self> {
+        let fails = |check: &str| words.say("cascade-fails", &[("a", &capitalised(&words.check(domain, check)))]);
+        Self::at_depth(fallen, items, &fails, 1)
     }
 
-    fn at_depth(fallen: &[Cascade], items: &[Item], depth: usize) -> Vec<Self> {
+    fn at_depth(fallen: &[Cascade], items: &[Item], fails: &dyn Fn(&str) -> String, depth: usize) -> Vec<Self> {
         let (mut branches, mut waiting): (_, Vec<_>) = (Vec::new(), fallen.iter().rev().collect());
         while let Some(node) = waiting.pop() {
             let item = items.iter().find(|item| item.effect_id == node.effect_id);
-            let failed = node.failed_check.as_text().map(|check| format!("fails “{}”", capitalised(&humanised(check))));
+            let failed = node.failed_check.as_text().map(|check| fails(check));
             let beneath = if depth < MAX_DEPTH {
-                Self::at_depth(&node.cascade, items, depth + 1)
+                Self::at_depth(&node.cascade, items, fails, depth + 1)
             } else {
                 waiting.extend(node.cascade.iter().rev());
                 Vec::new()

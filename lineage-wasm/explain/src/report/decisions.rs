@@ -88,6 +88,7 @@ impl Writer<'_> {
             self.section("print-used", pairs(&item.account.used));
             self.section("print-computed", pairs(&item.account.computed));
             self.section("print-changed", pairs(&item.account.changed));
+            self.section("noted-with-it", pairs(&item.account.noted));
             self.close(item);
         }
     }
@@ -147,6 +148,9 @@ impl Writer<'_> {
     /// Nothing is said where a person's finding is all that the reader is shown.
     fn consequences(&mut self, item: &Item) {
         let Some(deciding) = item.deciding() else { return };
+        if !deciding.account.noted.is_empty() {
+            return self.section("noted-with-it", pairs(&deciding.account.noted));
+        }
         let changed = &deciding.account.changed;
         if changed.is_empty() {
             let id = if deciding.origin == "recorded" { "no-change-stated" } else { "no-change" };

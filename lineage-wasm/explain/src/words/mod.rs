@@ -4,6 +4,7 @@
 //! given one, already parsed, so that neither the text nor the parser is part of its Wasm.
 
 mod cells;
+mod claims;
 mod differences;
 pub mod files;
 mod language;

@@ -256,6 +256,10 @@ impl Words {
         let label = match &step.test {
             Test::Check(check) => Some(&check.label),
             Test::Invariant(invariant) => Some(&invariant.label),
+            Test::Parent => return self.text("step-parent"),
+            Test::RowAccess => return self.text("step-row-access"),
+            Test::Grant => return self.text("step-grant"),
+            Test::Role => return self.text("step-role"),
             _ => None,
         };
         self.named(label, &step.name)

@@ -12,8 +12,8 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use super::shaping::{Manner, Piece, Shaper, Word};
 
-/// Finding Thai words and the reading order can each take time by the square of a text's length, so a longer text
-/// is taken in passages of this many bytes.
+/// Finding the reading order can take time by the square of a text's length, so a longer text is taken in passages
+/// of this many bytes.
 const MAX_PASSAGE: usize = 16_000;
 
 #[derive(Clone, Copy)]

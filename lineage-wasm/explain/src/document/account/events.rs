@@ -66,7 +66,10 @@ impl Account {
             Some(finding(name, text))
         });
         match status {
-            Status::Rejected | Status::Referred => self.failed.extend(reasons),
+            Status::Rejected | Status::Referred => {
+                self.failed.extend(reasons);
+                self.noted = std::mem::take(&mut self.changed);
+            }
             _ => self.notes.extend(reasons.map(|finding| finding.reason)),
         }
         self.notes.extend((item.reasons.is_none() && status != Status::Noted).then(|| words.text("source-silent")));

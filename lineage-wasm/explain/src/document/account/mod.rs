@@ -59,6 +59,9 @@ pub struct Account {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tables: Vec<String>,
     pub changed: Vec<Fact>,
+    /// The fields that another system set with a request that it did not confirm. They are not what the request brought about.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub noted: Vec<Fact>,
 }
 
 /// One check in words.
