@@ -2,6 +2,7 @@
 // It watches the DOM, so it outlives whichever Wasm module drew the page.
 
 /** @typedef {{ name: string, element?: Element }} Mark An element, and the name by which its successor is found. */
+/** @typedef {[start: number, end: number | null, direction?: 'forward' | 'backward' | 'none']} Caret */
 
 /** What the scroll position is measured from. */
 const LANDMARKS = 'h1, h2, h3, summary, textarea, [data-effect]';
@@ -59,7 +60,7 @@ export function keepPlace(root, nameOfPage) {
   let page = nameOfPage();
   /** @type {Map<string, Element | undefined>} The open disclosures. */
   let open = new Map();
-  /** @type {(Mark & { scrollTop?: number }) | undefined} */
+  /** @type {(Mark & { scrollTop?: number, caret?: Caret }) | undefined} */
   let focus;
   /** @type {(Mark & { top: number }) | undefined} */
   let anchor;
@@ -110,18 +111,25 @@ export function keepPlace(root, nameOfPage) {
     }
   }
 
+  function noteCaret() {
+    const box = /** @type {HTMLTextAreaElement | undefined} */ (focus?.element);
+    if (focus && box?.isConnected && typeof box.selectionStart === 'number') {
+      focus.caret = [box.selectionStart, box.selectionEnd, box.selectionDirection];
+    }
+  }
+
   function restoreFocus() {
     if (!focus || focus.element?.isConnected || document.activeElement !== document.body) return;
-    const { scrollTop } = focus;
-    const before = /** @type {HTMLTextAreaElement} */ (focus.element);
+    const { scrollTop, caret } = focus;
     const now = /** @type {HTMLTextAreaElement | undefined} */ (successor(focus));
     if (!now) return;
     focus.element = now;
     now.focus({ preventScroll: true });
-    if (typeof now.selectionStart === 'number') {
-      now.setSelectionRange(before.selectionStart, before.selectionEnd, before.selectionDirection);
+    // Leptos fills a new box in a microtask of its own, which moves the caret to the end.
+    queueMicrotask(() => {
+      if (caret) now.setSelectionRange(...caret);
       now.scrollTop = scrollTop ?? 0;
-    }
+    });
   }
 
   const observer = new MutationObserver(() => {
@@ -163,6 +171,8 @@ export function keepPlace(root, nameOfPage) {
   on(root, 'scroll', (element) => {
     if (focus?.element === element) focus.scrollTop = element.scrollTop;
   });
+  on(root, 'input keyup selectionchange', noteCaret);
+  on(document, 'selectionchange', noteCaret);
   // A word that is half made in an input method cannot be carried over, so a live update waits for it.
   on(root, 'compositionstart', (element) => element.setAttribute('data-composing', ''));
   on(root, 'compositionend', (element) => element.removeAttribute('data-composing'));

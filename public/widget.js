@@ -27,7 +27,8 @@
 
       connectedCallback() {
         const root = this.shadowRoot ?? this.attachShadow({ mode: 'open' });
-        root.textContent = WORDS[(this.lang || navigator.language).slice(0, 2)] ?? WORDS.en;
+        const line = root.firstChild ?? root.appendChild(document.createElement('p'));
+        line.textContent = WORDS[(this.lang || navigator.language).slice(0, 2)] ?? WORDS.en;
         const detail = { verdict: this.verdict, claims: [], size: null, reason: WORDS.en };
         setTimeout(() => this.dispatchEvent(new CustomEvent('lineage-verdict', { detail, bubbles: true, composed: true })));
       }

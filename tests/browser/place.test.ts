@@ -1,17 +1,18 @@
-// Nothing that a reader has opened is lost to a live update or a reload.
+// Nothing that a reader has typed or opened is lost to a live update or a reload.
 
 import assert from "node:assert/strict";
 import { before, test } from "node:test";
 import type { Locator, Page } from "playwright-core";
 import { PHONE, usePages, verdictOf } from "../harness/browser.ts";
+import { Gateway } from "../harness/gateway.ts";
 import { type Server, Site } from "../harness/lineage.ts";
 import { until } from "../harness/wait.ts";
 
 const open = usePages();
-let server: Server, support: string;
+let site: Site, server: Server, support: string;
 
 before(async () => {
-  const site = new Site().tell("deals");
+  site = new Site().tell("deals");
   support = site.token("deals", "support", "sam");
   server = await site.serve();
 });
@@ -45,4 +46,39 @@ test("a row keeps what is open, the focus and the scroll position through an upd
   await page.locator("li[data-effect=e7] h3 a").click();
   await page.locator(".account").first().waitFor();
   assert.equal(await page.locator("details[open]").count(), 0, "another page starts closed");
+});
+
+/** Waits until the box has been replaced by a new drawing of the page. */
+async function redrawn(box: Locator, cause: () => Promise<unknown>): Promise<void> {
+  const old = await box.elementHandle();
+  await cause();
+  await until(() => old?.evaluate((element) => !element.isConnected));
+}
+
+test("an appeal keeps its text and its caret through a dropped connection, an update and a reload, for its writer alone", async () => {
+  const gateway = await Gateway.before(server);
+  const page = await open(PHONE);
+  const link = (role: string, user: string) => `${gateway.url}/e/deals/e29#token=${site.token("deals", role, user)}`;
+  await page.goto(link("customer", "user_x"));
+  await page.locator(".asking button").click();
+  const box = page.getByRole("textbox");
+  await page.keyboard.type("I was ill.");
+  await page.keyboard.press("ArrowLeft");
+
+  gateway.set("not-found");
+  await page.getByText("Not connected").waitFor();
+  await server.post("/api/agent/deals/exec/score_deal", support, { params: { deal: "deal_42", score: 2 } });
+  await redrawn(box, async () => gateway.set("clear"));
+  await page.keyboard.type(" in April");
+  assert.equal(await box.inputValue(), "I was ill in April.");
+  await page.reload();
+  assert.equal(await box.inputValue(), "I was ill in April.");
+
+  await page.goto("about:blank");
+  await page.goto(link("executor", "erik"));
+  await verdictOf(page);
+  assert.deepEqual(await page.locator("textarea").evaluateAll((all: HTMLTextAreaElement[]) => all.map(({ value }) => value).filter(Boolean)), []);
+  await page.goto("about:blank");
+  await page.goto(link("customer", "user_x"));
+  assert.equal(await box.inputValue(), "I was ill in April.", "a new link for the same customer finds it");
 });

@@ -5,13 +5,15 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
-import type { Page } from "playwright-core";
+import axe from "axe-core";
+import type { Page, Request } from "playwright-core";
 import { assertAccessible, usePages, verdictOf } from "../harness/browser.ts";
 import { newFolder, readProject, type Server, Site } from "../harness/lineage.ts";
 import { addressedTo } from "../harness/manual.ts";
 import { listen } from "../harness/net.ts";
 import { pdftotext } from "../harness/pdf.ts";
 import { serveFolder } from "../harness/static.ts";
+import { until } from "../harness/wait.ts";
 
 const open = usePages();
 let site: Site, server: Server, origin: string, customer: string, support: string, row: string, body: string;
@@ -109,16 +111,19 @@ test("more widgets than a browser has connections all load and update", async ()
 
 test("it follows its attributes, and its stream ends when it is removed", async () => {
   const page = await embed([row]);
+  const streams = new Set<Request>();
+  page.on("request", (request) => request.url().includes("/stream") && streams.add(request));
+  page.on("requestfailed", (request) => streams.delete(request));
   await heard(page, 1);
   const streaming = page.waitForResponse(/stream\?entity=Task/);
   await page.evaluate("window.setAside = 0; addEventListener('lineage-checking', () => setAside++)");
   await page.locator("lineage-view").evaluate((element) => [["entity", "Task"], ["row", "task_1"]].forEach(([name, value]) => element.setAttribute(name, value)));
   await page.getByRole("heading", { name: "Task task_1" }).waitFor();
   assert.equal(await page.evaluate("setAside"), 1);
-  const request = (await streaming).request();
-  const ended = page.waitForEvent("requestfailed", (failed) => failed === request);
+  await streaming;
   assert.equal(await page.locator("lineage-view").evaluate((element) => (element.remove(), element.shadowRoot.textContent)), "");
-  await ended;
+  await until(() => streams.size === 0);
+  await assert.rejects(page.waitForRequest(/stream/, { timeout: 2_500 }), "nor does it ask again");
   assert.equal((await heard(page, 2)).length, 2);
   await page.close();
 });
@@ -190,4 +195,57 @@ test("the plain example shows a decision and a row of the demo", async (t) => {
   await page.goto(plain.url);
   await page.locator("[data-verdict=verified]").nth(1).waitFor();
   await page.getByRole("heading", { name: "Deal deal_42" }).waitFor();
+});
+
+test("windows of widgets hold one stream between them, so a later window loads and all update", async () => {
+  body = `<script src="${server.url}/widget.js"></script>${`<lineage-view ${row}></lineage-view>`.repeat(3)}`;
+  const context = await (await open()).context().browser().newContext();
+  const windows = [await context.newPage(), await context.newPage(), await context.newPage()];
+  for (const page of windows) {
+    await page.goto(origin);
+    await heard(page, 3);
+  }
+  const { effectId } = await score(4);
+  for (const page of windows) await page.locator(`[data-effect="${effectId}"]`).nth(2).waitFor();
+  await context.close();
+});
+
+test("colours that the page leaves unset suit those that it sets, and at 240 px no word is broken", async () => {
+  const page = await embed([row, `domain="deals" effect="e19" token="${customer}" lang="de"`]);
+  await heard(page, 2);
+  await page.locator("lineage-view").evaluateAll((all) => all.forEach((one) => one.shadowRoot.querySelectorAll("details").forEach((it) => (it.open = true))));
+  const themes = [
+    ["dark", { background: "#14161c", text: "#fff" }],
+    ["dark", { background: "oklch(0.2 0.05 260)", accent: "#ffd54a" }],
+    ["light", { background: "#fffdf5", "color-scheme": "dark" }],
+    ["dark", { "color-scheme": "dark" }],
+    ["light", {}],
+  ] as const;
+  for (const [scheme, theme] of themes) {
+    await page.evaluate((given) => {
+      document.body.style.cssText = "";
+      for (const [name, value] of Object.entries(given)) document.body.style.setProperty(`--lineage-${name}`, value);
+    }, theme);
+    await page.locator(`.widget[data-scheme=${scheme}]`).nth(1).waitFor();
+    await page.evaluate(axe.source);
+    const { violations } = await page.evaluate<axe.AxeResults>("axe.run('lineage-view:last-of-type', { runOnly: ['color-contrast'] })");
+    assert.deepEqual(violations.flatMap(({ nodes }) => nodes.map((node) => node.html)), [], JSON.stringify(theme));
+  }
+
+  await page.setViewportSize({ width: 256, height: 700 });
+  const broken = await page.locator(".widget").evaluateAll((widgets) => widgets.flatMap((widget) => {
+    const found = widget.scrollWidth > widget.clientWidth ? ["the widget overflows"] : [];
+    const texts = document.createTreeWalker(widget, NodeFilter.SHOW_TEXT);
+    for (let text = texts.nextNode(); text; text = texts.nextNode()) {
+      for (const { 0: word, index } of text.nodeValue.matchAll(/[\p{L}\d€]+([.,:@][\p{L}\d]+)*/gu)) {
+        const range = new Range();
+        range.setStart(text, index);
+        range.setEnd(text, index + word.length);
+        if (word.length <= 20 && range.getClientRects().length > 1) found.push(word);
+      }
+    }
+    return found;
+  }));
+  assert.deepEqual(broken, []);
+  await page.close();
 });

@@ -93,6 +93,7 @@ pub fn error(error: &CheckError) -> AnyView {
     let (lead, rest) = match error {
         CheckError::Fault(_) => ("failed", "failed-next"),
         CheckError::Unreachable(_) => ("unchecked", "offline"),
+        _ if error.is_from_gateway() => ("unchecked", "offline"),
         _ if error.is_expired() => ("expired", "expired-next"),
         CheckError::Refused { status: 401, .. } => ("unchecked", "needs-token"),
         CheckError::Refused { status: 404, .. } => ("not-found", "not-found-next"),

@@ -109,12 +109,16 @@ impl App {
         load(async move { access.read(&domain, work).await })
     }
 
-    /// Keeps `page` up to date for as long as the calling view is drawn.
-    pub fn follow(self, loading: Loading<Page>, page: &Page) {
+    /// A row or a decision, held to the link's receipt.
+    pub fn open(self, domain: &str, subject: Subject) -> Loading<Page> {
+        live::open(self.access.get_untracked(), domain.into(), Ok(subject), self.receipt())
+    }
+
+    /// Keeps `page` up to date for as long as the calling view is drawn. Gives the notice that says when it cannot.
+    pub fn follow(self, loading: Loading<Page>, page: &Page) -> Option<AnyView> {
         let decision = || Some(Subject::Decision(page.shown.items.first()?.effect_id()));
-        if let Some(subject) = page.shown.subject.clone().map(Subject::Row).or_else(decision) {
-            live::follow(self.access.get_untracked(), subject, page.clone(), loading, document().document_element());
-        }
+        let subject = page.shown.subject.clone().map(Subject::Row).or_else(decision)?;
+        Some(live::follow(self.access.get_untracked(), subject, page.clone(), loading, document().document_element()))
     }
 
     /// For drawing `page`, with links that keep the reader.

@@ -17,8 +17,7 @@ use crate::platform::words::{about, words};
 const LATER: usize = 500;
 
 pub fn page(app: App, domain: String, effect_id: String) -> AnyView {
-    let (asked, receipt) = (Subject::Decision(effect_id.as_str().into()), app.receipt());
-    let loading = app.read(&domain, async move |client| client.open(&asked, receipt?).await);
+    let loading = app.open(&domain, Subject::Decision(effect_id.as_str().into()));
     let bar = demo::bar(app, domain.clone());
     let title = reactive(move || {
         let known = loading.with(|loading| {
@@ -39,7 +38,7 @@ pub fn page(app: App, domain: String, effect_id: String) -> AnyView {
 }
 
 fn checked(app: App, loading: Loading<Page>, page: Page) -> AnyView {
-    app.follow(loading, &page);
+    let cut_off = app.follow(loading, &page);
     let (prepared, page) = (views::prepare(app, loading, &page), Arc::new(page));
     let held = page.clone();
     let draw = move |shown: &Shown| {
@@ -51,7 +50,8 @@ fn checked(app: App, loading: Loading<Page>, page: Page) -> AnyView {
         let life = app.link_life(setting.words(), item.review.as_ref());
         view! { {decision_page(&setting, &item, Extras { copies: Some(copies), ..own })}{life} }.into_any()
     };
-    with_verdict(&app.setting(&page), &page, views::viewed(app, &page, prepared, Arc::new(draw)))
+    let body = with_verdict(&app.setting(&page), &page, views::viewed(app, &page, prepared, Arc::new(draw)));
+    view! { {cut_off}{body} }.into_any()
 }
 
 fn actions(app: App, page: &Page, item: &Item) -> Extras {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use lineage_audit::Page;
+use lineage_audit::{Page, Subject};
 use lineage_explain::document::{Options, Shown};
 use lineage_proof::value::RowKey;
 use lineage_proof::verify::Verdict;
@@ -16,8 +16,7 @@ use crate::components::{lineage, with_verdict};
 use crate::platform::Access;
 
 pub fn page(app: App, domain: String, row: RowKey) -> AnyView {
-    let (asked, receipt) = (row.clone(), app.receipt());
-    let loading = app.read(&domain, async move |client| client.row(&asked, receipt?).await);
+    let loading = app.open(&domain, Subject::Row(row.clone()));
     let bar = demo::bar(app, domain.clone());
     let title = reactive(move || {
         let known = loading.with(|loading| {
@@ -44,7 +43,7 @@ fn checked(app: App, loading: Loading<Page>, page: Page) -> AnyView {
 }
 
 fn history(app: App, loading: Loading<Page>, page: Arc<Page>, prepared: Option<Loading<Page>>) -> AnyView {
-    app.follow(loading, &page);
+    let cut_off = app.follow(loading, &page);
     let older = move || load_older(app.access.get_untracked(), loading);
     let older = page.earlier.map(|_| button(app.setting(&page).words().text("load-older"), older));
     let held = page.clone();
@@ -53,7 +52,7 @@ fn history(app: App, loading: Loading<Page>, page: Arc<Page>, prepared: Option<L
         let copies = downloads::of_row(&app.access.get_untracked(), &setting, &held.shown.reader, shown);
         view! { {lineage(&setting, &shown.document(setting.options()), &held.claims)}{copies} }.into_any()
     };
-    view! { {views::viewed(app, &page, prepared, Arc::new(draw))}<div class="more">{older}</div> }.into_any()
+    view! { {cut_off}{views::viewed(app, &page, prepared, Arc::new(draw))}<div class="more">{older}</div> }.into_any()
 }
 
 pub(super) fn load_older(access: Access, loading: Loading<Page>) {

@@ -10,7 +10,7 @@ use lineage_explain::words::Words;
 use lineage_proof::verify::Verdict;
 use web_sys::Element;
 
-use super::context::{Loading, forgetting, load, reactive};
+use super::context::{Loading, forgetting, reactive};
 use super::forms::button;
 use super::reviews::ShowLogged;
 use super::{downloads, reviews};
@@ -79,12 +79,9 @@ impl Viewer {
         // Setting it loads the page again, even if the receipt is the same.
         let receipt = RwSignal::new(self.receipt.clone());
         reactive(move || {
-            let asked = Self { receipt: receipt.get(), ..self.clone() };
-            let viewer = asked.clone();
-            let loading = load(async move {
-                let (subject, receipt) = (asked.subject?, receipt_of(asked.receipt.as_deref())?);
-                asked.access.read(&asked.domain, async |client| client.open(&subject, receipt).await).await
-            });
+            let viewer = Self { receipt: receipt.get(), ..self.clone() };
+            let pinned = receipt_of(viewer.receipt.as_deref());
+            let loading = live::open(viewer.access.clone(), viewer.domain.clone(), viewer.subject.clone(), pinned);
             reactive(move || {
                 let answer = loading.get();
                 let root = local.with_value(|(root, tell)| {
@@ -120,10 +117,9 @@ impl Viewer {
             button(setting.words().text("load-older"), move || super::row::load_older(access.clone(), loading))
         });
         let body = with_verdict(&setting, &page, view! { {body}<div class="more">{older}</div>{copies} }.into_any());
-        if let Ok(subject) = self.subject.clone() {
-            live::follow(self.access.clone(), subject, page, loading, root);
-        }
-        view! { {title}{body} }.into_any()
+        let cut_off =
+            self.subject.clone().ok().map(|subject| live::follow(self.access.clone(), subject, page, loading, root));
+        view! { {title}{cut_off}{body} }.into_any()
     }
 
     fn stopped(&self, why: &CheckError, again: impl Fn() + Copy + 'static) -> AnyView {
@@ -132,7 +128,7 @@ impl Viewer {
             CheckError::Unreachable(_) => {
                 Some(words::words().say("hint-origin", &[("server", server), ("site", &own)]))
             }
-            CheckError::Refused { class, .. } if class.is_empty() => Some(words::about("hint-other-server", server)),
+            _ if why.is_from_gateway() => Some(words::about("hint-other-server", server)),
             CheckError::Refused { status: 401, message, .. } if !why.is_expired() => {
                 Some(words::about("hint-server-says", message))
             }

@@ -21,7 +21,7 @@ pub struct AuditedIndex {
 /// A damaged index must not cost a reader their records. They are told that newer ones were not checked for.
 fn unless_damaged<T>(result: Result<Option<T>>) -> Result<Option<T>> {
     match result {
-        Err(error) if error.class == Class::Integrity => {
+        Err(error) if matches!(error.class, Class::Integrity | Class::Damaged(_)) => {
             tracing::error!(%error, "a reply goes without the index");
             Ok(None)
         }
