@@ -51,3 +51,9 @@ continue-as = Weiter als { $role }
 none-waiting = Nichts ist offen. Widersprüche und Weiterleitungen erscheinen hier, die dringendsten zuerst.
 look = Überprüfen
 later = Später fällige Fälle
+list-of = { $whose ->
+    [me] Ihre Fälle
+    [nobody] Nicht übernommen
+   *[others] Fälle anderer Prüfender
+}
+list-empty = Diese Liste ist leer.

@@ -11,6 +11,8 @@ kind = { $kind ->
     [Reversal] Aufhebung
     [Appeal] Widerspruch
     [Review] Überprüfung
+    [Message] Nachricht
+    [Correction] Berichtigung
     [Erasure] Löschung
     [Domain] Neue Regeln
     [Confirmation] Externe Prüfung
@@ -95,7 +97,7 @@ cause-hidden = die Ursache wird nicht offengelegt
 stage-role = Die Rolle „{ $a }“ darf diesen Antrag nicht stellen.
 stage-row-access = Ein im Antrag genannter Datensatz existiert nicht oder ist für die antragstellende Person nicht zugänglich.
 stage-parent = Der Antrag hängt von einer früheren Entscheidung ab, die nicht gilt.
-stage-review = Der ursprüngliche Antrag ist bereits angenommen.
+stage-review = Es gäbe nichts zu überprüfen, etwa weil der ursprüngliche Antrag bereits angenommen ist.
 stage-grant = Es gibt keinen Datensatz „{ $a }“, der diesen Antrag abdeckt.
 stage-grant-error = Die Suche nach einem passenden Datensatz „{ $a }“ ließ sich nicht auswerten.
 stage-effect = Die Änderung ließ sich nicht berechnen: { $a }.

@@ -51,3 +51,9 @@ continue-as = Continue as { $role }
 none-waiting = Nothing is waiting. Appeals and referrals appear here, soonest due first.
 look = Review this
 later = Those due later
+list-of = { $whose ->
+    [me] Your cases
+    [nobody] Unclaimed
+   *[others] Cases that colleagues have
+}
+list-empty = This list is empty.

@@ -11,6 +11,8 @@ kind = { $kind ->
     [Reversal] Reversal
     [Appeal] Appeal
     [Review] Review
+    [Message] Message
+    [Correction] Correction
     [Erasure] Erasure
     [Domain] New rules
     [Confirmation] Outside check
@@ -95,7 +97,7 @@ cause-hidden = the cause is withheld
 stage-role = The role “{ $a }” may not make this request.
 stage-row-access = A record that the request names does not exist, or is not open to the requester.
 stage-parent = It depends on an earlier decision that is not in force.
-stage-review = The original request is already in force.
+stage-review = There would be nothing to review, as when the original request is already in force.
 stage-grant = No { $a } covers this request.
 stage-grant-error = The search for the { $a } that covers this request could not be evaluated.
 stage-effect = The change could not be worked out: { $a }.

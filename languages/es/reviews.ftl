@@ -51,3 +51,9 @@ continue-as = Continuar como { $role }
 none-waiting = No hay nada pendiente. Los recursos y las solicitudes remitidas aparecen aquí, primero los más urgentes.
 look = Revisar
 later = Los que vencen más tarde
+list-of = { $whose ->
+    [me] Sus casos
+    [nobody] Sin asignar
+   *[others] Casos de otras personas
+}
+list-empty = Esta lista está vacía.

@@ -11,6 +11,8 @@ kind = { $kind ->
     [Reversal] Anulación
     [Appeal] Recurso
     [Review] Revisión
+    [Message] Mensaje
+    [Correction] Corrección
     [Erasure] Supresión
     [Domain] Reglas nuevas
     [Confirmation] Comprobación externa
@@ -95,7 +97,7 @@ cause-hidden = la causa es un dato reservado
 stage-role = La función «{ $a }» no puede hacer esta solicitud.
 stage-row-access = Una ficha citada en la solicitud no existe o no es accesible para la persona solicitante.
 stage-parent = Depende de una decisión anterior que no está en vigor.
-stage-review = La solicitud original ya está en vigor.
+stage-review = No habría nada que revisar, por ejemplo porque la solicitud original ya está en vigor.
 stage-grant = Ninguna ficha de «{ $a }» cubre esta solicitud.
 stage-grant-error = No se pudo evaluar la búsqueda de la ficha de «{ $a }» que cubre esta solicitud.
 stage-effect = No se pudo calcular el cambio: { $a }.

@@ -51,3 +51,9 @@ continue-as = Continuer en tant que { $role }
 none-waiting = Rien n’est en attente. Les recours et les demandes transmises paraissent ici, les plus urgents d’abord.
 look = Réexaminer
 later = Ceux dont l’échéance est plus lointaine
+list-of = { $whose ->
+    [me] Vos dossiers
+    [nobody] Non attribués
+   *[others] Dossiers des collègues
+}
+list-empty = Cette liste est vide.

@@ -11,6 +11,8 @@ kind = { $kind ->
     [Reversal] Annulation
     [Appeal] Recours
     [Review] Réexamen
+    [Message] Message
+    [Correction] Correction
     [Erasure] Effacement
     [Domain] Nouvelles règles
     [Confirmation] Vérification externe
@@ -95,7 +97,7 @@ cause-hidden = la cause n’est pas communiquée
 stage-role = La fonction « { $a } » ne peut pas faire cette demande.
 stage-row-access = Une fiche citée dans la demande n’existe pas, ou n’est pas accessible à la personne qui la fait.
 stage-parent = Elle dépend d’une décision antérieure qui n’est pas en vigueur.
-stage-review = La demande initiale est déjà en vigueur.
+stage-review = Il n’y aurait rien à réexaminer, par exemple parce que la demande initiale est déjà en vigueur.
 stage-grant = Aucune fiche « { $a } » ne couvre cette demande.
 stage-grant-error = La recherche de la fiche « { $a } » qui couvre cette demande n’a pas pu être évaluée.
 stage-effect = La modification n’a pas pu être calculée : { $a }.

@@ -72,6 +72,7 @@ test("from a link to a new outcome, and then forgotten", async () => {
   await reviewer.keyboard.type("We accept the hospital stay.");
   await assertSound(reviewer, "reviewing");
   await press(reviewer, "button", "Confirm the request");
+  await press(reviewer, "button", "Yes, confirm it");
   await reviewer.locator("[data-review=settled]:focus").waitFor();
 
   await person.reload();
@@ -149,6 +150,8 @@ test("in the demo, a visitor is warned of a review that would fail, and empties 
   await page.getByLabel("Your reason").fill("Too late by now");
   await assertSound(page, "reviewing-wide");
   await press(page, "button", "Reject the request");
+  await press(page, "button", "Yes, reject it");
+  await page.locator("[data-review=settled]").waitFor();
   await press(page, "link", "Back to the open reviews");
   await page.getByText("Nothing is waiting").waitFor();
   await assertSound(page, "empty");

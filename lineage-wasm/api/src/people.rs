@@ -130,6 +130,7 @@ struct SummarisedDecision {
 #[derive(Clone, Debug, Deserialize)]
 struct SummarisedAccount {
     failed: Vec<SummarisedCheck>,
+    waived: Vec<SummarisedCheck>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -147,5 +148,11 @@ impl ReviewSummary {
     pub fn reasons(&self) -> Vec<&str> {
         let failed = self.review.decision.iter().flat_map(|decision| &decision.account.failed);
         failed.map(|check| check.reason.as_str()).collect()
+    }
+
+    /// What that decision would have failed, had the review not waived it.
+    pub fn waived(&self) -> Vec<&str> {
+        let waived = self.review.decision.iter().flat_map(|decision| &decision.account.waived);
+        waived.map(|check| check.reason.as_str()).collect()
     }
 }

@@ -56,9 +56,11 @@ fn checked(app: App, loading: Loading<Page>, page: Page) -> AnyView {
 
 fn actions(app: App, page: &Page, item: &Item) -> Extras {
     let (access, words) = (app.access.get_untracked(), app.setting(page).words());
+    let conversation = reviews::conversation(&access, words, &page.shown, item, app.show_logged());
+    let tools = reviews::settling(app, page, item);
     Extras {
         ask: reviews::ask(&access, words, &page.shown, item, app.show_logged()),
-        case_end: reviews::settling(app, page, item),
+        case_end: (conversation.is_some() || tools.is_some()).then(|| view! { {conversation}{tools} }.into_any()),
         shows_sent: reviews::take_just_sent(&item.effect_id),
         descendants: (item.kind == Kind::Recorded && !page.confined).then(|| descendants(app, page, item)),
         copies: None,

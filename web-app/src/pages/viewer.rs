@@ -104,6 +104,7 @@ impl Viewer {
         let extras = |item: &Item| match self.acts {
             true => Extras {
                 ask: reviews::ask(&self.access, setting.words(), shown, item, show.clone()),
+                case_end: reviews::conversation(&self.access, setting.words(), shown, item, show.clone()),
                 shows_sent: reviews::take_just_sent(&item.effect_id),
                 copies: Some(downloads::of_decision(&self.access, &setting, &shown.reader, shown, item)),
                 ..Extras::default()

@@ -6,6 +6,7 @@ use lineage_proof::value::{Map, Name, Time, Value};
 use lineage_rules::review::{Case, Outcome};
 use serde::Serialize;
 
+use super::casework::{self, AttachmentView};
 use super::{Item, Proposer, Shown};
 use crate::words::Words;
 
@@ -16,6 +17,10 @@ pub enum EventKind {
     Decided,
     Referred,
     Appealed,
+    /// From a reviewer to those whose case it is, or from one of them to the reviewers.
+    Message,
+    /// A reviewer gave new values for its parameters.
+    Corrected,
     Reviewed,
     /// The decision that a review logged.
     DecidedAgain,
@@ -39,6 +44,9 @@ pub struct CaseEvent {
     pub said: Value,
     /// Further sentences, such as the reasons for a refusal that no longer holds.
     pub notes: Vec<String>,
+    /// The files of a message, in the order in which the `attachments` route counts them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub attachments: Vec<AttachmentView>,
     /// Of a decision, its verdict when it was made.
     pub status: Option<Status>,
     /// Of a review.
@@ -68,6 +76,10 @@ impl<'a> Cases<'a> {
             let named = match record.target() {
                 _ if record.kind() == Kind::Reversal => record.undone().named,
                 Disclosed::Open(target) => vec![target],
+                _ if record.kind() == Kind::Assignment => match record.case() {
+                    Disclosed::Open(case) => vec![case],
+                    _ => Vec::new(),
+                },
                 _ => Vec::new(),
             };
             for effect_id in named {
@@ -100,6 +112,7 @@ impl<'a> Cases<'a> {
     /// The decision, then each record about it or about a review's decision. Empty if there is no such record.
     pub fn events(&self, decision: &Record, words: Words, item: &dyn Fn(&Record) -> Item) -> Vec<CaseEvent> {
         let mut records = self.following(decision);
+        records.retain(|record| record.kind() != Kind::Assignment);
         if records.is_empty() {
             return Vec::new();
         }
@@ -107,8 +120,15 @@ impl<'a> Cases<'a> {
             records.extend(self.following(again));
         }
         in_log_order(&mut records);
-        let later = records.into_iter().filter_map(|record| self.event(record, words, item));
-        std::iter::once(self.first_event(decision, words)).chain(later).collect()
+        let later = records.into_iter().filter_map(|record| self.event(decision, record, words, item));
+        let mut events: Vec<_> = std::iter::once(self.first_event(decision, words)).chain(later).collect();
+        // A reviewer who corrects and settles at once gives one reason, which both records hold.
+        for at in 1..events.len() {
+            if events[at - 1].kind == EventKind::Corrected && events[at - 1].said == events[at].said {
+                events[at].said = Value::Null;
+            }
+        }
+        events
     }
 
     fn first_event(&self, decision: &Record, words: Words) -> CaseEvent {
@@ -118,7 +138,13 @@ impl<'a> Cases<'a> {
         CaseEvent { status: Some(status), ..by_rules(kind, decision, title) }
     }
 
-    fn event(&self, record: &Record, words: Words, item: &dyn Fn(&Record) -> Item) -> Option<CaseEvent> {
+    fn event(
+        &self,
+        decision: &Record,
+        record: &Record,
+        words: Words,
+        item: &dyn Fn(&Record) -> Item,
+    ) -> Option<CaseEvent> {
         let own = record.proposer().is(&self.shown.reader.user);
         let by_person = |kind, title| CaseEvent {
             by: Some(sender(record)),
@@ -127,6 +153,24 @@ impl<'a> Cases<'a> {
             ..by_rules(kind, record, title)
         };
         Some(match record.kind() {
+            Kind::Message => {
+                let writer = match record.appellants().next() {
+                    _ if own => "you",
+                    Some(_) => "reviewer",
+                    None => "party",
+                };
+                let title = words.say("case-message", &[("writer", writer)]);
+                let attachments = casework::attachments(record);
+                let notes = attachments.iter().map(|file| file.in_words(words)).collect();
+                CaseEvent { attachments, notes, ..by_person(EventKind::Message, title) }
+            }
+            Kind::Correction => {
+                let notes = casework::corrected(&self.shown.versions, decision, record, words);
+                CaseEvent { notes, ..by_person(EventKind::Corrected, words.text("case-corrected")) }
+            }
+            Kind::Appeal if !record.caller().is_absent() => {
+                by_person(EventKind::Appealed, words.say("case-lodged", &[("for", if own { "you" } else { "" })]))
+            }
             Kind::Appeal => {
                 by_person(EventKind::Appealed, words.text(if own { "case-appealed-own" } else { "case-appealed" }))
             }
@@ -157,6 +201,7 @@ fn by_rules(kind: EventKind, record: &Record, title: String) -> CaseEvent {
         title,
         said: Value::Null,
         notes: Vec::new(),
+        attachments: Vec::new(),
         status: None,
         outcome: None,
         effect_id: record.effect_id(),

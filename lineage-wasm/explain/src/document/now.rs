@@ -159,7 +159,12 @@ fn is_open_to_reader(case: &Case, shown: &Shown) -> bool {
     let user = &shown.reader.user;
     let Some(role) = shown.versions.newest().role(&shown.reader.role) else { return false };
     let is_party = case.decision.proposer().is(user) || !(role.audits || role.reviews);
-    is_party && case.admits_appeal().is_ok() && !case.appeals().any(|appeal| appeal.proposer().is(user))
+    // One that was lodged for them counts while it is open, since they can then write in the case.
+    let has_appealed = |appeal: &Record| appeal.proposer().is(user) && (appeal.caller().is_absent() || case.is_open());
+    let was_written_to = |message: &Record| message.appellants().any(|reader| reader.is(user));
+    let is_heard =
+        case.appeals().any(has_appealed) || (case.is_open() && case.of_kind(Kind::Message).any(was_written_to));
+    is_party && case.admits_appeal().is_ok() && !is_heard
 }
 
 impl Item {

@@ -33,6 +33,12 @@ pub struct ReviewView {
     pub waivable: Vec<Name>,
     pub reviewer: Option<Proposer>,
     pub reviewed_at: Option<Time>,
+    /// The effect id of the correction that waits for a second reviewer.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub correction: Option<Name>,
+    /// Only for reviewers and auditors, and absent until the case is first claimed. It is the server's word.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub assignment: Option<AssignmentView>,
     /// The decision that `confirm` logged. It may itself be a rejection.
     #[cfg_attr(feature = "openapi", schema(no_recursion))]
     pub decision: Option<Box<Item>>,
@@ -48,6 +54,15 @@ pub struct AppealView {
     pub statement: Value,
     pub entry_index: u64,
     pub record: Digest,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct AssignmentView {
+    /// Null if it was given back.
+    pub assignee: Value,
+    /// What the reviewer who handed it on wrote, or null.
+    pub note: Value,
 }
 
 impl Cases<'_> {
@@ -73,6 +88,11 @@ impl Cases<'_> {
             waivable: case.waivable(versions),
             reviewer: review.map(sender),
             reviewed_at: review.map(|review| review.envelope.at),
+            correction: case.correction().map(|correction| correction.effect_id()),
+            assignment: case.assignment().map(|assignment| AssignmentView {
+                assignee: assignment.assignee().into(),
+                note: assignment.statement().into(),
+            }),
             decision: case.outcome().map(|outcome| item(outcome).into()),
         })
     }

@@ -1,7 +1,7 @@
 //! An intent in words: what it asks for, works out, checks and changes. Invariants are told as its checks are.
 
 use lineage_proof::value::Name;
-use lineage_rules::domain::{Check, Effect, Formula, Intent, Invariant, InvariantTest, NamedValue, Param, Test};
+use lineage_rules::domain::{Check, Effect, Formula, Intent, Invariant, InvariantTest, NamedValue, Param, Term, Test};
 use lineage_rules::language::Rule;
 
 use super::{Chapter, Entry, Topic, Writer};
@@ -25,8 +25,18 @@ impl Writer<'_> {
             vec![if roles.is_empty() { self.text("asked-by-nobody") } else { self.say("asked-by", &roles) }];
         sentences.extend(self.flagged([(intent.irreversible.is_some(), "irreversible")]));
         sentences.extend(intent.cost.iter().map(|cost| self.say("cost", &general.phrase(&cost.amount.expr))));
+        sentences.extend(self.flagged([(self.domain.second_reviewer, "second-reviewer")]));
+        sentences.extend(intent.retention.keep.map(|term| self.say("keep", &self.term(term))));
+        sentences.extend(intent.retention.erase.map(|term| self.say("erase", &self.term(term))));
         let title = self.words.title(self.domain, &intent.name);
         Chapter { intent: Some(intent.name.clone()), title, sentences, parts: self.parts(topics) }
+    }
+
+    fn term(self, term: Term) -> String {
+        match term {
+            Term::Days(days) => self.words.count("days", days.into(), &[]),
+            Term::Months(months) => self.words.period(months.into()),
+        }
     }
 
     pub(super) fn names<'n>(self, names: impl IntoIterator<Item = &'n Name>) -> String {

@@ -17,6 +17,7 @@ impl Writer<'_> {
             (role.audits, "audits"),
             (role.sees_proposers, "sees-proposers"),
             (role.reviews, "reviews"),
+            (role.overturns, "overturns"),
             (role.reverses, "reverses"),
             (role.records, "records"),
             (role.erases, "erases"),

@@ -45,7 +45,7 @@ struct Appeal {
 pub fn ask(access: &Access, words: Words, shown: &Shown, item: &Item, show: ShowLogged) -> Option<AnyView> {
     let draft = Draft::new(access, shown, &format!("appeal/{}", item.effect_id));
     // The appeal may have been logged although its answer was lost.
-    if item.case.iter().any(|event| event.own && event.kind == EventKind::Appealed) {
+    if !item.now.may_appeal && item.case.iter().any(|event| event.own && event.kind == EventKind::Appealed) {
         draft.forget();
     }
     if !item.now.may_appeal {
@@ -141,7 +141,7 @@ impl Appeal {
     }
 }
 
-fn failure(words: Words, error: &CheckError) -> String {
+pub(super) fn failure(words: Words, error: &CheckError) -> String {
     match error {
         CheckError::Refused { status: 401, .. } => words.text("appeal-link-dead"),
         CheckError::Refused { status: 409, .. } => words.text("appeal-too-late"),

@@ -1,11 +1,16 @@
-//! A person looks again: the appeal and the review on a Decision page, and the reviewers' queue.
+//! A person looks again: all that is done about a case on a Decision page, and the reviewers' queue.
 
 mod appeal;
-mod form;
+mod asking;
+mod assign;
+mod conversation;
+mod correct;
 mod queue;
+mod reverse;
 mod settle;
 
 pub use appeal::{ShowLogged, ask, take_just_sent};
+pub use conversation::conversation;
 use leptos::prelude::*;
 use lineage_explain::document::{Item, ReviewView};
 use lineage_explain::words::Words;

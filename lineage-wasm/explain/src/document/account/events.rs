@@ -126,6 +126,12 @@ impl Account {
         self.notes.extend(statement("reason-given", &item.reason, words));
     }
 
+    pub(super) fn tell_casework(&mut self, item: &Item, words: Words) {
+        let target = decision(&item.concerns, words);
+        self.outcome = words.say("casework", &[("kind", &item.kind.name()), ("target", &target)]);
+        self.notes.extend(statement("statement-given", &item.reason, words));
+    }
+
     pub(super) fn tell_erasure(&mut self, item: &Item, record: &Record, words: Words) {
         let is_listed = record.erased_parts().all(|erased| !erased.is_hidden());
         let count = record.erases().count() as u64;

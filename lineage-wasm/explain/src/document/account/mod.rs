@@ -126,6 +126,7 @@ impl Account {
             (Kind::Reversal, _) => account.tell_reversal(item, domain, words),
             (Kind::Appeal, _) => account.tell_appeal(item, words),
             (Kind::Review, _) => account.tell_review(item, words),
+            (Kind::Message | Kind::Correction, _) => account.tell_casework(item, words),
             (Kind::Erasure, _) => account.tell_erasure(item, record, words),
             (Kind::Decision, _) => account.notes.push(words.text("rules-missing")),
             _ => account.outcome = words.say("outcome", &status),

@@ -1,0 +1,36 @@
+## Im Fall
+
+case-message = { $writer ->
+    [you] Sie haben eine Nachricht geschrieben.
+    [reviewer] Die prüfende Person hat eine Nachricht geschrieben.
+   *[party] Eine Nachricht wurde an die Prüfenden gesendet.
+}
+case-attached = Anhang: { $name } ({ $size } kB).
+case-lodged = { $for ->
+    [you] In Ihrem Namen wurde eine Überprüfung beantragt.
+   *[other] Im Namen einer anderen Person wurde eine Überprüfung beantragt.
+}
+case-corrected = Die prüfende Person hat Angaben berichtigt, auf denen die Entscheidung beruhte.
+case-corrected-value = { $how ->
+    [supplied] { $label }: { $new }. Diese Angabe hatte gefehlt.
+    [removed] { $label }: entfernt. Zuvor: { $old }.
+    [hidden] { $label }: { $new }.
+   *[changed] { $label }: { $new } statt { $old }.
+}
+casework = { $kind ->
+    [message] Eine Nachricht wurde geschrieben. Sie betrifft { $target }.
+   *[correction] Die prüfende Person hat Angaben berichtigt. Das betrifft { $target }.
+}
+
+## Schreiben
+
+message-label = An die prüfende Person schreiben
+message-hint = Nur Sie, Prüfende und die Revision können das lesen. Die Antwort erscheint auf dieser Seite.
+message-send = Nachricht senden
+message-files = Dateien anhängen, wenn Sie möchten
+message-files-limit = Bis zu 3 Dateien mit je 2 MB, zusammen 4 MB.
+message-files-refused = { $name } wurde nicht angehängt: Die Datei ist leer oder überschreitet die Grenze.
+message-file-remove = { $name } entfernen
+message-too-late = In diesem Fall kann nichts mehr gesendet werden. Kopieren Sie Ihren Text und laden Sie die Seite neu, um den Stand zu sehen.
+file-save = { $name } speichern
+file-altered = Das ist nicht die protokollierte Datei. Sie wurde daher nicht gespeichert.
