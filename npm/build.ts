@@ -13,12 +13,14 @@ function run(program: string, args: string[], env: NodeJS.ProcessEnv = {}): void
 }
 
 rmSync(dist, { recursive: true, force: true });
-const place = ["--target", "web", "--no-pack", "--out-dir", join(dist, "core"), "--out-name", "core"];
-run("wasm-pack", ["build", "lineage-wasm", ...place, ...process.argv.slice(2), "--", "--locked"], {
-  CARGO_TARGET_DIR: join(root, "target/web"),
-});
-// npm would obey it, and pack nothing of the folder.
-rmSync(join(dist, "core/.gitignore"));
+for (const [name, crate] of [["core", "lineage-wasm"], ["verifier", "lineage-wasm/verifier"]]) {
+  const place = ["--target", "web", "--no-pack", "--out-dir", join(dist, name), "--out-name", name];
+  // The small verifier is built for size, and so with the profile of the pages.
+  const options = process.argv.slice(2).flatMap((option) => (name === "verifier" && option === "--release" ? ["--profile", "wasm"] : [option]));
+  run("wasm-pack", ["build", crate, ...place, ...options, "--", "--locked"], { CARGO_TARGET_DIR: join(root, "target/web") });
+  // npm would obey it, and pack nothing of the folder.
+  rmSync(join(dist, name, ".gitignore"));
+}
 
 const app = mkdtempSync(join(tmpdir(), "lineage-app-"));
 const exporting = ["export", app, "--app-only"];

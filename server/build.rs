@@ -16,6 +16,7 @@ const SOURCES: &[&str] = &[
     "web-app/src",
     "web-app/Cargo.toml",
     "lineage-wasm/proof",
+    "lineage-wasm/reader",
     "lineage-wasm/rules",
     "lineage-wasm/explain",
     "lineage-wasm/api",

@@ -27,7 +27,7 @@ describe("the npm package", { skip }, () => {
     server = await site.demo("--allow-origin", host.url);
     cpSync(join(ROOT, "examples/react"), project, { recursive: true });
     npm("install", "--no-audit", `./${npm("pack", "--silent", join(ROOT, "npm")).trim()}`);
-    writeFileSync(join(project, "entry.mjs"), 'import "lineage-wasm/react"; export * from "lineage-wasm";');
+    writeFileSync(join(project, "entry.mjs"), 'import "lineage-wasm/react"; export * from "lineage-wasm"; export * as small from "lineage-wasm/verifier";');
     api = await import(pathToFileURL(join(project, "entry.mjs")).href);
     deal = { server: server.url, domain: "deals", entity: "Deal", row: "42", token: site.token("deals", "auditor", "audrey"), logKey: site.key() };
   });
@@ -69,6 +69,24 @@ describe("the npm package", { skip }, () => {
     await assert.rejects(api.whatIf(deal), /needs a decision/);
     await assert.rejects(api.view({ ...deal, without: ["e5"] }), /only `whatIf` takes/);
     await assert.rejects(api.verify({ ...deal, logkey: "x" }), /unknown field `logkey`/);
+  });
+
+  test("the small verifier checks a row, a decision and a file, and says that it runs no rules", async () => {
+    const standings = ({ claims }: Json) => Object.fromEntries(claims.map(({ claim, standing }: Json) => [claim, standing]));
+    const row = await api.small.verify(deal);
+    assert.equal(row.verdict, "verified");
+    assert.deepEqual(standings(row), { ...standings(await api.verify(deal)), replayed: "notChecked" });
+    assert.equal((await api.small.verify({ ...deal, entity: undefined, row: undefined, effect: "e7" })).verdict, "verified");
+    assert.equal((await api.small.verify({ ...deal, logKey: new Site().key() })).verdict, "failed");
+    assert.equal((await api.small.verify({ ...deal, token: "0".repeat(64) })).verdict, "unchecked");
+    await assert.rejects(api.small.verify({ ...deal, logkey: "x" }), /unknown field `logkey`/);
+
+    const reply = await fetch(`${server.url}/api/document/deals/decisions?format=evidence`, { headers: { Authorization: `Bearer ${deal.token}` } });
+    const file = new Uint8Array(await reply.arrayBuffer());
+    assert.equal((await api.small.verifyEvidence(file, { logKey: deal.logKey })).verdict, "verified");
+    assert.equal((await api.small.verifyEvidence(file.subarray(0, -1))).verdict, "unchecked");
+    file[file.length >> 1] ^= 1;
+    assert.equal((await api.small.verifyEvidence(file)).verdict, "failed");
   });
 
   test("a record of a later kind gives a reason, and no document", async () => {

@@ -3,35 +3,15 @@
 use std::sync::Arc;
 
 use lineage_api::parameter::INDEX;
-use lineage_proof::log::{Checkpoint, KeyStatement, Kind, LogKey, MlDsa, Policy};
+use lineage_proof::log::Checkpoint;
 use lineage_proof::record::Record;
 use lineage_proof::record::bundle::{Bundle, Cover};
 use lineage_proof::value::{Name, Set, sort_by_key};
-use lineage_proof::verify::{
-    Claim, Erasures, Extension, Heads, OpenedBundle, Passed, Verified, check_extends, open_bundle,
-};
+use lineage_proof::verify::{Claim, Extension, Heads, Passed, Verified};
+use lineage_reader::Received;
 use lineage_rules::domain::{Version, Versions};
 
-use super::{Backing, CheckError, Transport, escape, query};
-
-/// What a reader knows of a log before asking. Keep it between visits.
-#[derive(Clone, Debug, Default)]
-pub struct Trust {
-    /// With none, the server's own is adopted.
-    pub key: Option<LogKey>,
-    /// Whether the key came from somewhere other than this server.
-    pub key_given: bool,
-    /// The last checkpoint seen.
-    pub checkpoint: Option<String>,
-    /// Whether a browser kept that checkpoint unasked. It then gives way to a log that says openly what it has lost.
-    pub is_remembered: bool,
-    /// What the log had said of its key by that checkpoint, once it is admitted.
-    pub statements: Vec<KeyStatement>,
-    /// The reader's own witnesses. With none, the server's are taken on its word.
-    pub policy: Option<Arc<Policy>>,
-    /// Without it, cosignatures of that kind are passed over.
-    pub ml_dsa: Option<MlDsa>,
-}
+use super::{Backing, CheckError, Transport, Trust, escape, query};
 
 /// A bundle whose records are intact and logged.
 #[derive(Clone, Debug)]
@@ -53,89 +33,33 @@ pub struct Proved {
 }
 
 impl Proved {
-    /// The items, for work whose answer would be wrong without one of them.
-    pub fn all_items(self) -> Result<Vec<Verified<Record>>, CheckError> {
-        self.unknown.first().map_or(Ok(self.items), |entry| Err(CheckError::unknown(*entry)))
-    }
-}
-
-impl Trust {
-    pub fn given(key: impl Into<LogKey>) -> Self {
-        Self { key: Some(key.into()), key_given: true, ..Self::default() }
-    }
-
-    /// The size from which the next checkpoint must be proved.
-    pub fn size(&self) -> Option<u64> {
-        Checkpoint::parse(self.checkpoint.as_ref()?).ok().map(|checkpoint| checkpoint.size)
-    }
-
-    /// Checks a bundle's checkpoint, and remembers it. Also gives the proof that it extends the one before.
-    pub fn admit(&mut self, bundle: &Bundle) -> Result<(Verified<Checkpoint>, Option<Extension>), CheckError> {
-        let signed = self.open(&bundle.checkpoint, &bundle.cover.key)?;
-        let extends = match &signed.earlier {
-            Some(earlier) => Some(Extension {
-                passed: check_extends(earlier, &signed.checkpoint, &bundle.consistency)?,
-                size: earlier.size,
-            }),
-            None => None,
-        };
-        self.adopt(&signed);
-        Ok((signed.checkpoint, extends))
-    }
-
-    /// Checks every record of a bundle of one domain. `versions` are those already held.
-    pub fn prove(&mut self, bundle: &Bundle, domain: &str, versions: Option<Versions>) -> Result<Proved, CheckError> {
-        let (checkpoint, extends) = self.admit(bundle)?;
-        let backing = self.backing_of(&checkpoint, &bundle.cover)?;
-        let OpenedBundle { records, unknown, intact, logged } = open_bundle(bundle, &checkpoint)?;
-        if let Some(record) = records.iter().find(|record| record.envelope.domain != domain) {
-            return Err(Claim::Logged.fails(record.index, format!("it is not of the domain {domain}")).into());
-        }
-        // What seems to be missing may be in a record that this reader cannot read.
-        let missing = |entry: Option<u64>, reason: &str| match unknown.first() {
-            Some(unknown) => CheckError::unknown(*unknown),
-            None => Claim::Complete.fails(entry, reason).into(),
-        };
-        let mut erasures = Erasures::default();
-        records.iter().for_each(|record| erasures.note(record));
-        erasures.check_named().map_err(|fault| missing(fault.entry, &fault.reason))?;
-        let (definitions, records): (Vec<_>, Vec<_>) =
-            records.into_iter().partition(|record| record.kind() == Kind::Domain);
+    /// Checks every record of a bundle of one domain, and reads its rules. `versions` are those already held.
+    pub fn of(
+        trust: &mut Trust,
+        bundle: &Bundle,
+        domain: &str,
+        versions: Option<Versions>,
+    ) -> Result<Self, CheckError> {
+        let received = trust.receive(bundle, domain)?;
         let mut all: Vec<_> = versions.iter().flat_map(|versions| versions.all()).cloned().collect();
         let held: Set<_> = all.iter().map(|version| version.index).collect();
-        for record in definitions.iter().filter(|record| !held.contains(&record.index)) {
+        for record in received.definitions.iter().filter(|record| !held.contains(&record.index)) {
             let unreadable = |problem| {
                 CheckError::Unusable(format!("the domain version in entry {} cannot be read: {problem}", record.index))
             };
             all.push(Arc::new(Version::of(record).map_err(unreadable)?));
         }
         sort_by_key(&mut all, |version| version.index);
-        let versions =
-            Versions::from_ascending(all).ok_or_else(|| missing(None, "no version of the domain was sent"))?;
-        if let Some(record) =
-            records.iter().find(|record| record.envelope.rules.is_some() && versions.of(record).is_none())
-        {
-            return Err(missing(Some(record.index), "the domain version that it names was not sent"));
-        }
-        let listed: Set<_> = bundle.cover.items.iter().collect();
-        let (items, related) = records.into_iter().partition(|record| listed.contains(&record.index));
-        let heads = match bundle.cover.index.as_ref().zip(self.key.as_ref()) {
-            Some((carried, key)) => Heads::open(carried, key, &checkpoint, domain)?,
-            None => None,
-        };
-        Ok(Proved {
-            heads,
-            cover: bundle.cover.clone(),
-            checkpoint,
-            extends,
-            backing,
-            intact,
-            logged,
-            versions,
-            items,
-            related,
-            unknown,
-        })
+        let versions = Versions::from_ascending(all).ok_or_else(|| received.lacks_every_version())?;
+        received.check_versions(&|record| versions.of(record).is_some())?;
+        let Received { checkpoint, extends, backing, intact, logged, items, related, unknown, heads, .. } = received;
+        let cover = bundle.cover.clone();
+        Ok(Self { cover, checkpoint, extends, backing, intact, logged, versions, items, related, unknown, heads })
+    }
+
+    /// The items, for work whose answer would be wrong without one of them.
+    pub fn all_items(self) -> Result<Vec<Verified<Record>>, CheckError> {
+        self.unknown.first().map_or(Ok(self.items), |entry| Err(CheckError::unknown(*entry)))
     }
 }
 
@@ -226,7 +150,7 @@ impl<T: Transport> Client<T> {
     ) -> Result<Proved, CheckError> {
         pairs.extend(self.trust.size().map(|size| ("since", size.to_string())));
         let bundle = self.bundle(route, pairs, body).await?;
-        let proved = self.trust.prove(&bundle, &self.domain, self.versions.clone())?;
+        let proved = Proved::of(&mut self.trust, &bundle, &self.domain, self.versions.clone())?;
         if let Some((_, role)) = self.reading_as.iter().find(|(name, role)| *name == "as" && proved.cover.role != *role)
         {
             let reason = format!("you asked to read as {role}, and were answered as {}", proved.cover.role);

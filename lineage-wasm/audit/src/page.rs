@@ -3,12 +3,13 @@
 use lineage_explain::document::Shown;
 use lineage_proof::log::{Checkpoint, Digest, Kind};
 use lineage_proof::record::{Record, in_log_order};
-use lineage_proof::value::{Gap, Life, Name, Row, RowKey, Value, sort_by_key};
+use lineage_proof::value::{Gap, Life, Name, Row, RowKey, Time, Value, sort_by_key};
 use lineage_proof::verify::{
-    Claim, Claims, Doubt, Entitlement, Erasures, Fault, Heads, KeySource, Masked, Passed, Verified, check_alone,
-    check_chain, check_unlinked, hides_change, possible_reversals,
+    Claim, Claims, Doubt, Entitlement, Erasures, Fault, Heads, KeySource, Masked, Passed, Verified, hides_change,
+    possible_reversals,
 };
-use lineage_rules::access::{Reader, role_of};
+use lineage_reader::{Records, unknown_entry};
+use lineage_rules::access::Reader;
 use lineage_rules::engine::fold_row;
 use lineage_rules::review::{Case, is_same_proposal};
 use lineage_rules::whatif::{Held, Recourse};
@@ -39,8 +40,8 @@ fn received(records: Vec<Verified<Record>>, intact: Passed) -> Vec<Masked> {
     records.into_iter().map(|record| Masked::received(record, intact)).collect()
 }
 
-pub(super) fn counted(count: usize) -> String {
-    if count == 1 { "1 record".into() } else { format!("{count} records") }
+fn records(shown: &Shown) -> Records<'_> {
+    Records { subject: shown.subject.as_ref(), items: &shown.items, related: &shown.related }
 }
 
 impl Page {
@@ -48,9 +49,7 @@ impl Page {
     pub fn of(proved: Proved, subject: Option<RowKey>, key: KeySource) -> Result<Self, Fault> {
         let Proved { cover, checkpoint, extends, backing, intact, logged, versions, items, related, unknown, heads } =
             proved;
-        let mut claims = Claims::of_checkpoint(logged, checkpoint.size, key, extends);
-        claims
-            .leave(Claim::NoGaps, "Which decisions a list holds is the server's word. Open a row to check its links.");
+        let claims = Claims::of_checkpoint(logged, checkpoint.size, key, extends);
         let reader = Reader::new(cover.role, cover.user);
         let stated = items.first().zip(cover.recourse.as_ref());
         let stated =
@@ -104,13 +103,13 @@ impl Page {
 
     /// A receipt that the reader holds shows a dropped last record, which no link can.
     pub fn check_receipt(&mut self, record: Digest) -> Result<(), Fault> {
-        if self.shown.items.iter().any(|item| item.digest == record) {
-            return Ok(());
-        }
-        let fault =
-            Claim::NoGaps.fails(None, format!("the record {record}, for which you hold a receipt, was not sent"));
-        self.claims.fail(fault.clone());
-        Err(fault)
+        records(&self.shown).check_receipt(record).inspect_err(|fault| self.claims.fail(fault.clone()))
+    }
+
+    /// For the newest records of a row, or for one decision. `now` is the reader's time, if the page is to be of now.
+    pub(super) fn check_nothing_newer(&mut self, now: Option<Time>) -> Result<(), Fault> {
+        let Some(heads) = &self.heads else { return Ok(()) };
+        records(&self.shown).claim_nothing_newer(heads, self.shown.versions.newest().index, now, &mut self.claims)
     }
 
     /// The newest entry up to which the page knows all that happened to its subject.
@@ -120,26 +119,19 @@ impl Page {
 
     /// For a page of one decision whose row could not be opened. `why` says what stood in the way.
     pub(super) fn stand_alone(&mut self, why: &str) {
-        if !self.claims.holds(Claim::Intact) {
-            return;
-        }
-        if let Some(passed) = check_unlinked(&self.shown.history()) {
-            self.claims.hold(passed, "It joins no row, so it has no link to break.");
-        } else if let Some(alone) = check_alone(&self.shown.history()).filter(|_| self.shown.items.len() == 1) {
-            self.claims.excuse_links(alone, format!("{why}, so no link was checked."));
-        }
+        records(&self.shown).stand_alone(why, &mut self.claims);
     }
 
     fn check(&mut self) -> Result<(), Fault> {
         if let Some(entry) = self.unknown.first() {
-            self.claims =
-                Claims::unchecked(&format!("Entry {entry} is of a kind or version that this reader does not know."));
+            self.claims = unknown_entry(*entry);
             return Ok(());
         }
-        let count = counted(self.shown.items.len());
-        self.claims.hold(self.intact, format!("The bytes of {count} match the hashes."));
-        let entitlement = self.check_owed()?;
-        let row = self.check_links()?;
+        let (held, domain, claims) = (records(&self.shown), self.shown.versions.newest(), &mut self.claims);
+        held.claim_intact(self.intact, claims);
+        let entitlement = held.claim_complete(&domain.definition, domain.index, &self.shown.reader.role, claims)?;
+        self.earlier = held.claim_no_gaps(self.shown.next.is_some(), claims)?;
+        let row = held.subject.map(|key| self.start_of(key));
         self.replay(row, &entitlement)?;
         self.check_review_decisions()?;
         let mut records: Vec<_> = self.shown.records().collect();
@@ -154,41 +146,6 @@ impl Page {
     pub(super) fn claim_backing(&mut self) {
         let newest = self.shown.records().map(|record| record.index).max();
         self.backing.claim(&mut self.claims, newest);
-    }
-
-    fn check_owed(&mut self) -> Result<Entitlement, Fault> {
-        let (shown, domain) = (&self.shown, self.shown.versions.newest());
-        let role = role_of(domain, &shown.reader);
-        let entitlement = Entitlement::read(&domain.definition, &shown.reader.role, shown.subject.as_ref());
-        let (role, entitlement) =
-            role.zip(entitlement).ok_or(Claim::Complete.fails(None, "the reader's role is not in the domain"))?;
-        let passed = entitlement.check(shown.records())?;
-        let role = &role.name;
-        let rules = domain.index;
-        self.claims.hold(
-            passed,
-            format!(
-                "The role {role} was sent every part that it is owed by the rules of entry {rules}. That those are in \
-                 force is the server's word. That {role} is your role is the server's word."
-            ),
-        );
-        Ok(entitlement)
-    }
-
-    /// Gives the subject, if there is one, as it was before the first record held.
-    fn check_links(&mut self) -> Result<Option<Row>, Fault> {
-        let Some(key) = &self.shown.subject else { return Ok(None) };
-        let chain = check_chain(key, self.shown.items.iter().map(Masked::verified))?;
-        if let Some(missing) = chain.earlier.filter(|_| self.shown.next.is_none()) {
-            return Err(Claim::NoGaps.fails(missing, format!("it belongs to {key}, but was not sent")));
-        }
-        self.earlier = chain.earlier;
-        let reach = if chain.earlier.is_some() { "newest " } else { "" };
-        let count = counted(self.shown.items.len());
-        let last = self.complete_to().unwrap_or_default();
-        let reason = format!("The links between the {reach}{count} of {key} are unbroken, up to entry {last}.");
-        self.claims.hold(chain.passed, reason);
-        Ok(Some(self.start_of(key)))
     }
 
     /// Runs the rules of each item again, and folds the items into `row`.

@@ -5,7 +5,7 @@ use lineage_proof::log::Digest;
 use lineage_proof::value::RowKey;
 use lineage_proof::verify::{Claim, Doubt};
 
-use super::{CheckError, Client, Page, Proved, Transport};
+use super::{CheckError, Client, Page, Proved, Transport, spellings};
 
 /// A long row shows its newest records first.
 const FIRST: usize = 100;
@@ -18,11 +18,6 @@ fn row_query(row: &RowKey, limit: usize) -> Vec<(&'static str, String)> {
         ("order", "newest".into()),
         ("limit", limit.to_string()),
     ]
-}
-
-/// The row that an id names: `42` is `42`, else `deal_42`.
-pub fn spellings(row: &RowKey) -> [RowKey; 2] {
-    [row.clone(), RowKey::new(&row.entity, format!("{}_{}", row.entity.to_ascii_lowercase(), row.id))]
 }
 
 impl<T: Transport> Client<T> {

@@ -8,9 +8,9 @@ use lineage_proof::verify::{
     Claim, Claims, Doubt, Entitlement, Erasures, Passed, Verdict, Verified, check_alone, check_unlinked,
 };
 
-use super::page::counted;
 use super::replayed::Replayed;
 use super::{CheckError, Client, Transport};
+use lineage_reader::counted;
 
 /// The rows that a survey tried to open.
 #[derive(Default)]

@@ -70,7 +70,7 @@ pub fn page(drafts: Vec<Draft>, account: &str) -> Claims {
         .collect();
     let mut bundle = sign(drafts);
     bundle.cover.items = items;
-    let proved = Trust::given(key().verifier()).prove(&bundle, "invest", None).unwrap();
+    let proved = lineage_audit::Proved::of(&mut Trust::given(key().verifier()), &bundle, "invest", None).unwrap();
     Page::of(proved, Some(row), KeySource::Given).map_or_else(Claims::from, |page| page.claims)
 }
 
@@ -187,7 +187,8 @@ fn a_newer_record_is_not_checked_and_not_tampered() {
 
     let mut drafts = invest();
     drafts[0].envelope.v = 3;
-    let error = Trust::given(key().verifier()).prove(&sign(drafts), "invest", None).unwrap_err();
+    let error =
+        lineage_audit::Proved::of(&mut Trust::given(key().verifier()), &sign(drafts), "invest", None).unwrap_err();
     assert_eq!(error.claims().verdict(), Verdict::Unchecked, "{error}");
 }
 
@@ -204,7 +205,7 @@ fn a_false_review() {
         bundle
     };
     let page = |bundle: Bundle| {
-        let proved = Trust::given(key().verifier()).prove(&bundle, "deals", None).unwrap();
+        let proved = lineage_audit::Proved::of(&mut Trust::given(key().verifier()), &bundle, "deals", None).unwrap();
         Page::of(proved, None, KeySource::Given).map_or_else(Claims::from, |page| page.claims)
     };
     assert_eq!(audit(&signed(33, &|_| {})).verdict, Verdict::Verified);

@@ -153,7 +153,7 @@ fn bundles() {
     let (bytes, digests): (_, Vec<_>) = (good.to_bytes(), records(&good).iter().map(Sealed::digest).collect());
     fuzz(2_000, |dice| {
         let Ok(bundle) = Bundle::from_bytes(&dice.bytes(&bytes)) else { return false };
-        if let Ok(proved) = Trust::given(key().verifier()).prove(&bundle, "invest", None) {
+        if let Ok(proved) = lineage_audit::Proved::of(&mut Trust::given(key().verifier()), &bundle, "invest", None) {
             assert!(
                 proved
                     .items
@@ -224,7 +224,7 @@ fn signed_nonsense() {
         let items = (0..).zip(&drafts).filter_map(joins).collect();
         let mut bundle = sign(drafts);
         bundle.cover.items = items;
-        let proved = Trust::given(key().verifier()).prove(&bundle, "invest", None);
+        let proved = lineage_audit::Proved::of(&mut Trust::given(key().verifier()), &bundle, "invest", None);
         if let Some(page) = proved.ok().and_then(|proved| Page::of(proved, Some(row.clone()), KeySource::Given).ok()) {
             page.shown.document(Options::default());
         }

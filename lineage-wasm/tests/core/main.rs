@@ -32,6 +32,7 @@ mod succession;
 mod transparency;
 mod trials;
 mod vectors;
+mod verifier;
 mod witnesses;
 mod words;
 mod work;

@@ -125,7 +125,7 @@ fn page(log: Vec<(Draft, Time)>, withheld: Option<u64>) -> Claims {
     let mut bundle = sign_at(log);
     bundle.cover.items = vec![2];
     bundle.runs.retain(|run| Some(run.start) != withheld);
-    let proved = Trust::given(key().verifier()).prove(&bundle, "shop", None).unwrap();
+    let proved = lineage_audit::Proved::of(&mut Trust::given(key().verifier()), &bundle, "shop", None).unwrap();
     Page::of(proved, None, KeySource::Given).map_or_else(Claims::from, |page| page.claims)
 }
 

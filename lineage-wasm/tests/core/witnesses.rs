@@ -41,7 +41,8 @@ fn finding(given: Option<String>, handed: Option<String>, cosigned: Vec<Cosigned
     bundle.cover.witnessing.policy = handed;
     bundle.cover.witnessing.cosigned = cosigned;
     let mut trust = given.iter().fold(Trust::given(key().verifier()), |trust, text| trust.with_policy(text).unwrap());
-    let page = trust.prove(&bundle, "invest", None).and_then(|proved| Ok(Page::of(proved, None, KeySource::Given)?));
+    let page = lineage_audit::Proved::of(&mut trust, &bundle, "invest", None)
+        .and_then(|proved| Ok(Page::of(proved, None, KeySource::Given)?));
     page.as_ref().map_or_else(CheckError::claims, |page| page.claims.clone()).get(Claim::Witnessed).clone()
 }
 

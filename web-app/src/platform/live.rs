@@ -153,7 +153,7 @@ impl Watch {
     /// An `EventSource` cannot send a token in a header. `None` if the stream ends, or goes silent.
     async fn listen(&mut self) -> Option<Heard> {
         let place = vec![("after", self.after.to_string()), ("limit", "1".into())];
-        let pairs = query([self.subject.pairs(), self.access.reading_as(), place].concat());
+        let pairs = query([lineage_audit::subject_pairs(&self.subject), self.access.reading_as(), place].concat());
         let path = format!("/api/document/{}/decisions/stream?{pairs}", escape(self.domain()));
         let mut stream = self.access.fetch().open(&path, None, SILENCE_MS).await.ok().filter(|it| it.status == 200)?;
         let mut unread = Vec::new();

@@ -3,11 +3,11 @@
 use lineage_proof::record::ClockReset;
 use lineage_proof::value::Name;
 use lineage_proof::verify::{Claim, Claims, Derived, Swept, Verdict};
+use lineage_reader::swept_claims;
 use serde::{Deserialize, Serialize};
 
 use super::Audit;
 use crate::CheckError;
-use crate::page::counted;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -104,24 +104,11 @@ fn tell_of_self_settled(reviews: &[u64]) -> Option<String> {
 
 impl Audit {
     fn claims(&self, swept: Swept) -> Claims {
-        let (intact, logged, no_gaps, complete, index) = match swept {
-            Swept::Whole { intact, logged, no_gaps, complete, index } => (intact, logged, no_gaps, complete, index),
-            Swept::Empty => return Claims::unchecked("The log holds no record of this domain."),
-            Swept::Unknown(entry) => {
-                let reason =
-                    format!("Entry {entry} or one after it is of a kind or version that this reader does not know.");
-                return Claims::unchecked(&reason);
-            }
-        };
         let Counts { records, recorded, replayed, not_checked, guided, .. } = self.history.counts;
-        let mut claims = Claims::of_checkpoint(logged, self.checkpoint.size, self.key, self.extends);
-        claims.hold(intact, format!("The bytes of {} match the hashes.", counted(records as usize)));
-        let resets = tell_of(self.sweep.clock_resets());
-        claims.hold(
-            no_gaps,
-            format!("Every entry whose leaf names this domain was sent, and every link was computed again.{resets}"),
-        );
-        claims.hold(complete, "Every part was sent, or is named by a logged erasure.");
+        let mut claims = swept_claims(&swept, records, &self.checkpoint, self.key, self.extends);
+        let Swept::Whole { no_gaps, index, .. } = swept else { return claims };
+        let linked = &claims.get(Claim::NoGaps).reason;
+        claims.hold(no_gaps, format!("{linked}{}", tell_of(self.sweep.clock_resets())));
         if let Some(Derived { passed, revisions, size, as_of }) = index {
             let reason = format!(
                 "Every revision of the index of heads ({revisions} in all) is what the records give. The last covers \

@@ -129,7 +129,7 @@ impl Excerpt {
 
     /// The page of what [`Self::pick`] gave.
     pub fn open(bundle: &Bundle, domain: &str, mut trust: Trust) -> Result<Page, CheckError> {
-        let proved = trust.prove(bundle, domain, None)?;
+        let proved = crate::Proved::of(&mut trust, bundle, domain, None)?;
         Ok(Page::of(proved, None, trust.key_source())?)
     }
 

@@ -7,8 +7,8 @@ use lineage_proof::verify::{Claim, Fault, open_checkpoint};
 use serde::{Deserialize, Serialize};
 
 use super::{Inspection, Section};
-use crate::newer::FRESH;
 use crate::{CheckError, Trust};
+use lineage_reader::FRESH;
 
 const VERSION: u32 = 1;
 

@@ -3,42 +3,51 @@
 use lineage_proof::log::Kind;
 use lineage_proof::record::{Record, in_log_order};
 use lineage_proof::value::Time;
-use lineage_proof::verify::{Claim, Fault, Heads, Passed};
+use lineage_proof::verify::{Claim, Claims, Fault, Heads, Passed};
 
-use super::Page;
+use super::Records;
 
 /// A server dates its proof as it answers. This many seconds allow for a slow reply, and for clocks that differ.
-pub(crate) const FRESH: i64 = 300;
+pub const FRESH: i64 = 300;
 
-impl Page {
-    /// For the newest records of a row, or for one decision. `now` is the reader's time, if the page is to be of now.
-    pub(super) fn check_nothing_newer(&mut self, now: Option<Time>) -> Result<(), Fault> {
-        let Some(heads) = self.heads.as_ref().filter(|_| self.claims.holds(Claim::Intact)) else { return Ok(()) };
-        heads.check_rules(self.shown.versions.newest().index)?;
+impl Records<'_> {
+    /// For the newest records of a row, or for one decision. `rules` is the entry of the newest domain version held.
+    /// `now` is the reader's time, if the page is to be of now.
+    pub fn claim_nothing_newer(
+        self,
+        heads: &Heads,
+        rules: u64,
+        now: Option<Time>,
+        claims: &mut Claims,
+    ) -> Result<(), Fault> {
+        if !claims.holds(Claim::Intact) {
+            return Ok(());
+        }
+        heads.check_rules(rules)?;
         let Some(passed) = self.check_cells(heads)? else { return Ok(()) };
         let as_of = heads.as_of();
         if let Some(now) = now.filter(|now| (now.seconds() - as_of.seconds()).abs() > FRESH) {
             let reason = format!(
                 "The proof is stale, or this device's clock is wrong: it is dated {as_of}, and it is now {now}."
             );
-            self.claims.leave(Claim::NothingNewer, reason);
+            claims.leave(Claim::NothingNewer, reason);
             return Ok(());
         }
-        let what = match self.shown.subject {
+        let what = match self.subject {
             Some(_) => "No later record of this row",
             None => "No reversal, appeal, review or message about this decision",
         };
-        self.claims.hold_as_of(passed, as_of, format!("{what} was left out, as of {as_of}, by the log's index."));
+        claims.hold_as_of(passed, as_of, format!("{what} was left out, as of {as_of}, by the log's index."));
         Ok(())
     }
 
-    fn check_cells(&self, heads: &Heads) -> Result<Option<Passed>, Fault> {
-        let decision = match (&self.shown.subject, &self.shown.items[..]) {
+    fn check_cells(self, heads: &Heads) -> Result<Option<Passed>, Fault> {
+        let decision = match (self.subject, self.items) {
             (Some(row), [.., newest]) => return heads.check_row(row, newest.verified()).map(Some),
             (None, [decision]) => decision,
             _ => return Ok(None),
         };
-        let mut held: Vec<&Record> = self.shown.records().map(|record| &**record).collect();
+        let mut held: Vec<&Record> = self.all().map(|record| &**record).collect();
         in_log_order(&mut held);
         let passed = heads.check_decision(decision, &held)?;
         let effect_id = decision.effect_id();

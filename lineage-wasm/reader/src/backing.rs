@@ -133,7 +133,7 @@ impl Witnesses {
 
 impl Backing {
     /// How many entries the quorum of the reader's own policy has seen.
-    pub(crate) fn size_by_given_policy(&self) -> u64 {
+    pub fn size_by_given_policy(&self) -> u64 {
         self.witnesses.as_ref().filter(|witnesses| witnesses.is_given).map_or(0, |witnesses| witnesses.main.size())
     }
 
