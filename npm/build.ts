@@ -26,7 +26,8 @@ const app = mkdtempSync(join(tmpdir(), "lineage-app-"));
 const exporting = ["export", app, "--app-only"];
 if (process.env.LINEAGE_BIN) run(process.env.LINEAGE_BIN, exporting);
 else run("cargo", ["run", "--release", "--locked", "--", ...exporting]);
-for (const file of ["widget.js", "place.js", "wasm/widget.js", "wasm/widget_bg.wasm"]) cpSync(join(app, file), join(dist, file));
+const WIDGET = ["widget.js", "first.js", "place.js", "wasm/first.js", "wasm/first_bg.wasm", "wasm/widget.js", "wasm/widget_bg.wasm"];
+for (const file of WIDGET) cpSync(join(app, file), join(dist, file));
 cpSync(join(app, "languages"), join(dist, "languages"), { recursive: true });
 rmSync(app, { recursive: true });
 

@@ -16,7 +16,64 @@ async function loadLanguages() {
   return [language];
 }
 
-// Without #boot, too-old.js has said why nothing can start.
+/** An element with the attributes that a widget would have, if this page is a plain link to a row or a decision. */
+function linkAsWidget() {
+  const [, domain, ...ids] = location.pathname.split('/').slice(1).map(decodeURIComponent);
+  const names = { e: ['effect'], d: ['entity', 'row'] }[page];
+  const given = [...new URLSearchParams(location.hash.slice(1).replaceAll('+', '%2B')), ...new URLSearchParams(location.search)];
+  const attributes = new Map([['token', 'token'], ['key', 'log-key'], ['receipt', 'receipt'], ['lang', 'lang']]);
+  const isPlain = names?.length === ids.length && !location.pathname.includes('~') && given.every(([name]) => attributes.has(name));
+  if (!isPlain || !location.hash.includes('token=')) return undefined;
+  const element = document.createElement('div');
+  element.setAttribute('domain', domain);
+  names.forEach((name, at) => element.setAttribute(name, ids[at]));
+  for (const [name, value] of given) element.setAttribute(attributes.get(name), value);
+  return element;
+}
+
+/** @param {Element} link The operator's name and logo. */
+async function letterhead(link) {
+  const headers = { Authorization: `Bearer ${link.getAttribute('token')}` };
+  const reply = await fetch(`/api/brand/${encodeURIComponent(link.getAttribute('domain'))}`, { headers });
+  const { name, logo } = await reply.json();
+  const brand = Object.assign(document.createElement('p'), { className: 'brand' });
+  if (logo) brand.append(Object.assign(document.createElement('img'), { className: 'logo', src: logo, alt: '' }));
+  brand.append(name ?? '');
+  return brand;
+}
+
+/** Shows a link's checked explanation before the app has loaded. Gives what to call if the app then does not. */
+async function showFirstScreen() {
+  const link = linkAsWidget();
+  const isAppAtHand = () => fetch(`${bin}_bg.wasm`, { cache: 'only-if-cached', mode: 'same-origin' }).then(({ ok }) => ok, () => false);
+  if (!link || (await isAppAtHand())) return undefined;
+  const header = Object.assign(document.createElement('header'), { className: 'top' });
+  letterhead(link).then((brand) => header.append(brand), () => {});
+  const language = import('./languages/index.js').then(({ load }) => load(link.lang));
+  const { firstScreen, sayRestFailed } = await import('./first.js');
+  const first = await firstScreen(link, '', 'h1', language);
+  if (!first) return undefined;
+  const main = Object.assign(document.createElement('main'), { className: 'page' });
+  main.append(Object.assign(first.screen, { className: 'narrow' }));
+  const shown = Object.assign(document.createElement('div'), { id: 'boot', className: 'first-screen' });
+  shown.append(header, main);
+  boot.replaceWith(shown);
+  document.title = main.querySelector('h1').textContent;
+  return () => sayRestFailed(shown);
+}
+
+/** Resolves once the app has an answer to show. */
+function answered() {
+  return new Promise((resolve) => {
+    const look = () => document.querySelector('#main [data-verdict=checking]') ?? resolve(observer.disconnect());
+    const observer = new MutationObserver(look);
+    observer.observe(document.body, { childList: true, subtree: true });
+    look();
+  });
+}
+
+// Without #boot, too-old.js has said why nothing can start. If the first screen fails, the app says why.
+const sayRestFailed = boot && (await showFirstScreen().catch(() => undefined));
 if (boot) try {
   import('./place.js').then(({ keepPlace }) => keepPlace(document.body, () => location.pathname + location.search));
   const checker = Promise.all([import(`${bin}.js`), fetch(`${bin}_bg.wasm`)]);
@@ -25,8 +82,10 @@ if (boot) try {
   globalThis.lineageLanguages = await loadLanguages();
   const [{ default: start }, code] = await checker;
   await start({ module_or_path: code });
-  boot.remove();
+  if (sayRestFailed) await answered();
+  document.getElementById('boot').remove();
 } catch (error) {
+  sayRestFailed?.();
   status.dataset.verdict = 'unchecked';
   status.textContent = `${failure} (${error})`;
 }

@@ -103,8 +103,14 @@
       ? import(/* @vite-ignore */ /* webpackIgnore: true */ `${home}/wasm/widget.js`)
       : import('./wasm/widget.js'));
     await wasm.default();
+    hasChecker = true;
     return { mount: wasm.mount, installLanguage: wasm.installLanguage, styles: sheet(wasm.styles()) };
   }
+
+  /** Whether the whole checker has come, so that a first screen would save no time. */
+  let hasChecker = false;
+
+  const loadFirst = () => (home ? import(/* @vite-ignore */ /* webpackIgnore: true */ `${home}/first.js`) : import('./first.js'));
 
   /** @type {Set<string>} */
   const installed = new Set();
@@ -209,30 +215,56 @@
       });
     }
 
+    /** @param {number} turn @param {string} server @param {Promise<string>} language Nothing, unless the answer is verified. */
+    async #drawFirstScreen(turn, server, language) {
+      const { firstScreen, sayRestFailed } = await loadFirst();
+      const first = await firstScreen(this, server, 'h2', language);
+      if (!first || turn !== this.#turn) return undefined;
+      this.#root.adoptedStyleSheets = [sheet(first.styles()), frameStyles];
+      this.#frame.replaceChildren(first.screen);
+      /** @type {Told} */
+      const told = JSON.parse(first.event);
+      this.#tell(turn, told);
+      return { screen: first.screen, size: told.size, sayRestFailed: () => sayRestFailed(first.screen) };
+    }
+
     async #draw() {
       const turn = this.#clear();
       this.#say('checking', 'Loading the checker…');
       if (this.#hasTold) queueMicrotask(() => this.dispatchEvent(new Event('lineage-checking', { bubbles: true, composed: true })));
       this.#hasTold = false;
+      const server = (this.getAttribute('server')?.trim() || home || location.origin).replace(/\/+$/, '');
       let failure = 'Not checked. The checker did not load.';
-      try {
-        const starting = (checker ??= loadChecker());
-        // Its failure is met below, once there are words for it.
-        starting.catch(() => {});
-        const { language, ...words } = await loadLanguage(this.lang.trim());
+      const loadingLanguage = loadLanguage(this.lang.trim()).then(({ language, ...words }) => {
         failure = words.failure;
         if (turn === this.#turn) this.#say('checking', words.loading);
+        return language;
+      });
+      // Each failure is met below, where there may be words for it.
+      loadingLanguage.catch(() => {});
+      const first = hasChecker ? undefined : await this.#drawFirstScreen(turn, server, loadingLanguage).catch(() => undefined);
+      if (turn !== this.#turn) return;
+      try {
+        const starting = (checker ??= loadChecker());
+        starting.catch(() => {});
+        const language = await loadingLanguage;
         const { mount, installLanguage, styles } = await starting;
         if (turn !== this.#turn) return;
         if (!installed.has(language)) installLanguage(language);
         installed.add(language);
-        const server = (this.getAttribute('server')?.trim() || home || location.origin).replace(/\/+$/, '');
         this.#root.adoptedStyleSheets = [styles, frameStyles];
-        this.#frame.replaceChildren();
-        this.#mounted = mount(this, this.#frame, server, (json) => this.#tell(turn, JSON.parse(json)));
+        if (!first) this.#frame.replaceChildren();
+        this.#mounted = mount(this, this.#frame, server, (json) => {
+          /** @type {Told} */
+          const told = JSON.parse(json);
+          const isToldAlready = first?.screen.isConnected && told.verdict === 'verified' && told.size === first.size;
+          first?.screen.remove();
+          if (!isToldAlready) this.#tell(turn, told);
+        });
       } catch (error) {
         if (turn !== this.#turn) return;
         checker = undefined;
+        if (first) return first.sayRestFailed();
         const needs = home ? `The server needs --allow-origin ${location.origin}` : 'The file widget_bg.wasm must be served';
         this.#say('unchecked', `${failure} ${needs}, and this page must allow its scripts and WebAssembly.`);
         this.#tell(turn, { verdict: 'unchecked', claims: [], size: null, reason: String(error) });

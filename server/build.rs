@@ -12,6 +12,8 @@ use std::{env, fs};
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
 const TARGET: &str = "wasm32-unknown-unknown";
+/// Leptos then erases the types of children, which makes each bin about 4% smaller.
+const FEWER_VIEW_TYPES: &str = "--cfg=erase_components";
 const SOURCES: &[&str] = &[
     "web-app/src",
     "web-app/Cargo.toml",
@@ -148,7 +150,7 @@ impl Build {
         places.extend(registries.map(|registry| (registry.path(), "crates")));
         places.extend([(self.root.clone(), "lineage"), (self.target_folder(), "target")]);
         let remaps = places.iter().map(|(path, name)| format!("--remap-path-prefix={}=/{name}", path.display()));
-        Ok(remaps.chain(["-Ctarget-feature=+simd128".into()]).collect())
+        Ok(remaps.chain(["-Ctarget-feature=+simd128".into(), FEWER_VIEW_TYPES.into()]).collect())
     }
 
     /// The folder of a bin's bindings, made again only if it was rebuilt.

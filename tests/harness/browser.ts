@@ -29,9 +29,9 @@ export function usePages(): (options?: BrowserContextOptions) => Promise<Page> {
   };
 }
 
-/** Waits until checking has ended. */
+/** Waits until checking has ended, and the whole page has taken the place of any first screen. */
 export async function verdictOf(page: Page): Promise<string | null> {
-  return page.locator("[data-verdict]:not([data-verdict=checking])").first().getAttribute("data-verdict");
+  return page.locator("[data-verdict]:not([data-verdict=checking], .first-screen *, .first-screen ~ *, .first-screen ~ * *)").first().getAttribute("data-verdict");
 }
 
 /** axe-core finds nothing, light or dark. */

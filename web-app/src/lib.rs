@@ -4,6 +4,12 @@
 
 pub mod platform;
 
+pub mod attributes;
+mod tone;
+pub mod verdict_event;
+
+pub mod first_screen;
+
 #[cfg(feature = "ui")]
 pub mod components;
 
@@ -11,3 +17,7 @@ pub mod jobs;
 
 #[cfg(feature = "ui")]
 pub mod pages;
+
+/// For a widget's shadow root.
+pub const WIDGET_STYLES: &str =
+    concat!(include_str!("../../public/styles/base.css"), include_str!("../../public/styles/components.css"));

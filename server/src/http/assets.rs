@@ -16,15 +16,24 @@ const POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; 
 /// The worker audits the log at whichever address the reader gives.
 const WORKER_POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; connect-src *";
 
+/// What a link's first screen needs. A browser would otherwise find these only after two more round trips.
+const FIRST_SCREEN: &str = "</wasm/first_bg.wasm>; rel=preload; as=fetch; crossorigin, </first.js>; rel=modulepreload, \
+    </wasm/first.js>; rel=modulepreload, </languages/index.js>; rel=modulepreload";
+
 pub async fn serve(method: Method, uri: Uri, headers: HeaderMap) -> Response {
     if let Some(script) = Script::at(uri.path()).filter(|_| matches!(method, Method::GET | Method::HEAD)) {
         return language(script, &headers);
     }
-    let is_page = Bin::drawing(uri.path()).is_some();
-    let asset = Asset::at(if is_page { "/index.html" } else { uri.path() });
+    let bin = Bin::drawing(uri.path());
+    let asset = Asset::at(if bin.is_some() { "/index.html" } else { uri.path() });
     let Some(asset) = asset.filter(|_| matches!(method, Method::GET | Method::HEAD)) else {
         return not_found("route not found").into_response();
     };
+    let is_linked = bin == Some(Bin::App) && uri.path() != "/";
+    (is_linked.then_some([(header::LINK, FIRST_SCREEN)]), file(asset, &headers)).into_response()
+}
+
+fn file(asset: &'static Asset, headers: &HeaderMap) -> Response {
     // Weak, since one tag covers each encoding.
     let tag = format!("W/\"{}\"", asset.tag);
     let common = [
@@ -34,10 +43,10 @@ pub async fn serve(method: Method, uri: Uri, headers: HeaderMap) -> Response {
         (header::CONTENT_TYPE, asset.media_type()),
         (header::CONTENT_SECURITY_POLICY, if asset.path == "/worker.js" { WORKER_POLICY } else { POLICY }),
     ];
-    if listed(&headers, header::IF_NONE_MATCH).any(|held| held == tag) {
+    if listed(headers, header::IF_NONE_MATCH).any(|held| held == tag) {
         return (StatusCode::NOT_MODIFIED, common).into_response();
     }
-    let packed = [("br", asset.brotli), ("gzip", asset.gzip)].into_iter().find(|(name, _)| accepts(&headers, name));
+    let packed = [("br", asset.brotli), ("gzip", asset.gzip)].into_iter().find(|(name, _)| accepts(headers, name));
     match packed {
         Some((name, bytes)) => {
             (common, [(header::CONTENT_ENCODING, HeaderValue::from_static(name))], Body::from(bytes)).into_response()

@@ -1,59 +1,16 @@
 //! The small pieces that every view is made of.
 
 use leptos::prelude::*;
-use lineage_explain::document::{Item, NowState};
+use lineage_explain::document::Item;
 use lineage_proof::log::Digest;
 use lineage_proof::record::Status;
 
 use super::Setting;
 use crate::platform::browser;
 use crate::platform::words::{about, words};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Icon {
-    Tick,
-    Cross,
-    Dash,
-    Person,
-    Undo,
-    Lock,
-    Alert,
-    Clock,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tone {
-    Good,
-    Bad,
-    Warn,
-    Calm,
-}
+pub use crate::tone::{Icon, Tone};
 
 impl Tone {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Good => "good",
-            Self::Bad => "bad",
-            Self::Warn => "warn",
-            Self::Calm => "calm",
-        }
-    }
-
-    pub fn of(status: Status) -> (Self, Icon) {
-        match status {
-            Status::Confirmed => (Self::Good, Icon::Tick),
-            Status::Rejected => (Self::Bad, Icon::Cross),
-            Status::Referred => (Self::Warn, Icon::Person),
-            Status::Reversed => (Self::Calm, Icon::Undo),
-            Status::Noted => (Self::Calm, Icon::Dash),
-        }
-    }
-
-    /// Of how a record stands now.
-    pub fn now(item: &Item) -> (Self, Icon) {
-        if item.now.state == NowState::UnderReview { (Self::Warn, Icon::Person) } else { Self::of(item.now.status) }
-    }
-
     /// A word with its icon, so that colour never stands alone.
     pub fn badge(self, shape: Icon, word: impl Into<String>) -> AnyView {
         view! { <span class="badge" data-tone=self.name()>{icon(shape)}{word.into()}</span> }.into_any()

@@ -67,7 +67,11 @@ impl Access {
     }
 
     pub fn client(&self, domain: &str, trust: Trust) -> Client<Wire> {
-        let mut client = Client::new(self.wire(), domain, trust);
+        self.client_over(self.wire(), domain, trust)
+    }
+
+    pub fn client_over<T: Transport>(&self, transport: T, domain: &str, trust: Trust) -> Client<T> {
+        let mut client = Client::new(transport, domain, trust);
         client.reading_as = self.reading_as();
         client.spares_versions = true;
         client

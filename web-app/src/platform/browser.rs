@@ -9,7 +9,7 @@ use wasm_bindgen::JsCast;
 
 /// The reader's languages, the most wanted first, with commas between.
 pub fn language() -> String {
-    window().navigator().languages().join(",").into()
+    super::languages::of_browser()
 }
 
 /// When a day such as `2026-01-31` starts in an IANA zone. `None` if the browser does not know the zone.

@@ -17,3 +17,8 @@ pub fn install_given() {
         install(&file.as_string().unwrap_or_default());
     }
 }
+
+/// The reader's languages, best first, with commas between.
+pub fn of_browser() -> String {
+    web_sys::window().map(|window| window.navigator().languages().join(",").into()).unwrap_or_default()
+}
