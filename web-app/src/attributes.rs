@@ -20,7 +20,8 @@ impl Attributes {
             ["domain", "entity", "row", "effect"].map(|name| given(name).unwrap_or_default());
         let [token, viewer] = ["token", "viewer"].map(given);
         // An empty one of these is a template's slip, which must not pass for leaving it out.
-        let [key, policy, receipt, role] = ["log-key", "policy", "receipt", "as"].map(|name| element.get_attribute(name));
+        let [key, policy, receipt, role] =
+            ["log-key", "policy", "receipt", "as"].map(|name| element.get_attribute(name));
         let subject = match domain.as_str() {
             "" => Err(CheckError::Unusable("the element has no `domain`".into())),
             _ if element.has_attribute("logkey") => {

@@ -8,6 +8,7 @@ use lineage_explain::words::{Words, capitalised};
 use wasm_bindgen::JsValue;
 use web_sys::Element;
 
+use crate::backing::quiet_line;
 use crate::tone::Tone;
 
 type Drawn<T = ()> = Result<T, JsValue>;
@@ -39,10 +40,7 @@ pub fn draw(into: &Element, heading: &str, page: &Page, language: &str) -> Drawn
     }
     let verdict = add(into, "div", "verdict quiet")?;
     verdict.set_attribute("data-verdict", page.claims.verdict().name())?;
-    let line = say(&verdict, "p", "", &words.text("checked-quietly"))?;
-    if page.claims.as_of().is_none() {
-        line.append_with_str_2(" ", &words.text("checked-not-newer"))?;
-    }
+    say(&verdict, "p", "", &quiet_line(words, &page.claims))?;
     let waiting = say(into, "p", "muted first-rest", &words.text("rest-loading"))?;
     waiting.set_attribute("role", "status")?;
     waiting.set_attribute("data-failed", &words.text("rest-failed"))

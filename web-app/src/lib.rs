@@ -5,6 +5,7 @@
 pub mod platform;
 
 pub mod attributes;
+pub mod backing;
 mod tone;
 pub mod verdict_event;
 

@@ -2,7 +2,6 @@
 //!
 //! Each is a function that returns an `AnyView`: erasing its type keeps the Wasm small and the build quick.
 
-pub mod backing;
 mod brand;
 mod cascade;
 mod case;
@@ -18,6 +17,7 @@ mod timeline;
 mod value;
 mod verdict;
 
+pub use crate::backing;
 pub use brand::{contact, letterhead};
 pub use cascade::{branches, cascade, inferred_cascade};
 pub use case::{case, due, events};

@@ -38,11 +38,10 @@ pub fn with_verdict(setting: &Setting, page: &Page, content: AnyView) -> AnyView
 
 /// It uses no word of ours until it is opened.
 fn quiet(words: Words, claims: &Claims, document: &Document) -> AnyView {
-    let limit = claims.as_of().is_none().then(|| words.text("checked-not-newer"));
     view! {
         <div class="verdict quiet" data-verdict=claims.verdict().name() role="status">
             <details>
-                <summary><span>{words.text("checked-quietly")}" "{limit}{backing::cautions(words, claims)}</span></summary>
+                <summary><span>{backing::quiet_line(words, claims)}</span></summary>
                 <p>{what_was_checked(claims, document)}</p>
                 {findings(claims.all().iter())}
                 <p>{words.text("verdict-limits")}</p>

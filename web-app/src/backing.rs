@@ -3,8 +3,14 @@
 use lineage_explain::words::{Words, isolated};
 use lineage_proof::verify::{Claim, Claims, KeySource};
 
+/// The whole of a customer's verdict while it is closed. Unlike the rest, it starts with no space.
+pub fn quiet_line(words: Words, claims: &Claims) -> String {
+    let limit = if claims.as_of().is_none() { format!(" {}", words.text("checked-not-newer")) } else { String::new() };
+    words.text("checked-quietly") + &limit + &cautions(words, claims)
+}
+
 /// What a reader must be told before they open the verdict.
-pub fn cautions(words: Words, claims: &Claims) -> String {
+fn cautions(words: Words, claims: &Claims) -> String {
     let mut said = String::new();
     for restore in claims.get(Claim::Logged).continues.iter().filter(|continuation| continuation.lost() > 0) {
         said += &format!(" {}", words.count("log-restored", restore.lost(), &[("a", &words.date(restore.at))]));
