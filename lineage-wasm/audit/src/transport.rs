@@ -2,7 +2,7 @@
 
 use lineage_api::{ErrorDetail, ErrorReply};
 pub use lineage_api::{escape, query};
-use lineage_proof::value::Time;
+use lineage_proof::value::{Time, read_json};
 use lineage_proof::verify::Claim;
 use lineage_reader::CheckError;
 
@@ -41,14 +41,14 @@ impl Reply {
         if (200..300).contains(&self.status) {
             return Ok(self.body);
         }
-        let (class, message) = match serde_json::from_slice(&self.body) {
+        let (class, message) = match read_json(&self.body) {
             // That a record fails is the one thing that can be taken on the server's word.
-            Ok(ErrorReply { error: ErrorDetail { damage: Some(damage), .. } }) => {
+            Some(ErrorReply { error: ErrorDetail { damage: Some(damage), .. } }) => {
                 let reason = "the server reports that a record which it stores was changed after it was logged";
                 return Err(Claim::Intact.fails(damage.entry, reason).into());
             }
-            Ok(ErrorReply { error }) => (error.class, error.message),
-            Err(_) => (String::new(), "the answer is not from a Lineage server".into()),
+            Some(ErrorReply { error }) => (error.class, error.message),
+            None => (String::new(), "the answer is not from a Lineage server".into()),
         };
         Err(CheckError::Refused { status: self.status, class, message })
     }

@@ -106,11 +106,12 @@ struct Links {
 }
 
 impl Follower for Links {
+    const KNOWS_RULES: bool = false;
+
     fn last_of(&self, row: &RowKey) -> Option<u64> {
         self.newest.get(row).copied()
     }
 
-    /// Only the index's revisions ask, and they are not checked here.
     fn rules(&self) -> u64 {
         0
     }

@@ -5,7 +5,7 @@ use wasm_bindgen::{JsCast, JsValue};
 
 /// `file` is the JSON text that `languages/index.js` gives.
 pub fn install(file: &str) {
-    if let Ok(language) = serde_json::from_slice::<Language>(file.as_bytes()) {
+    if let Ok(language) = serde_json::from_str::<Language>(file) {
         language.install();
     }
 }

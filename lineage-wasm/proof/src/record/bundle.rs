@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Sealed;
 use super::bytes::{CUT_OFF, Cursor, Malformed, put_bytes, put_number};
 use crate::log::{Digest, Leaf};
-use crate::value::{Name, RowKey};
+use crate::value::{Name, RowKey, read_json};
 
 const MAGIC: &[u8] = b"lineage-bundle\n";
 const VERSION: u8 = 1;
@@ -168,7 +168,7 @@ impl Bundle {
 
     fn read(cursor: &mut Cursor) -> Result<Self, Malformed> {
         let checkpoint = cursor.text()?.to_owned();
-        let cover = serde_json::from_slice(cursor.bytes()?).map_err(|_| Malformed("its cover cannot be read"))?;
+        let cover = read_json(cursor.bytes()?).ok_or(Malformed("its cover cannot be read"))?;
         let consistency = digests(cursor)?;
         let runs = (0..cursor.number::<u32>()?).map(|_| Self::read_run(cursor)).collect::<Result<_, _>>()?;
         if !cursor.is_empty() {

@@ -5,7 +5,7 @@ use sha2::{Digest as _, Sha256};
 
 use super::bytes::{Cursor, Malformed, put_bytes, put_number};
 use crate::log::{Digest, Note, SigningKey, VerifierKey};
-use crate::value::Name;
+use crate::value::{Name, read_json};
 
 const MAGIC: &[u8] = b"lineage-evidence\n";
 const VERSION: u8 = 1;
@@ -139,7 +139,7 @@ impl<'a> Evidence<'a> {
         let (body, seal) = rest.split_at(rest.len() - cursor.0.len());
         let seal = str::from_utf8(seal).map_err(|_| changed)?;
         let note = Note::parse(seal).ok().filter(|note| note.text == statement(Digest::of(body))).ok_or(changed)?;
-        let manifest: Manifest = serde_json::from_slice(manifest).map_err(|_| changed)?;
+        let manifest: Manifest = read_json(manifest).ok_or(changed)?;
         let key = manifest.key.parse().ok().filter(|key| note.verify(key).is_ok()).ok_or(changed)?;
         Ok(Self { manifest, key, seal, bundles })
     }

@@ -75,6 +75,11 @@ impl Serialize for Value {
     }
 }
 
+/// By way of text, so that a reader's Wasm holds one copy of the parser and not one for bytes too.
+pub fn read_json<T: de::DeserializeOwned>(bytes: &[u8]) -> Option<T> {
+    serde_json::from_str(str::from_utf8(bytes).ok()?).ok()
+}
+
 /// Deserialises by `FromStr`, without copying the text.
 pub(crate) fn from_text<'de, D: Deserializer<'de>, T: FromStr<Err = String>>(deserializer: D) -> Result<T, D::Error> {
     struct Parse<T>(std::marker::PhantomData<T>);

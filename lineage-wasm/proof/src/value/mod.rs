@@ -12,6 +12,7 @@ use std::sync::Arc;
 
 pub use day::Day;
 pub(crate) use json::from_text;
+pub use json::read_json;
 pub use row::{Life, Row, RowKey};
 pub use rust_decimal::Decimal;
 pub use sort::sort_by_key;

@@ -14,6 +14,9 @@ use crate::value::{Name, RowKey};
 
 /// Keeps the state as the records arrive, and decides them again.
 pub trait Follower {
+    /// The index of heads names the rules in force, so it is derived only for a follower that knows them.
+    const KNOWS_RULES: bool = true;
+
     /// The entry of the newest record that joined a row.
     fn last_of(&self, row: &RowKey) -> Option<u64>;
 
@@ -87,8 +90,8 @@ impl Sweep {
     }
 
     /// Takes the next runs of the log. They are proved into the sweep's own checkpoint, whatever the bundle's is.
-    pub fn take(&mut self, bundle: &Bundle, follower: &mut impl Follower) -> Result<(), Fault> {
-        if let Some(revisions) = self.revisions.as_mut().filter(|_| self.unknown.is_none()) {
+    pub fn take<F: Follower>(&mut self, bundle: &Bundle, follower: &mut F) -> Result<(), Fault> {
+        if let Some(revisions) = self.revisions.as_mut().filter(|_| F::KNOWS_RULES && self.unknown.is_none()) {
             revisions.begin_bundle(&bundle.cover, &self.domain)?;
         }
         for run in &bundle.runs {
@@ -108,7 +111,9 @@ impl Sweep {
                     continue;
                 }
                 self.timeline.take(&entry, &bundle.cover)?;
-                if let Some((revisions, leaf)) = self.revisions.as_mut().zip(leaf_hashes.get(position)) {
+                if let Some((revisions, leaf)) =
+                    self.revisions.as_mut().filter(|_| F::KNOWS_RULES).zip(leaf_hashes.get(position))
+                {
                     revisions.take_leaf(*leaf, &self.domain)?;
                 }
             }
@@ -129,7 +134,7 @@ impl Sweep {
         Ok(())
     }
 
-    fn take_record(&mut self, record: &Verified<Record>, follower: &mut impl Follower) -> Result<(), Fault> {
+    fn take_record<F: Follower>(&mut self, record: &Verified<Record>, follower: &mut F) -> Result<(), Fault> {
         check_whole(record)?;
         if self.unknown.is_some() {
             return Ok(());
@@ -147,7 +152,7 @@ impl Sweep {
         if !follower.follow(record)? {
             self.unknown = Some(record.index);
         }
-        if let Some(revisions) = &mut self.revisions {
+        if let Some(revisions) = self.revisions.as_mut().filter(|_| F::KNOWS_RULES) {
             revisions.cells.take(record, follower.rules()).map_err(unreadable)?;
         }
         Ok(())
