@@ -42,8 +42,8 @@
 //!
 //! # What it takes from elsewhere
 //!
-//! `lineage-rules` runs the rules for Replayed, which a verdict does not need. `lineage-audit` fetches, calls the checks, and
-//! words their results.
+//! `lineage-rules` runs the rules for Replayed, which a verdict does not need. `lineage-reader` calls the checks in order
+//! and words their results, and `lineage-audit` fetches.
 //!
 //! Each module uses only those listed before it.
 
