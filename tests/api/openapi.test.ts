@@ -125,6 +125,10 @@ test("replies are as described, in dry runs and refusals too", async () => {
   const noted = { intent: "settle_order", status: "noted", subject: { entity: "Account", id: "acc_anna" }, model: { name: "m" } };
   await write(200, "record", olga, [noted, {}]);
   await write(200, "links", anna, { role: "investor", user: "anna" });
+  await ask(200, "/api/search", {}, auditor, { text: "Keller" });
+  await ask(200, "/api/people/{user}", { user: "anna" }, auditor);
+  await ask(200, "/api/people/{user}/erase", { user: "anna" }, olga, { reason: "Asked to.", dryRun: true });
+  await ask(200, "/api/agent/{domain}/outcomes", invest, auditor);
   await write(200, "erase", olga, { user: "ben", reason: "Asked to." });
 
   for (const domain of ["deals", "invest"]) {

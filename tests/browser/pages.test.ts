@@ -54,12 +54,13 @@ describe("the demo", () => {
     await link(page, "Older decisions").click();
     await settled(all.slice(20));
     await page.getByLabel("Outcome", { exact: true }).selectOption("rejected");
-    await settled(all.filter(([, it]) => it.status === "rejected"));
-    await link(page, "Failed “Deal status transition”").click();
+    // A filter lists what is counted, and e20 is a reversal that was refused.
+    await settled(all.filter(([id, it]) => it.status === "rejected" && id !== "e20"));
+    await link(page, /^Deal status transition$/).click();
     await settled(all.filter(([, it]) => it.failedCheck === "deal_status_transition"));
-    await page.getByLabel("From", { exact: true }).fill("2026-04-21");
+    await page.getByLabel("From (UTC)").fill("2026-04-21");
     await settled(all.filter(([id]) => id === "e28"));
-    await page.getByLabel("Before", { exact: true }).fill("2026-04-22");
+    await page.getByLabel("Before (UTC)").fill("2026-04-22");
     await page.getByText("No decisions match").waitFor();
   });
 
@@ -70,7 +71,7 @@ describe("the demo", () => {
       await page.getByRole("searchbox").fill(typed);
       await page.keyboard.press("Enter");
     };
-    const found = { " deal 42 ": "/d/deals/Deal/42", task_3: "/d/deals/Task/task_3", e19: "/e/deals/e19", "a/b": "/workbench?q=a%2Fb" };
+    const found = { " deal 42 ": "/d/deals/Deal/deal_42", task_3: "/d/deals/Task/task_3", e19: "/e/deals/e19", "a/b": "/workbench?q=a%2Fb" };
     for (const [typed, path] of Object.entries(found)) {
       await search(typed);
       await page.waitForURL((url) => url.href === server.url + path);

@@ -42,7 +42,7 @@ test("BPIC 2012 goes in with one command, and a declined case reads in order", n
   assert.equal(await page.locator(".timeline [data-effect][data-status=rejected]").count(), 1);
 });
 
-test("the Boston applications are decided by our policy, with reasons, recourse and a back-test", needsVectors, async () => {
+test("the Boston applications are decided by our policy, with reasons, recourse, outcomes and a back-test", needsVectors, async () => {
   const site = new Site();
   const rows = provide(site, "boston_hmda.csv");
   symlinkSync(join(ROOT, "examples"), join(site.folder, "examples"));
@@ -67,6 +67,31 @@ test("the Boston applications are decided by our policy, with reasons, recourse 
   const page = await newPage();
   assert.equal(await visit(page, `${server.url}/e/mortgage/application-${rownames}#token=${token}`), "verified");
   await page.getByText(/debt payments would take [\d.]+% of your income/).first().waitFor();
+
+  // Outcomes, against a calculation from the file alone.
+  const counted = JSON.parse(site.ok("outcomes", "--domain", "mortgage", "--json"));
+  const passes = (some: typeof rows): number => some.filter((row) => failures(row).length === 0).length;
+  assert.deepEqual([counted.counts.confirmed, counted.counts.rejected], [passes(rows), rows.length - passes(rows)]);
+  const byReason = ["affordable", "equity", "credit_history", "insurable"].map((name) => [name, rows.filter((row) => failures(row).includes(name)).length]);
+  assert.deepEqual(Object.fromEntries(counted.reasons.shares.map((share: Json) => [share.name, share.counts.rejected])), Object.fromEntries(byReason));
+  for (const [name, column] of [["black", "afam"], ["single", "single"]]) {
+    const [[b, m], [a, n]] = ["no", "yes"].map((value) => rows.filter((row) => row[column] === value)).map((group) => [passes(group), group.length]);
+    const [ratio, error] = [a / n / (b / m), 1.959964 * Math.sqrt((n - a) / (a * n) + (m - b) / (b * m))];
+    const [value, low, high] = [0, -error, error].map((shift) => Number(Math.exp(Math.log(ratio) + shift).toFixed(4)));
+    assertCovers(counted.groups.find((it: Json) => it.name === name).groups, [
+      { value: "false", decisions: m, confirmed: b, ratio: null },
+      { value: "true", decisions: n, confirmed: a, ratio: { value, low, high } },
+    ]);
+  }
+  const figures = async (how: string): Promise<string[]> => {
+    await page.locator(`[data-counted=${how}]`).waitFor();
+    return page.locator(".card").allInnerTexts();
+  };
+  await visit(page, `${server.url}/outcomes/mortgage#token=${site.token("mortgage", "auditor", "al")}`);
+  const served = await figures("server");
+  assert.ok(served.join().includes(counted.groups[0].groups[1].ratio.value.toFixed(2)));
+  await page.getByRole("link", { name: "count in this browser" }).click();
+  assert.deepEqual(await figures("browser"), served);
 
   const stricter = site.write("stricter.yaml", readProject("examples/mortgage.yaml").replace("<= 0.43", "<= 0.36"));
   const { flipped } = JSON.parse(site.ok("backtest", stricter, "--domain", "mortgage", "--json"));

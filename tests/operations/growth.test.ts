@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { apply, cards, join } from "../harness/cards.ts";
 import { type Json, type Server, Site } from "../harness/lineage.ts";
 import { seeded } from "../harness/random.ts";
 import { metric } from "./heavy.ts";
@@ -120,6 +121,23 @@ test("a list for `a = me.id or b = me.id` reads only the reader's rows", async (
   };
   const [few, more] = [await cost(20), await cost(200)];
   assert.ok(more <= 1.2 * few, `${few} became ${more}`);
+});
+
+test("search, Home's list and the Person page read no more as other people's decisions grow", async () => {
+  const cost = async (others: number) => {
+    const crowd = many(others, (n) => [join(`u${n}`, `Kim${n} Lee`), apply(`a${n}`, `u${n}`)]).flat();
+    const site = cards([join("anna", "Anna Keller", { id: "C-Anna" }), apply("own", "anna", { customer: "C-Anna" }), ...crowd]);
+    const [server, costs] = [await site.serve(), [] as number[]];
+    for (const staff of [site.token("cards", "support", "sam"), site.token("cards", "privacy", "pia")]) {
+      const searches = ["keller", "lee", "anna", "c-anna", "nobody"].map((text) => () => server.post("/api/search", staff, { text }));
+      const paths = ["/api/sealed/cards?order=newest&limit=20", "/api/people/anna", "/api/sealed/cards?person=anna&order=newest&limit=20"];
+      for (const request of [...searches, ...paths.map((path) => () => server.get(path, staff))]) costs.push(await bytesRead({ site, server, staff }, request));
+    }
+    return costs;
+  };
+  // Each has 256 postings of "lee" or more, which is as many as one read takes.
+  const [few, more] = [await cost(300), await cost(1500)];
+  few.forEach((bytes, step) => assert.ok(more[step] <= 1.5 * bytes, `${few} became ${more}`));
 });
 
 // The audit replays each reversal from the rows' first records, and scans groups of up to 100.

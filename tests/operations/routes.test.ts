@@ -74,6 +74,12 @@ const PLANS: Record<string, Plan> = {
   "POST /api/sealed/{domain}/needs": { serves: ["auditor"], body: { side: "writers", keys: [{ entity: "Account" }] } },
   "GET /api/sealed/{domain}/reviews": { serves: ["operations", "auditor"] },
   "GET /api/agent/{domain}/reviews": { serves: ["operations", "auditor"] },
+  "GET /api/agent/{domain}/outcomes": { serves: MEMBERS },
+  "GET /api/agent/{domain}/outcomes/stream": { serves: MEMBERS },
+  "POST /api/search": { serves: ["anna", "link", "auditor"], body: { text: "keller" }, finds: '"user":"anna"' },
+  "GET /api/people/{user}": { serves: ["anna", "link", "operations", "auditor"], finds: '"id":"acc"' },
+  "GET /api/people/{user}/copy": { serves: ["anna", "link", "backend", "auditor"], query: "?format=html", finds: "Anna Keller" },
+  "POST /api/people/{user}/erase": { serves: ["operations"], body: { reason: "why", dryRun: true } },
   "GET /api/agent/{domain}/world": { serves: MEMBERS },
   "GET /api/agent/{domain}/decisions": { serves: MEMBERS },
   "GET /api/document/{domain}/decisions": { serves: NEAR, query: ROW },
@@ -160,7 +166,7 @@ before(async () => {
 /** Of a stream, what comes before it first falls quiet. */
 async function ask(route: string, reader: string): Promise<{ status: number; text: string }> {
   const [[method, pattern], { query = "", body, ref = OBJECT }] = [route.split(" "), PLANS[route]];
-  const values: Json = { domain: "invest", intent: "deposit", index: 1, id: "rest:one", name: "note", path: "entries/000.p/2", ref, message, position: 0 };
+  const values: Json = { domain: "invest", intent: "deposit", index: 1, id: "rest:one", name: "note", user: "anna", path: "entries/000.p/2", ref, message, position: 0 };
   const headers: HeadersInit = tokens[reader] ? { Authorization: `Bearer ${tokens[reader]}` } : {};
   const response = await fetch(server.url + pattern.replaceAll(/\{(\w+)\}/g, (_, name) => values[name]) + query, { method, headers, body: JSON.stringify(body) });
   let text = "";
@@ -210,7 +216,8 @@ for (const [route, { serves, finds = "", lacks }] of Object.entries(PLANS)) {
       if (lacks ? text.includes(lacks) : [200, 409].includes(status) && text.includes(finds)) served.push(reader);
       else assert.equal(await server.size(), before, `${reader} was refused, yet the log grew`);
       for (const [mark, readers] of Object.entries(MARKS).filter(([mark]) => text.includes(mark))) {
-        assert.ok(withManager(readers).includes(reader), `${reader} was shown ${mark}`);
+        // A backend can make Anna's link, and so read as her.
+        assert.ok(withManager(readers).includes(reader) || (reader === "backend" && route.endsWith("/copy")), `${reader} was shown ${mark}`);
         shown.add(`${mark} to ${reader}`);
       }
     }

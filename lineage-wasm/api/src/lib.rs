@@ -6,11 +6,13 @@
 pub mod access;
 mod brand;
 mod cases;
+mod count;
 mod decisions;
 mod error;
 mod pages;
 pub mod parameter;
 mod people;
+mod person;
 pub mod reads;
 mod retention;
 mod rules;
@@ -22,10 +24,15 @@ pub mod world;
 
 pub use brand::{Accent, Brand, Shades};
 pub use cases::{AssignBody, AttachmentBody, CorrectBody, MessageBody};
+pub use count::CountProgress;
 pub use decisions::{DecisionReply, Receipt, RecordReply, RecordResult, StateReply};
 pub use error::{Damage, ErrorDetail, ErrorReply};
 pub use pages::{Bin, PagePath};
 pub use people::{AppealBody, Appellant, Id, ReviewBody, ReviewConflict, ReviewReply, ReviewSummary, ReviewedRecord};
+pub use person::{
+    ErasePersonBody, ErasedSummary, ErasureSummary, MatchedValue, PersonInDomain, PersonReply, SearchBody, SearchHit,
+    SearchReply,
+};
 pub use retention::{HoldBody, HoldView, Holds, ReleaseBody, ReleaseReply, Wait, WaitCause, WaitingErasure};
 pub use rules::{RulesBody, RulesReply};
 pub use sealed::NeedsBody;

@@ -9,6 +9,8 @@ pub enum PagePath<'a> {
     Home,
     Row { domain: &'a str, entity: &'a str, id: &'a str },
     Decision { domain: &'a str, effect_id: &'a str },
+    Person { user: &'a str },
+    Outcomes { domain: &'a str },
     Backtest { domain: &'a str },
     Rules { domain: &'a str },
     Audit,
@@ -26,6 +28,8 @@ pub enum Bin {
 
 const ROW: &str = "d";
 const DECISION: &str = "e";
+const PERSON: &str = "people";
+const OUTCOMES: &str = "outcomes";
 const BACKTEST: &str = "backtest";
 const RULES: &str = "rules";
 const AUDIT: &str = "audit";
@@ -34,9 +38,11 @@ const WORKBENCH: &str = "workbench";
 
 /// The first segment of each page's path. `public/boot.js` runs before any Wasm, so it has a copy, which a test compares.
 const BINS: &[(&str, Bin)] = &[
-    ("", Bin::App),
     (ROW, Bin::App),
     (DECISION, Bin::App),
+    ("", Bin::Desk),
+    (PERSON, Bin::Desk),
+    (OUTCOMES, Bin::Desk),
     (BACKTEST, Bin::Desk),
     (RULES, Bin::Desk),
     (AUDIT, Bin::Desk),
@@ -59,6 +65,8 @@ impl<'a> PagePath<'a> {
             [] => Self::Home,
             [ROW, domain, entity, id] => Self::Row { domain, entity: unguarded(entity), id: unguarded(id) },
             [DECISION, domain, effect_id] => Self::Decision { domain, effect_id: unguarded(effect_id) },
+            [PERSON, user] => Self::Person { user: unguarded(user) },
+            [OUTCOMES, domain] => Self::Outcomes { domain },
             [BACKTEST, domain] => Self::Backtest { domain },
             [RULES, domain] => Self::Rules { domain },
             [AUDIT] => Self::Audit,
@@ -76,6 +84,8 @@ impl fmt::Display for PagePath<'_> {
             Self::Home => &[""],
             Self::Row { domain, entity, id } => &[ROW, domain, entity, id],
             Self::Decision { domain, effect_id } => &[DECISION, domain, effect_id],
+            Self::Person { user } => &[PERSON, user],
+            Self::Outcomes { domain } => &[OUTCOMES, domain],
             Self::Backtest { domain } => &[BACKTEST, domain],
             Self::Rules { domain } => &[RULES, domain],
             Self::Audit => &[AUDIT],
@@ -107,6 +117,8 @@ mod tests {
             PagePath::Home,
             PagePath::Row { domain: "deals", entity: "Deal", id: "42" },
             PagePath::Decision { domain: "deals", effect_id: "e7" },
+            PagePath::Person { user: "anna" },
+            PagePath::Outcomes { domain: "deals" },
             PagePath::Backtest { domain: "deals" },
             PagePath::Rules { domain: "deals" },
             PagePath::Audit,

@@ -46,6 +46,7 @@ pub const LANG: Parameter = parameter("lang", Text, "The language of explanation
 pub const ENTITY: Parameter = parameter("entity", Text, "An entity");
 pub const ID: Parameter = parameter("id", Text, "With `entity`, the row whose lineage is asked for");
 pub const EFFECT_ID: Parameter = parameter("effectId", Text, "One decision");
+pub const PERSON: Parameter = parameter("person", Text, "Only what concerns this user");
 pub const ATTEMPTS: Parameter =
     parameter("attempts", Flag, "For an auditor: with the refusals that only named the row");
 pub const WHERE: Parameter = parameter("where", Text, "An expression over `row`, which is a decision");
@@ -68,11 +69,12 @@ pub const MODE: Parameter =
 
 pub const FORMAT: Parameter =
     parameter("format", OneOf(&["json", "html", "pdf", "csv", "evidence"]), "The form of the reply");
+pub const COPY_FORMAT: Parameter =
+    parameter("format", OneOf(&["zip", "html", "pdf"]), "The document alone, or a ZIP file of both with the evidence");
 pub const PROFILE: Parameter =
     parameter("profile", OneOf(&["gdpr-22", "adverse-action", "controls"]), "The layout of a document");
 
 pub const READER: Parameter = parameter("reader", Text, "The user who looked");
-pub const PERSON: Parameter = parameter("person", Text, "The user whose records are meant");
 
 pub const FROM: Parameter = parameter("from", Count, "The first entry");
 pub const SINCE: Parameter =

@@ -3,6 +3,7 @@
 mod backtest;
 mod client;
 pub mod commit;
+mod count;
 mod fallen;
 #[cfg(feature = "fetch")]
 mod fetch;
@@ -26,6 +27,7 @@ pub mod walk;
 mod what_if;
 
 pub use client::{Client, Proved};
+pub use count::AuditedCount;
 #[cfg(feature = "fetch")]
 pub use fetch::Fetch;
 pub use full::{Audit, Change, Counts, FaultProof, Monitor, Report, Round, Skipped};

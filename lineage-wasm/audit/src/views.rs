@@ -1,9 +1,9 @@
 //! Another role's view, computed from an auditor's page.
 
 use lineage_explain::document::Shown;
-use lineage_proof::record::Tag;
+use lineage_proof::record::{Record, Tag};
 use lineage_proof::value::{Name, Set};
-use lineage_proof::verify::Masked;
+use lineage_proof::verify::{Masked, Verified};
 use lineage_rules::access::{Reader, Sight};
 use lineage_rules::whatif::{Held, Missing, Recourse};
 
@@ -32,6 +32,19 @@ impl Page {
         });
         let mut seen = Set::default();
         names.filter_map(|part| part.value.as_text()).filter(|user| seen.insert(*user)).cloned().collect()
+    }
+
+    /// Whom to view the page as, in `role`, likeliest first. The empty id stands for a stranger.
+    ///
+    /// A user is shown what they sent in any role. So to borrow the id of someone who acted in another would show values
+    /// that nobody who holds this role is sent.
+    pub fn viewers_in(&self, role: &str) -> Vec<Name> {
+        let records = || self.shown.records().chain(self.held.records());
+        let is_of_role = |record: &&Verified<Record>| record.envelope.role.as_deref() == Some(role);
+        let (members, mut others): (Vec<_>, Vec<_>) = (self.viewers().into_iter())
+            .partition(|user| records().filter(is_of_role).any(|record| record.proposer().is(user)));
+        others.retain(|user| records().all(|record| !record.is_from(user)));
+        members.into_iter().chain([Name::default()]).chain(others).collect()
     }
 
     /// The page as `reader` would be sent it; `None` if they would not see its subject. Only for an auditor.

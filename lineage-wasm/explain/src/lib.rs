@@ -6,6 +6,8 @@ pub mod words;
 
 pub mod document;
 
+pub mod outcomes;
+
 pub mod report;
 
 pub mod rulebook;

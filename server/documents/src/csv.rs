@@ -44,7 +44,7 @@ pub fn header() -> std::io::Result<Vec<u8>> {
     heading(&COLUMNS.map(|(name, _)| name))
 }
 
-pub fn rows(items: &[Item]) -> std::io::Result<Vec<u8>> {
+pub fn rows(items: &[&Item]) -> std::io::Result<Vec<u8>> {
     lines(items.iter().map(|item| COLUMNS.map(|(_, cell)| cell(item))))
 }
 

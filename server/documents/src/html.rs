@@ -7,6 +7,8 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 /// Also in the file itself, so that it holds for a saved copy.
 pub const POLICY: &str = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
 
+pub const END: &str = "</main></body></html>";
+
 pub fn render(report: &Report, branding: &Branding) -> String {
     let page = html! {
         (DOCTYPE)
@@ -30,6 +32,15 @@ pub fn render(report: &Report, branding: &Branding) -> String {
         }
     };
     page.into_string()
+}
+
+/// What [`render`] gives, less its [`END`], for a report of which more is to come.
+pub fn start(report: &Report, branding: &Branding) -> String {
+    render(report, branding).trim_end_matches(END).into()
+}
+
+pub fn more(blocks: &[Block]) -> String {
+    html! { @for one in blocks { (block(one, true)) } }.into_string()
 }
 
 fn letterhead(branding: &Branding) -> Markup {

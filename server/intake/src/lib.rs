@@ -16,6 +16,7 @@ mod mirror;
 pub mod opa;
 mod open;
 pub mod people;
+pub mod person;
 mod proposals;
 mod requests;
 pub mod rules;

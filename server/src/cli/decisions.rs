@@ -21,7 +21,7 @@ const PAGE: usize = 500;
 #[derive(Args)]
 pub struct ReaderArgs {
     #[arg(long)]
-    domain: String,
+    pub domain: String,
     /// Read as this role
     #[arg(long = "as", value_name = "ROLE")]
     role: Option<String>,
@@ -29,7 +29,7 @@ pub struct ReaderArgs {
     #[arg(long, value_name = "USER")]
     viewer: Option<String>,
     #[command(flatten)]
-    data: Data,
+    pub data: Data,
 }
 
 #[derive(Args)]
@@ -48,6 +48,9 @@ pub struct Decisions {
     id: Option<String>,
     #[arg(long)]
     effect_id: Option<String>,
+    /// Only what concerns this user
+    #[arg(long, value_name = "USER")]
+    person: Option<String>,
     /// Leave this decision out; repeatable
     #[arg(long, value_name = "EFFECT_ID")]
     without_effect: Vec<String>,
@@ -89,12 +92,12 @@ pub struct Decisions {
 }
 
 impl ReaderArgs {
-    fn query(&self, more: impl IntoIterator<Item = (Parameter, Option<String>)>) -> String {
+    pub fn query(&self, more: impl IntoIterator<Item = (Parameter, Option<String>)>) -> String {
         let pairs = [(AS, self.role.clone()), (VIEWER, self.viewer.clone())].into_iter().chain(more);
         query(pairs.filter_map(|(parameter, value)| Some(parameter.is(value?))))
     }
 
-    fn fetch(&self, remote: &Remote, route: &str, query: &str) -> Result<Vec<u8>> {
+    pub fn fetch(&self, remote: &Remote, route: &str, query: &str) -> Result<Vec<u8>> {
         remote.server().call(&format!("/api/agent/{}/{route}?{query}", escape(&self.domain)), None)
     }
 
@@ -127,6 +130,7 @@ impl Decisions {
             (ENTITY, self.entity),
             (ID, self.id),
             (EFFECT_ID, self.effect_id),
+            (PERSON, self.person),
             (MODE, self.mode),
             (WHERE, self.filter),
             (SAMPLE, self.sample),

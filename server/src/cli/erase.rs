@@ -66,40 +66,42 @@ impl Erase {
                 .0
             }
         };
-        if report.journal_clean == Some(false) {
-            warn(
-                "A long read keeps old copies of the values in the journal. A server on this log removes them once \
-                 that read ends; without one, run this again.",
-            );
-        }
-        if remote.json {
-            return say_json(&report);
-        }
-        for record in &report.records {
-            let intent = record.intent_id.as_deref().unwrap_or_default();
-            say(format!("{} {intent}: {}", record.effect_id, record.parts.join(", ")))?;
-        }
-        for rule in &report.failing_rules {
-            let (check, intent) = (&rule.check, &rule.intent_id);
-            warn(format!(
-                "warning: `{check}` of `{intent}` needs one of these values, and refuses other people without it"
-            ));
-        }
-        report.warnings.iter().for_each(|warning| warn(format!("warning: {warning}")));
-        let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
-        let amount = format!("{} in {}", counted(report.part_count, "value"), counted(report.record_count, "record"));
-        say(match report.effect_id {
-            Some(effect_id) => format!("Erased {amount}. The erasure is logged as {effect_id}."),
-            None if report.part_count > 0 => format!("This would erase {amount}. Nothing was changed."),
-            None if !report.waits.is_empty() => "Nothing can be erased yet.".into(),
-            None => "Nothing erasable was found, so nothing was logged. If you expected more, check the id.".into(),
-        })?;
-        report.waits.iter().try_for_each(|wait| say(&wait.sentence))?;
-        if !report.waits.is_empty() && !report.dry_run {
-            say(
-                "A server on this log erases those by itself when it may. `lineage hold list` shows what still waits.",
-            )?;
-        }
-        Ok(())
+        tell(report, remote)
     }
+}
+
+pub fn tell(report: ErasureReport, remote: &Remote) -> Result<()> {
+    if report.journal_clean == Some(false) {
+        warn(
+            "A long read keeps old copies of the values in the journal. A server on this log removes them once \
+             that read ends; without one, run this again.",
+        );
+    }
+    if remote.json {
+        return say_json(&report);
+    }
+    for record in &report.records {
+        let intent = record.intent_id.as_deref().unwrap_or_default();
+        say(format!("{} {intent}: {}", record.effect_id, record.parts.join(", ")))?;
+    }
+    for rule in &report.failing_rules {
+        let (check, intent) = (&rule.check, &rule.intent_id);
+        warn(format!(
+            "warning: `{check}` of `{intent}` needs one of these values, and refuses other people without it"
+        ));
+    }
+    report.warnings.iter().for_each(|warning| warn(format!("warning: {warning}")));
+    let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+    let amount = format!("{} in {}", counted(report.part_count, "value"), counted(report.record_count, "record"));
+    say(match report.effect_id {
+        Some(effect_id) => format!("Erased {amount}. The erasure is logged as {effect_id}."),
+        None if report.part_count > 0 => format!("This would erase {amount}. Nothing was changed."),
+        None if !report.waits.is_empty() => "Nothing can be erased yet.".into(),
+        None => "Nothing erasable was found, so nothing was logged. If you expected more, check the id.".into(),
+    })?;
+    report.waits.iter().try_for_each(|wait| say(&wait.sentence))?;
+    if !report.waits.is_empty() && !report.dry_run {
+        say("A server on this log erases those by itself when it may. `lineage hold list` shows what still waits.")?;
+    }
+    Ok(())
 }

@@ -19,7 +19,9 @@ mod key;
 mod language;
 mod mcp;
 mod mirror;
+mod outcomes;
 mod output;
+mod person;
 mod place;
 mod reads;
 mod serve;
@@ -106,6 +108,11 @@ enum Verb {
     State(decisions::State),
     /// Print a row's lineage, one decision, or a domain's decisions
     Decisions(Box<decisions::Decisions>),
+    /// Count a domain's decisions: by outcome, reason, request, model, rules and protected group
+    Outcomes(outcomes::Args),
+    /// Find a person, list what concerns them, give them their copy, or erase them in every domain
+    #[command(subcommand)]
+    Person(person::Verb),
     /// Destroy the personal values of a user, a row or a decision. Every proof still holds
     Erase(erase::Erase),
     /// Place, list or release legal holds, which make an erasure wait
@@ -189,6 +196,8 @@ fn dispatch(Cli { remote, languages, fonts, verb }: Cli) -> Result<()> {
         Verb::Exec(args) => args.run(&remote),
         Verb::State(args) => args.run(&remote),
         Verb::Decisions(args) => args.run(&remote),
+        Verb::Outcomes(args) => args.run(&remote),
+        Verb::Person(verb) => verb.run(&remote),
         Verb::Erase(args) => args.run(&remote),
         Verb::Hold(verb) => verb.run(&remote),
         Verb::Why(args) => args.run(&remote),

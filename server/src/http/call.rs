@@ -65,7 +65,11 @@ impl FromRequestParts<Arc<App>> for Call {
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self> {
         let query = Query::parse(parts.uri.query().unwrap_or_default())?;
         let route = parts.extensions.get::<MatchedPath>().map_or("", MatchedPath::as_str);
-        if route.contains("{domain}") || route == "/v1/confirmations" {
+        if route.contains("{domain}")
+            || route.starts_with("/api/people/")
+            || route == "/api/search"
+            || route == "/v1/confirmations"
+        {
             parameters::check(route, &query.pairs)?;
         }
         let text = |name| parts.headers.get(name).map(|value| value.to_str().unwrap_or_default());

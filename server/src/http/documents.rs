@@ -15,7 +15,7 @@ use super::call::Call;
 async fn piece(call: Call, mut export: Export) -> Result<(Vec<u8>, Export)> {
     call.read(move |call, snapshot| {
         let caller = call.caller(snapshot)?;
-        if !call.query.without.is_empty() {
+        if export.asks_what_if() {
             call.spend_what_if(&caller)?;
         }
         Ok((export.piece(snapshot, &caller)?, export))
@@ -33,7 +33,10 @@ pub async fn send(call: Call, export: Export) -> Result<Response> {
             call.revise().await;
         }
     }
-    let (first, export) = piece(call.clone(), export).await?;
+    let (mut first, mut export) = piece(call.clone(), export).await?;
+    while first.is_empty() && !export.is_done() {
+        (first, export) = piece(call.clone(), export).await?;
+    }
     let headers = [
         (header::CONTENT_TYPE, export.media_type().to_owned()),
         (header::CONTENT_DISPOSITION, format!("inline; filename=\"{}\"", export.file_name())),

@@ -14,8 +14,10 @@ mod listen;
 mod opa;
 mod openapi;
 mod operations;
+mod outcomes;
 mod parameters;
 mod people;
+mod person;
 mod reads;
 mod replies;
 mod revisions;
@@ -92,6 +94,7 @@ pub fn router(ledger: Ledger, settings: Settings) -> axum::Router {
         routes.merge(access::routes()).merge(reads::routes()).merge(sign_in::routes()).merge(webhooks::routes());
     let routes = routes.merge(cases::routes()).merge(holds::routes());
     let routes = routes.merge(brand::routes());
+    let routes = routes.merge(outcomes::routes()).merge(person::routes());
     let (router, description) = routes.split_for_parts();
     let cors = CorsLayer::new()
         .allow_origin(settings.allowed_origins.clone())

@@ -15,10 +15,11 @@ const ALWAYS: [Parameter; 4] = [ACCESS_TOKEN, LANG, AS, VIEWER];
 
 pub fn of(route: &str) -> impl Iterator<Item = Parameter> + Clone + use<> {
     let groups: &[&[Parameter]] = match route.split_once("{domain}").unwrap_or_default() {
-        (_, "/decisions") => &[READER, SUBJECT, SELECTION, &[WITHOUT_EFFECT, MODE, FORMAT, PROFILE, LANG]],
+        (_, "/decisions") => &[READER, SUBJECT, SELECTION, &[PERSON, WITHOUT_EFFECT, MODE, FORMAT, PROFILE, LANG]],
         (_, "/decisions/stream") => &[READER, SUBJECT, &[AFTER, LIMIT, LANG]],
+        (_, "/outcomes" | "/outcomes/stream") => &[READER, &[WHERE, SIZE, LANG]],
         (_, "/world") => &[READER, &[ENTITY, AFTER_ROW, LIMIT]],
-        ("/api/sealed/", "") => &[READER, SUBJECT, SELECTION, HELD, &[INDEX]],
+        ("/api/sealed/", "") => &[READER, SUBJECT, SELECTION, HELD, &[PERSON, INDEX]],
         ("/api/sealed/", "/range") => &[&[FROM, SIZE, INDEX], HELD],
         ("/api/sealed/", "/needs") => &[&[SIZE], HELD],
         ("/api/sealed/", "/reads") => &[&[FROM]],
@@ -28,6 +29,8 @@ pub fn of(route: &str) -> impl Iterator<Item = Parameter> + Clone + use<> {
         (_, "/holds") => &[&[HELD_USER]],
         (_, "/message" | "/assign" | "/correct") => &[&[LANG]],
         (_, "/exec/{intent}" | "/record" | "/reverse" | "/appeal" | "/review") => &[&[LANG]],
+        _ if route == "/api/people/{user}/copy" => &[READER, &[COPY_FORMAT, LANG]],
+        _ if route == "/api/people/{user}" || route == "/api/search" => &[READER, &[LANG]],
         _ => &[],
     };
     groups.iter().flat_map(|group| group.iter().copied())

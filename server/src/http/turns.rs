@@ -61,7 +61,7 @@ impl Load {
         let is_document = is_format("csv") || is_format("html") || query.get(PROFILE).is_some();
         if !query.without.is_empty() || is_format("evidence") || is_format("pdf") {
             Self::Holding
-        } else if query.filter.is_some() || query.sample.is_some() || is_document {
+        } else if query.filter.is_some() || query.person.is_some() || query.sample.is_some() || is_document {
             Self::Scan
         } else {
             Self::Light

@@ -1,4 +1,4 @@
-//! Home, rows, decisions and what-ifs.
+//! Rows, decisions and what-ifs.
 
 fn main() {
     lineage_web::platform::languages::install_given();

@@ -1,4 +1,4 @@
-//! The review queue, the back-test and the Audit page.
+//! Home, people, outcomes, the review queue, the back-test and the Audit page.
 
 fn main() {
     lineage_web::platform::languages::install_given();

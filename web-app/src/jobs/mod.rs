@@ -2,6 +2,7 @@
 
 mod audit;
 mod backtest;
+mod count;
 mod what_if;
 
 pub use audit::{AuditOrder, ExcerptOrder, file_bytes};
@@ -25,6 +26,8 @@ pub enum Job {
     WhatIf { source: JobReader, question: Question },
     /// Answers a [`BacktestAnswer`], or what is wrong with the domain file.
     Backtest { source: JobReader, file: String, period: Period },
+    /// Answers a [`lineage_audit::AuditedCount`].
+    Count { source: JobReader, filter: Option<String> },
     /// Answers the sections of an inspection.
     Audit(AuditOrder),
     /// Answers the bytes of a bundle.
@@ -57,6 +60,7 @@ impl Job {
         let progress = |held: usize| report(held as u64, None);
         match self {
             Self::WhatIf { source, question } => answer(&what_if::run(&source, &question, progress).await?),
+            Self::Count { source, filter } => answer(&count::run(&source, filter).await?),
             Self::Audit(order) => answer(&audit::run(order, attachment).await?),
             Self::Excerpt(order) => answer(&audit::excerpt(order, attachment).await?),
             Self::Backtest { source, file, period } => answer(&backtest::run(&source, &file, period).await?),

@@ -127,7 +127,13 @@ impl App {
         kept.retain(|(name, _)| ["as", "viewer", "view", "user", "lang"].contains(&name.as_str()));
         let query = lineage_audit::query(kept.iter().map(|(name, value)| (name.as_str(), value.clone())));
         let domain = versions.newest().name.to_string();
-        let links = Links { base: String::new(), domain, query, workbench: page.audits(), reach: Reach::of(page) };
+        let links = Links {
+            base: String::new(),
+            domain,
+            query,
+            workbench: page.audits() && self.address().get("view").is_none(),
+            reach: Reach::of(page),
+        };
         Setting { language: self.language.get_untracked(), versions, links: Some(links) }
     }
 

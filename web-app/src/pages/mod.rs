@@ -8,6 +8,9 @@ mod demo;
 mod downloads;
 mod forms;
 mod home;
+mod outcomes;
+mod person;
+mod requests;
 mod reviews;
 mod row;
 mod rules;
@@ -30,19 +33,21 @@ use crate::components::{Tone, notice};
 /// The pages that links lead to, and that a phone must load quickly.
 pub fn app() -> AnyView {
     routed(Bin::App, |app, path| match path {
-        PagePath::Home => home::page(app),
         PagePath::Row { domain, entity, id } => row::page(app, domain.to_string(), RowKey::new(entity, id)),
         PagePath::Decision { domain, effect_id } => decision::page(app, domain.to_string(), effect_id.to_string()),
         _ => shell::not_found(),
     })
 }
 
-/// The tools of reviewers and auditors.
+/// The pages of staff, reviewers and auditors.
 pub fn desk() -> AnyView {
     if let Some(has_log) = crate::platform::browser::export() {
         return audit::standalone(has_log);
     }
     routed(Bin::Desk, |app, path| match path {
+        PagePath::Home => home::page(app),
+        PagePath::Person { user } => person::page(app, user.to_string()),
+        PagePath::Outcomes { domain } => outcomes::page(app, domain.to_string()),
         PagePath::Backtest { domain } => backtest::page(app, domain.to_string()),
         PagePath::Rules { domain } => rules::page(app, domain.to_string()),
         PagePath::Audit => audit::page(app.access.get_untracked(), app.language.get_untracked()),

@@ -32,9 +32,13 @@ pub fn shell(app: App, page: AnyView) -> AnyView {
 }
 
 fn navigation(app: App, session: &Session) -> AnyView {
+    let shown = app.router.address.with(|address| [address.get("domain"), address.segments().get(1).cloned()]);
+    let known = session.domains.iter().find(|known| shown.contains(&Some(known.name.clone())));
+    let domain = known.or(session.domains.first()).map(|known| known.name.clone()).unwrap_or_default();
     let places = [
         (PagePath::Home, "Decisions"),
         (PagePath::Reviews, "Reviews"),
+        (PagePath::Outcomes { domain: &domain }, "Outcomes"),
         (PagePath::Workbench, "Workbench"),
         (PagePath::Audit, "Audit"),
     ];
@@ -42,9 +46,11 @@ fn navigation(app: App, session: &Session) -> AnyView {
     let links = places
         .into_iter()
         .filter(|(path, _)| is_known || matches!(path, PagePath::Workbench | PagePath::Audit))
+        .filter(|(path, _)| *path != PagePath::Outcomes { domain: "" })
         .map(|(path, words)| {
-            let current = move || app.router.address.with(|address| address.path == path.to_string()).then_some("page");
-            view! { <a href=path.to_string() aria-current=current>{words}</a> }
+            let (href, path) = (path.to_string(), path.to_string());
+            let current = move || app.router.address.with(|address| address.path == path).then_some("page");
+            view! { <a href=href aria-current=current>{words}</a> }
         });
     view! { <nav aria-label="Pages">{links.collect_view()}</nav> }.into_any()
 }

@@ -43,10 +43,12 @@ pub fn viewed(app: App, page: &Page, prepared: Option<Loading<Page>>, draw: Draw
     let roles = page.shown.versions.newest().roles.iter().filter(|role| !role.audits);
     let roles = roles.map(|role| (role.name.to_string(), spoken(&role.name)));
     let roles = [(String::new(), "Yourself: everything".into())].into_iter().chain(roles).collect();
-    let has_role = Memo::new(move |_| role.get().is_some());
     let users = reactive(move || {
-        let Some(Ok(page)) = has_role.get().then(|| prepared.get()).flatten() else { return ().into_any() };
-        let users = page.viewers().into_iter().map(|user| (user.to_string(), user.to_string()));
+        let Some((role, Ok(page))) = role.get().and_then(|role| Some((role, prepared.get()?))) else {
+            return ().into_any();
+        };
+        let users = page.viewers_in(&role).into_iter().filter(|user| !user.is_empty());
+        let users = users.map(|user| (user.to_string(), user.to_string()));
         let users = [(String::new(), "The first who sees it".into())].into_iter().chain(users).collect();
         select("User", users, user, move |user| app.router.set("user", user))
     });
@@ -71,15 +73,8 @@ fn as_another(app: App, mut page: Page, role: String, user: Option<String>, draw
         return notice(Tone::Calm, format!("This domain has no role {role}.").into_any());
     }
     let nobody = format!("{} would not see this as {role}.", user.as_deref().unwrap_or("The users named here"));
-    // Those who acted in the role come first, and those who acted in another last.
-    // With nobody named, a stranger's view is the role's.
-    let mut users = user.map_or_else(|| page.viewers(), |user| vec![user.into()]);
-    users.sort_by_cached_key(|user| {
-        let own = page.shown.items.iter().filter(|record| record.proposer().is(user));
-        own.map(|record| if record.envelope.role.as_deref() == Some(&role) { 0u64 } else { 2 }).min().unwrap_or(1)
-    });
+    let mut users = user.map_or_else(|| page.viewers_in(&role), |user| vec![user.into()]);
     users.truncate(lineage_audit::MAX_VIEWERS);
-    users.resize(users.len().max(1), Default::default());
     let shown = app.read(&domain.name, async move |client| {
         for user in users {
             let shown = client.view_as(&mut page, &Reader::new(&role, user)).await?;

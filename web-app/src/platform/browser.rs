@@ -1,30 +1,13 @@
-//! Small services of the browser: language, time zones, the clipboard and focus.
+//! Small services of the browser: language, the clipboard and focus.
 
 use std::cell::RefCell;
 
-use js_sys::{Date, JSON};
 use leptos::prelude::{document, window};
-use lineage_proof::value::Time;
 use wasm_bindgen::JsCast;
 
 /// The reader's languages, the most wanted first, with commas between.
 pub fn language() -> String {
     super::languages::of_browser()
-}
-
-/// When a day such as `2026-01-31` starts in an IANA zone. `None` if the browser does not know the zone.
-pub fn start_of_day(day: &str, zone: &str) -> Option<Time> {
-    let midnight: Time = format!("{day}T00:00:00Z").parse().ok()?;
-    let options = JSON::parse(&format!(r#"{{"timeZone":{}}}"#, serde_json::to_string(zone).ok()?)).ok()?;
-    // How far the zone's clocks are ahead of UTC. Swedish writes them as `2026-01-31 01:00:00`.
-    let offset_at = |seconds: i64| {
-        let date = Date::new(&(seconds as f64 * 1000.0).into());
-        let format: js_sys::Function = js_sys::Reflect::get(&date, &"toLocaleString".into()).ok()?.dyn_into().ok()?;
-        let clock = format.call2(&date, &"sv".into(), &options).ok()?.as_string()?;
-        Some(format!("{}Z", clock.replace(' ', "T")).parse::<Time>().ok()?.seconds() - seconds)
-    };
-    let guess = midnight.seconds() - offset_at(midnight.seconds())?;
-    Time::new(midnight.seconds() - offset_at(guess)?, 0)
 }
 
 /// False where there is no clipboard, as on a page served without TLS.

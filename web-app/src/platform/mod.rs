@@ -7,6 +7,7 @@ mod storage;
 mod tamper;
 pub mod trust;
 pub mod worker;
+pub mod zone;
 
 pub use access::{Access, Wire};
 pub use draft::Draft;

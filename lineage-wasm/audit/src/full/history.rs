@@ -30,8 +30,12 @@ pub(super) struct Touched {
     pub decisions: Set<Name>,
 }
 
+/// It is shown each record that has passed, with the state after it.
+pub type Watcher = Box<dyn FnMut(&Verified<Record>, &dyn State) -> Result<(), Fault> + Send + Sync>;
+
 pub(super) struct History {
     pub touched: Option<Touched>,
+    pub watcher: Option<Watcher>,
     schedule: Option<Schedule>,
     /// What was in force at the last record.
     pub versions: Option<Versions>,
@@ -53,6 +57,7 @@ impl Default for History {
     fn default() -> Self {
         Self {
             touched: None,
+            watcher: None,
             schedule: None,
             versions: None,
             state: MemoryState::default(),
@@ -96,7 +101,8 @@ impl History {
             .ok_or_else(|| Claim::Replayed.fails(record.index, "it used a domain version that was not in force"))?;
         let checked = self.check(&versions, record);
         self.versions = Some(versions);
-        checked
+        checked?;
+        self.watcher.as_mut().map_or(Ok(()), |watch| watch(record, &self.state))
     }
 
     /// The caller puts them back, so that they are worked out anew only when another version takes effect.

@@ -11,6 +11,7 @@ use lineage_proof::verify::{Claim, Fault, leaf_hashes};
 use lineage_rules::whatif::Held;
 
 use super::earlier::{Deferred, Earlier};
+use super::history::Watcher;
 use super::{Audit, Report};
 use crate::tiles::{self, Tile};
 use crate::{CheckError, Client, TileHost, Transport};
@@ -18,11 +19,20 @@ use crate::{CheckError, Client, TileHost, Transport};
 impl<T: Transport> Client<T> {
     /// Audits the domain as of the server's newest checkpoint. `progress` is told how many entries of how many are done.
     /// An error means that the audit could not begin; what stops it later is in its report.
-    pub async fn audit(&mut self, mut progress: impl FnMut(u64, u64)) -> Result<Report, CheckError> {
+    pub async fn audit(&mut self, progress: impl FnMut(u64, u64)) -> Result<Report, CheckError> {
+        self.audit_watched(None, progress).await
+    }
+
+    pub(crate) async fn audit_watched(
+        &mut self,
+        watcher: Option<Watcher>,
+        mut progress: impl FnMut(u64, u64),
+    ) -> Result<Report, CheckError> {
         let since = self.trust.size().map(|size| ("since", size.to_string()));
         let mut bundle = self.range(since.into_iter().chain([INDEX.is(1)]).collect()).await?;
         let audit = Audit::new(&self.domain, self.trust.admit(&bundle)?, self.trust.key_source());
         let mut audit = audit.with_index(&bundle, self.trust.key.as_deref())?;
+        audit.history.watcher = watcher;
         let index = bundle.cover.index.as_ref().map(|_| INDEX.is(1));
         let backing = self.trust.backing_of(&audit.checkpoint, &bundle.cover)?;
         let work = async {

@@ -1,13 +1,16 @@
 //! The document for an auditor of controls.
 
-use lineage_proof::log::Kind;
-use lineage_proof::record::{Status, Tag};
+use std::collections::BTreeMap;
+
+use lineage_proof::log::{Digest, Kind};
+use lineage_proof::record::Tag;
 use lineage_proof::value::Name;
 use lineage_proof::verify::Masked;
 use serde_json::Value as Json;
 
 use super::{Block, Writer};
 use crate::document::{Item, sample_rank};
+use crate::outcomes::OutcomeCounts;
 use crate::words::isolated;
 
 const SAMPLE: usize = 25;
@@ -25,23 +28,70 @@ fn differences(old: &Json, new: &Json) -> Vec<String> {
     differing(old, new).into_iter().flat_map(named).collect()
 }
 
+/// What the first pass learns of the whole selection.
+#[derive(Default)]
+pub(super) struct Totals {
+    /// Of the requests, as a count of outcomes has them.
+    counts: OutcomeCounts,
+    records: u64,
+    pub has_overrides: bool,
+    /// The draw that `sample` makes with no seed, by rank.
+    drawn: BTreeMap<Digest, Drawn>,
+}
+
+struct Drawn {
+    effect_id: Name,
+    entry: u64,
+    record: Digest,
+}
+
+impl Totals {
+    pub fn add(&mut self, item: &Item) {
+        if matches!(item.kind, Kind::Decision | Kind::Recorded) && item.concerns.is_null() {
+            self.counts.add_one(item.status);
+        }
+        self.records += 1;
+        self.has_overrides |=
+            item.kind == Kind::Reversal || item.review.as_ref().is_some_and(|review| review.reviewed_at.is_some());
+        let drawn = Drawn { effect_id: item.effect_id.clone(), entry: item.entry_index, record: item.record };
+        self.drawn.insert(sample_rank("", item.record), drawn);
+        if self.drawn.len() > SAMPLE {
+            self.drawn.pop_last();
+        }
+    }
+}
+
 impl Writer<'_> {
-    pub(super) fn controls(&mut self, items: &[&Item], versions: &[Masked]) {
+    /// Up to the heading of the overrides.
+    pub(super) fn totals(&mut self, totals: &Totals) {
         let words = self.words;
-        let tally =
-            [Status::Confirmed, Status::Rejected, Status::Referred, Status::Reversed, Status::Noted].map(|status| {
-                let alike: Vec<_> = items.iter().filter(|item| item.status == status).collect();
-                alike.first().map(|item| (item.account.status.clone(), words.number((alike.len() as u64).into())))
-            });
-        self.section("outcomes", Block::Pairs(tally.into_iter().flatten().collect()));
+        let met = OutcomeCounts::STATUSES.into_iter().filter(|status| totals.counts.of(*status) > 0);
+        let tally = met.map(|status| {
+            (words.say("status", &[("status", status.name())]), words.number(totals.counts.of(status).into()))
+        });
+        if totals.counts.total() > 0 {
+            self.heading("outcomes");
+            self.blocks.push(Block::Pairs(tally.collect()));
+        }
         self.heading("overrides");
+        self.blocks.extend((!totals.has_overrides).then(|| Block::Paragraph(words.text("nothing"))));
+    }
+
+    pub(super) fn overrides(&mut self, items: &[&Item]) {
         let overrides = items.iter().filter_map(|item| self.overriding(item)).collect();
         self.table(&[("id", 2), ("print-time", 3), ("who", 3), ("what", 8)], overrides);
+    }
+
+    pub(super) fn before_approvals(&mut self, totals: &Totals, versions: &[Masked]) {
         self.heading("rule-changes");
         self.table(&[("print-entry", 2), ("print-time", 3), ("who", 3), ("what", 8)], self.rule_changes(versions));
         self.heading("sample");
-        self.sample(items);
+        self.sample(totals);
         self.heading("approvals");
+    }
+
+    pub(super) fn approvals(&mut self, items: &[&Item]) {
+        let words = self.words;
         let approvals = items.iter().map(|item| {
             let (id, account) = (isolated(&item.effect_id), &item.account);
             let proposer = self.person(item.proposer.as_ref());
@@ -56,7 +106,6 @@ impl Writer<'_> {
             ("approver", 5),
         ];
         self.table(&columns, approvals.collect());
-        self.note("controls-limits");
     }
 
     fn approver(&self, item: &Item) -> String {
@@ -128,17 +177,12 @@ impl Writer<'_> {
         versions.iter().map(row).collect()
     }
 
-    /// The draw that `sample` makes with no seed.
-    fn sample(&mut self, items: &[&Item]) {
-        let mut drawn = items.to_vec();
-        drawn.sort_by_cached_key(|item| sample_rank("", item.record));
-        drawn.truncate(SAMPLE);
-        drawn.sort_by_key(|item| item.entry_index);
-        let of = self.words.number((items.len() as u64).into());
+    fn sample(&mut self, totals: &Totals) {
+        let mut drawn: Vec<_> = totals.drawn.values().collect();
+        drawn.sort_by_key(|drawn| drawn.entry);
+        let of = self.words.number(totals.records.into());
         self.blocks.push(Block::Paragraph(self.words.count("sample-how", drawn.len() as u64, &[("of", &of)])));
-        let rows = drawn
-            .iter()
-            .map(|item| vec![isolated(&item.effect_id), item.entry_index.to_string(), item.record.to_string()]);
+        let rows = drawn.iter().map(|it| vec![isolated(&it.effect_id), it.entry.to_string(), it.record.to_string()]);
         self.table(&[("id", 2), ("print-entry", 2), ("digest", 14)], rows.collect());
     }
 }

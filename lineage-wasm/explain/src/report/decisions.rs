@@ -13,7 +13,7 @@ use crate::words::{humanised, isolated};
 /// More reasons than this are seldom of help to an applicant (Regulation B, 12 CFR 1002.9).
 const PRINCIPAL_REASONS: usize = 4;
 
-fn pairs(facts: &[Fact]) -> Block {
+pub(super) fn pairs(facts: &[Fact]) -> Block {
     let pair = |fact: &Fact| match &fact.note {
         Some(note) => (fact.label.clone(), format!("{} ({note})", fact.value)),
         None => (fact.label.clone(), fact.value.clone()),
@@ -29,6 +29,11 @@ fn in_full<'a>(findings: impl IntoIterator<Item = &'a CheckInWords>) -> Block {
 
 fn paragraph<'a>(sentences: impl IntoIterator<Item = &'a String>) -> Block {
     Block::Paragraph(sentences.into_iter().cloned().collect::<Vec<_>>().join(" "))
+}
+
+/// Whether a document should speak of the form. Staff make one to send on, so it does unless a case has begun.
+pub(super) fn has_form(item: &Item) -> bool {
+    item.now.may_appeal || (item.case.is_empty() && item.now.status != Status::Confirmed)
 }
 
 impl Writer<'_> {
@@ -61,7 +66,8 @@ impl Writer<'_> {
         }
     }
 
-    pub(super) fn lineage(&mut self, document: &Document, items: &[&Item]) {
+    /// The row's state, and any what-if.
+    pub(super) fn subject(&mut self, document: &Document) {
         document.subject.iter().for_each(|row| self.state("print-state", row, document.current_state.as_ref()));
         if let Some(other) = &document.counterfactual {
             let words = self.words;
@@ -80,6 +86,9 @@ impl Writer<'_> {
             let undecided = other.undecided.iter().map(|one| isolated(&one.effect_id)).collect::<Vec<_>>();
             self.section("undecided", Block::Paragraph(undecided.join(", ")));
         }
+    }
+
+    pub(super) fn lineage(&mut self, items: &[&Item]) {
         for item in items {
             self.open(item);
             let rest = item.explanation.iter().skip(1).filter(|sentence| !item.account.review.contains(sentence));
@@ -132,10 +141,10 @@ impl Writer<'_> {
             self.consequences(item);
             self.close(item);
         }
+    }
+
+    pub(super) fn how_to_contest(&mut self, has_form: bool) {
         self.heading("contest");
-        // Staff make such a document to send on, so it speaks of the form unless a case has begun.
-        let is_untouched = |item: &Item| item.case.is_empty() && item.now.status != Status::Confirmed;
-        let has_form = items.iter().any(|item| item.now.may_appeal || is_untouched(item));
         self.blocks.push(Block::Paragraph(self.words.text(if has_form {
             "contest-by-form"
         } else {
@@ -174,6 +183,9 @@ impl Writer<'_> {
             self.case(item);
             self.close(item);
         }
+    }
+
+    pub(super) fn creditor(&mut self) {
         self.heading("creditor");
         self.domains.iter().for_each(|domain| self.controller(domain));
         self.note("adverse-action-limits");

@@ -1,15 +1,18 @@
 //! A document to keep, as headings, sentences and tables with no layout. HTML and PDF are both drawn from it.
 
 mod controls;
+mod copy;
 mod decisions;
+mod reporter;
 
+pub use copy::Holding;
 use lineage_proof::log::{Checkpoint, Kind};
 use lineage_proof::record::Status;
-use lineage_proof::verify::Masked;
 use lineage_rules::access::Reader;
 use lineage_rules::domain::Domain;
+pub use reporter::Reporter;
 
-use crate::document::{Document, Item};
+use crate::document::Item;
 use crate::words::{Words, capitalised, isolated};
 
 /// Whom a document is for.
@@ -87,6 +90,11 @@ impl Scope<'_> {
         self.domains.iter().map(|domain| text(domain)).collect::<Vec<_>>().join(", ")
     }
 
+    /// The titles of its domains.
+    fn owner(&self) -> String {
+        self.each(|domain| capitalised(&self.words.named(Some(&domain.title), &domain.name)))
+    }
+
     /// `next` is where a further page would start.
     pub fn pairs(&self, rows: u64, next: Option<u64>) -> Vec<(String, String)> {
         let (words, Checkpoint { origin, size, root, .. }) = (self.words, &self.checkpoint);
@@ -109,33 +117,15 @@ impl Scope<'_> {
 }
 
 impl Report {
-    /// `versions` are the domain's version records, as the reader is shown them.
-    pub fn of(document: &Document, versions: &[Masked], scope: &Scope) -> Self {
-        let words = scope.words;
-        let listed = document.lineage.iter().filter(|item| scope.profile.is_none_or(|profile| profile.lists(item)));
-        let items: Vec<_> = listed.collect();
-        let mut writer = Writer { words, domains: &scope.domains, blocks: Vec::new() };
-        writer.blocks.extend(items.is_empty().then(|| Block::Paragraph(words.text("empty"))));
-        match scope.profile {
-            None => writer.lineage(document, &items),
-            Some(Profile::Gdpr22) => writer.access_reply(&items),
-            Some(Profile::AdverseAction) => writer.adverse_action(&items),
-            Some(Profile::Controls) => writer.controls(&items, versions),
-        }
-        writer.heading("about");
-        writer.blocks.push(Block::Pairs(scope.pairs(items.len() as u64, document.next)));
-        writer.note("print-unchecked");
-        let subject =
-            document.subject.iter().zip(&scope.domains).map(|(row, domain)| {
-                capitalised(&format!("{} {}", words.entity(domain, &row.entity), isolated(&row.id)))
-            });
-        let owner = scope.each(|domain| capitalised(&words.named(Some(&domain.title), &domain.name)));
-        Self {
-            language: words.language(),
-            title: words.text(scope.profile.map_or("lineage", Profile::name)),
-            subtitle: [owner].into_iter().chain(subject).collect::<Vec<_>>().join(" · "),
-            blocks: writer.blocks,
-        }
+    pub fn text_bytes(&self) -> usize {
+        let sum = |texts: &[String]| texts.iter().map(String::len).sum::<usize>();
+        let of_block = |block: &Block| match block {
+            Block::Heading(text) | Block::Subheading(text) | Block::Paragraph(text) | Block::Note(text) => text.len(),
+            Block::List(items) => sum(items),
+            Block::Pairs(pairs) => pairs.iter().map(|(label, value)| label.len() + value.len()).sum(),
+            Block::Table { rows, .. } => rows.iter().map(|row| sum(row)).sum(),
+        };
+        self.blocks.iter().map(of_block).sum()
     }
 }
 
@@ -145,7 +135,17 @@ struct Writer<'a> {
     blocks: Vec<Block>,
 }
 
-impl Writer<'_> {
+impl<'a> Writer<'a> {
+    fn new(scope: &'a Scope) -> Self {
+        Self { words: scope.words, domains: &scope.domains, blocks: Vec::new() }
+    }
+
+    fn about(&mut self, scope: &Scope, rows: u64, next: Option<u64>) {
+        self.heading("about");
+        self.blocks.push(Block::Pairs(scope.pairs(rows, next)));
+        self.note("print-unchecked");
+    }
+
     fn heading(&mut self, id: &str) {
         self.blocks.push(Block::Heading(self.words.text(id)));
     }
@@ -167,9 +167,9 @@ impl Writer<'_> {
         }
     }
 
+    /// Nothing if it has no rows.
     fn table(&mut self, columns: &[(&str, u8)], rows: Vec<Vec<String>>) {
         let columns = columns.iter().map(|(id, share)| (self.words.text(id), *share)).collect();
-        let none = Block::Paragraph(self.words.text("nothing"));
-        self.blocks.push(if rows.is_empty() { none } else { Block::Table { columns, rows } });
+        self.blocks.extend((!rows.is_empty()).then_some(Block::Table { columns, rows }));
     }
 }

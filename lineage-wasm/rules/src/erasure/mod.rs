@@ -4,6 +4,7 @@
 //! erasable value to wherever it was copied. Records are found by their postings, so the cost follows the answer.
 //! `spare` then takes out of that plan what a hold, a term or an open case makes wait.
 
+mod concerning;
 mod flow;
 mod found;
 mod holds;
@@ -15,6 +16,7 @@ mod trace;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+pub use concerning::Concerning;
 pub use holds::{Footprint, Hold};
 use lineage_proof::log::Kind;
 use lineage_proof::record::{Draft, Record, Status, Tag};

@@ -213,7 +213,7 @@ impl<'a> Reach<'a> {
     }
 
     /// The rows that a record joins or, if it was turned away, only named.
-    fn rows_named(record: &Draft) -> impl Iterator<Item = RowKey> {
+    pub fn rows_named(record: &Draft) -> impl Iterator<Item = RowKey> {
         let is_turned_away = record.was_turned_away();
         let seen = record.tagged(Tag::Seen).filter(move |_| is_turned_away).filter_map(|part| part.row());
         record.links().map(|link| link.row).chain(seen)
@@ -244,6 +244,13 @@ impl<'a> Reach<'a> {
             .filter(|row| !self.would_hold(row) && !self.domain.is_always_added(&row.key.entity))
             .map(|row| owners(self.domain, &row));
         linked.chain(tried).any(|owners| owners.contains(proposer)) || self.is_for_a_nearer_owner(record)
+    }
+
+    /// Whether it names, or would have added, a row that someone outside the scope owns.
+    pub fn names_anothers_row(&self, record: &Draft) -> bool {
+        let named = Self::rows_named(record).filter_map(|row| self.state.row(&row));
+        let mut rows = named.chain(self.rows_tried(record).into_iter().map(Arc::new));
+        rows.any(|row| owners(self.domain, &row).iter().any(|owner| !self.people.contains(owner)))
     }
 
     /// Whether the record's own parameters and words go. `taken` holds the decisions for which they do.

@@ -11,6 +11,7 @@ use lineage_rules::engine::{Key, Side, StateMut, fold_rows};
 use lineage_rules::erasure::{Erasure, Postponed, Scope, Waiting};
 use lineage_rules::language::index::Index;
 
+use super::terms::PostedTerm;
 use super::{Batch, Book, Ledger, LongWrite, Sender, Stored};
 use crate::error::{Result, internal};
 use crate::store::{Posting, StoredEntry};
@@ -46,6 +47,8 @@ struct Changes {
     rows: Vec<Row>,
     /// The groups under which an entry must no longer be posted.
     fingerprints: BTreeSet<(Key, u64)>,
+    /// What a search must no longer find.
+    terms: Vec<PostedTerm>,
 }
 
 /// The postings under a group's key.
@@ -163,11 +166,12 @@ impl LongWrite for Erasing {
         }
         let rows = book.refold(&erasure, &parts, |_| {})?;
         let fingerprints = book.fingerprints(&erasure)?;
-        Ok(Changes { erasure, waiting, postponed, parts, rows, fingerprints })
+        let terms = book.erased_terms(&erasure);
+        Ok(Changes { erasure, waiting, postponed, parts, rows, fingerprints, terms })
     }
 
     fn apply(&self, batch: &mut Batch, changes: Changes) -> Result<Erased> {
-        let Changes { erasure, waiting, postponed, parts, rows, fingerprints } = changes;
+        let Changes { erasure, waiting, postponed, parts, rows, fingerprints, terms } = changes;
         let mut record = None;
         if !parts.is_empty() {
             for (group, entry) in &fingerprints {
@@ -177,6 +181,7 @@ impl LongWrite for Erasing {
             }
             parts.iter().try_for_each(|(entry, parts)| batch.db.replace_parts(*entry, parts))?;
             let mut book = batch.book(&self.domain)?;
+            book.unpost_terms(&terms)?;
             rows.into_iter().for_each(|row| book.put(row));
             let draft = erasure.draft(book.domain(), &book, &batch.origin(&self.sender)?, self.reason.clone());
             record = Some(batch.append(draft, Set::default())?);

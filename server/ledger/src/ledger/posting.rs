@@ -24,6 +24,7 @@ pub(super) fn post(book: &Book, record: &Record, reads: Set<Key>) -> Result<()> 
         post(Posting::Listed(domain))?;
     }
     postings(record, reads).iter().try_for_each(|(side, key)| post(Posting::Need(domain, *side, key)))?;
+    book.post_terms(record)?;
     for user in [record.proposer(), record.caller().map(|caller| caller.user)] {
         if let Disclosed::Open(user) = user {
             post(Posting::Own(domain, user))?;

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use lineage_api::parameter::{AFTER, ATTEMPTS, EFFECT_ID, ENTITY, ID, ORDER, Parameter, SAMPLE, SEED, WHERE};
+use lineage_api::parameter::{AFTER, ATTEMPTS, EFFECT_ID, ENTITY, ID, ORDER, PERSON, Parameter, SAMPLE, SEED, WHERE};
 use lineage_audit::{MAX_HELD, query as query_string};
 use lineage_proof::log::SigningKey;
 use lineage_proof::record::bundle::{Bundle, RunItem};
@@ -19,7 +19,7 @@ const MAX_BYTES: usize = 512 << 20;
 /// A whole domain that is larger is read twice, to measure it and to send it, so that it is never held.
 const HELD_BYTES: usize = 16 << 20;
 /// What a file keeps of its query. A link's token is not among them.
-const KEPT: [Parameter; 9] = [ENTITY, ID, EFFECT_ID, WHERE, SAMPLE, SEED, ATTEMPTS, AFTER, ORDER];
+const KEPT: [Parameter; 10] = [ENTITY, ID, EFFECT_ID, PERSON, WHERE, SAMPLE, SEED, ATTEMPTS, AFTER, ORDER];
 
 fn too_large(limit: String) -> crate::error::Error {
     Class::TooMuchWork.because(format!("an evidence file holds at most {limit}; ask for less with `where` or `size`"))
@@ -60,7 +60,7 @@ impl View<'_> {
         }
         let is_whole = query.filter.is_none() && query.sample.is_none() && query.after.is_none() && !query.attempts;
         let scope = match (&query.row, &query.effect_id) {
-            _ if !is_whole => Scope::List,
+            _ if !is_whole || query.person.is_some() => Scope::List,
             (Some(_), _) => Scope::Row,
             (None, Some(_)) => Scope::Decision,
             (None, None) if self.sight().is_unlimited() => Scope::Domain,

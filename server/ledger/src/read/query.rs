@@ -3,8 +3,8 @@
 use std::str::FromStr;
 
 use lineage_api::parameter::{
-    AFTER, AS, ATTEMPTS, EFFECT_ID, ENTITY, ID, INDEX, LIMIT, MODE, ORDER, Parameter, SAMPLE, SEED, SIZE, VIEWER,
-    WHERE, WITHOUT_EFFECT,
+    AFTER, AS, ATTEMPTS, EFFECT_ID, ENTITY, ID, INDEX, LIMIT, MODE, ORDER, PERSON, Parameter, SAMPLE, SEED, SIZE,
+    VIEWER, WHERE, WITHOUT_EFFECT,
 };
 use lineage_proof::value::{Name, RowKey};
 use lineage_rules::whatif::Mode;
@@ -17,7 +17,7 @@ const DEFAULT_LIMIT: usize = 100;
 pub const MAX_LIMIT: usize = 500;
 const MAX_LEFT_OUT: usize = 100;
 /// An empty one is a script's slip, and to read it as absent would give more than was asked for.
-const NEVER_EMPTY: [Parameter; 5] = [ENTITY, ID, EFFECT_ID, WITHOUT_EFFECT, AS];
+const NEVER_EMPTY: [Parameter; 6] = [ENTITY, ID, EFFECT_ID, PERSON, WITHOUT_EFFECT, AS];
 
 const FLAGS: [(&str, bool); 4] = [("true", true), ("false", false), ("1", true), ("0", false)];
 const MODES: [(&str, Mode); 2] = [("refold", Mode::Refold), ("replay", Mode::Replay)];
@@ -27,6 +27,8 @@ const ORDERS: [(&str, Order); 2] = [("oldest", Order::Oldest), ("newest", Order:
 pub struct Query {
     pub row: Option<RowKey>,
     pub effect_id: Option<Name>,
+    /// Only what concerns this user.
+    pub person: Option<Name>,
     pub acting_as: ActingAs,
     pub attempts: bool,
     pub wants_index: bool,
@@ -60,6 +62,7 @@ impl Query {
         Ok(Self {
             row: name(ENTITY).zip(name(ID)).map(|(entity, id)| RowKey { entity, id }),
             effect_id: name(EFFECT_ID),
+            person: name(PERSON),
             acting_as: ActingAs { role: name(AS), viewer: name(VIEWER) },
             attempts: given.flag(ATTEMPTS.name)?,
             wants_index: given.flag(INDEX.name)?,
@@ -85,6 +88,9 @@ impl Query {
             }
             _ if self.row.is_some() && self.effect_id.is_some() => {
                 "give `entity` and `id`, or `effectId`, not both".into()
+            }
+            _ if self.person.is_some() && (self.row.is_some() || self.effect_id.is_some()) => {
+                "`person` spans rows and decisions; leave out `entity`, `id` and `effectId`".into()
             }
             _ if self.without.len() > MAX_LEFT_OUT => format!("at most {MAX_LEFT_OUT} decisions can be left out"),
             Some((count, _)) if !(1..=MAX_LIMIT).contains(count) => format!("`sample` must be from 1 to {MAX_LIMIT}"),

@@ -1,20 +1,19 @@
 //! Which records answer a query.
 
-use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use lineage_audit::spellings;
-use lineage_explain::document::{Filter, sample_rank};
+use lineage_explain::document::sample_rank;
 use lineage_proof::log::Kind;
 use lineage_proof::record::Disclosed;
-use lineage_proof::value::{Map, Name, RowKey, Set};
+use lineage_proof::value::RowKey;
 use lineage_rules::access::Sight;
 use lineage_rules::engine::Key;
 
 use super::{Query, View};
-use crate::error::{Class, Error, Result, bad_request, forbidden, not_found};
-use crate::ledger::{Stored, now, start_of_day, zone};
+use crate::error::{Class, Result, bad_request, forbidden, not_found};
+use crate::ledger::Stored;
 use crate::store::{Order, Posting};
 
 /// The most that the records of a page weigh, unless one alone does: about 4 MiB of text.
@@ -22,7 +21,7 @@ pub(super) const PAGE_WEIGHT: usize = 8 << 20;
 /// A sample has no pages, so it is refused past this.
 const SAMPLE_WEIGHT: usize = 32 << 20;
 
-type Records<'a> = Box<dyn Iterator<Item = Result<Stored>> + 'a>;
+pub(super) type Records<'a> = Box<dyn Iterator<Item = Result<Stored>> + 'a>;
 
 /// Records that the reader sees, with all their parts.
 pub struct Selection {
@@ -42,6 +41,16 @@ impl View<'_> {
         spellings(row).into_iter().find(|row| self.sight().sees_row(row)).ok_or_else(|| not_found("row not found"))
     }
 
+    /// How many entries are in reach.
+    pub(super) fn size_for(&self, query: &Query) -> Result<u64> {
+        let newest = self.book.snapshot.checkpoint.size;
+        let size = query.size.unwrap_or(newest);
+        if size > newest {
+            return Err(bad_request(format!("`size` is {size}, but the log has {newest} entries")));
+        }
+        Ok(size)
+    }
+
     /// One page.
     pub fn select(&self, query: &Query) -> Result<Selection> {
         self.select_up_to(query, PAGE_WEIGHT)
@@ -50,14 +59,11 @@ impl View<'_> {
     /// It ends at the query's `limit`, or before its records weigh more than `weight`.
     pub(super) fn select_up_to(&self, query: &Query, weight: usize) -> Result<Selection> {
         query.check()?;
-        let (sight, newest) = (self.sight(), self.book.snapshot.checkpoint.size);
+        let sight = self.sight();
         if query.attempts && !sight.is_unlimited() {
             return Err(forbidden("only an auditor may ask for `attempts`"));
         }
-        let size = query.size.unwrap_or(newest);
-        if size > newest {
-            return Err(bad_request(format!("`size` is {size}, but the log has {newest} entries")));
-        }
+        let size = self.size_for(query)?;
         let range = match (query.after.filter(|_| query.sample.is_none()), query.order) {
             (None, _) => 0..size,
             (Some(after), Order::Oldest) => after.saturating_add(1)..size,
@@ -72,9 +78,12 @@ impl View<'_> {
                 let found = Some(self.decision(effect_id)?).filter(|stored| stored.record.index < size);
                 Box::new(std::iter::once(found.ok_or_else(|| not_found("decision not found"))))
             }
-            (None, None) => self.listed(&sight, range, query.order)?,
+            (None, None) => self.listed(&sight, query, range)?,
         };
-        let records = self.filtered(records, &sight, query, size)?;
+        let records = match &query.filter {
+            Some(source) => self.filtered(records, &sight, source, size)?,
+            None => records,
+        };
         let (mut items, next) = match &query.sample {
             None => Self::page(records, query.limit, weight)?,
             Some((count, seed)) => (self.sample(records, *count, seed, weight.max(SAMPLE_WEIGHT))?, None),
@@ -102,8 +111,13 @@ impl View<'_> {
         Ok(Box::new(self.among(entries, range, order).filter(move |stored| stored.as_ref().map_or(true, names_it))))
     }
 
-    fn listed<'b>(&'b self, sight: &'b Sight, range: Range<u64>, order: Order) -> Result<Records<'b>> {
-        let records: Records = match self.candidates()? {
+    fn listed<'b>(&'b self, sight: &'b Sight, query: &Query, range: Range<u64>) -> Result<Records<'b>> {
+        let order = query.order;
+        let candidates = match &query.person {
+            Some(user) => Some(self.person(user)?.entries),
+            None => self.candidates()?,
+        };
+        let records: Records = match candidates {
             Some(entries) => self.among(entries, range, order),
             None => {
                 let entries = self.book.snapshot.db.walk(Posting::Listed(&self.book.name), range, order);
@@ -112,52 +126,6 @@ impl View<'_> {
         };
         let is_listed = |stored: &Stored| stored.record.kind().is_listed() && sight.sees(&stored.record);
         Ok(Box::new(records.filter(move |stored| stored.as_ref().map_or(true, is_listed))))
-    }
-
-    /// A filter runs on the record as the reader is sent it, so it cannot test a hidden value.
-    fn filtered<'b>(&'b self, records: Records<'b>, sight: &'b Sight, query: &Query, size: u64) -> Result<Records<'b>> {
-        let Some(source) = &query.filter else { return Ok(records) };
-        let (domain, zone) = (self.book.domain(), zone(self.book.domain())?);
-        let local = |text: &str| {
-            Some(crate::ledger::instant(
-                text.parse::<jiff::civil::DateTime>().ok()?.to_zoned_datetime(zone.clone()).ok()?.timestamp(),
-            ))
-        };
-        let filter =
-            Filter::compile(source, self.book.versions, &self.reader, (now(), start_of_day(domain, now())?), &local);
-        let filter =
-            filter.map_err(|error| bad_request(format!("`where`, at character {}: {error}", error.offset + 1)))?;
-        let budget = self.book.long_budget();
-        let mut undone = Map::default();
-        let mut keeps = move |stored: Stored| {
-            let asks = stored.record.stands() && filter.reads_status();
-            let is_reversed = asks && self.is_reversed(&stored, sight, size, &mut undone)?;
-            let shown = crate::unwatched(|| sight.masked(&stored.record));
-            let matches =
-                budget.run(|| filter.matches(&shown, is_reversed)).map_err(|out| Error::from(out).at("`where`"))?;
-            Ok(matches.then_some(stored))
-        };
-        Ok(Box::new(records.filter_map(move |stored| stored.and_then(&mut keeps).transpose())))
-    }
-
-    /// Whether a reversal that the reader sees has undone it. One reversal may undo thousands of decisions, so `undone`
-    /// keeps what each entry that was read undoes.
-    fn is_reversed(&self, stored: &Stored, sight: &Sight, size: u64, undone: &mut Map<u64, Set<Name>>) -> Result<bool> {
-        let effect_id = stored.record.effect_id();
-        let others = self.book.concerning(&effect_id)?.into_iter();
-        for entry in others.filter(|entry| *entry < size && *entry != stored.record.index) {
-            let named = match undone.entry(entry) {
-                Entry::Occupied(known) => known.into_mut(),
-                Entry::Vacant(new) => {
-                    let seen = self.book.stored(entry)?.filter(|other| sight.sees(&other.record));
-                    new.insert(seen.iter().flat_map(|other| other.record.undone().named).cloned().collect())
-                }
-            };
-            if named.contains(&effect_id) {
-                return Ok(true);
-            }
-        }
-        Ok(false)
     }
 
     /// The first records, at least one, and the entry after which more follow.

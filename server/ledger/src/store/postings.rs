@@ -33,6 +33,19 @@ pub enum Posting<'a> {
     Reversals(&'a str),
     /// The refusals whose attempted row would have joined a group.
     Attempted(&'a str, &'a Key),
+    /// The records with a word in a personal field or, with no entity, a parameter.
+    Term {
+        domain: &'a str,
+        entity: &'a str,
+        name: &'a str,
+        term: &'a str,
+    },
+    /// The first records of the rows whose id has capitals, by that id in lower case.
+    Cased {
+        domain: &'a str,
+        entity: &'a str,
+        id: &'a str,
+    },
     /// The erasures that destroyed parts of an entry.
     Erased(u64),
     Record(Digest),
@@ -85,6 +98,10 @@ impl Posting<'_> {
             Self::Intended(domain, user) => short_hash(&[b"intended", domain.as_bytes(), user.as_bytes()]),
             Self::Reversals(domain) => short_hash(&[b"reversals", domain.as_bytes()]),
             Self::Attempted(domain, key) => of_key(b"attempts", domain, key),
+            Self::Term { domain, entity, name, term } => {
+                short_hash(&["term", domain, entity, name, term].map(str::as_bytes))
+            }
+            Self::Cased { domain, entity, id } => short_hash(&["cased", domain, entity, id].map(str::as_bytes)),
             Self::Erased(entry) => short_hash(&[b"erased", &entry.to_be_bytes()]),
             Self::Record(digest) => short_hash(&[b"record", &digest.0]),
             Self::EntryHash(digest) => short_hash(&[b"entry", &digest.0]),

@@ -20,6 +20,7 @@ pub const MIGRATIONS: &[Migration] = &[
     Migration { sql: include_str!("migrations/4-side-logs.sql"), rederives: false },
     Migration { sql: include_str!("migrations/5-access.sql"), rederives: false },
     Migration { sql: include_str!("migrations/6-index-of-heads.sql"), rederives: false },
+    Migration { sql: include_str!("migrations/7-search.sql"), rederives: true },
 ];
 
 /// The format that this Lineage reads and writes.

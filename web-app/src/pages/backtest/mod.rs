@@ -13,7 +13,7 @@ use super::shell::heading;
 use super::{demo, work};
 use crate::components::{Tone, notice};
 use crate::jobs::{BacktestAnswer, Job, JobReader};
-use crate::platform::{browser, keep_typed, typed};
+use crate::platform::{keep_typed, typed, zone};
 
 const INVITATION: &str = "Change a rule, then run the back-test. It runs in this browser and writes nothing.";
 
@@ -126,9 +126,8 @@ fn refused(problem: &str) -> AnyView {
 }
 
 fn period(from: Option<String>, before: Option<String>, zone: &str) -> Result<Period, String> {
-    let start = |day: String| {
-        browser::start_of_day(&day, zone).ok_or_else(|| format!("“{day}” cannot be read as a day in {zone}."))
-    };
+    let start =
+        |day: String| zone::instant(&day, zone).ok_or_else(|| format!("“{day}” cannot be read as a day in {zone}."));
     let period = Period { from: from.map(start).transpose()?, before: before.map(start).transpose()? };
     if period.is_empty() { Err("“From” must be earlier than “Before”.".into()) } else { Ok(period) }
 }

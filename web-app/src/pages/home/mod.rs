@@ -1,22 +1,21 @@
 //! Home: one search box and the recent decisions. In the demo, its questions come first.
 
-mod chart;
-mod filters;
+mod counts;
 mod search;
 
 use leptos::prelude::*;
 use lineage_api::PagePath;
+use lineage_api::parameter::{AFTER, LIMIT, ORDER, WHERE};
 use lineage_audit::{CheckError, Page, escape};
-use lineage_explain::document::{Document, Options};
+use lineage_explain::document::Options;
 
 use super::context::{App, reactive};
 use super::forms::select;
+use super::outcomes::{ServerCount, filters};
 use super::{demo, shell};
-use crate::components::{Tone, link, notice, timeline, verdict};
-use crate::platform::{Session, SessionDomain, browser};
+use crate::components::{Setting, Tone, link, notice, timeline, verdict};
+use crate::platform::{Session, browser};
 
-/// The chart and the reasons are drawn from this many decisions, of which the newest are listed.
-const FETCHED: usize = 200;
 const LISTED: usize = 20;
 
 pub fn page(app: App) -> AnyView {
@@ -60,69 +59,80 @@ fn staff(app: App, session: Session) -> AnyView {
     }
     let (asked, is_visitor, domains) = (app.router.param("domain"), session.is_visitor(), session.domains);
     let options: Vec<_> = domains.iter().map(|domain| (domain.name.clone(), domain.title().to_owned())).collect();
-    let title = match is_visitor {
-        true => view! { {demo::questions()}<h2 class="question">"Or look through the log"</h2> }.into_any(),
-        false => view! { <h1>{options.first().map(|(_, title)| title.clone())}</h1> }.into_any(),
-    };
     let current = Memo::new(move |_| {
         domains.iter().find(|domain| Some(&domain.name) == asked.get().as_ref()).or(domains.first()).cloned()
     });
     let name = Memo::new(move |_| current.get().map(|domain| domain.name));
+    let title = match is_visitor {
+        true => view! { {demo::questions()}<h2 class="question">"Or look through the log"</h2> }.into_any(),
+        false => view! { <h1>{move || current.get().map(|domain| domain.title().to_owned())}</h1> }.into_any(),
+    };
     let switch = (options.len() > 1).then(|| {
         let choose = move |domain: String| app.router.go(&format!("/?domain={}", escape(&domain)));
         view! { <div class="toolbar">{select("Domain", options, name, choose)}</div> }
     });
-    let body = reactive(move || current.get().map(|domain| untrack(|| of_domain(app, domain))).into_any());
-    view! { {title}{switch}{body} }.into_any()
+    let body = reactive(move || name.get().map(|name| untrack(|| of_domain(app, name))).into_any());
+    view! { {title}{search::search(app, name)}{switch}{body} }.into_any()
 }
 
-fn of_domain(app: App, domain: SessionDomain) -> AnyView {
-    let (name, setting) = (domain.name, RwSignal::new(None));
-    let asked =
-        Memo::new(move |_| app.router.address.with(|address| (filters::expression(address), address.get("after"))));
-    let (bar, search) = (demo::bar(app, name.clone()), search::search(app, name.clone()));
+fn of_domain(app: App, domain: String) -> AnyView {
+    let setting = RwSignal::new(None);
+    let filter = Memo::new(move |_| app.router.address.with(filters::expression));
+    let after = app.router.param("after");
+    let bar = demo::bar(app, domain.clone());
     let list = reactive(move || {
-        let (filter, after) = asked.get();
-        let pairs = [
-            ("order", Some("newest".into())),
-            ("limit", Some(FETCHED.to_string())),
-            ("where", filter),
-            ("after", after),
-        ];
-        let pairs = pairs.into_iter().filter_map(|(name, value)| Some((name, value?))).collect();
-        let loading = app.read(&name, async move |client| client.list(pairs).await);
-        app.checked(loading, move |page| {
-            if setting.with_untracked(Option::is_none) {
-                setting.set(Some((app.setting(&page), page.audits())));
-            }
-            recent(app, &page)
+        let (filter, domain) = (filter.get(), domain.clone());
+        // It outlasts a turn of the page, since it counts them all.
+        let count = untrack(|| ServerCount::start(app, &domain, filter.clone()));
+        reactive(move || {
+            let mut pairs = vec![ORDER.is("newest"), LIMIT.is(LISTED)];
+            pairs.extend(filter.iter().map(|filter| WHERE.is(filter)).chain(after.get().map(|after| AFTER.is(after))));
+            let loading = app.read(&domain, async move |client| match client.list(pairs).await {
+                // The controls need the rules, even if the filter that they are to mend is refused.
+                Err(error @ CheckError::Refused { status: 400, .. }) => {
+                    let page = client.list(vec![LIMIT.is(1)]).await?;
+                    Ok((page, Some(error)))
+                }
+                page => Ok((page?, None)),
+            });
+            app.checked(loading, move |(page, refusal)| {
+                if setting.with_untracked(Option::is_none) {
+                    setting.set(Some((app.setting(&page), page.audits())));
+                }
+                refusal.map_or_else(|| recent(app, &page, count), |refusal| super::work::unanswered(&refusal))
+            })
         })
     });
-    let filters =
-        reactive(move || setting.get().map(|(setting, audits)| filters::filters(app, &setting, audits)).into_any());
-    view! { {bar}{search}{filters}{list} }.into_any()
+    let controls = reactive(move || setting.get().map(|(setting, audits)| controls(app, &setting, audits)).into_any());
+    view! { {bar}{controls}{list} }.into_any()
 }
 
-fn recent(app: App, page: &Page) -> AnyView {
+fn controls(app: App, setting: &Setting, audits: bool) -> AnyView {
+    let domain = &setting.versions.newest().name;
+    let links = view! {
+        {link(setting.links.as_ref().map(|links| links.rules()), "Read the rules")}
+        {audits.then(|| link(Some(PagePath::Backtest { domain }.to_string()), "Back-test the rules"))}
+    };
+    filters::filters(app, setting, links.into_any())
+}
+
+fn recent(app: App, page: &Page, count: ServerCount) -> AnyView {
     let setting = app.setting(page);
-    let mut document = page.shown.document(Options { recourse: false, ..setting.options() });
-    let line = verdict(&page.claims, &document);
+    let document = page.shown.document(Options { recourse: false, ..setting.options() });
     if document.lineage.is_empty() {
         let words = "No decisions match. Those that you may see appear here as they are logged.";
         return notice(Tone::Calm, words.into_any());
     }
-    let figures = view! { {chart::outcomes(&setting, &document.lineage)}{chart::reasons(app, &document.lineage)} };
-    let listed = document.lineage.split_off(document.lineage.len().saturating_sub(LISTED));
-    let oldest = listed.first().filter(|_| !document.lineage.is_empty() || document.next.is_some());
-    let older = oldest
-        .map(|item| link(Some(app.address().with("after", [item.entry_index.to_string()]).href()), "Older decisions"));
+    let older =
+        document.next.map(|next| link(Some(app.address().with("after", [next.to_string()]).href()), "Older decisions"));
+    let list = timeline(&setting, &document);
     view! {
-        {line}
+        {verdict(&page.claims, &document)}
         <div class="lineage">
-            <div class="figures">{figures}</div>
+            <div class="figures">{count.view(move |outcomes| counts::counts(app, &setting, outcomes))}</div>
             <section>
                 <h2>"Recent decisions"</h2>
-                {timeline(&setting, &Document { lineage: listed, ..document })}
+                {list}
                 <div class="more">{older}</div>
             </section>
         </div>

@@ -1,0 +1,1 @@
+-- No table changes. The postings gain the words of personal values, and the rows whose ids have capitals.
