@@ -8,7 +8,7 @@ import { assertFits, PHONE, usePages, verdictOf } from "../harness/browser.ts";
 import type { Server } from "../harness/lineage.ts";
 import { freePort } from "../harness/net.ts";
 import { Signer } from "../harness/notes.ts";
-import { startWitness, witnessed } from "../harness/witness.ts";
+import { mockWitness, quantumSigner, startWitness, witnessed } from "../harness/witness.ts";
 import { Broker } from "../operations/broker.ts";
 
 const open = usePages();
@@ -27,7 +27,9 @@ test("a page, the widget and the Audit page say who vouched, and under whose pol
   const { site } = broker;
   const witness = await startWitness(site, "a", site.key());
   const policy = `${witness.line}\nquorum a\n`;
-  const server = await site.serve("--policy", site.write("policy", policy));
+  const quantum = quantumSigner("quantum.example");
+  const quantumLine = `witness q ${quantum.key} ${await mockWitness((checkpoint) => [200, quantum.cosign(checkpoint)])}\n`;
+  const server = await site.serve("--policy", site.write("policy", `${witness.line}\n${quantumLine}quorum a\n`));
   await witnessed(server);
   const [page, link] = [await open(PHONE), await linkTo(broker, server)];
   assert.equal(await visit(page, link), "verified");
@@ -36,9 +38,12 @@ test("a page, the widget and the Audit page say who vouched, and under whose pol
   assert.doesNotMatch(await said(page), /Who the witnesses are/);
   await assertFits(page);
 
+  assert.equal(await visit(page, `${link}&policy=${encodeURIComponent(`${quantumLine}quorum q`)}`), "verified");
+  assert.match(await said(page), /Not yet witnessed.*ML-DSA-44 keys are not checked here/);
+
   await witness.server.stop();
   await broker.deposit(server);
-  assert.equal(await visit(page, link), "verified");
+  assert.equal(await visit(page, `${link}&policy=${encodeURIComponent(policy)}`), "verified");
   assert.match(await page.locator("[data-verdict] summary").first().innerText(), /Not yet witnessed/);
 
   const host = await open();
@@ -54,10 +59,10 @@ test("a page, the widget and the Audit page say who vouched, and under whose pol
   await host.getByLabel("address").first().fill(server.url);
   await host.getByLabel("Token").first().fill(broker.auditor);
   await host.locator("form details summary").click();
-  await host.getByLabel("Witnesses' keys, or a policy").fill(policy);
+  await host.getByLabel("Witnesses' keys, or a policy").fill(`${witness.line}\n${quantumLine}group both all a q\nquorum both`);
   await host.getByRole("button", { name: "Audit the log" }).click();
   assert.equal(await verdictOf(host), "verified");
-  assert.match(await host.locator("[data-claim=Witnessed]").first().innerText(), /The last 1 are not yet witnessed.*the one that you gave/);
+  assert.match(await host.locator("[data-claim=Witnessed]").first().innerText(), /The last 1 are not yet witnessed.*quantum\.example vouched.*the one that you gave/);
   await server.stop();
 });
 

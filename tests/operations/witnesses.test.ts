@@ -6,14 +6,13 @@ import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { promisify } from "node:util";
-import { ml_dsa44 } from "@noble/post-quantum/ml-dsa.js";
 import { readBundle, writeBundle } from "../harness/bundle.ts";
 import { BINARY, type Json, type Server, Site } from "../harness/lineage.ts";
 import { documented, shell } from "../harness/manual.ts";
 import { freePort, mock } from "../harness/net.ts";
-import { bigEndian, keyId, line, Signer, verifierKey } from "../harness/notes.ts";
+import { Signer } from "../harness/notes.ts";
 import { until } from "../harness/wait.ts";
-import { claimOf, mockWitness, startWitness, witnessed } from "../harness/witness.ts";
+import { claimOf, mockWitness, quantumSigner, startWitness, witnessed } from "../harness/witness.ts";
 import { fetchBundles, verify } from "../verifier/verify.ts";
 import { Broker } from "./broker.ts";
 
@@ -113,16 +112,8 @@ test("slow, down and lying witnesses hold up no write and no other witness, and 
 test("an ML-DSA-44 witness counts, and its false cosignature does not", async () => {
   const broker = new Broker(1);
   const { site } = broker;
-  const [name, { publicKey, secretKey }] = ["quantum.example", ml_dsa44.keygen()];
-  const cosign = (text: string, signedSize?: number) => {
-    const [origin, size, root] = text.split("\n");
-    const time = bigEndian(1_700_000_000);
-    const sized = (words: string) => Buffer.concat([Buffer.of(words.length), Buffer.from(words)]);
-    const tree = [sized(origin), bigEndian(0), bigEndian(signedSize ?? Number(size)), Buffer.from(root, "base64")];
-    const message = Buffer.concat([Buffer.from("subtree/v1\n\0"), sized(name), time, ...tree]);
-    return line(name, keyId(name, 6, publicKey), time, ml_dsa44.sign(message, secretKey));
-  };
-  const text = `witness q ${verifierKey(name, 6, publicKey)} ${await mockWitness((checkpoint) => [200, cosign(checkpoint)])}\nquorum q\n`;
+  const { key, cosign } = quantumSigner("quantum.example");
+  const text = `witness q ${key} ${await mockWitness((checkpoint) => [200, cosign(checkpoint)])}\nquorum q\n`;
   const policy = site.write("policy", text);
   const server = await site.serve("--policy", policy);
   const [checkpoint, signature] = (await witnessed(server)).split(/(?<=\n)\n/);

@@ -11,7 +11,6 @@ mod full;
 mod inspect;
 mod page;
 mod pages;
-#[cfg(not(target_arch = "wasm32"))]
 mod post_quantum;
 pub mod reads;
 mod replayed;
@@ -34,7 +33,6 @@ pub use full::{Audit, Change, Counts, FaultProof, Monitor, Report, Round, Skippe
 pub use inspect::{EXPORT_VERSION, Excerpt, Inspection, Phase, Section};
 pub use lineage_reader::{Backing, CheckError, Signed, Subject, Trust, open_earlier, receipt_of, spellings};
 pub use page::Page;
-#[cfg(not(target_arch = "wasm32"))]
 pub use post_quantum::ML_DSA;
 pub use settle::MAX_HELD;
 pub use subject::subject_pairs;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use lineage_proof::log::{Checkpoint, KeyChange, KeyStatement, LogKey, Note, NoteError, Policy, Succession};
+use lineage_proof::log::{Checkpoint, KeyStatement, LogKey, Note, NoteError, Policy, Succession};
 use lineage_proof::verify::{Claim, Fault, KeySource, Verified, open_checkpoint};
 
 use super::{CheckError, Trust};
@@ -30,20 +30,18 @@ fn other_log(error: NoteError) -> Fault {
     Claim::NotRewritten.fails(None, format!("this is not the log that was seen before: {error}"))
 }
 
-/// Why the log no longer holds all of `earlier`, if it says so itself.
-fn loss(earlier: &Checkpoint, statements: &[KeyStatement]) -> Option<String> {
-    statements.iter().find_map(|statement| match &statement.change {
-        KeyChange::Origin { key, .. } if statement.key.name() == earlier.origin && statement.entry < earlier.size => {
-            Some(format!(
-                "{} was restored to {} entries, and goes on as {}. The rest of the {} that were seen before are lost",
-                earlier.origin,
-                statement.entry,
-                key.name(),
-                earlier.size
-            ))
-        }
-        _ => None,
-    })
+/// Why the log no longer holds all of `earlier`, if it has left that origin and owns to a loss that covers it.
+fn loss(earlier: &Checkpoint, newest: &Checkpoint, statements: &[KeyStatement]) -> Option<String> {
+    let tells_of_it = |statement: &&KeyStatement| {
+        statement.key.name() == earlier.origin
+            && statement.entry < earlier.size
+            && earlier.size <= statement.last_size()
+    };
+    let kept = statements.iter().find(tells_of_it).filter(|_| earlier.origin != newest.origin)?.entry;
+    Some(format!(
+        "{} was restored to {kept} entries, and goes on as {}. The rest of the {} that were seen before are lost",
+        earlier.origin, newest.origin, earlier.size
+    ))
 }
 
 impl Trust {
@@ -88,7 +86,7 @@ impl Trust {
         }
         let earlier = self.checkpoint.as_ref().map(|note| open_earlier(note, &key)).transpose().map_err(other_log)?;
         let mut earlier = earlier.filter(|earlier| earlier.size > 0);
-        if let Some(reason) = earlier.as_ref().and_then(|earlier| loss(earlier, &statements)) {
+        if let Some(reason) = earlier.as_ref().and_then(|earlier| loss(earlier, &checkpoint, &statements)) {
             if !self.is_remembered {
                 return Err(Claim::NotRewritten.fails(None, reason).into());
             }

@@ -117,3 +117,15 @@ fn a_new_origin_is_told_and_hides_no_more_than_it_names() {
     let followed = admit(saw(8, true), served).unwrap().key.unwrap();
     assert_eq!((followed.name(), followed.next()), ("log.example/2", Some(key(NEW).verifier().commitment())));
 }
+
+#[test]
+fn a_statement_by_a_retired_key_excuses_no_rewrite() {
+    let rotated = [next(3, OLD, NEW), rotate(5, OLD, NEW)];
+    let seen = Trust { checkpoint: Some(note(&key(NEW), 9, &rotated)), is_remembered: true, ..committed() };
+    for size in [6, 9] {
+        let elsewhere = key(OLD).named("log.example/2").unwrap().verifier();
+        let unused = state(6, OLD, KeyChange::Origin { key: elsewhere, size, root: Digest::of("root") }, OLD);
+        let shorter = note(&key(NEW), 7, &[&rotated[..], &[unused]].concat());
+        assert_fails(admit(seen.clone(), shorter), Claim::NotRewritten, "had 9 entries when it was last seen");
+    }
+}

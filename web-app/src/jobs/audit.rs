@@ -1,7 +1,7 @@
 //! The audit of a log's address or of an evidence file.
 
 use js_sys::{Array, Uint8Array};
-use lineage_audit::{CheckError, Excerpt, Inspection, Section, Transport, Trust, escape};
+use lineage_audit::{CheckError, Excerpt, Inspection, ML_DSA, Section, Transport, Trust, escape};
 use lineage_proof::log::Digest;
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::{JsCast, JsValue};
@@ -41,7 +41,8 @@ pub(super) async fn run(order: AuditOrder, attachment: JsValue) -> Result<Vec<Se
     let witnesses = order.witnesses.split_whitespace().map(str::parse).collect::<Result<_, String>>();
     let witnesses =
         witnesses.map_err(|error| CheckError::Unusable(format!("a witness's key cannot be read: {error}")))?;
-    let trust = order.access.policy.iter().try_fold(Trust::from(order.trust), |trust, text| trust.with_policy(text))?;
+    let trust = Trust { ml_dsa: Some(ML_DSA), ..order.trust.into() };
+    let trust = order.access.policy.iter().try_fold(trust, |trust, text| trust.with_policy(text))?;
     let mut inspection = Inspection { trust, witnesses, domains: Vec::new() };
     if let Some(file) = earlier {
         let read = inspection.since(&file_bytes(&file).await?);

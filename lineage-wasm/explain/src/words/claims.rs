@@ -26,8 +26,12 @@ impl Words {
             Standing::NotChecked => "claim-not-checked",
         };
         let mut sentences = vec![self.say(id, &[("a", &format!("{:?}", finding.claim))])];
-        let source = finding.key.map(|key| if key == KeySource::Given { "given" } else { "other" });
-        sentences.extend(source.map(|source| self.say("claim-key", &[("a", source)])));
+        sentences.extend(finding.key.map(|key| match key {
+            KeySource::Given | KeySource::Successor => self.say("claim-key", &[("a", "given")]),
+            KeySource::Server | KeySource::File => self.say("claim-key", &[("a", "other")]),
+            KeySource::Unconfirmed => self.text("key-unconfirmed"),
+            KeySource::Retired => self.text("key-retired"),
+        }));
         sentences.extend(finding.as_of.map(|time| self.say("claim-as-of", &[("a", &self.time(time))])));
         sentences.join(" ")
     }
