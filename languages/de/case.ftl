@@ -30,7 +30,7 @@ now-at-first = { $status ->
    *[other] Zunächst wurde er nur vermerkt.
 }
 now-step = { $step ->
-    [appeal] Überprüfung verlangt
+    [appeal] Widerspruch eingelegt
     [confirm] Erfolgreich
     [reject] Erfolglos
     [again] Neu entschieden
@@ -68,19 +68,19 @@ case-words-lacking = { $gap ->
 case-receipt = Ihr Beleg
 case-see-decision = Diese Entscheidung ansehen
 case-see-first = Die erste Entscheidung und ihre Überprüfung ansehen
-changed-and-undone = Was geändert und später rückgängig gemacht wurde
+changed-and-undone = Was geändert und später aufgehoben wurde
 
 ## The customer’s page
 
 appeal-hint = Die Antwort erscheint auf dieser Seite. Ihren Text sehen nur Sie, die Prüfenden und die Prüfstelle.
 appeal-link-dead = Dieser Link gilt nicht mehr, daher wurde nichts gesendet. Kopieren Sie Ihren Text und bitten Sie den Absender um einen neuen Link.
 appeal-too-late = Ein Widerspruch ist hier nicht mehr möglich, daher wurde nichts gesendet. Kopieren Sie Ihren Text und laden Sie die Seite neu, um den Stand zu sehen.
-appeal-not-taken = Das wurde nicht angenommen. Ihr Text ist noch da: Versuchen Sie es später erneut oder senden Sie ihn an die verantwortliche Stelle.
+appeal-not-taken = Das Senden hat nicht geklappt. Ihr Text ist noch da: Versuchen Sie es später erneut oder senden Sie ihn an die verantwortliche Stelle.
 appeal-cancel = Abbrechen
 back-to-history = Zurück zum Verlauf
 load-older = Ältere Einträge laden und prüfen
 questions-to = Fragen? Wenden Sie sich an
-checked-quietly = Ihr Browser hat diese Seite mit der signierten Aufzeichnung verglichen. Beide stimmen überein.
+checked-quietly = Ihr Browser hat diese Seite mit dem signierten Protokoll verglichen. Beide stimmen überein.
 nothing-newer = Nichts Neueres bis { $a }.
 checked-not-newer = Ob seitdem etwas geschehen ist, hat er nicht geprüft.
 
@@ -95,5 +95,5 @@ link-dead-next = Bitten Sie den Absender um einen neuen.
 link-needed = Diese Seite öffnet sich nur über Ihren persönlichen Link.
 link-needed-next = Öffnen Sie den ganzen Link aus der Nachricht, die Sie erhalten haben, oder bitten Sie den Absender um einen neuen.
 link-for-staff = Anmeldung für Mitarbeitende
-token-unknown = Dieses Token wurde nicht angenommen.
+token-unknown = Dieses Token wurde nicht akzeptiert.
 token-unknown-next = Es ist vielleicht falsch eingegeben oder wurde widerrufen. Geben Sie es erneut ein.

@@ -37,7 +37,7 @@ automated-referred = Regeln haben dies automatisch geprüft und die Entscheidung
 automated-after-review = Ein Mensch hat den ursprünglichen Antrag überprüft. Danach wurden die Regeln erneut angewandt.
 review-open = Ein Mensch soll den Fall bis zum { $date } überprüfen.
 review-settled = { $status ->
-    [confirmed] Ein Mensch hat den Fall am { $date } überprüft und dem Antrag zugestimmt.
+    [confirmed] Ein Mensch hat den Fall am { $date } überprüft und dem Antrag stattgegeben.
    *[rejected] Ein Mensch hat den Fall am { $date } überprüft und den Antrag abgelehnt.
 }
 review-decision = { $status ->
@@ -162,7 +162,7 @@ reason-given = Angegebener Grund: { $text }
 statement-given = Stellungnahme: { $text }
 appeal-made = Es wurde beantragt, dass ein Mensch { $target } überprüft.
 review-made = { $status ->
-    [confirmed] Ein Mensch hat { $target } überprüft und dem Antrag zugestimmt.
+    [confirmed] Ein Mensch hat { $target } überprüft und dem Antrag stattgegeben.
     [rejected] Ein Mensch hat { $target } überprüft und den Antrag abgelehnt.
    *[other] Ein Mensch hat { $target } überprüft.
 }

@@ -30,7 +30,7 @@ now-at-first = { $status ->
    *[other] Al principio solo se anotó.
 }
 now-step = { $step ->
-    [appeal] Revisión solicitada
+    [appeal] Recurso presentado
     [confirm] Favorable
     [reject] Desfavorable
     [again] Decidida de nuevo
@@ -68,14 +68,14 @@ case-words-lacking = { $gap ->
 case-receipt = Su comprobante
 case-see-decision = Ver esa decisión
 case-see-first = Ver la primera decisión y su revisión
-changed-and-undone = Lo que se cambió y después se deshizo
+changed-and-undone = Lo que se cambió y después se anuló
 
 ## The customer’s page
 
 appeal-hint = La respuesta aparecerá en esta página. Solo usted, los revisores y los auditores pueden leer lo que escriba.
 appeal-link-dead = Este enlace ya no funciona, así que no se envió nada. Copie su texto y pida un enlace nuevo a quien se lo envió.
 appeal-too-late = Ya no se puede recurrir aquí, así que no se envió nada. Copie su texto y recargue la página para ver la situación actual.
-appeal-not-taken = No se aceptó. Su texto sigue aquí: inténtelo más tarde o envíelo a quien responde de la decisión.
+appeal-not-taken = No se pudo enviar. Su texto sigue aquí: inténtelo más tarde o envíelo a quien responde de la decisión.
 appeal-cancel = Cancelar
 back-to-history = Volver al historial
 load-older = Cargar y comprobar entradas anteriores

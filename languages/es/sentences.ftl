@@ -37,8 +37,8 @@ automated-referred = Las reglas lo comprobaron automáticamente y dejaron la dec
 automated-after-review = Una persona revisó la solicitud original. Después se aplicaron de nuevo las reglas.
 review-open = Una persona debe revisarla a más tardar el { $date }.
 review-settled = { $status ->
-    [confirmed] Una persona la revisó el { $date } y dio la razón a la solicitud.
-   *[rejected] Una persona la revisó el { $date } y desestimó la solicitud.
+    [confirmed] Una persona la revisó el { $date } y resolvió a favor de la solicitud.
+   *[rejected] Una persona la revisó el { $date } y resolvió en contra de la solicitud.
 }
 review-decision = { $status ->
     [confirmed] Después se decidió de nuevo la solicitud y fue aceptada.
@@ -162,8 +162,8 @@ reason-given = Motivo indicado: { $text }
 statement-given = Alegación: { $text }
 appeal-made = Se pidió que una persona revisara { $target }.
 review-made = { $status ->
-    [confirmed] Una persona revisó { $target } y dio la razón a la solicitud.
-    [rejected] Una persona revisó { $target } y desestimó la solicitud.
+    [confirmed] Una persona revisó { $target } y resolvió a favor de la solicitud.
+    [rejected] Una persona revisó { $target } y resolvió en contra de la solicitud.
    *[other] Una persona revisó { $target }.
 }
 erasure = { $n ->

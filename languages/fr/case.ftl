@@ -30,7 +30,7 @@ now-at-first = { $status ->
    *[other] Elle avait d’abord été simplement notée.
 }
 now-step = { $step ->
-    [appeal] Réexamen demandé
+    [appeal] Recours formé
     [confirm] Favorable
     [reject] Défavorable
     [again] Nouvelle décision
@@ -72,7 +72,7 @@ changed-and-undone = Ce qui a été modifié, puis annulé
 
 ## The customer’s page
 
-appeal-hint = La réponse apparaîtra sur cette page. Seuls vous, les examinateurs et les auditeurs pouvez lire ce que vous écrivez.
+appeal-hint = La réponse apparaîtra sur cette page. Seuls vous, les personnes chargées du réexamen et les auditeurs pouvez lire ce que vous écrivez.
 appeal-link-dead = Ce lien ne fonctionne plus, rien n’a donc été envoyé. Copiez votre texte et demandez un nouveau lien à l’expéditeur.
 appeal-too-late = Un recours n’est plus possible ici, rien n’a donc été envoyé. Copiez votre texte et rechargez la page pour voir où en est le dossier.
 appeal-not-taken = L’envoi n’a pas été accepté. Votre texte est toujours là : réessayez plus tard ou adressez-le au responsable de la décision.
@@ -80,7 +80,7 @@ appeal-cancel = Annuler
 back-to-history = Retour à l’historique
 load-older = Charger et vérifier les entrées plus anciennes
 questions-to = Des questions ? Adressez-vous à
-checked-quietly = Votre navigateur a comparé cette page à l’enregistrement signé. Ils concordent.
+checked-quietly = Votre navigateur a comparé cette page au journal signé. Ils concordent.
 nothing-newer = Rien de plus récent au { $a }.
 checked-not-newer = Il n’a pas vérifié si quelque chose s’est produit depuis.
 

@@ -36,6 +36,7 @@ test("a running server takes up a brand, for pages and for documents", async () 
   const pdf = site.write("copy.pdf", (await document("pdf")).bytes);
   assert.match(pdftotext(readFileSync(pdf)), /^Smith & <Sons>\s+decisions@market\.example/);
   assert.match(execFileSync("pdfimages", ["-list", pdf], { encoding: "utf8" }), /1 +0 image +96 +96/);
+  assert.match(readFileSync(pdf, "latin1"), /\/S ?\/Figure.*?\/Alt ?\(Logo of Smith & <Sons>\)/s);
   const corner = execFileSync("pdftoppm", ["-r", "72", "-l", "1", "-W", "1", "-H", "1", pdf]);
   assert.equal(corner.subarray(-3).toString("hex"), "ffd400");
 });

@@ -88,3 +88,12 @@ test("a checker that cannot load says so in the reader's language", async () => 
   await page.goto(link);
   await page.getByText("Die Prüfung ließ sich nicht starten").waitFor();
 });
+
+test("a domain's title is in the page's language", async () => {
+  for (const [query, locale] of [["", "de"], ["?lang=de", "en"]]) {
+    const page = await open({ locale });
+    await page.goto(link.replace("#", `${query}#`));
+    await page.getByText("Beispiel-Marktplatz").first().waitFor();
+    assert.match(await page.title(), /Beispiel-Marktplatz/);
+  }
+});

@@ -21,6 +21,9 @@ async fn session(call: Call) -> Result<Json<Session>> {
     call.read(|call, snapshot| {
         let caller = call.caller(snapshot)?;
         let mut session = read::session(snapshot, &caller);
+        for domain in &mut session.domains {
+            domain.title = snapshot.book(&domain.name)?.domain().title.get(&call.language).cloned();
+        }
         session.sign_in = super::sign_in::address(&call.app.settings);
         if let Some(terms) = caller.terms() {
             session.account = users::account(snapshot, terms)?;
