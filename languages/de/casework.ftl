@@ -7,8 +7,8 @@ case-message = { $writer ->
 }
 case-attached = Anhang: { $name } ({ $size } kB).
 case-lodged = { $for ->
-    [you] In Ihrem Namen wurde eine Überprüfung beantragt.
-   *[other] Im Namen einer anderen Person wurde eine Überprüfung beantragt.
+    [you] In Ihrem Namen wurde Widerspruch eingelegt.
+   *[other] Im Namen einer anderen Person wurde Widerspruch eingelegt.
 }
 case-corrected = Die prüfende Person hat Angaben berichtigt, auf denen die Entscheidung beruhte.
 case-corrected-value = { $how ->
@@ -25,7 +25,7 @@ casework = { $kind ->
 ## Schreiben
 
 message-label = An die prüfende Person schreiben
-message-hint = Nur Sie, Prüfende und die Revision können das lesen. Die Antwort erscheint auf dieser Seite.
+message-hint = Nur Sie, die Prüfenden und die Prüfstelle können das lesen. Die Antwort erscheint auf dieser Seite.
 message-send = Nachricht senden
 message-files = Dateien anhängen, wenn Sie möchten
 message-files-limit = Bis zu 3 Dateien mit je 2 MB, zusammen 4 MB.

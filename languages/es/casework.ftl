@@ -7,8 +7,8 @@ case-message = { $writer ->
 }
 case-attached = Adjunto: { $name } ({ $size } kB).
 case-lodged = { $for ->
-    [you] Se pidió una revisión en su nombre.
-   *[other] Se pidió una revisión en nombre de otra persona.
+    [you] Se presentó un recurso en su nombre.
+   *[other] Se presentó un recurso en nombre de otra persona.
 }
 case-corrected = La persona que revisa corrigió datos en los que se basó la decisión.
 case-corrected-value = { $how ->

@@ -7,8 +7,8 @@ case-message = { $writer ->
 }
 case-attached = Pièce jointe : { $name } ({ $size } ko).
 case-lodged = { $for ->
-    [you] Un réexamen a été demandé en votre nom.
-   *[other] Un réexamen a été demandé au nom d’une autre personne.
+    [you] Un recours a été formé en votre nom.
+   *[other] Un recours a été formé au nom d’une autre personne.
 }
 case-corrected = La personne chargée du réexamen a corrigé des données sur lesquelles reposait la décision.
 case-corrected-value = { $how ->
