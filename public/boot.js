@@ -11,6 +11,8 @@ async function loadLanguages() {
   const { load, loadAll, textOf } = await import('./languages/index.js');
   if (page === 'workbench') return loadAll();
   const language = await load(new URLSearchParams(location.search).get('lang'), { staff: true });
+  // The other pages are for staff, and mostly in English.
+  if (page === 'e' || page === 'd') document.documentElement.lang = JSON.parse(language).tag;
   status.textContent = textOf(language, 'checker-loading');
   failure = textOf(language, 'checker-failed');
   return [language];

@@ -237,7 +237,9 @@
       let failure = 'Not checked. The checker did not load.';
       const loadingLanguage = loadLanguage(this.lang.trim()).then(({ language, ...words }) => {
         failure = words.failure;
-        if (turn === this.#turn) this.#say('checking', words.loading);
+        if (turn !== this.#turn) return language;
+        this.#frame.lang = JSON.parse(language).tag;
+        this.#say('checking', words.loading);
         return language;
       });
       // Each failure is met below, where there may be words for it.

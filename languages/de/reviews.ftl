@@ -3,7 +3,6 @@
 ask = Von einem Menschen überprüfen lassen
 give-view = Eigene Sicht mitteilen
 statement = Warum soll dies noch einmal geprüft werden?
-statement-hint = Die Antwort ist innerhalb eines Monats fällig und erscheint auf dieser Seite. Ihren Text sehen nur Sie, die Prüfenden und die Prüfstelle.
 send = Zur Überprüfung senden
 length = Bitte schreiben Sie ein paar Worte, höchstens { $count } Zeichen.
 not-sent = Der Server war nicht erreichbar. Ihr Text ist noch da: Prüfen Sie die Verbindung und senden Sie ihn erneut.
@@ -19,9 +18,6 @@ settled = Abgeschlossen
 appeal = Widerspruch
 referred = Die Regeln haben dies an einen Menschen weitergegeben.
 receipt = Ihr Beleg: Der Widerspruch ist Eintrag { $count } des Protokolls.
-found-confirm = Dem Antrag wurde stattgegeben
-found-reject = Dem Antrag wurde nicht stattgegeben
-new-decision = Die neue Entscheidung
 original = Die ursprüngliche Entscheidung
 open-it = Öffnen
 

@@ -3,7 +3,6 @@
 ask = Ask a person to review this
 give-view = Tell the reviewer your side
 statement = Why should this be looked at again?
-statement-hint = The answer is due within a month, and will appear on this page. Only you, reviewers and auditors can read what you write.
 send = Send for review
 length = Write a few words, up to { $count } characters.
 not-sent = The server could not be reached. Your text is still here: check your connection and send it again.
@@ -19,9 +18,6 @@ settled = Settled
 appeal = Appeal
 referred = The rules passed this to a person.
 receipt = Your receipt: the appeal is entry { $count } of the log.
-found-confirm = The reviewer found for the request
-found-reject = The reviewer found against the request
-new-decision = The new decision
 original = The original decision
 open-it = Open it
 

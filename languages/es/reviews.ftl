@@ -3,7 +3,6 @@
 ask = Pedir que lo revise una persona
 give-view = Exponer su punto de vista
 statement = ¿Por qué debería revisarse?
-statement-hint = La respuesta debe llegar en el plazo de un mes y aparecerá en esta página. Solo usted, los revisores y los auditores pueden leer lo que escriba.
 send = Enviar para revisión
 length = Escriba unas palabras, con un máximo de { $count } caracteres.
 not-sent = No se pudo conectar con el servidor. Su texto sigue aquí: compruebe su conexión y envíelo de nuevo.
@@ -19,9 +18,6 @@ settled = Resuelta
 appeal = Recurso
 referred = Las reglas lo remitieron a una persona.
 receipt = Su comprobante: el recurso es la entrada { $count } del registro.
-found-confirm = La revisión resolvió a favor de la solicitud
-found-reject = La revisión resolvió en contra de la solicitud
-new-decision = La nueva decisión
 original = La decisión original
 open-it = Abrir
 

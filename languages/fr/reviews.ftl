@@ -3,7 +3,6 @@
 ask = Demander un réexamen par une personne
 give-view = Faire valoir votre point de vue
 statement = Pourquoi faut-il réexaminer cette décision ?
-statement-hint = La réponse est due sous un mois et paraîtra sur cette page. Votre texte n’est lisible que par vous, les personnes chargées du réexamen et les auditeurs.
 send = Envoyer pour réexamen
 length = Écrivez quelques mots, { $count } caractères au plus.
 not-sent = Le serveur est injoignable. Votre texte est toujours là : vérifiez votre connexion et renvoyez-le.
@@ -19,9 +18,6 @@ settled = Terminé
 appeal = Recours
 referred = Les règles ont transmis ceci à une personne.
 receipt = Votre reçu : le recours est l’entrée { $count } du journal.
-found-confirm = Le réexamen a fait droit à la demande
-found-reject = Le réexamen a rejeté la demande
-new-decision = La nouvelle décision
 original = La décision initiale
 open-it = Ouvrir
 

@@ -31,6 +31,7 @@ test("a page fetches its one language beside the Wasm, which holds no text", asy
   await page.goto(link);
   assert.equal(await verdictOf(page), "verified");
   await page.getByText("Esta solicitud fue denegada.").waitFor();
+  assert.equal(await page.locator("html").getAttribute("lang"), "es");
   assert.deepEqual(fetched.filter((path) => /^\/languages\/(?!index|es\b)/.test(path)), []);
   for (const path of new Set([...fetched.filter((path) => path.endsWith(".wasm")), "/wasm/widget_bg.wasm"])) {
     const code = Buffer.from((await server.get(path)).bytes);
@@ -66,7 +67,7 @@ test("widgets in several languages on one page each keep their own", async () =>
   for (const [lang, words] of Object.entries(expected)) {
     const view = page.locator(`lineage-view[lang=${lang}]`);
     await view.locator(".disclosure > summary").last().click();
-    await view.getByText(words).waitFor();
+    await view.locator(`.widget[lang=${lang}]`).getByText(words).waitFor();
   }
 });
 
