@@ -1,6 +1,6 @@
 const boot = document.getElementById('boot');
 // A reader who follows a link does not download the tools. A static export has only the Audit page.
-const TOOLS = new Map([['', 'desk'], ['people', 'desk'], ['outcomes', 'desk'], ['backtest', 'desk'], ['rules', 'desk'], ['audit', 'desk'], ['reviews', 'desk'], ['workbench', 'workbench']]);
+const TOOLS = new Map([['', 'desk'], ['people', 'desk'], ['outcomes', 'desk'], ['backtest', 'desk'], ['rules', 'desk'], ['reads', 'desk'], ['audit', 'desk'], ['reviews', 'desk'], ['workbench', 'workbench']]);
 const page = document.querySelector('meta[name=lineage-export]') ? 'audit' : location.pathname.split('/')[1];
 const bin = new URL(`wasm/${TOOLS.get(page) ?? 'app'}`, import.meta.url);
 

@@ -51,6 +51,8 @@ controller-contact = Verantwortlich für diese Entscheidung: { $name } ({ $conta
 ## What was used
 
 inputs = Angaben
+inputs-not-shared = das System, das diese Entscheidung traf, hat sie für Ihre Rolle nicht freigegeben
+inputs-need-shown-to = Wer eine Entscheidung einträgt, nennt im Feld „shownTo“ die Rollen, die sie sehen dürfen.
 value-changed = { $label }: bisher { $from }, dann { $to }.
 was = vorher { $a }
 computed-from = von einem externen Modell berechnet aus: { $inputs }

@@ -51,6 +51,8 @@ controller-contact = { $name } answers for this decision ({ $contact }).
 ## What was used
 
 inputs = inputs
+inputs-not-shared = the system that made this decision did not share them with your role
+inputs-need-shown-to = Whoever records a decision lists the roles that may see them, in its field “shownTo”.
 value-changed = { $label } was { $from }, and would be { $to }.
 was = was { $a }
 computed-from = computed by an outside model from: { $inputs }

@@ -51,6 +51,8 @@ controller-contact = Responsable de esta decisión: { $name } ({ $contact }).
 ## What was used
 
 inputs = datos aportados
+inputs-not-shared = el sistema que tomó esta decisión no los compartió con su rol
+inputs-need-shown-to = Quien registra una decisión indica en el campo «shownTo» los roles que pueden verlos.
 value-changed = { $label }: era { $from } y sería { $to }.
 was = antes: { $a }
 computed-from = calculado por un modelo externo a partir de: { $inputs }

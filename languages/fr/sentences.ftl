@@ -51,6 +51,8 @@ controller-contact = Responsable de cette décision : { $name } ({ $contact }).
 ## What was used
 
 inputs = données fournies
+inputs-not-shared = le système qui a pris cette décision ne les a pas partagées avec votre rôle
+inputs-need-shown-to = Celui qui enregistre une décision indique dans le champ « shownTo » les rôles qui peuvent les voir.
 value-changed = { $label } : { $from } jusqu’ici, { $to } ensuite.
 was = auparavant : { $a }
 computed-from = calculé par un modèle externe à partir de : { $inputs }

@@ -73,6 +73,16 @@ test("each format, a what-if, a role's view, a dry run and a stream is logged on
   assert.deepEqual([published.by.role, published.via, published.people], ["*", "lineage export", ["carl"]]);
 });
 
+test("a message's attachment and a hold are reads of their person", async () => {
+  const carl = site.token("invest", "investor", "carl");
+  await server.post(`${A}/appeal`, carl, { effectId: "carl", statement: "Why?" });
+  const { effectId } = (await server.post(`${A}/message`, carl, { effectId: "carl", text: "See", attachments: [{ name: "a.txt", content: "YWJj" }] })).json;
+  await server.post(`${A}/holds`, olga, { entity: "Account", id: "acc_carl", reason: "A claim." });
+  for (const path of [`attachments/${effectId}/0`, "holds"]) {
+    assert.deepEqual(whoAndWhom(await loggedBy(() => server.get(`${A}/${path}`, olga))), [["olga", "carl"]], path);
+  }
+});
+
 test("a row with no owner is its account holder's, and a filter logs only what it sends", async () => {
   const [order] = Object.keys((await server.get(`${A}/world`, anna)).json.Order);
   assert.deepEqual(whoAndWhom(await loggedBy(() => server.get(`${D}?entity=Order&id=${order}`, olga))), [["olga", "anna"]]);
@@ -174,7 +184,8 @@ test("verify proves the log, and fails for each thing that a server could do to 
     [/signature/, (range) => (range.checkpoint = range.checkpoint.replace(/\n\d+\n/, "\n1\n"))],
   ];
   for (const [words, lie] of lies) {
-    const url = await liar(honest, (_, body) => {
+    const url = await liar(honest, ({ pathname }, body) => {
+      if (!pathname.endsWith("/reads")) return undefined;
       const range = JSON.parse(body.toString());
       lie(range);
       return range;
@@ -184,7 +195,7 @@ test("verify proves the log, and fails for each thing that a server could do to 
     assert.match(stderr, words);
   }
   site.write("forked", saved.replace(/\n.{43}=\n/, `\n${"A".repeat(43)}=\n`));
-  const rolledBack = await liar(honest, () => old);
+  const rolledBack = await liar(honest, ({ pathname }) => (pathname.endsWith("/reads") ? old : undefined));
   for (const failed of [await verify(rolledBack, ...key, "--since", "later"), await verify(server.url, "--since", "forked")]) assert.match(failed.stderr, /does not extend/);
   assert.equal((await verify(server.url, "--key", new Site().key())).code, 3);
 });

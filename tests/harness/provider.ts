@@ -102,7 +102,11 @@ export class Provider {
   /** Opens `url`, a page that needs a token, and signs in from it. The browser is then back at that page. */
   async signIn(page: Page, url: string, login: string): Promise<void> {
     await page.goto(url);
-    await page.locator("[data-sign-in]").first().click();
+    // On a page that a customer's link may lead to, the way in for staff is folded away.
+    const [button, folded] = [page.locator("[data-sign-in]"), page.getByText("Sign in as staff")];
+    await button.or(folded).first().waitFor();
+    if (await folded.isVisible()) await folded.click();
+    await button.click();
     await page.getByLabel("Login").fill(login);
     await page.getByRole("button", { name: "Continue" }).click();
     await page.locator(".who").getByText(this.accounts[login].name).waitFor();

@@ -37,7 +37,9 @@ test("what init prints can be pasted, and it never replaces a domain", async () 
   const site = new Site();
   const printed = site.ok("init", "shop");
   assert.ok(printed.includes(site.key()));
-  assert.match(shell(site, addressedTo(await site.serve(), printed)), /"receipt".*"url"/s);
+  const asReviewer = `curl http://127.0.0.1:7644/api/agent/shop/decisions -H "Authorization: Bearer $LINEAGE_REVIEWER_TOKEN"`;
+  const answers = shell(site, addressedTo(await site.serve(), `${printed}\n${asReviewer}`));
+  assert.match(answers, /"receipt".*"url".*"daysSinceDelivery":41/s);
   assert.match(site.run("init", "shop").stderr, /shop exists/);
   assert.match(site.run("init", "My Shop").stderr, /cannot name a domain.*a-z/);
 });

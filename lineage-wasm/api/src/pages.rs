@@ -13,6 +13,7 @@ pub enum PagePath<'a> {
     Outcomes { domain: &'a str },
     Backtest { domain: &'a str },
     Rules { domain: &'a str },
+    WhoLooked { domain: &'a str },
     Audit,
     Reviews,
     Workbench,
@@ -32,6 +33,7 @@ const PERSON: &str = "people";
 const OUTCOMES: &str = "outcomes";
 const BACKTEST: &str = "backtest";
 const RULES: &str = "rules";
+const WHO_LOOKED: &str = "reads";
 const AUDIT: &str = "audit";
 const REVIEWS: &str = "reviews";
 const WORKBENCH: &str = "workbench";
@@ -45,6 +47,7 @@ const BINS: &[(&str, Bin)] = &[
     (OUTCOMES, Bin::Desk),
     (BACKTEST, Bin::Desk),
     (RULES, Bin::Desk),
+    (WHO_LOOKED, Bin::Desk),
     (AUDIT, Bin::Desk),
     (REVIEWS, Bin::Desk),
     (WORKBENCH, Bin::Workbench),
@@ -69,6 +72,7 @@ impl<'a> PagePath<'a> {
             [OUTCOMES, domain] => Self::Outcomes { domain },
             [BACKTEST, domain] => Self::Backtest { domain },
             [RULES, domain] => Self::Rules { domain },
+            [WHO_LOOKED, domain] => Self::WhoLooked { domain },
             [AUDIT] => Self::Audit,
             [REVIEWS] => Self::Reviews,
             [WORKBENCH] => Self::Workbench,
@@ -88,6 +92,7 @@ impl fmt::Display for PagePath<'_> {
             Self::Outcomes { domain } => &[OUTCOMES, domain],
             Self::Backtest { domain } => &[BACKTEST, domain],
             Self::Rules { domain } => &[RULES, domain],
+            Self::WhoLooked { domain } => &[WHO_LOOKED, domain],
             Self::Audit => &[AUDIT],
             Self::Reviews => &[REVIEWS],
             Self::Workbench => &[WORKBENCH],
@@ -121,6 +126,7 @@ mod tests {
             PagePath::Outcomes { domain: "deals" },
             PagePath::Backtest { domain: "deals" },
             PagePath::Rules { domain: "deals" },
+            PagePath::WhoLooked { domain: "deals" },
             PagePath::Audit,
             PagePath::Reviews,
             PagePath::Workbench,

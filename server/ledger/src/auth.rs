@@ -58,6 +58,11 @@ pub fn issue(batch: &mut Batch, terms: Terms) -> Result<String> {
     batch.log_reads(terms.logged(ReadAction::Grant, by)).map(|()| token)
 }
 
+/// The id of a token that has just been issued.
+pub fn id_of(token: &str) -> String {
+    Terms { digest: Digest::of(token), ..Terms::default() }.id()
+}
+
 /// A token may be made ready for a role that the domain's last version will bring.
 pub fn check_role(snapshot: &Snapshot, domain: &str, role: &str) -> Result<()> {
     let last = snapshot

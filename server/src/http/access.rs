@@ -63,9 +63,9 @@ async fn issue(call: Call, body: Body) -> Result<Json<IssuedToken>> {
     });
     let terms = asked.await?;
     let issued = call.app.ledger.queue(None, move |batch| {
+        let expires = terms.expires;
         let token = auth::issue(batch, terms)?;
-        let terms = Terms::of(batch, &token)?;
-        Ok(IssuedToken { token, id: terms.id(), expires: terms.expires })
+        Ok(IssuedToken { id: auth::id_of(&token), token, expires })
     });
     issued.await.map(Json)
 }

@@ -8,7 +8,7 @@ use axum::response::{AppendHeaders, Html, IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD as BASE64_URL, Engine};
 use lineage_api::{Bin, escape, to_json};
-use lineage_ledger::auth::Terms;
+use lineage_ledger::auth::{self, Terms};
 use lineage_ledger::error::{Class, Error, Result, bad_request, forbidden, internal, not_found};
 use lineage_ledger::{Batch, now, tokens, users};
 use tokio::sync::{Semaphore, oneshot};
@@ -113,12 +113,11 @@ async fn begin_session(call: &Call, headers: &HeaderMap, attempt: Attempt, next:
     let earlier = cookies::get(settings, headers, cookies::SESSION).map(str::to_owned);
     let begun = call.app.ledger.queue(None, move |batch| {
         end_session(batch, earlier.as_deref())?;
-        let token = users::sign_in(batch, identity, rights, expires)?;
-        Ok((Terms::of(batch, &token)?.id(), token))
+        users::sign_in(batch, identity, rights, expires)
     });
-    let (id, token) = begun.await?;
+    let token = begun.await?;
     let set = |name, value: &str| cookies::set(settings, name, value, sign_in.session_seconds);
-    let both = AppendHeaders([set(cookies::SESSION, &token), set(cookies::SIGNED_IN, &id)]);
+    let both = AppendHeaders([set(cookies::SESSION, &token), set(cookies::SIGNED_IN, &auth::id_of(&token))]);
     Ok((both, Redirect::to(&format!("{}{next}", settings.public_url))).into_response())
 }
 

@@ -64,7 +64,7 @@ fn event(setting: &Setting, event: &CaseEvent) -> AnyView {
                 <p><b>{event.title.clone()}</b></p>
                 <p class="meta">
                     {time(setting, event.at)}
-                    {who.map(|user| view! { <bdi>{user.to_string()}</bdi> })}
+                    {who.and_then(|id| super::user(id))}
                     {receipt}
                     {href.map(|href| link(Some(href), words.text("case-see-decision")))}
                 </p>

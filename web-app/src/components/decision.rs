@@ -117,8 +117,10 @@ pub fn details(setting: &Setting, item: &Item) -> AnyView {
         let field = setting.param(item, name);
         (setting.label(field, name), json(setting, given, field))
     });
+    let lacks_role = item.kind == Kind::Recorded && item.params == Value::WITHHELD.to_json();
+    let remedy = lacks_role.then(|| view! { <p class="muted">{text("inputs-need-shown-to")}</p> });
     let params = match [Value::WITHHELD, Value::ERASED].iter().any(|gap| gap.to_json() == item.params) {
-        true => vec![(text("parameters"), json(setting, &item.params, None))],
+        true => vec![(text("parameters"), view! { {json(setting, &item.params, None)}{remedy} }.into_any())],
         false => params.collect(),
     };
     let source: Vec<_> = item.source.iter().map(|(name, given)| (spoken(name), json(setting, given, None))).collect();
@@ -154,7 +156,11 @@ fn change(setting: &Setting, change: &FieldChange) -> (String, AnyView) {
 fn proof(setting: &Setting, item: &Item) -> Vec<(String, AnyView)> {
     let person = |person: &Proposer| {
         let role = person.role.as_text().map(|role| format!(" ({role})"));
-        view! { {(!person.id.is_null()).then(|| value(setting, &person.id, None))}{role} }.into_any()
+        let id = match person.id.as_text() {
+            Some(id) => super::user(id).or_else(|| Some(value(setting, &Value::WITHHELD, None))),
+            None => (!person.id.is_null()).then(|| value(setting, &person.id, None)),
+        };
+        view! { {id}{role} }.into_any()
     };
     let effect = |id: &Value| match id.as_text() {
         Some(id) => Some(link(setting.decision_href(id), id.as_str())),

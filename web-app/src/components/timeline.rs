@@ -52,9 +52,10 @@ fn entry(setting: &Setting, item: &Item, subject: Option<&RowKey>, all: &[Item],
         let label = about("if-link", &item.effect_id);
         view! { <a class="what-if" href=links.what_if(row, &item.effect_id) aria-label=label>{text("what-if")}</a> }
     });
-    let who = item.proposer.as_ref().and_then(|proposer| match (proposer.id.as_text(), proposer.role.as_text()) {
-        (Some(id), Some(role)) => Some(format!("{id}, {role}")),
-        (id, role) => id.or(role).map(ToString::to_string),
+    let who = item.proposer.as_ref().and_then(|proposer| {
+        let (user, role) = (proposer.id.as_text().and_then(|id| super::user(id)), proposer.role.as_text());
+        let role = role.map(|role| if user.is_some() { format!(", {role}") } else { role.to_string() });
+        (user.is_some() || role.is_some()).then(|| view! { <span>{user}{role}</span> })
     });
     let rows = item.rows.iter().filter(|_| subject.is_none()).take(3);
     let rows = rows.map(|row| view! { <span>{link(setting.row_href(row), setting.row_label(row))}</span> });
@@ -72,7 +73,7 @@ fn entry(setting: &Setting, item: &Item, subject: Option<&RowKey>, all: &[Item],
                 </div>
                 <p class="meta">
                     {time(setting, item.at)}
-                    {who.map(|who| view! { <bdi>{who}</bdi> })}
+                    {who}
                     <bdi>{item.effect_id.to_string()}</bdi>
                     {(item.kind == Kind::Recorded).then(|| view! { <span>{text("only-recorded")}</span> })}
                     {rows.collect_view()}

@@ -7,7 +7,7 @@ use lineage_explain::words::Words;
 use lineage_proof::verify::{Claim, Fault};
 
 use super::forms::button;
-use crate::components::{LinkTrouble, Links, Reach, Setting, checking, error};
+use crate::components::{Colleagues, LinkTrouble, Links, Reach, Setting, checking, drawn_for, error};
 use crate::platform::{Access, Address, Given, Router, Session, Wire, browser, live, trust, words};
 
 /// `None` while it is on its way.
@@ -26,6 +26,8 @@ pub struct App {
     pub access: Memo<Access>,
     pub language: Memo<String>,
     pub session: Loading<Session>,
+    /// Of the sign-in that this browser holds.
+    pub(super) sign_in_id: RwSignal<Option<String>>,
     receipt: Memo<Option<(String, String)>>,
     attempts: RwSignal<u32>,
 }
@@ -33,10 +35,11 @@ pub struct App {
 impl App {
     pub fn start(own: Bin) -> Self {
         let router = Router::start(own);
+        let sign_in_id = RwSignal::new(browser::sign_in_id());
         let access = Memo::new(move |_| {
             let (Given { token, key, policy, .. }, address) = (router.given.get(), router.address.get());
-            // Only the demo answers with no token.
-            let is_visitor = token.is_none();
+            // Only the demo answers with no token and no sign-in.
+            let is_visitor = token.is_none() && sign_in_id.get().is_none();
             let role = address.get("as").or(is_visitor.then(|| "auditor".into()));
             let tamper = is_visitor && address.get("tamper").is_some();
             Access { server: String::new(), token, key, policy, role, viewer: address.get("viewer"), tamper }
@@ -49,9 +52,13 @@ impl App {
             access,
             language: Memo::new(move |_| words.preference()),
             session: RwSignal::new(None),
+            sign_in_id,
             receipt: Memo::new(move |_| router.given.get().receipt),
             attempts: RwSignal::new(0),
         };
+        super::sign_in::follow_other_tabs(app);
+        let colleagues = RwSignal::new(Vec::new());
+        provide_context(Colleagues(colleagues));
         let token = Memo::new(move |_| access.get().token);
         Effect::new(move || {
             let access = Access { token: token.get(), ..Access::default() };
@@ -60,6 +67,7 @@ impl App {
             wasm_bindgen_futures::spawn_local(async move {
                 let session = access.session().await;
                 if token.get_untracked() == access.token {
+                    colleagues.set(session.as_ref().map(|session| session.colleagues.clone()).unwrap_or_default());
                     app.session.set(Some(session));
                 }
             });
@@ -123,6 +131,7 @@ impl App {
 
     /// For drawing `page`, with links that keep the reader.
     pub fn setting(self, page: &Page) -> Setting {
+        drawn_for(&page.shown);
         let (versions, mut kept) = (page.shown.versions.clone(), self.address().query);
         kept.retain(|(name, _)| ["as", "viewer", "view", "user", "lang"].contains(&name.as_str()));
         let query = lineage_audit::query(kept.iter().map(|(name, value)| (name.as_str(), value.clone())));

@@ -15,10 +15,12 @@ mod reviews;
 mod row;
 mod rules;
 mod shell;
+mod sign_in;
 mod speaker;
 mod viewer;
 mod views;
 mod what_if;
+mod who_looked;
 mod work;
 mod workbench;
 
@@ -52,6 +54,7 @@ pub fn desk() -> AnyView {
         PagePath::Rules { domain } => rules::page(app, domain.to_string()),
         PagePath::Audit => audit::page(app.access.get_untracked(), app.language.get_untracked()),
         PagePath::Reviews => reviews::page(app),
+        PagePath::WhoLooked { domain } => who_looked::page(app, domain.to_string()),
         _ => shell::not_found(),
     })
 }

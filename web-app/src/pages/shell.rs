@@ -4,10 +4,11 @@ use leptos::prelude::*;
 use lineage_api::PagePath;
 
 use super::context::{App, reactive};
-use super::forms::{ask, button};
+use super::sign_in::signed_in;
+pub use super::sign_in::ways_in as sign_in;
 use crate::components::{LinkTrouble, contact, disclosure, letterhead, link};
 use crate::platform::words::{text, words};
-use crate::platform::{Address, Given, Session, browser};
+use crate::platform::{Address, Session, browser};
 
 pub fn shell(app: App, page: AnyView) -> AnyView {
     let session = move || app.session.get().and_then(Result::ok).unwrap_or_default();
@@ -52,34 +53,20 @@ fn navigation(app: App, session: &Session) -> AnyView {
             let current = move || app.router.address.with(|address| address.path == path).then_some("page");
             view! { <a href=href aria-current=current>{words}</a> }
         });
-    view! { <nav aria-label="Pages">{links.collect_view()}</nav> }.into_any()
-}
-
-/// Who is reading, and the way out. A link has no account to leave. A token that was refused can be left too.
-fn signed_in(app: App) -> AnyView {
-    let who = match app.session.get() {
-        Some(Ok(Session { reader: Some(reader), .. })) if !reader.link => format!("{}, {}", reader.user, reader.role),
-        Some(Ok(Session { admin: true, .. })) => "admin".into(),
-        Some(Err(_)) if app.router.given.with(|given| given.token.is_some() && !given.is_link) => String::new(),
-        _ => return ().into_any(),
-    };
-    let sign_out = move || app.router.give(Given { token: None, ..app.router.given.get_untracked() });
-    view! { <div class="who"><bdi>{who}</bdi>{button(text("sign-out"), sign_out)}</div> }.into_any()
-}
-
-pub fn sign_in(app: App) -> AnyView {
-    let give = move |token| {
-        let given = app.router.given.get_untracked();
-        // What a broken link left behind would stop a good token too.
-        let kept = if given.is_cut_short() { Given::default() } else { given };
-        app.router.give(Given { token: Some(token), is_link: false, ..kept });
-    };
-    ask("Your token", "64 hex digits", "password", "Sign in", Box::new(give))
+    view! { <nav aria-label="Pages">{links.collect_view()}{super::who_looked::in_navigation(app, session)}</nav> }
+        .into_any()
 }
 
 /// Why the reader cannot come in. One who came by a link meets the box for a token only if they ask for it.
 pub fn shut_out(app: App, trouble: LinkTrouble) -> AnyView {
+    let segments = app.address().segments();
+    let page = PagePath::parse(&segments.iter().map(String::as_str).collect::<Vec<_>>());
+    let is_linked_page = matches!(page, Some(PagePath::Row { .. } | PagePath::Decision { .. }));
     let way_in = match trouble {
+        // No link leads to the staff's pages.
+        LinkTrouble::Missing if !is_linked_page => {
+            return view! { <p class="card" data-verdict="unchecked" role="status">"Sign in to see this page."</p>{sign_in(app)} }.into_any();
+        }
         LinkTrouble::UnknownToken => sign_in(app),
         _ => disclosure(text("link-for-staff"), Box::new(move || sign_in(app))),
     };

@@ -37,6 +37,7 @@ pub(super) fn drawn(
     is_decision: bool,
     extras: &dyn Fn(&Item) -> Extras,
 ) -> [AnyView; 2] {
+    crate::components::drawn_for(&page.shown);
     let mut document = page.shown.document(setting.options());
     let (title, body) = match document.lineage.pop_if(|_| is_decision) {
         _ if page.claims.verdict() == Verdict::Failed => return [().into_any(), ().into_any()],

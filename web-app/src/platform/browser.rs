@@ -21,6 +21,13 @@ thread_local! {
     static TITLE: RefCell<[String; 2]> = const { RefCell::new([String::new(), String::new()]) };
 }
 
+/// The id of the sign-in that this browser holds, from the one cookie that a page can read. It gives no right.
+pub fn sign_in_id() -> Option<String> {
+    let cookies = js_sys::Reflect::get(&document(), &"cookie".into()).ok()?.as_string()?;
+    let mut pairs = cookies.split(';').map(|pair| pair.trim().trim_start_matches("__Host-"));
+    pairs.find_map(|pair| pair.strip_prefix("lineage-signed-in=")).map(String::from)
+}
+
 pub fn set_title(title: &str) {
     retitle(0, title);
 }

@@ -11,7 +11,7 @@ pub mod zone;
 
 pub use access::{Access, Wire};
 pub use draft::Draft;
-pub use storage::{Given, keep_typed, typed};
+pub use storage::{Given, forget_typed, keep_typed, typed};
 
 #[cfg(feature = "ui")]
 pub mod brand;

@@ -38,6 +38,13 @@ pub fn keep_typed(name: &str, text: Option<String>) {
     }
 }
 
+/// What one reader typed is not for the next.
+pub fn forget_typed() {
+    if let Some(tab) = tab() {
+        tab.remove_item(TYPED).ok();
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Given {
     pub token: Option<String>,
@@ -57,9 +64,8 @@ impl Given {
     }
 
     pub fn store(&self) {
-        // What one reader typed is not for the next.
-        if let Some(tab) = tab().filter(|_| Self::stored().unwrap_or_default().token != self.token) {
-            tab.remove_item(TYPED).ok();
+        if Self::stored().unwrap_or_default().token != self.token {
+            forget_typed();
             if self.token.is_none() {
                 super::Draft::forget_all();
             }

@@ -71,9 +71,11 @@ impl Snapshot<'_> {
 }
 
 impl Batch<'_> {
-    /// A link made while the clock ran ahead gets no more than its own life from now.
+    /// A link or a session made while the clock ran ahead gets no more than its own life from now.
     fn shorten_links(&self) -> Result<()> {
-        for terms in Terms::all(self)?.into_iter().filter(|terms| terms.link && terms.created > self.now) {
+        for terms in
+            Terms::all(self)?.into_iter().filter(|terms| (terms.link || terms.session) && terms.created > self.now)
+        {
             let Some(expires) = terms.expires.filter(|expires| *expires > terms.created) else { continue };
             let expires = Time::from_nanos(self.now.nanos() + expires.nanos() - terms.created.nanos());
             Terms { created: self.now, expires: expires.or(Some(self.now)), ..terms }.save(self)?;

@@ -11,6 +11,7 @@ use lineage_api::reads::{Actor, ReadAction, ReadEntry};
 use lineage_proof::log::Kind;
 use lineage_proof::record::{Draft, Tag};
 use lineage_proof::value::{Map, Name, Row, RowKey, Set};
+use lineage_rules::erasure::Scope;
 use lineage_rules::language::State;
 
 use super::Book;
@@ -127,6 +128,21 @@ impl Book<'_> {
         }
     }
 
+    /// For a reply that names a user, a row or a decision, as a hold does.
+    pub(crate) fn note_scope(&self, scope: &Scope) {
+        match scope {
+            Scope::User(user) => self.note_person(user),
+            Scope::Row(key) => self.row(key).iter().for_each(|row| self.note_row(row)),
+            Scope::Decision(effect_id) => {
+                let decision = self.snapshot.or_note(self.effect(effect_id));
+                decision
+                    .iter()
+                    .for_each(|found| self.note_record(&found.record, &vec![true; found.record.parts.len()]));
+            }
+            Scope::Expired(_) | Scope::Postponed(_) => {}
+        }
+    }
+
     pub(crate) fn note_row(&self, row: &Row) {
         self.note(|_| Subjects { rows: vec![row.key.clone()], people: self.people_of(row) });
     }
@@ -182,7 +198,8 @@ impl Book<'_> {
         // A refusal is about whoever would have owned its rows.
         people.extend(record.attempted().flat_map(|row| self.people_of(&row)));
         people.extend(self.versions.intended_owners(record));
-        if people.is_empty() {
+        // Other kinds are sent by staff, and are not about them.
+        if people.is_empty() && matches!(record.kind(), Kind::Decision | Kind::Recorded | Kind::Appeal) {
             let proposers = parts().filter(|part| part.label.tag == Tag::Proposer);
             people.extend(proposers.filter_map(|part| part.value.as_text().cloned()));
         }

@@ -74,11 +74,7 @@ impl View<'_> {
 
     /// To be told of someone's hold or erasure is a look at them.
     fn named(&self, scope: Scope) -> Named {
-        match &scope {
-            Scope::User(user) => self.book.note_person(user),
-            Scope::Row(key) => _ = self.book.row(key).map(|row| self.sight().masked_row(&row)),
-            _ => {}
-        }
+        self.book.note_scope(&scope);
         scope.into()
     }
 

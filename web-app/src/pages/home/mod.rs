@@ -40,7 +40,7 @@ fn signed_out(app: App) -> AnyView {
     view! {
         <div class="narrow">
             <h1>"Sign in"</h1>
-            <p>"Open the link that you were sent, or paste a token. It stays in this tab and goes only to this server."</p>
+            <p>"Open the link that you were sent, or sign in. A token stays in this tab and goes only to this server."</p>
             {shell::sign_in(app)}
         </div>
     }

@@ -67,6 +67,8 @@ fn person(app: App, summary: PersonReply, changes: Changes) -> AnyView {
     let holdable = domains.iter().filter(|held| holding.is_empty() || held.record_count + held.row_count > 0);
     let holds =
         holdable.filter(|held| held.audits || held.may_erase).map(|held| holds::of_domain(app, &user, held, changes));
+    let audited = holding.iter().filter(|held| held.audits);
+    let looks = audited.map(|held| super::who_looked::section(app, &held.domain, &user));
     let may_erase = domains.iter().any(|held| held.may_erase);
     view! {
         <p class="person-lead">{lead}{unsearched}</p>
@@ -76,6 +78,7 @@ fn person(app: App, summary: PersonReply, changes: Changes) -> AnyView {
                 {(!holding.is_empty()).then(|| copy::offer(app, &user, holding.iter().any(|held| held.may_copy)))}
                 {may_erase.then(|| erase::form(app, user.clone(), changes))}
                 {holds.collect_view()}
+                {looks.collect_view()}
             </aside>
         </div>
     }

@@ -22,7 +22,7 @@ pub fn holder(review: &ReviewView, user: &Name) -> AnyView {
     let who = match assignee(review) {
         None => "Nobody has this case.".into_any(),
         Some(assignee) if assignee == user => "You have this case.".into_any(),
-        Some(assignee) => view! { <bdi>{assignee.to_string()}</bdi>" has this case." }.into_any(),
+        Some(assignee) => view! { {crate::components::user(assignee)}" has this case." }.into_any(),
     };
     view! { <span lang="en">{who}{note}</span> }.into_any()
 }

@@ -1,5 +1,6 @@
 //! What a decision used and changed, with labels and units.
 
+use lineage_proof::log::Kind;
 use lineage_proof::value::{Gap, Type, Value};
 use lineage_rules::domain::{Domain, Intent, Source};
 use serde_json::Value as Json;
@@ -42,7 +43,8 @@ impl Fact {
 pub fn given(item: &Item, intent: Option<&Intent>, words: Words) -> Vec<Fact> {
     let whole = from_json(&item.params, None);
     if whole.is_hidden() {
-        return vec![fact(&words.text("inputs"), &whole, None, words)];
+        let note = (whole == Value::WITHHELD && item.kind == Kind::Recorded).then(|| words.text("inputs-not-shared"));
+        return vec![Fact { note, ..fact(&words.text("inputs"), &whole, None, words) }];
     }
     let facts = item.params.as_object().into_iter().flatten().map(|(name, json)| {
         let Some((intent, param)) = intent.and_then(|intent| Some((intent, intent.param(name)?))) else {

@@ -1,0 +1,3 @@
+sign-in-provider = Sign in with your work account
+sign-in-token = Use a token instead
+sign-out-failed = You are still signed in. Try again.

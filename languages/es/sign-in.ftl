@@ -1,0 +1,3 @@
+sign-in-provider = Iniciar sesión con la cuenta de trabajo
+sign-in-token = Usar un token en su lugar
+sign-out-failed = Su sesión sigue abierta. Inténtelo de nuevo.

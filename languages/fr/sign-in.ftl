@@ -1,0 +1,3 @@
+sign-in-provider = Se connecter avec le compte professionnel
+sign-in-token = Utiliser plutôt un jeton
+sign-out-failed = Votre session est toujours ouverte. Réessayez.
