@@ -49,6 +49,7 @@ describe("the npm package", { skip }, () => {
     const { verdict, document } = await api.view(deal);
     assert.equal(verdict, "verified");
     assert.deepEqual(document, await client.decisions(query));
+    assert.match(JSON.stringify((await api.view({ ...deal, lang: "fr" })).document), /Cette demande a été acceptée/);
     const { counterfactual } = await client.decisions({ ...query, withoutEffect: ["e5"], mode: "replay" });
     assert.ok(counterfactual.flipped.length > 0);
     assert.deepEqual((await api.whatIf({ ...deal, without: ["e5"] })).document.counterfactual, counterfactual);

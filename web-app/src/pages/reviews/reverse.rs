@@ -74,7 +74,11 @@ fn what_would_fall(setting: &Setting, answer: &[u8]) -> Result<AnyView, String> 
     }
     let fallen = match cascade.is_empty() {
         true => view! { <p>"No other decision that you see would fall with it."</p> }.into_any(),
-        false => branches(setting, "These would fall with it".into(), &Branch::grow(&grown(cascade), &[])),
+        false => branches(
+            setting,
+            "These would fall with it".into(),
+            &Branch::grow(&grown(cascade), &[], setting.versions.newest(), setting.words()),
+        ),
     };
     let notes = account.notes.into_iter().map(|note| view! { <p class="muted">{note}</p> }).collect_view();
     let changes = account.changed.into_iter().map(|Change { label, value, note }| {
