@@ -62,6 +62,8 @@ test("messages go both ways, files are only ever saved, and an erasure takes bot
   assert.doesNotMatch((await lender.get("pat", "/api/sealed/lender?entity=Account&id=acc-ann")).text, /payslip|Here it is|\.html/);
   assert.doesNotMatch((await lender.get("ann", "/api/sealed/lender?effectId=unscored")).text, /rita|PGh0bWw/);
 
+  assert.match((await lender.get("ann", "decisions?effectId=unscored&format=html")).text, /Send a payslip[^]*Here it is[^]*Attached: .?März &quot;1&quot;.html/);
+
   const path = `${A}/attachments/${sent.effectId}/0`;
   for (const file of [await lender.get("rita", path), await lender.server.get(`${path}?access_token=${token}`)]) {
     assert.deepEqual(file.bytes, PAGE);
@@ -78,12 +80,16 @@ test("messages go both ways, files are only ever saved, and an erasure takes bot
     [[attached("x", Buffer.alloc(0))], 400, /empty/],
     [Array(4).fill(attached("x")), 400, /at most 3/],
     [[attached("x", Buffer.concat([big, PAGE]))], 413, /the limit is/],
+    [[attached("x", big), attached("y", big), attached("z")], 413, /bytes together/],
   ];
   for (const [attachments, status, words] of wrong) await lender.mayNot("ann", "message", { ...reply, attachments }, status, words);
+  const largest = await lender.does("ann", "message", { ...reply, attachments: [attached("x", big), attached("y", big)] });
+  assert.ok((await lender.get("rita", `attachments/${largest.effectId}/1`)).bytes.equals(big));
+  assert.ok((await lender.get("ann", "/api/sealed/lender?effectId=unscored")).bytes.length < 20_000);
   lender.assertSound();
 
   await lender.does("rita", "erase", { user: "rita", reason: "She left" });
-  assertCovers(await said("ann"), read);
+  assertCovers((await said("ann")).slice(0, 2), read);
   await lender.does("rita", "erase", { user: "ann", reason: "Request 1" });
   assert.doesNotMatch(await lender.log(), /payslip|Here it is|\.html|PGh0bWw/);
   assert.match((await lender.get("rita", path)).text, /was erased/);
@@ -184,4 +190,14 @@ test("a what-if without a refused request, or without its appeal, loses what the
     assertCovers(await without(user, "large", "refold"), { state: null });
     assertCovers(await without(user, "unscored", "replay"), { state: { amount: 7777 }, flipped: [] });
   }
+});
+
+test("one person's share of a case is bounded, and does not use up another's", async () => {
+  const lender = await new Lender().serve();
+  const says = (text: string, attachments: Json[] = []): Json => ({ effectId: "unscored", text, attachments });
+  for (const round of [1, 2, 3]) await lender.does("ann", "message", says(`Files ${round}`, ["a", "b", "c"].map((name) => attached(name))));
+  await lender.mayNot("ann", "message", says("More", [attached("a"), attached("b")]), 409, /10 files/);
+  for (const letter of "abcd") await lender.does("ann", "message", says(letter.repeat(20_000)));
+  await lender.mayNot("ann", "message", says("e".repeat(20_000)), 409, /100 kB/);
+  await lender.does("rita", "message", says("e".repeat(20_000), [attached("a"), attached("b")]));
 });

@@ -24,6 +24,7 @@ roles:
     can: [move]
     audits: true
     reverses: true
+    reviews: true
     erases: true
     records: true
 intents:
@@ -166,4 +167,20 @@ test("on a random history, the store's totals and its short way back give what a
   site.addDomain(BANK.replace("sum(p.amount", "sum(p.amount * 2"));
   site.ok("erase", "--domain", "bank", "--user", "bob", "--reason", "Case 1");
   site.ok("verify", site.data);
+});
+
+test("a reviewer's own cases and the unclaimed ones cost the same, however many decisions there are", async (t) => {
+  const costs = [];
+  for (const count of [300, 3_000]) {
+    const opened = await bank(many(count, (n) => line(`d${n}`, "ann", "deposit", { account: "ann", amount: 1 })));
+    const { site, server, staff } = opened;
+    const ann = site.token("bank", "holder", "ann");
+    for (let n = 0; n < 10; n++) await server.post(`${API}/appeal`, ann, { effectId: `d${20 * n}`, statement: "Why?" });
+    for (let n = 0; n < 4; n++) await server.post(`${API}/assign`, staff, { effectId: `d${20 * n}` });
+    const list = (whose: string) => server.get(`${API}/reviews?assigned=${whose}`, staff);
+    assert.deepEqual([(await list("me")).json.lineage.length, (await list("nobody")).json.lineage.length], [4, 6]);
+    costs.push((await bytesRead(opened, () => list("me"))) + (await bytesRead(opened, () => list("nobody"))));
+  }
+  t.diagnostic(`bytes read: ${costs.join(", ")}`);
+  assert.ok(costs[1] < 1.5 * costs[0], String(costs));
 });

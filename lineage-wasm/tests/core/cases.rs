@@ -1,6 +1,7 @@
 //! An operator who holds the key can log any step in a case, and any erasure. The audit catches each that broke a rule.
 
 use lineage_audit::{Report, Subject};
+use lineage_explain::rulebook::Rulebook;
 use lineage_proof::log::Digest;
 use lineage_proof::record::{Draft, Tag};
 use lineage_proof::value::{Name, RowKey, Set, Time, Value};
@@ -214,4 +215,15 @@ fn an_erasure_within_the_time_to_keep_is_reported() {
     };
     assert_fails(&logged_at("2026-05-14T23:59:59Z").claims, Claim::Replayed, 4, "kept until 2026-05-14");
     assert_eq!(logged_at("2026-05-15T00:00:00Z").claims.fault(), None);
+}
+
+#[test]
+fn the_rules_page_tells_what_a_version_changed_about_cases_and_retention() {
+    let rulebook = |keys| Rulebook::of(lender(keys).versions.newest(), true, "en");
+    let changes =
+        rulebook("secondReviewer: true\nretention: {keep: 90 days, erase: 5 years}").changes_since(&rulebook(""));
+    let told = changes[0].after.join(" ");
+    for words in ["a second reviewer", "at least 90 days", "at most 5 years"] {
+        assert!(told.contains(words), "{told}");
+    }
 }

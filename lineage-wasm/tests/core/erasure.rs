@@ -1,5 +1,7 @@
 //! What an erasure takes, and what it leaves.
 
+mod postponed;
+
 use lineage_proof::record::{Closing, Record, Tag};
 use lineage_proof::value::{Name, RowKey, Set, Time, Value};
 use lineage_proof::verify::Verified;
@@ -45,10 +47,14 @@ impl Book {
 
     /// Gives the number of records that lost a part.
     pub fn erase(&mut self, scope: Scope) -> usize {
-        let erasure = Erasure::plan(&self.versions, self, &scope);
+        self.carry_out(Erasure::plan(&self.versions, self, &scope))
+    }
+
+    fn carry_out(&mut self, erasure: Erasure) -> usize {
         for (entry, (record, positions)) in &erasure.parts {
             let (_, sealed) = Verified::seal(record.draft.clone(), *entry, [7; 16], Time::default());
-            let closed = sealed.close(|position| positions.contains(&position).then_some(Closing::Erased)).unwrap();
+            let closing = |at: usize| positions.contains(&at).then_some(Closing::Erased).or(record.parts[at].closed);
+            let closed = sealed.close(closing).unwrap();
             self.records[*entry as usize] = Verified::stored(&closed, *entry, sealed.digest()).unwrap();
         }
         let before = std::mem::replace(&mut self.state, MemoryState::new(self.versions.indexes()));
@@ -155,7 +161,11 @@ intents:
 ";
 
 fn club() -> Book {
-    let mut book = Book::new(CLUB);
+    club_under(CLUB)
+}
+
+fn club_under(source: &str) -> Book {
+    let mut book = Book::new(source);
     let join = |who: &str, name: &str, income: i64, team: &str| json!({"who": who, "name": name, "income": income, "team": team});
     book.propose("j0", "clerk", "join", join("ann", "Annabel Refused", 0, "red"));
     book.propose("j1", "clerk", "join", join("ann", "Annabel", 71_234, "red"));

@@ -22,7 +22,7 @@ pub struct Terms {
     pub domains: Vec<Name>,
     pub role: Name,
     pub user: Name,
-    /// It can only read and appeal.
+    /// It can only read, appeal, and write in its own case.
     pub link: bool,
     /// The digest of the token that made this one.
     pub issuer: Option<Digest>,

@@ -95,9 +95,11 @@ impl Limits<'_> {
         causes
     }
 
-    fn protection(&self, effect_id: &Name) -> Option<Protection> {
+    /// One reversal may concern thousands of decisions, so `read` keeps each record that was fetched.
+    fn protection(&self, effect_id: &Name, read: &mut Map<u64, Option<Verified<Record>>>) -> Option<Protection> {
         let entries = self.trail.posted(Side::Writers, &Key::Effect(effect_id.clone()));
-        let records: Vec<_> = entries.into_iter().filter_map(|entry| self.trail.record(entry)).collect();
+        let fetch = |entry| read.entry(entry).or_insert_with(|| self.trail.record(entry)).clone();
+        let records: Vec<_> = entries.into_iter().filter_map(fetch).collect();
         let decision = records.iter().find(|record| record.effect_id() == *effect_id)?;
         let case = Case::new(decision, records.iter().map(|record| &**record));
         let mut causes = self.own_causes(decision);
@@ -140,11 +142,12 @@ impl Erasure {
             return waiting;
         }
         let mut cases = Map::<Name, Option<Protection>>::default();
+        let mut read = Map::default();
         // In edition 2 an erased row drops out of a total with no error, so a total that stays would read as a lie.
         // What it may have counted therefore stays as long as it does.
         let mut counted = Map::<Hop, BTreeSet<Cause>>::default();
         for (record, positions) in self.parts.values_mut().rev() {
-            let case = cases.entry(case_of(record)).or_insert_with_key(|case| limits.protection(case));
+            let case = cases.entry(case_of(record)).or_insert_with_key(|case| limits.protection(case, &mut read));
             let mut causes = limits.own_causes(record);
             causes.extend(case.iter().flat_map(|case| case.causes.iter().cloned()));
             let is_taken = self.taken.contains(&record.effect_id());

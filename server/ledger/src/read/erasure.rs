@@ -5,11 +5,10 @@ use std::collections::BTreeSet;
 use lineage_api::Wait;
 use lineage_proof::log::Kind;
 use lineage_proof::record::{Disclosed, Label, Record, Tag};
-use lineage_proof::value::{Name, RowKey};
+use lineage_proof::value::{Map, Name, RowKey, Set};
 use lineage_rules::domain::FailingRule;
 use lineage_rules::engine::{Key, Side};
 use lineage_rules::erasure::{Erasure, Waiting};
-use lineage_rules::language::State;
 use serde::{Deserialize, Serialize};
 
 use super::View;
@@ -108,29 +107,40 @@ impl View<'_> {
         })
     }
 
-    /// Every reversal decides again all that followed the earlier ones, and is refused if that needs an erased value.
-    fn reversal_warning(&self, erasure: &Erasure) -> Result<Option<String>> {
+    /// The rows on which a standing decision loses a value, after an earlier decision there was reversed.
+    fn rows_past_reversing(&self, erasure: &Erasure) -> Result<BTreeSet<RowKey>> {
         let (book, db) = (&self.book, self.book.snapshot.db);
         let reversals = BTreeSet::from_iter(db.posted(Posting::Reversals(&book.name))?);
-        let mut blocked = BTreeSet::new();
-        let is_decided_again = |record: &Record| record.kind() == Kind::Decision && record.stands();
-        let mut looked_at = BTreeSet::new();
-        // Newest first, so that each row is looked at once, with the last decision that loses a value.
-        for (decision, _) in erasure.parts.values().rev().filter(|_| !reversals.is_empty()) {
-            if !is_decided_again(decision) || !book.stands(&decision.effect_id()) {
-                continue;
+        let decisions = erasure.parts.values().map(|(record, _)| record).filter(|_| !reversals.is_empty());
+        let decisions: Vec<_> = decisions.filter(|record| record.kind() == Kind::Decision && record.stands()).collect();
+        let rows_of = |decision: &Record| -> Vec<RowKey> {
+            decision.parts.iter().filter(|part| part.label.tag.is_identity()).filter_map(|part| part.row()).collect()
+        };
+        // One reversal may join thousands of the rows, so each is read once.
+        let mut targets = Map::<u64, u64>::default();
+        let mut undone = Set::<Name>::default();
+        let mut first_reversed = Map::<RowKey, u64>::default();
+        for row in BTreeSet::from_iter(decisions.iter().flat_map(|decision| rows_of(decision))) {
+            let lineage = db.posted(Posting::Need(&book.name, Side::Writers, &Key::Row(row.clone())))?;
+            let met: Vec<_> = lineage.into_iter().filter(|entry| reversals.contains(entry)).collect();
+            for reversal in book.load(met.iter().copied().filter(|entry| !targets.contains_key(entry)))? {
+                let Disclosed::Open(target) = reversal.record.target() else { continue };
+                undone.extend(reversal.record.undone().named.into_iter().cloned());
+                targets.extend(book.effect(target)?.map(|target| (reversal.record.index, target.record.index)));
             }
-            let rows = decision.parts.iter().filter(|part| part.label.tag.is_identity()).filter_map(|part| part.row());
-            for row in rows.filter(|row| looked_at.insert(row.clone())) {
-                let lineage = db.posted(Posting::Need(&book.name, Side::Writers, &Key::Row(row.clone())))?;
-                for reversal in book.load(lineage.into_iter().filter(|entry| reversals.contains(entry)))? {
-                    let Disclosed::Open(target) = reversal.record.target() else { continue };
-                    if book.effect(target)?.is_some_and(|target| target.record.index < decision.index) {
-                        blocked.insert(row.clone());
-                    }
-                }
-            }
+            first_reversed.extend(met.iter().filter_map(|entry| targets.get(entry)).min().map(|first| (row, *first)));
         }
+        let standing = decisions.into_iter().filter(|decision| !undone.contains(&decision.effect_id()));
+        let blocked = standing.flat_map(|decision| {
+            let follows_one = |row: &RowKey| first_reversed.get(row).is_some_and(|first| *first < decision.index);
+            rows_of(decision).into_iter().filter(follows_one).collect::<Vec<_>>()
+        });
+        Ok(blocked.collect())
+    }
+
+    /// Every reversal decides again all that followed the earlier ones, and is refused if that needs an erased value.
+    fn reversal_warning(&self, erasure: &Erasure) -> Result<Option<String>> {
+        let blocked = self.rows_past_reversing(erasure)?;
         let sight = self.sight();
         let seen: Vec<_> = blocked.iter().filter(|row| sight.sees_row(row)).take(5).map(RowKey::to_string).collect();
         let rows = match (seen.join(", "), blocked.len() - seen.len()) {
