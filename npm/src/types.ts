@@ -16,6 +16,8 @@ export interface Finding {
   reason: string;
   /** The entry at fault. */
   entry: number | null;
+  /** Of `nothingNewer`, if it holds: the time up to which it does. */
+  asOf?: string;
   /** Of `witnessed`: how many entries a quorum has seen, and what each witness said. */
   vouched?: { size: number; by: { name: string; size: number; at: string }[]; policyGiven: boolean };
   /** Of `logged`: the origins that the log went on from. */

@@ -106,6 +106,23 @@ test("a review, its decision, a reversal and an erasure leave every revision tru
   }
 });
 
+test("the second verifier fails a stale revision, one that is not the last, and one of another history", async () => {
+  const { index: earlier } = readBundle(await page(OF_ROW)).cover;
+  await post("exec/publish_task", "customer", { params: { taskId: "since", title: "Task", budget: 5 } });
+  await nextSecond();
+  const bundle = readBundle(await page(OF_ROW));
+  const twin = new Site();
+  twin.env.LINEAGE_KEY_FILE = join(site.data, "signing.key");
+  const [token, other] = [twin.tell("deals").token("deals", "auditor", "audrey"), await twin.serve()];
+  const { index: foreign } = readBundle((await other.get(`/api/sealed/deals?${OF_ROW}`, token)).bytes).cover;
+  await other.stop();
+  const served = (index: Json): Promise<number> => nothingNewer(key, "deals", writeBundle({ ...bundle, cover: { ...bundle.cover, index } }), ROW);
+  await served(bundle.cover.index);
+  await assert.rejects(served({ ...bundle.cover.index, proof: earlier.proof }), /not the last/);
+  await assert.rejects(served(earlier), { claim: "nothingNewer" });
+  await assert.rejects(served(foreign), /another history/);
+});
+
 test("evidence and an export carry it, and a file of an earlier size does not claim it", async () => {
   const standingOf = async (query: string, token: string): Promise<string> => {
     const { bytes } = await server.get(`/api/agent/deals/decisions?format=evidence&${query}`, token);
@@ -113,6 +130,7 @@ test("evidence and an export carry it, and a file of an earlier size does not cl
   };
   for (const query of ["entity=Deal&id=42", "effectId=e29"]) assert.equal(await standingOf(query, tokens.customer), "holds", query);
   assert.equal(await standingOf("", tokens.auditor), "holds");
+  assert.equal(newer(audit(site, server.url, "--token", tokens.auditor, "--since", "file.evidence")[1]).standing, "holds");
   for (const query of ["", "entity=Deal&id=42&size=8"]) assert.equal(await standingOf(query, tokens.customer), "notChecked", query);
   site.ok("export", "public", "--domain", "deals", "--role", "auditor");
   assert.equal(newer(audit(site, "public")[1]).standing, "holds");

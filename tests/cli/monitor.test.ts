@@ -19,6 +19,13 @@ const task = (id: string): Json => ({
   id, at: "2026-06-01T09:00:00Z", user: "other", role: "customer", intent: "publish_task", params: { taskId: id, title: "Task", budget: 5 },
 });
 
+const WALLETS = `domain: wallets
+entities: {Wallet: {owner: [holder], fields: {holder: text, cash: {type: number, personal: true}}}}
+intents:
+  open: {params: {}, effects: [{add: Wallet, set: {holder: me.id, cash: 100}}]}
+  pay: {params: {from: Wallet}, effects: [{replace: from.cash, with: from.cash - 1}]}
+roles: {holder: {can: [open, pay], sees: {Wallet: {rows: own, fields: all}}}, auditor: {audits: true}}`;
+const by = (id: string, intent: string, params: Json): Json => ({ id, at: "2026-06-01T09:00:00Z", user: "bob", role: "holder", intent, params });
 const hex = (text: string): string => `x'${Buffer.from(text).toString("hex")}'`;
 
 /** A log, its server, and a monitor's folder. */
@@ -138,19 +145,45 @@ test("a correction and a hold outlast a restart, and an erasure that breaks the 
 });
 
 test("a record that reads an erased value passes after a restart", async () => {
-  const source = `domain: wallets
-entities: {Wallet: {owner: [holder], fields: {holder: text, cash: {type: number, personal: true}}}}
-intents:
-  open: {params: {}, effects: [{add: Wallet, set: {holder: me.id, cash: 100}}]}
-  pay: {params: {from: Wallet}, effects: [{replace: from.cash, with: from.cash - 1}]}
-roles: {holder: {can: [open, pay], sees: {Wallet: {rows: own, fields: all}}}, auditor: {audits: true}}`;
-  const by = (id: string, intent: string, params: Json): Json => ({ id, at: "2026-06-01T09:00:00Z", user: "bob", role: "holder", intent, params });
-  const watched = await Watched.of(new Site().addDomain(source).importLines("wallets", [by("w", "open", {})]), "wallets");
+  const watched = await Watched.of(new Site().addDomain(WALLETS).importLines("wallets", [by("w", "open", {})]), "wallets");
   watched.round();
   watched.site.ok("erase", "--domain", "wallets", "--user", "bob", "--reason", "Asked");
   watched.round();
   watched.site.importLines("wallets", [by("p", "pay", { from: "w" })]);
   assert.equal(watched.round().counts.decided, 1);
+  await watched.server.stop();
+});
+
+test("an erasure in the middle of a round, or of a plain audit, is no fault", async () => {
+  for (const flags of [["--follow", "--once"], []]) {
+    // Bob's wallets come after the first 256 entries, which are all that the first reply holds.
+    const lines = Array.from({ length: 261 }, (_, n) => ({ ...by(`w${n}`, "open", {}), user: n < 258 ? "ann" : "bob" }));
+    const watched = await Watched.of(new Site().addDomain(WALLETS).importLines("wallets", lines), "wallets");
+    const relay = await mock(async (url) => {
+      const { status, bytes } = await watched.server.get(url.pathname + url.search, watched.token);
+      if (!url.pathname.endsWith("/range") || Number(url.searchParams.get("from")) > 0) return { status, body: bytes };
+      watched.site.ok("erase", "--domain", "wallets", "--user", "bob", "--reason", "Asked");
+      const first = readBundle(bytes);
+      return { status, body: writeBundle({ ...first, runs: first.runs.slice(0, 1) }) };
+    });
+    const state = flags.length > 0 ? ["--state", watched.state] : [];
+    assertExits(await runBeside(["verify", relay, "--token", watched.token, ...flags, ...state]), 0, /entries 0 to 262 check out|The bytes of 263 records/);
+    await watched.server.stop();
+  }
+});
+
+test("it follows a change of key, and holds the log to a policy", async () => {
+  const watched = await Watched.of(new Site().tell("deals"));
+  const { site } = watched;
+  const { fullKey } = JSON.parse(site.ok("key", "next", "next.key", "--json"));
+  site.ok(...watched.args(), "--once", "--key", fullKey);
+  site.ok("key", "rotate", "next.key");
+  site.importLines("deals", [task("after")]);
+  const round = watched.round();
+  assert.deepEqual([round.verdict, round.keyGiven, round.counts.replayed], ["verified", true, 1]);
+  site.ok(...watched.args(), "--once", "--key", fullKey);
+  const policy = site.write("policy", `witness absent ${new Site().key()}\nquorum absent\n`);
+  assertExits(site.run(...watched.args(), "--once", "--policy", policy), 3, /Witnessed fails/);
   await watched.server.stop();
 });
 

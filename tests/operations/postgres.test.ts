@@ -15,7 +15,7 @@ test("migrate keeps the root, the tokens and every answer, and closes the old co
   const old = await site.serve();
   assert.match(site.ok("migrate", "--database", database), /^Moved \d+ entries/);
   const moved = await site.serve("--database", database);
-  for (const path of ["/tlog/checkpoint", "/api/document/invest/decisions", "/api/agent/invest/world"]) {
+  for (const path of ["/tlog/checkpoint", "/tlog/index/checkpoint", "/api/document/invest/decisions", "/api/agent/invest/world"]) {
     const [before, after] = [await old.get(path, broker.auditor), await moved.get(path, broker.auditor)];
     assert.deepEqual([after.status, after.text], [200, before.text]);
   }

@@ -150,6 +150,7 @@ test("verify catches each edit to a derived table, and rebuild mends it", async 
     "a posting added": "INSERT INTO postings VALUES (7, 7)",
     "no postings": "DELETE FROM postings",
     "a group emptied": "DELETE FROM members WHERE key = (SELECT min(key) FROM members)",
+    "no cells": "DELETE FROM cells",
     "a tile": "UPDATE tiles SET hashes = x'00'",
   };
   for (const [name, edit] of Object.entries(edits)) {

@@ -1,6 +1,11 @@
 //! A client of C2SP's tlog-tiles. A host may drop a partial tile once the full one exists, and prune the oldest tiles.
 
-use crate::tiles::{self, Tile, WIDTH};
+use std::ops::Range;
+
+use lineage_proof::log::Digest;
+use lineage_proof::value::Map;
+
+use crate::tiles::{self, Tile, Tree, WIDTH};
 use crate::{CheckError, Transport};
 
 /// Where a log's checkpoint and tiles lie.
@@ -33,6 +38,11 @@ impl<'a, T: Transport> TileHost<'a, T> {
         Self { transport, prefix: "/tlog" }
     }
 
+    /// The log of a server's index of heads.
+    pub fn of_index(transport: &'a T) -> Self {
+        Self { transport, prefix: "/tlog/index" }
+    }
+
     /// A host whose address is the log's prefix itself, such as a mirror.
     pub fn at_prefix(transport: &'a T) -> Self {
         Self { transport, prefix: "" }
@@ -56,6 +66,25 @@ impl<'a, T: Transport> TileHost<'a, T> {
                 full => Ok(cut_to(tile, full?)),
             },
             found => found,
+        }
+    }
+
+    /// The roots over some spans of the tree of `size`. A false tile only gives a proof that fails.
+    pub async fn roots(&self, size: u64, spans: Vec<Range<u64>>) -> Result<Vec<Digest>, CheckError> {
+        let mut held: Map<(u32, u64), Vec<Digest>> = Map::default();
+        loop {
+            let read = |level, positions: Range<u64>| {
+                let place = (level, positions.start / WIDTH);
+                let hashes = held.get(&place).ok_or(place)?.iter().skip((positions.start % WIDTH) as usize);
+                Ok(hashes.take((positions.end - positions.start) as usize).copied().collect())
+            };
+            let (level, number) = match Tree::new(read).roots(spans.clone()) {
+                Ok(roots) => return Ok(roots),
+                Err(place) => place,
+            };
+            let tile = Tile::in_tree(Some(level), number, size);
+            let tile = tile.ok_or_else(|| CheckError::Unusable("a tile lies outside the tree".into()))?;
+            held.insert((level, number), tiles::hashes(&self.tile(tile).await?).unwrap_or_default());
         }
     }
 

@@ -17,6 +17,8 @@ pub struct Trust {
     pub key_given: bool,
     /// The last checkpoint seen.
     pub checkpoint: Option<String>,
+    /// A checkpoint of the index of heads, seen with it. A full audit holds the index to that.
+    pub index_checkpoint: Option<String>,
     /// Whether a browser kept that checkpoint unasked. It then gives way to a log that says openly what it has lost.
     pub is_remembered: bool,
     /// What the log had said of its key by that checkpoint, once it is admitted.

@@ -146,6 +146,9 @@ fn in_words(Round { from, report, .. }: &Round) -> String {
     for reset in &report.clock_resets {
         words += &format!(" Entry {} set the log's clock back to {}.", reset.entry, reset.to);
     }
+    if report.claims.holds(Claim::Witnessed) {
+        words += &format!(" {}", report.claims.get(Claim::Witnessed).reason);
+    }
     match report.claims.as_of() {
         Some(as_of) => format!("{words} The index is true as of {as_of}."),
         None => format!("{words} {}", report.claims.get(Claim::NothingNewer).reason),

@@ -29,7 +29,7 @@ pub struct Args {
     #[arg(long, value_name = "KEY")]
     witness: Vec<VerifierKey>,
     /// A C2SP tlog-policy file, whose quorum of witnesses must have cosigned the log
-    #[arg(long, value_name = "FILE", conflicts_with = "follow")]
+    #[arg(long, value_name = "FILE")]
     policy: Option<PathBuf>,
     /// Only this domain; repeatable
     #[arg(long)]

@@ -11,14 +11,18 @@ mod retention;
 mod run;
 
 use history::History;
-use lineage_proof::log::{Checkpoint, VerifierKey};
+use lineage_proof::log::Checkpoint;
 use lineage_proof::record::bundle::Bundle;
 use lineage_proof::value::Name;
-use lineage_proof::verify::{Extension, Fault, IndexCheckpoint, KeySource, Sweep, Verified};
+use lineage_proof::verify::{Claim, Extension, Fault, IndexCheckpoint, KeySource, Sweep, Verified};
 pub use monitor::{Change, FaultProof, Monitor, Round};
 pub use report::{Counts, Report, Skipped};
 
-use super::CheckError;
+use super::{CheckError, Trust};
+
+/// An erasure made during an audit takes parts of records that have yet to be fetched, and is itself logged after the
+/// audit's checkpoint. So the audit goes on to a newer checkpoint, this many times at most.
+const EXTENSIONS: usize = 5;
 
 pub struct Audit {
     domain: Name,
@@ -29,6 +33,11 @@ pub struct Audit {
     history: History,
 }
 
+fn index_of(first: &Bundle, trust: &Trust) -> Result<Option<IndexCheckpoint>, Fault> {
+    let carried = first.cover.index.as_ref().zip(trust.key.as_ref());
+    carried.map(|(carried, key)| IndexCheckpoint::open(&carried.checkpoint, key)).transpose()
+}
+
 impl Audit {
     /// Takes what [`super::Trust::admit`] gave.
     pub fn new(domain: &str, (checkpoint, extends): (Verified<Checkpoint>, Option<Extension>), key: KeySource) -> Self {
@@ -36,12 +45,22 @@ impl Audit {
         Self { domain: domain.into(), checkpoint, extends, key, sweep, history: History::default() }
     }
 
-    /// Checks the index of heads too, if the first bundle comes with it. `key` is the log's.
-    pub fn with_index(mut self, first: &Bundle, key: Option<&VerifierKey>) -> Result<Self, Fault> {
-        if let Some((carried, key)) = first.cover.index.as_ref().zip(key) {
-            self.sweep.derive_index(Some(IndexCheckpoint::open(&carried.checkpoint, key)?));
+    /// Checks the index of heads too, if the first bundle comes with it. `trust` has admitted that bundle.
+    pub fn with_index(mut self, first: &Bundle, trust: &Trust) -> Result<Self, Fault> {
+        let Some((index, key)) = index_of(first, trust)?.zip(trust.key.as_ref()) else { return Ok(self) };
+        self.sweep.derive_index(Some(index));
+        if let Some(note) = &trust.index_checkpoint {
+            let earlier = key.all().find_map(|key| IndexCheckpoint::open(note, key).ok());
+            let other = || Claim::NothingNewer.fails(None, "the index that was seen before is not this log's");
+            self.sweep.hold_index_to(earlier.ok_or_else(other)?);
         }
         Ok(self)
+    }
+
+    /// Goes on to the checkpoints of `first`, of which the main one has been proved to extend the audit's.
+    fn advance(&mut self, checkpoint: Verified<Checkpoint>, index: Option<IndexCheckpoint>) {
+        self.checkpoint = checkpoint.clone();
+        self.sweep.advance(checkpoint, index);
     }
 
     /// How many entries have been checked, and how many there are.

@@ -4,7 +4,7 @@ use std::future::poll_fn;
 use std::pin::pin;
 use std::task::Poll;
 
-use lineage_api::parameter::INDEX;
+use lineage_api::parameter::{FROM, INDEX, SINCE};
 use lineage_proof::log::Kind;
 use lineage_proof::record::bundle::Bundle;
 use lineage_proof::verify::{Claim, Fault, leaf_hashes};
@@ -12,7 +12,7 @@ use lineage_rules::whatif::Held;
 
 use super::earlier::{Deferred, Earlier};
 use super::history::Watcher;
-use super::{Audit, Report};
+use super::{Audit, EXTENSIONS, Report, index_of};
 use crate::tiles::{self, Tile};
 use crate::{CheckError, Client, TileHost, Transport};
 
@@ -29,40 +29,56 @@ impl<T: Transport> Client<T> {
         mut progress: impl FnMut(u64, u64),
     ) -> Result<Report, CheckError> {
         let since = self.trust.size().map(|size| ("since", size.to_string()));
-        let mut bundle = self.range(since.into_iter().chain([INDEX.is(1)]).collect()).await?;
+        let bundle = self.range(since.into_iter().chain([INDEX.is(1)]).collect()).await?;
         let audit = Audit::new(&self.domain, self.trust.admit(&bundle)?, self.trust.key_source());
-        let mut audit = audit.with_index(&bundle, self.trust.key.as_deref())?;
+        let mut audit = audit.with_index(&bundle, &self.trust)?;
         audit.history.watcher = watcher;
-        let index = bundle.cover.index.as_ref().map(|_| INDEX.is(1));
         let backing = self.trust.backing_of(&audit.checkpoint, &bundle.cover)?;
         let work = async {
-            loop {
-                let (size, sent) = (audit.checkpoint.size, bundle.runs.iter().map(|run| run.items.len() as u64));
-                let from = audit.progress().0 + sent.sum::<u64>();
-                let is_last = from >= size || bundle.runs.is_empty();
-                let pairs = [("from", from.to_string()), ("size", size.to_string())];
-                let mut next = pin!(self.range(pairs.into_iter().chain(index.clone()).collect()));
-                // One poll sends the request, so that the server works while this bundle is checked.
-                let early =
-                    poll_fn(|cx| Poll::Ready(if is_last { Poll::Pending } else { next.as_mut().poll(cx) })).await;
-                if let Err(fault) = audit.take(&bundle) {
-                    return Err(self.pinpoint(fault, &bundle, size).await.into());
+            self.take_from(&mut audit, bundle, &mut progress).await?;
+            for _ in 0..EXTENSIONS {
+                if !audit.sweep.awaits_erasure() {
+                    break;
                 }
-                progress(from, size);
-                bundle = match early {
-                    _ if is_last => return Ok(()),
-                    Poll::Ready(next) => next?,
-                    Poll::Pending => next.await?,
-                };
+                let taken = audit.sweep.taken();
+                let first = self.range(vec![FROM.is(taken), SINCE.is(audit.checkpoint.size), INDEX.is(1)]).await?;
+                audit.advance(self.trust.admit(&first)?.0, index_of(&first, &self.trust)?);
+                self.take_from(&mut audit, first, &mut progress).await?;
             }
+            self.deferred(&mut audit).await
         };
-        let stopped = match work.await {
-            Ok(()) => self.deferred(&mut audit).await.err(),
-            Err(error) => Some(error),
-        };
+        let stopped = work.await.err();
         let mut report = audit.finish(stopped);
         backing.claim(&mut report.claims, None);
         Ok(report)
+    }
+
+    /// Takes `bundle`, and all after it up to the audit's checkpoint.
+    async fn take_from(
+        &self,
+        audit: &mut Audit,
+        mut bundle: Bundle,
+        progress: &mut impl FnMut(u64, u64),
+    ) -> Result<(), CheckError> {
+        let index = bundle.cover.index.as_ref().map(|_| INDEX.is(1));
+        loop {
+            let (size, sent) = (audit.checkpoint.size, bundle.runs.iter().map(|run| run.items.len() as u64));
+            let from = audit.progress().0 + sent.sum::<u64>();
+            let is_last = from >= size || bundle.runs.is_empty();
+            let pairs = [("from", from.to_string()), ("size", size.to_string())];
+            let mut next = pin!(self.range(pairs.into_iter().chain(index.clone()).collect()));
+            // One poll sends the request, so that the server works while this bundle is checked.
+            let early = poll_fn(|cx| Poll::Ready(if is_last { Poll::Pending } else { next.as_mut().poll(cx) })).await;
+            if let Err(fault) = audit.take(&bundle) {
+                return Err(self.pinpoint(fault, &bundle, size).await.into());
+            }
+            progress(from, size);
+            bundle = match early {
+                _ if is_last => return Ok(()),
+                Poll::Ready(next) => next?,
+                Poll::Pending => next.await?,
+            };
+        }
     }
 
     pub(crate) async fn range(&self, pairs: Vec<(&str, String)>) -> Result<Bundle, CheckError> {

@@ -31,7 +31,7 @@ fn audit(mut opened: OpenedFile, mut progress: impl FnMut(u64, u64)) -> Result<S
     let admitted = opened.trust.admit(&opened.first)?;
     let backing = opened.trust.backing_of(&admitted.0, &opened.first.cover)?;
     let audit = Audit::new(&opened.file.manifest.domain, admitted, opened.key);
-    let mut audit = audit.with_index(&opened.first, opened.trust.key.as_deref())?;
+    let mut audit = audit.with_index(&opened.first, &opened.trust)?;
     let taken = opened.file.bundles.iter().try_for_each(|bundle| {
         audit.take(&Bundle::from_bytes(bundle)?)?;
         let (done, size) = audit.progress();

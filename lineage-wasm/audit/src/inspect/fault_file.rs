@@ -1,14 +1,14 @@
 //! A monitor's fault file: two signed checkpoints of one log that cannot both be true. `docs/monitor.md` has the layout.
 
 use lineage_proof::heads;
-use lineage_proof::log::{Checkpoint, Digest, Note, VerifierKey, merkle};
+use lineage_proof::log::{Checkpoint, Digest, LogKey, Note, merkle};
 use lineage_proof::value::Name;
-use lineage_proof::verify::{Claim, Fault, open_checkpoint};
+use lineage_proof::verify::{Claim, Fault, Verified, open_checkpoint};
 use serde::{Deserialize, Serialize};
 
 use super::{Inspection, Section};
 use crate::{CheckError, Trust};
-use lineage_reader::FRESH;
+use lineage_reader::{FRESH, open_earlier};
 
 const VERSION: u32 = 1;
 
@@ -32,10 +32,18 @@ pub struct Fork {
     pub proof: Vec<Digest>,
 }
 
+/// The main log's checkpoint may be an earlier key's, up to the size at which that was retired.
+fn open(note: &str, key: &LogKey) -> Option<Verified<Checkpoint>> {
+    open_earlier(note, key).or_else(|_| open_checkpoint(note, &key.for_log(heads::LOG))).ok()
+}
+
 impl Fork {
-    /// Why the two cannot both be true, if `key` signed both and they cannot.
-    fn contradiction(&self, key: &VerifierKey) -> Option<String> {
-        let (earlier, later) = (open_checkpoint(&self.earlier, key).ok()?, open_checkpoint(&self.later, key).ok()?);
+    /// Why the two cannot both be true, if the log signed both and they cannot.
+    fn contradiction(&self, key: &LogKey) -> Option<String> {
+        let (earlier, later) = (open(&self.earlier, key)?, open(&self.later, key)?);
+        if earlier.origin != later.origin {
+            return None;
+        }
         let (origin, size) = (&earlier.origin, earlier.size);
         let root = if size == later.size { Some(later.root) } else { self.root };
         let is_in_later =
@@ -43,7 +51,8 @@ impl Fork {
         if root.is_some_and(|root| root != earlier.root && is_in_later(&root)) {
             return Some(format!("{origin} has signed two histories of its first {size} entries"));
         }
-        let dated = |checkpoint: &Checkpoint| Note::parse(&checkpoint.note).and_then(|note| note.cosigned_at(key)).ok();
+        let index_key = key.for_log(heads::LOG);
+        let dated = |of: &Checkpoint| Note::parse(&of.note).and_then(|note| note.cosigned_at(&index_key)).ok();
         let seconds = dated(&later)?.checked_sub(dated(&earlier)?)?;
         (later.size < size && seconds > FRESH.unsigned_abs()).then(|| {
             format!(
@@ -66,10 +75,14 @@ impl FaultFile {
 
     /// The fault that it proves against the key of `trust`, or with none against the key that it names.
     pub fn confirm(&self, trust: &Trust) -> Option<Fault> {
-        let key = trust.key.clone().or_else(|| self.key.parse().ok())?;
+        let mut key = trust.key.clone().or_else(|| self.key.parse().ok())?;
         let fork = self.fork.as_ref()?;
-        let reason = fork.contradiction(&key).or_else(|| fork.contradiction(&key.for_log(heads::LOG)))?;
-        Some(Claim::NotRewritten.fails(None, format!("{reason}, under the key {key}")))
+        // A forged succession is passed over, and then the checkpoint that rests on it does not open.
+        for note in [&fork.earlier, &fork.later] {
+            _ = key.follow(note);
+        }
+        let reason = fork.contradiction(&key)?;
+        Some(Claim::NotRewritten.fails(None, format!("{reason}, under the key {}", *key)))
     }
 }
 

@@ -46,7 +46,9 @@ impl Inspection {
         let note = match Evidence::read(file) {
             Ok(evidence) => {
                 self.trust.key.get_or_insert(evidence.key.into());
-                Bundle::from_bytes(evidence.bundles.first().copied().unwrap_or_default())?.checkpoint
+                let first = Bundle::from_bytes(evidence.bundles.first().copied().unwrap_or_default())?;
+                self.trust.index_checkpoint = first.cover.index.map(|index| index.checkpoint);
+                first.checkpoint
             }
             Err(EvidenceError::Foreign | EvidenceError::CutOff(0)) => {
                 let text = String::from_utf8_lossy(file);

@@ -1,14 +1,10 @@
 //! A whole log's witnesses, and what it has logged of its key.
 
-use std::ops::Range;
-
 use lineage_proof::log::{Checkpoint, Digest, KeyStatement, LogKey, Succession, merkle};
 use lineage_proof::record::bundle::{Cosigned, Witnessing};
-use lineage_proof::value::Map;
 use lineage_proof::verify::{Claim, Claims, Fault, check_cosigned};
 
 use super::Inspection;
-use crate::tiles::{self, Tile, Tree, WIDTH};
 use crate::{Backing, CheckError, Signed, TileHost, Transport};
 
 /// A server keeps one for each witness, and one more.
@@ -18,21 +14,7 @@ const MAX_COSIGNED: usize = 130;
 async fn proof_between(host: &TileHost<'_, impl Transport>, one: u64, other: u64) -> Result<Vec<Digest>, CheckError> {
     let (old, size) = (one.min(other), one.max(other));
     let path = if old == 0 || old == size { Vec::new() } else { merkle::consistency_path(old, size) };
-    let mut held: Map<(u32, u64), Vec<Digest>> = Map::default();
-    loop {
-        let read = |level, positions: Range<u64>| {
-            let place = (level, positions.start / WIDTH);
-            let hashes = held.get(&place).ok_or(place)?.iter().skip((positions.start % WIDTH) as usize);
-            Ok(hashes.take((positions.end - positions.start) as usize).copied().collect())
-        };
-        let (level, number) = match Tree::new(read).roots(path.clone()) {
-            Ok(proof) => return Ok(proof),
-            Err(place) => place,
-        };
-        let tile = Tile::in_tree(Some(level), number, size);
-        let tile = tile.ok_or_else(|| CheckError::Unusable("a tile lies outside the tree".into()))?;
-        held.insert((level, number), tiles::hashes(&host.tile(tile).await?).unwrap_or_default());
-    }
+    host.roots(size, path).await
 }
 
 /// The log's key records, from entry `first` on, must be just those of the statements that its checkpoint carries.

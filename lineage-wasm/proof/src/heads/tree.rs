@@ -49,14 +49,15 @@ struct KeptCell {
     salt: Salt,
     id: IdHash,
     cell: Cell,
-    /// The links that no record has continued yet.
+    /// The links that no record had continued when the block was read, sorted. A reversal may have many thousands.
     open: Vec<OpenLink>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct OpenLink {
-    position: usize,
     row: RowHash,
+    position: usize,
+    is_continued: bool,
 }
 
 /// Tells apart the rows of one record. It is salted, so nobody can choose two ids that share one.
@@ -72,7 +73,9 @@ impl KeptCell {
         let cell = Cell { links: effects.links.iter().map(|link| link.salt_bit).collect(), ..Cell::default() };
         let mut kept = Self { entry: effects.entry, salt: effects.salt, id: effects.id, cell, open: Vec::new() };
         let rows = effects.links.iter().enumerate().filter_map(|(position, link)| Some((position, link.row.as_ref()?)));
-        kept.open = rows.map(|(position, row)| OpenLink { position, row: kept.hash_of(row) }).collect();
+        kept.open =
+            rows.map(|(position, row)| OpenLink { row: kept.hash_of(row), position, is_continued: false }).collect();
+        kept.open.sort_unstable();
         kept
     }
 
@@ -87,7 +90,9 @@ impl KeptCell {
     /// Two slots may hold the row.
     fn continue_row(&mut self, row: &RowKey) {
         let row = self.hash_of(row);
-        for link in self.open.extract_if(.., |link| link.row == row) {
+        let first = self.open.partition_point(|link| link.row < row);
+        for link in self.open[first..].iter_mut().take_while(|link| link.row == row).filter(|link| !link.is_continued) {
+            link.is_continued = true;
             self.cell.links.get_mut(link.position).into_iter().for_each(|bit| *bit ^= 1);
         }
     }
@@ -123,8 +128,9 @@ impl Block {
         for kept in &self.cells {
             kept.cell.put_leaf(&mut out, &kept.salt, kept.entry);
             out.extend(kept.id);
-            put_number(&mut out, kept.open.len() as u64);
-            for link in &kept.open {
+            let open = || kept.open.iter().filter(|link| !link.is_continued);
+            put_number(&mut out, open().count() as u64);
+            for link in open() {
                 put_number(&mut out, link.position as u64);
                 out.extend(link.row);
             }
@@ -144,7 +150,7 @@ impl Block {
                 open: Vec::new(),
             };
             for _ in 0..cursor.number::<u32>()? {
-                kept.open.push(OpenLink { position: cursor.number()?, row: cursor.array()? });
+                kept.open.push(OpenLink { position: cursor.number()?, row: cursor.array()?, is_continued: false });
             }
             block.cells.push(kept);
         }

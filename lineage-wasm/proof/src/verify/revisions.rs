@@ -5,10 +5,10 @@
 use std::collections::VecDeque;
 
 use super::heads::unreadable;
-use super::{Claim, Fault, IndexCheckpoint, Passed};
+use super::{Claim, Fault, IndexCheckpoint, Passed, Verified, check_first_leaves};
 use crate::heads::{CarriedRevision, MemoryCells, Revision, Revisions};
-use crate::log::Digest;
 use crate::log::merkle::Frontier;
+use crate::log::{Checkpoint, Digest};
 use crate::record::bundle::Cover;
 use crate::value::Time;
 
@@ -16,6 +16,8 @@ use crate::value::Time;
 pub(super) struct RevisionAudit {
     /// What the revisions are proved into. With none, the cells are only kept.
     pub index: Option<IndexCheckpoint>,
+    /// One that was seen before, until the revisions checked have given it.
+    pub earlier: Option<Verified<Checkpoint>>,
     pub cells: MemoryCells,
     /// The main log's entries so far.
     pub main: Frontier,
@@ -78,6 +80,7 @@ impl RevisionAudit {
             } else {
                 self.checked.push(revision.hash());
                 self.last = Some(revision);
+                self.earlier.take_if(|earlier| check_first_leaves(earlier, &self.checked).is_some());
                 continue;
             };
             let reason = format!("revision {} of the index {flaw}", self.checked.size());
@@ -96,6 +99,8 @@ impl RevisionAudit {
             format!("the index had {count} revisions when it was last seen, and now has {}", checkpoint.size)
         } else if self.checked.root() != checkpoint.root {
             "the view is split: the revisions seen are not those that the index's checkpoint holds".into()
+        } else if let Some(earlier) = &self.earlier {
+            format!("the view is split: the index does not extend the {} revisions that were seen before", earlier.size)
         } else {
             let passed = Passed(Claim::NothingNewer);
             let derived = |last: Revision| Derived {

@@ -80,6 +80,11 @@ impl Sweep {
         self.revisions.get_or_insert_default().index = index;
     }
 
+    /// Before the first bundle: the index must extend one that was seen before.
+    pub fn hold_index_to(&mut self, earlier: IndexCheckpoint) {
+        self.revisions.get_or_insert_default().earlier = Some(earlier.checkpoint).filter(|earlier| earlier.size > 0);
+    }
+
     pub fn taken(&self) -> u64 {
         self.taken
     }

@@ -46,11 +46,15 @@ fn without(entry: u64) -> impl Fn(usize, &mut Bundle) -> bool {
 }
 
 fn audited(log: &Log, index: CarriedIndex) -> Claims {
+    audited_since(log, index, None)
+}
+
+fn audited_since(log: &Log, index: CarriedIndex, index_checkpoint: Option<String>) -> Claims {
     let mut bundle = log.signed.clone();
     bundle.cover.index = Some(index);
-    let mut trust = Trust::given(key().verifier());
+    let mut trust = Trust { index_checkpoint, ..Trust::given(key().verifier()) };
     let audit = Audit::new(&bundle.cover.domain, trust.admit(&bundle).unwrap(), KeySource::Given);
-    let mut audit = audit.with_index(&bundle, Some(&key().verifier())).unwrap();
+    let mut audit = audit.with_index(&bundle, &trust).unwrap();
     let stopped = audit.take(&bundle).err();
     audit.finish(stopped.map(Into::into)).claims
 }
@@ -233,6 +237,16 @@ fn a_split_view() {
     // An auditor is sent true revisions, under the checkpoint of an index that holds others.
     let shown = CarriedIndex { checkpoint: other.index().note(), ..log.index().for_audit() };
     assert_named(&audited(&log, shown), "the view is split");
+}
+
+#[test]
+fn a_split_view_of_the_index_alone_fails_an_audit_that_is_given_the_other() {
+    let log = Log::indexed(case(), |index| index.revise(20).up_to_date());
+    let since = |seen: Indexer| audited_since(&log, log.index().for_audit(), Some(seen.note()));
+    assert!(since(Indexer::new(&log.signed).revise(20)).holds(Claim::NothingNewer));
+    let mut shown = Indexer::new(&log.signed).revise(20);
+    shown.records[34].draft.parts.retain(|part| part.label.tag != Tag::Target);
+    assert_named(&since(shown.up_to_date()), "the view is split: the index does not extend the 2 revisions");
 }
 
 #[test]

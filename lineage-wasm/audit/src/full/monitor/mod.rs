@@ -11,17 +11,13 @@ use lineage_api::parameter::{FROM, INDEX, SINCE, SIZE};
 use lineage_proof::record::bundle::{Bundle, RunItem};
 use lineage_proof::record::{Draft, Sealed};
 use lineage_proof::value::{Name, Time};
-use lineage_proof::verify::{Fault, IndexCheckpoint};
+use lineage_proof::verify::Fault;
 pub use proof::FaultProof;
 pub use saved::Change;
 use serde::Serialize;
 
-use super::{Audit, Report};
-use crate::{CheckError, Client, Reply, Transport, Trust};
-
-/// An erasure made during a round takes parts of records that the round has yet to fetch, and is itself logged after
-/// the round's checkpoint. So a round goes on to a newer checkpoint, this many times at most.
-const EXTENSIONS: usize = 5;
+use super::{Audit, EXTENSIONS, Report, index_of};
+use crate::{Backing, CheckError, Client, Reply, Transport, Trust};
 
 pub struct Monitor {
     domain: Name,
@@ -32,6 +28,7 @@ pub struct Monitor {
     /// The last two checkpoints that passed, and the two that the round under way was given.
     passed: Notes,
     offered: Notes,
+    backing: Backing,
     /// The records that the audit needs again after a restart, by entry: versions, holds and corrections.
     kept: BTreeMap<u64, Sealed>,
     unsaved: BTreeSet<u64>,
@@ -95,6 +92,7 @@ impl Monitor {
             audit: None,
             passed: Notes::default(),
             offered: Notes::default(),
+            backing: Backing::default(),
             kept: BTreeMap::new(),
             unsaved: BTreeSet::new(),
             at_fault: None,
@@ -125,7 +123,8 @@ impl Monitor {
         let audit = self.audit.as_mut().ok_or_else(|| CheckError::Unusable("no audit has begun".into()))?;
         client.deferred(audit).await?;
         let swept = audit.sweep.finish()?;
-        let report = Report::of(audit, Ok(swept));
+        let mut report = Report::of(audit, Ok(swept));
+        self.backing.claim(&mut report.claims, None);
         if let Some(fault) = report.claims.fault() {
             return Err(fault.into());
         } else if let Some(shortfall) = report.claims.shortfall() {
@@ -166,15 +165,15 @@ impl Monitor {
         if self.passed.index.is_some() && self.offered.index.is_none() {
             return Err(CheckError::Unusable("the server no longer sends its index of heads".into()));
         }
-        let index = self.offered.index.as_ref().zip(client.trust.key.as_ref());
-        let index = index.map(|(note, key)| IndexCheckpoint::open(note, key)).transpose()?;
+        let index = index_of(first, &client.trust)?;
+        self.backing = client.trust.backing_of(&checkpoint, &first.cover)?;
         self.is_spoiled = true;
         self.trust = client.trust.clone();
         let key = self.trust.key_source();
         let audit = self.audit.get_or_insert_with(|| Audit::new(&self.domain, (checkpoint.clone(), extends), key));
-        (audit.checkpoint, audit.extends, audit.key) = (checkpoint.clone(), extends, key);
-        audit.sweep.advance(checkpoint.clone());
-        audit.sweep.derive_index(index);
+        (audit.extends, audit.key) = (extends, key);
+        audit.sweep.derive_index(None);
+        audit.advance(checkpoint.clone(), index);
         audit.history.touched.get_or_insert_default();
         Ok(checkpoint.size)
     }

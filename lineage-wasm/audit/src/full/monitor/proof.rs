@@ -1,18 +1,14 @@
 //! After a fault: a file that shows it to someone who trusts neither the monitor nor the server.
 
-use std::ops::Range;
-
 use lineage_api::parameter::{EFFECT_ID, ENTITY, FORMAT, ID};
 use lineage_api::to_json;
-use lineage_proof::log::{Checkpoint, Digest, VerifierKey, merkle};
+use lineage_proof::log::{Checkpoint, LogKey, merkle};
 use lineage_proof::record::evidence::Evidence;
-use lineage_proof::value::Map;
 use lineage_proof::verify::Fault;
 
 use super::Monitor;
 use crate::inspect::{FaultFile, Fork};
-use crate::tiles::{self, Tile, Tree, WIDTH};
-use crate::{Inspection, Transport, Trust, escape, query};
+use crate::{Inspection, TileHost, Transport, Trust, escape, query};
 
 /// A record may join thousands of rows. The whole domain's file covers the rest.
 const ROWS_TRIED: usize = 4;
@@ -26,32 +22,13 @@ pub enum FaultProof {
     Unproved(Vec<u8>),
 }
 
-/// The roots over some spans of the tree of `size`, from the tiles under `prefix`.
-async fn roots(transport: &impl Transport, prefix: &str, size: u64, spans: Vec<Range<u64>>) -> Option<Vec<Digest>> {
-    let mut fetched: Map<(u32, u64), Vec<Digest>> = Map::default();
-    loop {
-        let mut tree = Tree::new(|level, positions: Range<u64>| {
-            let (tile, start) = ((level, positions.start / WIDTH), (positions.start % WIDTH) as usize);
-            let hashes = fetched.get(&tile).and_then(|all| all.get(start..start + positions.count()));
-            hashes.map(<[Digest]>::to_vec).ok_or(tile)
-        });
-        let (level, number) = match tree.roots(spans.clone()) {
-            Ok(roots) => return Some(roots),
-            Err(lacking) if fetched.contains_key(&lacking) => return None,
-            Err(lacking) => lacking,
-        };
-        let tile = Tile::in_tree(Some(level), number, size)?;
-        fetched.insert((level, number), tiles::hashes(&transport.get(&format!("{prefix}/tile/{tile}")).await.ok()?)?);
-    }
-}
-
 /// With what the later tree holds in place of the earlier one, if it is the larger.
-async fn fork(transport: &impl Transport, prefix: &str, earlier: &str, later: &str) -> Option<Fork> {
+async fn fork(host: &TileHost<'_, impl Transport>, earlier: &str, later: &str) -> Option<Fork> {
     let (old, new) = (Checkpoint::parse(earlier).ok()?.size, Checkpoint::parse(later).ok()?.size);
     let mut fork = Fork { earlier: earlier.into(), later: later.into(), root: None, proof: Vec::new() };
     if 0 < old && old < new {
         let spans = merkle::consistency_path(old, new).into_iter().chain(std::iter::once(0..old));
-        fork.proof = roots(transport, prefix, new, spans.collect()).await?;
+        fork.proof = host.roots(new, spans.collect()).await.ok()?;
         fork.root = fork.proof.pop();
     }
     Some(fork)
@@ -63,11 +40,11 @@ impl Monitor {
         let key = self.trust.key.as_ref().map(ToString::to_string).unwrap_or_default();
         let mut file = FaultFile::new(self.domain.clone(), key, fault.clone());
         let (passed, offered) = (&self.passed, &self.offered);
-        for (prefix, earlier, later) in
-            [("/tlog", &passed.main, &offered.main), ("/tlog/index", &passed.index, &offered.index)]
-        {
+        let main = (TileHost::of_server(transport), &passed.main, &offered.main);
+        let index = (TileHost::of_index(transport), &passed.index, &offered.index);
+        for (host, earlier, later) in [main, index] {
             let Some((earlier, later)) = earlier.as_ref().zip(later.as_ref()) else { continue };
-            file.fork = fork(transport, prefix, earlier, later).await;
+            file.fork = fork(&host, earlier, later).await;
             if file.confirm(&self.trust).is_some() {
                 return FaultProof::Fork(to_json(&file).into());
             }
@@ -108,6 +85,6 @@ impl Monitor {
     }
 }
 
-fn is_sealed_by(file: &[u8], key: &VerifierKey) -> bool {
-    Evidence::read(file).is_ok_and(|file| file.key == *key)
+fn is_sealed_by(file: &[u8], key: &LogKey) -> bool {
+    Evidence::read(file).is_ok_and(|file| key.all().any(|own| *own == file.key))
 }

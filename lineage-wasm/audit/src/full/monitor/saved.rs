@@ -1,6 +1,6 @@
 //! What a monitor keeps between runs, as keys and values. A round changes only the items that its entries touched.
 
-use lineage_proof::log::Kind;
+use lineage_proof::log::{Kind, LogKey};
 use lineage_proof::record::bytes::{Cursor, Malformed, put_bytes, put_row};
 use lineage_proof::record::{Record, Sealed};
 use lineage_proof::value::RowKey;
@@ -10,7 +10,7 @@ use lineage_rules::language::State;
 use serde::{Deserialize, Serialize};
 
 use super::{Monitor, Notes};
-use crate::{Audit, Trust};
+use crate::Audit;
 
 const VERSION: u32 = 1;
 
@@ -48,7 +48,7 @@ impl Monitor {
         let summary = Summary {
             version: VERSION,
             key: log_key.to_string(),
-            key_given: self.trust.key_given,
+            key_given: self.trust.key_source().is_given(),
             checkpoint: audit.checkpoint.note.clone(),
             index: self.passed.index.clone(),
         };
@@ -113,7 +113,7 @@ impl Monitor {
         if summary.version != VERSION {
             return Err(Malformed("a newer Lineage wrote it"));
         }
-        let saved = Trust { key: summary.key.parse().ok(), ..Trust::default() }.key.ok_or(unreadable)?;
+        let saved: LogKey = summary.key.parse().map_err(|_| unreadable)?;
         let checkpoint = open_checkpoint(&summary.checkpoint, &saved).map_err(|_| unreadable)?;
         if self.trust.key.is_none() {
             (self.trust.key, self.trust.key_given) = (Some(saved), summary.key_given);

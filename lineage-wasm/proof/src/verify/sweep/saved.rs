@@ -9,7 +9,7 @@ use crate::record::Record;
 use crate::record::bundle::{digests, put_digests};
 use crate::record::bytes::{Cursor, Malformed, put_bytes, put_number, put_value};
 use crate::value::{RowKey, Value};
-use crate::verify::{Erasures, Verified};
+use crate::verify::{Erasures, IndexCheckpoint, Verified};
 
 /// The first byte of a saved item's key.
 const PLACE: u8 = 0;
@@ -30,8 +30,11 @@ fn frontier(cursor: &mut Cursor) -> Result<Frontier, Malformed> {
 
 impl Sweep {
     /// Goes on to a later checkpoint, which the caller has proved to extend the last.
-    pub fn advance(&mut self, checkpoint: Verified<Checkpoint>) {
+    pub fn advance(&mut self, checkpoint: Verified<Checkpoint>, index: Option<IndexCheckpoint>) {
         self.checkpoint = checkpoint;
+        if let Some(revisions) = &mut self.revisions {
+            revisions.index = index;
+        }
     }
 
     /// Before the next report.
