@@ -83,6 +83,12 @@ test("a message's attachment and a hold are reads of their person", async () => 
   }
 });
 
+test("asking a stream for news that there is not is no read", async () => {
+  for (const subject of ["effectId=carl", "entity=Account&id=acc_carl"]) {
+    assert.deepEqual(await loggedBy(async () => (await Stream.open(`${server.url}${D}/stream?${subject}`, olga)).close()), [], subject);
+  }
+});
+
 test("a row with no owner is its account holder's, and a filter logs only what it sends", async () => {
   const [order] = Object.keys((await server.get(`${A}/world`, anna)).json.Order);
   assert.deepEqual(whoAndWhom(await loggedBy(() => server.get(`${D}?entity=Order&id=${order}`, olga))), [["olga", "anna"]]);

@@ -113,7 +113,9 @@ test("rules that were edited in the database fail Intact at their entry, and not
   const served = await edited.serve();
   for (const target of [[served.url, "--token", token], [edited.data]]) {
     const { status, stdout, stderr } = edited.run("verify", ...target, "--key", key, "--json");
-    assert.deepEqual([status, JSON.parse(stdout)[0].key], [3, key]);
+    const [report] = JSON.parse(stdout);
+    assert.deepEqual([status, report.key, report.size], [3, key, await served.size()]);
+    assert.ok(report.checkpoint.startsWith(`${key.split("+")[0]}\n`));
     assert.match(stderr, /Intact fails at entry 0/);
   }
 });

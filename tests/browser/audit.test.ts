@@ -130,6 +130,8 @@ test("a whole domain's file is read a page at a time, with what was reversed or 
   const undo = { id: "undo", at: "2026-06-02T09:00:00Z", user: "sam", role: "support", reverse: "s0", reason: "A slip" };
   const long = new Site().tell("deals").importLines("deals", [...scores(300), undo]);
   long.ok("erase", "--domain", "deals", "--effect-id", "e19", "--reason", "Asked");
+  long.ok("key", "next", "next.key");
+  long.ok("key", "rotate", "next.key");
   const own = await long.serve();
   const { bytes } = await own.get("/api/document/deals/decisions?format=evidence", long.token("deals", "auditor", "audrey"));
   const file = long.write("deals.evidence", bytes);
@@ -158,6 +160,15 @@ test("a whole domain's file is read a page at a time, with what was reversed or 
   await page.locator("li[data-effect=e1]").waitFor();
   await find("nobody");
   await page.getByText("No decision of this file matches.").waitFor();
+});
+
+test("rules that were edited in the database fail Intact at their entry", async () => {
+  const edited = new Site().tell("deals");
+  edited.sql("UPDATE entries SET body = CAST(replace(body, 'amount <= 500', 'amount <= 900') AS BLOB) WHERE entry = 0");
+  const page = await visit(`${(await edited.serve()).url}/audit`);
+  await audit(page);
+  await page.locator("[data-verdict=failed]", { hasText: "Intact fails at entry 0" }).waitFor();
+  assert.match(await page.locator(".scope").innerText(), /Origin.*Checkpoint/s);
 });
 
 test("an export that is opened from disk says how to open it", async () => {

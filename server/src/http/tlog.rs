@@ -1,7 +1,7 @@
 //! The tree, as C2SP tiles.
 
 use axum::extract::Path;
-use lineage_ledger::error::{Result, not_found};
+use lineage_ledger::error::{Class, Result, not_found};
 use lineage_ledger::{PublicLog, SideLog, Snapshot, read};
 use utoipa_axum::routes;
 
@@ -21,7 +21,12 @@ pub fn routes() -> Routes {
 /// The newest signed checkpoint, with any cosignatures that it has yet.
 #[utoipa::path(get, path = "/tlog/checkpoint", responses((status = 200, body = String)))]
 async fn checkpoint(call: Call) -> Result<String> {
-    call.read(|_, snapshot| snapshot.with_cosignatures(&snapshot.checkpoint)).await
+    call.run(|call| match call.app.ledger.read(|snapshot| snapshot.with_cosignatures(&snapshot.checkpoint)) {
+        // An auditor's report of the damage names the checkpoint.
+        Err(error) if matches!(error.class, Class::Damaged(_)) => call.app.ledger.stored_note(),
+        note => note,
+    })
+    .await
 }
 
 /// A tile of hashes, or a bundle of leaves.

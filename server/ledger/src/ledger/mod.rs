@@ -146,6 +146,11 @@ impl Ledger {
         Ok(mac.chain_update(purpose).chain_update([0]).chain_update(bytes).finalize().into_bytes().into())
     }
 
+    /// The signed note alone. It can be read when the rules cannot, and no snapshot opens.
+    pub fn stored_note(&self) -> Result<String> {
+        Ok(self.store.read(snapshot::stored_checkpoint)?.note)
+    }
+
     pub fn read<T>(&self, work: impl FnOnce(&Snapshot) -> Result<T>) -> Result<T> {
         self.store.read(|db| {
             let snapshot = Snapshot::open(self, db)?;

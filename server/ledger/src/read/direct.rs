@@ -23,14 +23,17 @@ fn answer(snapshot: &Snapshot, path: &str, body: Option<String>) -> Result<Vec<u
             let needs: NeedsBody = serde_json::from_str(&body.unwrap_or_default()).map_err(bad_request)?;
             Ok(view(domain)?.needs(&needs, &query)?.to_bytes())
         }
-        ["tlog", "checkpoint"] => Ok(snapshot.checkpoint.note.clone().into()),
         _ => tlog::tile(snapshot, path.strip_prefix("/tlog/tile/").ok_or_else(|| not_found("route not found"))?),
     }
 }
 
 impl Transport for Direct<'_> {
     async fn send(&self, path: &str, body: Option<String>) -> Result<Reply, String> {
-        match self.0.read(|snapshot| answer(snapshot, path, body)) {
+        let answered = match path {
+            "/tlog/checkpoint" => self.0.stored_note().map(String::into_bytes),
+            _ => self.0.read(|snapshot| answer(snapshot, path, body)),
+        };
+        match answered {
             Ok(body) => Ok(Reply { status: 200, body }),
             Err(error) if matches!(error.class, Class::Damaged(_)) => {
                 Ok(Reply { status: error.class.status(), body: error.envelope().to_string().into() })

@@ -48,6 +48,10 @@ pub fn news(
         has_erased = related.iter().any(|stored| stored.record.kind() == Kind::Erasure && stored.record.index > after);
         let mut items = related.clone();
         items.retain(|stored| stored.record.index > after && sight.sees(&stored.record));
+        // Nothing is shown, so a page that keeps asking is not logged as looking.
+        if items.is_empty() {
+            return Ok(News { items: Vec::new(), reached: last, has_more: false, has_erased });
+        }
         items.sort_by_key(|stored| stored.record.index);
         items.dedup_by_key(|stored| stored.record.index);
         view.shown(&Selection { items, related, ..found })?.document(options)
