@@ -80,7 +80,7 @@ appeal-cancel = Abbrechen
 back-to-history = Zurück zum Verlauf
 load-older = Ältere Einträge laden und prüfen
 questions-to = Fragen? Wenden Sie sich an
-checked-quietly = Ihr Browser hat diese Seite mit dem signierten Protokoll verglichen. Beide stimmen überein.
+checked-quietly = Diese Seite beruht auf einer signierten Aufzeichnung, die Ihr Browser geprüft hat.
 nothing-newer = Nichts Neueres bis { $a }.
 checked-not-newer = Ob seitdem etwas geschehen ist, hat er nicht geprüft.
 
@@ -97,3 +97,10 @@ link-needed-next = Öffnen Sie den ganzen Link aus der Nachricht, die Sie erhalt
 link-for-staff = Anmeldung für Mitarbeitende
 token-unknown = Dieses Token wurde nicht akzeptiert.
 token-unknown-next = Es ist vielleicht falsch eingegeben oder wurde widerrufen. Geben Sie es erneut ein.
+
+## All that a link reaches
+
+own-decisions = Ihre Entscheidungen
+own-none = Es gibt noch keine Entscheidungen über Sie.
+own-older = Ältere Entscheidungen
+state-now = Aktueller Stand

@@ -80,7 +80,7 @@ appeal-cancel = Cancel
 back-to-history = Back to the history
 load-older = Load and check older records
 questions-to = Questions? Contact
-checked-quietly = Your browser compared this page with the signed record. They match.
+checked-quietly = This page was made from a signed record, which your browser has checked.
 nothing-newer = Nothing newer as of { $a }.
 checked-not-newer = It did not check whether anything has happened since.
 
@@ -97,3 +97,10 @@ link-needed-next = Open the whole link from the message that you were sent, or a
 link-for-staff = Sign in as staff
 token-unknown = This token was not accepted.
 token-unknown-next = It may be mistyped, or have been revoked. Enter it again.
+
+## All that a link reaches
+
+own-decisions = Your decisions
+own-none = There are no decisions about you yet.
+own-older = Older decisions
+state-now = Current state

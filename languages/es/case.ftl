@@ -80,7 +80,7 @@ appeal-cancel = Cancelar
 back-to-history = Volver al historial
 load-older = Cargar y comprobar entradas anteriores
 questions-to = ¿Tiene preguntas? Diríjase a
-checked-quietly = Su navegador comparó esta página con el registro firmado. Coinciden.
+checked-quietly = Esta página se basa en un registro firmado, que su navegador ha comprobado.
 nothing-newer = Nada más reciente a fecha de { $a }.
 checked-not-newer = No comprobó si ha ocurrido algo desde entonces.
 
@@ -97,3 +97,10 @@ link-needed-next = Abra el enlace completo desde el mensaje que recibió o pida 
 link-for-staff = Acceso para el personal
 token-unknown = No se aceptó este token.
 token-unknown-next = Puede estar mal escrito o haber sido revocado. Introdúzcalo de nuevo.
+
+## All that a link reaches
+
+own-decisions = Sus decisiones
+own-none = Todavía no hay decisiones sobre usted.
+own-older = Decisiones anteriores
+state-now = Estado actual

@@ -80,7 +80,7 @@ appeal-cancel = Annuler
 back-to-history = Retour à l’historique
 load-older = Charger et vérifier les entrées plus anciennes
 questions-to = Des questions ? Adressez-vous à
-checked-quietly = Votre navigateur a comparé cette page au journal signé. Ils concordent.
+checked-quietly = Cette page repose sur un enregistrement signé, que votre navigateur a vérifié.
 nothing-newer = Rien de plus récent au { $a }.
 checked-not-newer = Il n’a pas vérifié si quelque chose s’est produit depuis.
 
@@ -97,3 +97,10 @@ link-needed-next = Ouvrez le lien complet depuis le message reçu, ou demandez-e
 link-for-staff = Connexion du personnel
 token-unknown = Ce jeton n’a pas été accepté.
 token-unknown-next = Il est peut-être mal saisi, ou a été révoqué. Saisissez-le à nouveau.
+
+## All that a link reaches
+
+own-decisions = Vos décisions
+own-none = Il n’y a pas encore de décision vous concernant.
+own-older = Décisions plus anciennes
+state-now = État actuel

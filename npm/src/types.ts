@@ -52,6 +52,10 @@ export interface Decision {
   changes: { entity: string; id: Value; field: Value; before: Value; after: Value }[];
   /** The rows whose lineage it joins, as far as the reader sees them. */
   rows: { entity: string; id: string }[];
+  /** How it stands after every appeal, review and reversal. `status` is that of this record alone. */
+  now: { state: string; status: Status; word: string; line: string; mayAppeal: boolean };
+  /** The decision and all that followed it, in order. Absent if nothing did. */
+  case?: { kind: string; at: string; title: string; said: Value; notes: string[] }[];
   explanation: string[];
   recourse?: { changes: { param: string; value: Value }[]; unresolved: string[] };
   entryIndex: number;

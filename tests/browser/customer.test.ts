@@ -114,6 +114,18 @@ test("a mistyped token can be typed again, or left", async () => {
   await fresh.close();
 });
 
+test("a link to all that a customer sees lists their requests, in their language", async () => {
+  const german = await newPage({ ...PHONE, locale: "de-DE" });
+  await visit(german, (await link({})).url);
+  assert.match(await german.locator("main").innerText(), /^Ihre Entscheidungen[^]*Erstattung beantragen\s+In Überprüfung/);
+  assert.equal(await german.locator("nav, select, input").count(), 0);
+  await assertAccessible(german);
+  await assertFits(german);
+  await german.locator("[data-effect=e19] a").click();
+  await german.getByText("Dieser Antrag wurde abgelehnt.").waitFor();
+  await german.close();
+});
+
 test("every link on a confined link's page opens", async () => {
   for (const scope of [{ effectId: "e19" }, { effectId: "e13" }, { entity: "Deal", id: "deal_42" }]) {
     const { url, token } = await link(scope);

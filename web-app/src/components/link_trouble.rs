@@ -21,14 +21,15 @@ pub enum LinkTrouble {
 impl LinkTrouble {
     /// `None` if `error` is not about what the reader was `given`.
     pub fn of(error: &CheckError, given: &Given) -> Option<Self> {
-        let is_refused = matches!(error, CheckError::Refused { status: 401, .. });
+        // A token of the wrong form is a bad request.
+        let is_refused =
+            matches!(error, CheckError::Refused { status, class, .. } if *status == 401 || class == "InvalidSession");
         Some(match &given.token {
             _ if matches!(error, CheckError::Fault(_)) => return None,
             Some(_) if given.is_link && given.is_cut_short() => Self::CutShort,
             Some(_) if given.is_link && error.is_expired() => Self::Expired,
             Some(_) if given.is_link && is_refused => Self::Dead,
-            // A browser will not even send some characters in a header.
-            Some(token) if is_refused || !token.is_ascii() => Self::UnknownToken,
+            Some(_) if is_refused => Self::UnknownToken,
             None if is_refused => Self::Missing,
             _ => return None,
         })

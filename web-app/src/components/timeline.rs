@@ -20,7 +20,11 @@ pub struct OpenedDecision(pub RwSignal<Option<Name>>);
 pub fn lineage(setting: &Setting, document: &Document, claims: &Claims) -> AnyView {
     let subject = document.subject.as_ref().filter(|_| claims.verdict() == Verdict::Verified);
     let current = subject.map(|row| {
-        let title = about("state", &document.size.saturating_sub(1).to_string());
+        let is_staff = setting.versions.newest().role(&document.reader.role).is_some_and(|role| role.is_staff());
+        let title = match claims.as_of() {
+            Some(_) if !is_staff => text("state-now"),
+            _ => about("state", &document.size.saturating_sub(1).to_string()),
+        };
         section(title, state(setting, &row.entity, document.current_state.as_ref(), None))
     });
     view! {

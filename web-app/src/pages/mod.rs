@@ -9,6 +9,7 @@ mod downloads;
 mod forms;
 mod home;
 mod outcomes;
+mod own;
 mod person;
 mod requests;
 mod reviews;

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use lineage_api::{Brand, PagePath};
 use lineage_explain::document::{ReviewState, ReviewView};
 use lineage_explain::words::Words;
-use lineage_proof::value::Day;
+use lineage_proof::value::{Day, Time};
 use lineage_rules::access::Confinement;
 
 use super::context::{App, reactive};
@@ -86,6 +86,7 @@ impl App {
         reactive(move || {
             let link = self.known_session().and_then(|session| session.reader).filter(|reader| reader.link);
             let Some(end) = link.and_then(|link| link.expires) else { return ().into_any() };
+            let end = Time::new(end.seconds() - end.seconds() % 60, 0).unwrap_or(end);
             let is_too_soon = due.is_some_and(|due| end.day().number() <= due.number());
             let id = if is_too_soon { "link-ends-before-answer" } else { "link-works-until" };
             view! { <p class="link-life">{words.say(id, &[("date", &words.time(end))])}</p> }.into_any()

@@ -11,7 +11,7 @@ use super::{Access, browser};
 impl Access {
     /// Ask for it beside the records, never before them. If it cannot be had, the page goes without.
     pub async fn brand(&self, domain: &str) -> Brand {
-        let access = Self { token: self.token.clone().filter(|token| token.is_ascii()), tamper: false, ..self.clone() };
+        let access = Self { tamper: false, ..self.clone() };
         let body = access.wire().get(&format!("/api/brand/{}", escape(domain))).await.unwrap_or_default();
         serde_json::from_slice(&body).unwrap_or_default()
     }

@@ -197,7 +197,7 @@ impl Inspection {
 
     /// A host of tiles alone, such as a mirror. It does not say what the log's key is.
     async fn plain_host<'a, T: Transport>(&self, transport: &'a T) -> Result<TileHost<'a, T>, CheckError> {
-        for host in [TileHost::under(transport, ""), TileHost::of_server(transport)] {
+        for host in [TileHost::at_prefix(transport), TileHost::of_server(transport)] {
             if host.checkpoint().await.is_ok_and(|note| Checkpoint::parse(&note).is_ok()) {
                 let no_key = || CheckError::Unusable("this address serves only a log's tiles; give its key".into());
                 return self.trust.key.as_ref().map(|_| host).ok_or_else(no_key);

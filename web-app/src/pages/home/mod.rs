@@ -23,6 +23,7 @@ pub fn page(app: App) -> AnyView {
     reactive(move || {
         match app.session.get() {
         None => view! { <h1>"Decisions"</h1><p class="muted">"Loading…"</p> }.into_any(),
+        Some(Ok(Session { reader: Some(reader), .. })) if reader.link => untrack(|| super::own::page(app, reader.domain)),
         Some(Ok(session)) if !session.domains.is_empty() => untrack(|| staff(app, session)),
         Some(Ok(session)) if session.admin => view! {
             <h1>"Decisions"</h1>

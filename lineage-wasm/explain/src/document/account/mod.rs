@@ -112,7 +112,12 @@ impl Account {
     /// `domain` is the version in force for the record.
     pub(super) fn of(item: &Item, record: &Record, reading: Option<&Explainer>, domain: &Domain, words: Words) -> Self {
         let status = [("status", item.status.name())];
-        let changed = item.changes.iter().map(|change| facts::changed(change, domain, words)).collect();
+        // A row that is named after the decision that added it needs no id here.
+        let changed = item.changes.iter().map(|change| match change.id.as_text() == Some(&item.effect_id) {
+            true => facts::changed(&super::FieldChange { id: Value::Null, ..change.clone() }, domain, words),
+            false => facts::changed(change, domain, words),
+        });
+        let changed = changed.collect();
         let mut account = Self { status: words.say("status", &status), changed, ..Self::default() };
         account.title = words.say("kind", &[("kind", &format!("{:?}", item.kind))]);
         if let (Kind::Decision | Kind::Recorded, Some(intent)) = (item.kind, &item.intent_id) {
