@@ -45,12 +45,12 @@ test("Hindi is shaped: a conjunct is narrower than its letters", async () => {
   assert.ok(joined < 0.8 * apart, `${joined} and ${apart}`);
 });
 
-test("no line of Thai starts with a mark, and no Japanese line starts with a stop", async () => {
+test("Thai breaks between words, and no Japanese line starts with a stop", async () => {
   const words = ["โรงพยาบาล", "หนี้สิน", "ประเทศ", "ธนาคาร", "กฎหมาย", "เอกสาร"];
   const pdf = await pdfOf(await record(words.join("").repeat(25), "はい。".repeat(150), `あ${"はい。".repeat(150)}`));
   const thai = linesIn(pdf, /\p{Script=Thai}/u);
   assert.ok(thai.length > 5);
-  for (const line of thai) assert.doesNotMatch(line, /^\p{Mark}/u);
+  for (const line of thai) assert.match(line, /^(โรง|พยาบาล|หนี้|สิน|ประเทศ|ธนาคาร|กฎหมาย|เอกสาร)+$/);
   const japanese = linesIn(pdf, /[はい。]/);
   assert.ok(japanese.length > 10);
   for (const line of japanese) assert.doesNotMatch(line, /^。/);

@@ -4,6 +4,7 @@ use std::fmt::Write;
 use std::ops::Range;
 use std::rc::Rc;
 
+use icu_segmenter::{LineSegmenter, LineSegmenterBorrowed};
 use krilla::geom::Point;
 use krilla::surface::Surface;
 use krilla::text::KrillaGlyph;
@@ -12,8 +13,8 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use super::shaping::{Manner, Piece, Shaper, Word};
 
-/// Finding the reading order can take time by the square of a text's length, so a longer text is taken in passages
-/// of this many bytes.
+/// Finding Thai words and the reading order can each take time by the square of a text's length, so a longer text
+/// is taken in passages of this many bytes.
 const MAX_PASSAGE: usize = 16_000;
 
 #[derive(Clone, Copy)]
@@ -28,6 +29,8 @@ pub type TextLine = Vec<Rc<Piece>>;
 
 pub struct Typesetter {
     shaper: Shaper,
+    /// Thai, Lao, Khmer and Burmese put no space between words, so it has their dictionaries.
+    breaker: LineSegmenterBorrowed<'static>,
     /// Whether some character had to be given by its number.
     pub lacks_glyphs: bool,
 }
@@ -45,7 +48,8 @@ struct Lines {
 
 impl Typesetter {
     pub fn new(language: &'static str) -> Option<Self> {
-        Some(Self { shaper: Shaper::new(language)?, lacks_glyphs: false })
+        let breaker = LineSegmenter::new_dictionary(Default::default());
+        Some(Self { shaper: Shaper::new(language)?, breaker, lacks_glyphs: false })
     }
 
     /// Breaks where Unicode allows, and inside a word that is wider than a line.
@@ -54,8 +58,7 @@ impl Typesetter {
         let mut lines = Lines { room: width / style.size, full: Vec::new(), open: Vec::new(), used: 0.0 };
         for passage in passages(&text) {
             let levels = (!passage.is_ascii()).then(|| ParagraphBidiInfo::new(passage, Some(Level::ltr())).levels);
-            let breaks: Vec<_> =
-                [0].into_iter().chain(unicode_linebreak::linebreaks(passage).map(|(at, _)| at)).collect();
+            let breaks: Vec<_> = self.breaker.segment_str(passage).collect();
             for ends in breaks.windows(2) {
                 let word = self.unbroken(passage, ends[0]..ends[1], levels.as_deref(), style);
                 if inked_width(&word) <= lines.room {
