@@ -98,7 +98,7 @@ test("a copy has all that is theirs in every domain, and nothing of anyone else'
   const files = unzip(readFileSync(`${site.folder}/anna.zip`));
   assert.deepEqual(Object.keys(files), ["copy.html", "copy.pdf", "cards-customer.evidence", "invest-investor.evidence"]);
   for (const text of [files["copy.html"].toString(), pdftotext(files["copy.pdf"], "-raw").replace(/\s+/g, " ")]) {
-    for (const words of ["Anna Müller-Weiß", "anna@mail.example", "I earn more now", "Not enough yet", "+49 170 555", "Anna Keller", "Example Broker"]) {
+    for (const words of ["Anna Müller-Weiß", "anna@mail.example", "I earn more now", "Send a payslip", "Not enough yet", "+49 170 555", "Anna Keller", "Example Broker"]) {
       assert.ok(text.includes(words), words);
     }
   }

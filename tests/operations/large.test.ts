@@ -52,8 +52,8 @@ test("a page of all domains skips nothing where one domain's page ends early", a
 test("an audit, an evidence file, CSV and HTML hold a few records at a time", async () => {
   const csv = await server.get(`${N}/decisions?${ROW}&format=csv&size=6`, staff);
   assert.deepEqual(csv.text.match(/(?<=^\d+,decision,)d\d+/gm), ALL.slice(0, 4));
-  const html = await server.get(`${N}/decisions?${ROW}&format=html`, staff);
-  assert.ok(html.status === 200 && html.bytes.length < 32 * MiB);
+  const html = await server.get(`${N}/decisions?${ROW}&format=html&size=14`, staff);
+  assert.deepEqual(html.text.match(/d\d+(?=, log entry)/g), ALL.slice(0, 12));
   site.ok("verify", server.url, "--key", site.key(), "--token", staff);
   const evidence = await server.get(`${N}/decisions?format=evidence`, staff);
   assert.ok(evidence.bytes.length > 100e6);
