@@ -7,6 +7,7 @@ import { type Json, Site } from "../harness/lineage.ts";
 import { documented, shell } from "../harness/manual.ts";
 import { pdftotext } from "../harness/pdf.ts";
 import { Stream } from "../harness/stream.ts";
+import { until } from "../harness/wait.ts";
 
 const API = "/api/agent/cards";
 const LATE = { at: "2026-04-15T01:00:00Z" };
@@ -146,13 +147,15 @@ test("a report covers all of its filter", async () => {
   }
 });
 
-test("neither a count nor a filter is logged as a look at those whom it passes over", async () => {
-  const looks = async () => (await server.get(`${API}/reads?reader=cora`, privacy)).json.reads;
+test("a count is a look at its people only if its filter leaves fewer than ten, and never at those whom it passes over", async () => {
   const cora = token("privacy", "cora");
-  await outcomes("row.review != null", cora);
+  await outcomes("", cora);
+  await outcomes("row.status = 'rejected'", cora);
   assert.equal((await matching("row.review = 'upheld'", cora)).length, 2);
-  const seen = (await looks()).filter((look: Json) => look.action === "read");
-  assert.deepEqual(seen.map((look: Json) => [look.everyone ?? false, look.people]), [[false, ["u1", "u2"]]]);
+  assert.equal((await outcomes("row.proposer.id = 'u7'", cora)).counts.rejected, 2);
+  const looks = async () => (await server.get(`${API}/reads?reader=cora`, privacy)).json.reads.filter((look: Json) => look.action === "read");
+  await until(async () => (await looks()).length >= 2);
+  assert.deepEqual((await looks()).map((look: Json) => [look.everyone ?? false, look.people]), [[false, ["u7"]], [false, ["u1", "u2"]]]);
 });
 
 test("a scorecard's factors are counted in place of the check that names it", async () => {

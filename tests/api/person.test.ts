@@ -87,7 +87,8 @@ test("a person is listed across rows, as far as the reader can tell that it is t
   for (const path of ["/api/people/anna", "/api/agent/cards/decisions?person=anna", "/api/sealed/cards?person=anna"]) {
     assert.equal((await server.get(path, ben)).status, 403, path);
   }
-  const { domains, otherDomains } = (await server.get("/api/people/anna", support)).json;
+  const { domains, otherDomains, languages } = (await server.get("/api/people/anna", support)).json;
+  assert.deepEqual(languages.toSorted(), ["de", "en", "es", "fr"]);
   assert.deepEqual(domains[0].rows.map((row: Json) => row.id), ["a1", "friendly", "c-anna", "flagged"]);
   assert.deepEqual([domains[0].recordCount, domains[0].mayCopy, domains[0].mayErase, otherDomains], [(await listed("anna", support)).length, false, false, 1]);
   assert.match(site.ok("person", "show", "anna"), /^cards: records 9, rows 5\n[^]*^invest: records \d+[^]*Account acc_anna/m);

@@ -96,6 +96,31 @@ test("a row with no owner is its account holder's, and a filter logs only what i
   assert.deepEqual(whoAndWhom(await loggedBy(() => server.get(`${D}?${where}`, auditor))), [["audrey", "carl"]]);
 });
 
+test("in a domain that names no owners, a row is logged for staff, and for anyone if it holds personal values", async () => {
+  const sees = "{Member: {rows: all, fields: all}, Plan: {rows: all, fields: all}}";
+  site.addDomain(`
+domain: club
+entities:
+  Member: {fields: {name: {type: text, personal: true}}}
+  Plan: {fields: {price: number}}
+roles:
+  clerk: {can: [enrol], sees: ${sees}}
+  support: {seesProposers: true, sees: ${sees}}
+  auditor: {audits: true}
+intents:
+  enrol:
+    params: {name: text}
+    effects: [{add: Member, id: "'m1'", set: {name: name}}, {add: Plan, id: "'p1'", set: {price: 5}}]
+`).importLines("club", [{ id: "enrolled", at: new Date(), user: "kim", role: "clerk", intent: "enrol", params: { name: "Mo Adler" } }]);
+  const checker = site.token("club", "auditor", "audrey");
+  for (const [role, rows] of Object.entries({ clerk: ["m1"], support: ["m1", "p1"] })) {
+    assert.match((await server.get("/api/agent/club/world", site.token("club", role, role))).text, /Mo Adler/);
+    const looks = async (): Promise<Json[]> => (await server.get(`/api/agent/club/reads?reader=${role}`, checker)).json.reads;
+    await until(async () => (await looks()).length > 0);
+    assert.deepEqual((await looks()).flatMap((look) => look.rows.map(({ id }: Json) => id)), rows, role);
+  }
+});
+
 test("one's own records, a refusal and the reply to a write are not logged", async () => {
   const backend = site.token("invest", "backend", "app");
   const reads = await loggedBy(async () => {

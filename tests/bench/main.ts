@@ -19,6 +19,7 @@ import { newer } from "./newer.ts";
 import { pages } from "./pages.ts";
 import { peers } from "./peers.ts";
 import { replay } from "./replay.ts";
+import { staff } from "./staff.ts";
 import { tables } from "./tables.ts";
 import { walk } from "./walk.ts";
 
@@ -29,6 +30,7 @@ const SECTIONS: Record<string, Section> = {
   import: importing,
   download,
   pages,
+  staff,
   replay,
   walk,
   peers,

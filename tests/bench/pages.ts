@@ -18,7 +18,7 @@ const CASES = [
   ["a row, for an auditor", row, auditor, "verdict"],
   ["one decision, for its holder", (account: number) => `/e/invest/${effectOf(account, 25)}`, holder, "verdict"],
   ["a what-if, for an auditor", (account: number) => `${row(account)}?without=${effectOf(account, 1)}`, auditor, "answer"],
-  ["the Reviews page, for a reviewer", () => "/reviews", (log: Log) => log.token("operations", "rita"), "verdict"],
+  ["the Reviews page, for a reviewer", () => "/reviews", (log: Log) => log.token("operations", "rita"), "list"],
 ] as const;
 const APPEALS = 10;
 

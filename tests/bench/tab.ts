@@ -19,21 +19,25 @@ export async function inChromium<T>(work: (page: Page, browser: Browser) => Prom
 /** Notes when a verdict and a what-if's answer first enter the document. */
 const WATCH = `{
   const wanted = { verdict: "[data-verdict]:not([data-verdict=checking])", answer: "[data-answer]" };
+  wanted.list = wanted.verdict;
   const seen = {};
   window.seen = Object.fromEntries(Object.keys(wanted).map((name) => [name, new Promise((done) => (seen[name] = done))]));
   new MutationObserver(() => {
     for (const name in wanted) {
       const found = document.querySelector(wanted[name]);
-      if (found) seen[name]({ at: performance.now(), value: found.dataset[name] });
+      if (found) seen[name]({ at: performance.now(), value: found.dataset[name] ?? found.dataset.verdict });
     }
   }).observe(document, { subtree: true, childList: true, attributeFilter: ["data-verdict"] });
 }`;
 
-/** Waits for a verdict, which must be `verified`, or for a what-if's answer. Gives the page's clock at that moment. */
-export async function until(page: Page, what: "verdict" | "answer", patience = 120_000): Promise<number> {
+/** What each kind of page must end in. Which decisions a list holds is the server's word. */
+const ENDS = { verdict: "verified", list: "unchecked", answer: "replay" };
+
+/** Waits for a verdict, or for a what-if's answer. Gives the page's clock at that moment. */
+export async function until(page: Page, what: keyof typeof ENDS, patience = 120_000): Promise<number> {
   const late = `new Promise((done) => setTimeout(done, ${patience}, { value: "nothing in time" }))`;
   const { at, value } = await page.evaluate<{ at: number; value: string }>(`Promise.race([seen.${what}, ${late}])`);
-  if (value !== (what === "verdict" ? "verified" : "replay")) assert.fail(`${value}: ${(await page.innerText("body")).slice(0, 500)}`);
+  if (value !== ENDS[what]) assert.fail(`${value}: ${(await page.innerText("body")).slice(0, 500)}`);
   return at;
 }
 
@@ -44,10 +48,10 @@ export interface Visit {
   whole: number;
 }
 
-export async function visit(page: Page, url: string, token: string, key: string, what: "verdict" | "answer"): Promise<Visit> {
+export async function visit(page: Page, url: string, token: string, key: string, what: keyof typeof ENDS): Promise<Visit> {
   await page.goto("about:blank");
   await page.goto(`${url}#${new URLSearchParams({ token, key })}`, { waitUntil: "commit" });
-  await until(page, "verdict");
+  if (what === "answer") await until(page, "verdict");
   const whole = await until(page, what);
   const first = await page.evaluate<number>(`performance.getEntriesByType("resource").find(({ name }) => name.includes("/api/")).startTime`);
   return { ms: whole - first, whole };

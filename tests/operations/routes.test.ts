@@ -21,6 +21,10 @@ const MARKS: Record<string, string[]> = {
   "Anna Keller": ["anna", "link", "auditor"],
   open_account: MEMBERS.concat("admin"),
   "marked-object": ["admin"],
+  "marked-message": ["anna", "link", ...STAFF],
+  "marked-file": ["anna", "link", ...STAFF],
+  "marked-note": STAFF,
+  "marked-hold": STAFF,
 };
 
 interface Plan {
@@ -158,8 +162,9 @@ before(async () => {
   assert.equal((await server.post("/v1/commit", tokens.admin, commit)).status, 200);
   const asked = async (route: string, token: string | undefined, body: Json): Promise<Json> => (await server.post(`/api/agent/invest/${route}`, token, body)).json;
   await asked("appeal", anna, { effectId: "open_account", statement: "Why?" });
-  message = (await asked("message", anna, { effectId: "open_account", text: "See", attachments: [{ name: "a.txt", content: "YWJj" }] })).effectId;
-  PLANS["POST /api/agent/{domain}/holds/release"].body = { id: (await asked("holds", tokens.operations, { user: "nobody", reason: "why" })).id };
+  message = (await asked("message", anna, { effectId: "open_account", text: "marked-message", attachments: [{ name: "marked-file.txt", content: "YWJj" }] })).effectId;
+  await asked("assign", tokens.operations, { effectId: "open_account", note: "marked-note" });
+  PLANS["POST /api/agent/{domain}/holds/release"].body = { id: (await asked("holds", tokens.operations, { user: "nobody", reason: "marked-hold" })).id };
   await until(async () => (await server.get("/api/session", tokens.expired)).status === 401);
 });
 
@@ -228,5 +233,5 @@ for (const [route, { serves, finds = "", lacks }] of Object.entries(PLANS)) {
 }
 
 test("the marks did reach those who may read them", () => {
-  for (const seen of ["Anna Keller to link", "Anna Keller to auditor", "open_account to operations", "marked-object to admin", "a look by operations", "a look by auditor"]) assert.ok(shown.has(seen), seen);
+  for (const seen of ["Anna Keller to link", "Anna Keller to auditor", "open_account to operations", "marked-object to admin", "marked-message to link", "marked-file to anna", "marked-note to operations", "marked-hold to operations", "a look by operations", "a look by auditor"]) assert.ok(shown.has(seen), seen);
 });

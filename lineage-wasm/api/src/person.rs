@@ -52,6 +52,8 @@ pub struct PersonReply {
     pub domains: Vec<PersonInDomain>,
     /// How many more domains the log has.
     pub other_domains: usize,
+    /// The tags of those in which their copy can be written.
+    pub languages: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -85,10 +85,10 @@ impl Counter {
         }
     }
 
-    /// `record` is as the reader is shown it. One that is no request is passed over.
-    pub fn count(&mut self, record: &Record, row_then: RowThen) {
+    /// Whether it was counted. `record` is as the reader is shown it. One that is no request is passed over.
+    pub fn count(&mut self, record: &Record, row_then: RowThen) -> bool {
         if !facets::is_request(record) {
-            return;
+            return false;
         }
         let effect_id = record.effect_id();
         let later = self.cases.remove(&effect_id).unwrap_or_default();
@@ -101,9 +101,11 @@ impl Counter {
             review: ReviewResult::of(&case),
             groups: self.groups.as_ref().map(memberships),
         };
-        if self.filter.as_ref().is_none_or(|(_, filter)| filter.matches(record, &circumstances)) {
+        let matches = self.filter.as_ref().is_none_or(|(_, filter)| filter.matches(record, &circumstances));
+        if matches {
             self.add(&case, &circumstances);
         }
+        matches
     }
 
     fn add(&mut self, case: &Case, circumstances: &Circumstances) {

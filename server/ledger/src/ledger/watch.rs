@@ -157,6 +157,11 @@ impl Book<'_> {
         self.note(|by| if is_echo(by) { Subjects::default() } else { self.subjects_of(record, shown) });
     }
 
+    /// Whom a read of this record would name.
+    pub(crate) fn people_in(&self, record: &Draft, shown: &[bool]) -> Vec<Name> {
+        self.subjects_of(record, shown).people
+    }
+
     fn note(&self, find: impl FnOnce(&Actor) -> Subjects) {
         let Some(watch) = CURRENT.with_borrow(Clone::clone) else { return };
         let Some(by) = watch.lookers.get().and_then(|lookers| lookers.get(&self.name)) else { return };
@@ -165,8 +170,9 @@ impl Book<'_> {
         }
         let Subjects { rows, people } = find(by);
         let is_own = people.contains(&by.user) && (people.len() == 1 || !self.is_staff(by));
-        // What is nobody's, such as a product, is logged only for staff: in a domain with no owners it may be a person's.
-        if is_own || (people.is_empty() && !self.is_staff(by)) {
+        // A row that is nobody's may be a product or, in a domain that names no owners, a person.
+        let is_about_nobody = people.is_empty() && !self.is_staff(by) && !rows.iter().any(|row| self.is_personal(row));
+        if is_own || is_about_nobody {
             return;
         }
         let mut domains = watch.domains();
@@ -186,7 +192,11 @@ impl Book<'_> {
 
     fn is_staff(&self, by: &Actor) -> bool {
         let role = self.domain().role(&by.role);
-        by.is_operator() || role.is_some_and(|role| role.audits || role.reviews || role.erases)
+        by.is_operator() || role.is_some_and(|role| role.is_staff() || role.erases)
+    }
+
+    fn is_personal(&self, row: &RowKey) -> bool {
+        self.domain().entity(&row.entity).is_some_and(|entity| entity.fields.iter().any(|field| field.personal))
     }
 
     fn subjects_of(&self, record: &Draft, shown: &[bool]) -> Subjects {

@@ -9,12 +9,16 @@ use lineage_explain::words::Words;
 
 use super::{Query, View};
 use crate::error::{Class, Error, Result};
-use crate::ledger::{PastRows, unwatched};
+use crate::ledger::{PastRows, Stored, unwatched};
 use crate::store::{Order, Posting};
 
 /// A slice ends after this many records, or this weight of them.
 const SLICE: usize = 1_000;
 const SLICE_WEIGHT: usize = 32 << 20;
+/// A filter that leaves fewer people than this tells of each of them, so its count is logged as a read.
+const CROWD: usize = 10;
+/// More decisions than this are taken to be a crowd's.
+const MAX_OF_FEW: usize = 2_000;
 
 /// A count under way. It holds no snapshot.
 pub struct Count {
@@ -23,6 +27,8 @@ pub struct Count {
     audits: bool,
     /// The entries that the reader could see, unless any could be.
     candidates: Option<BTreeSet<u64>>,
+    /// The entries that a filter has matched, while they could be those of a few people.
+    matched: Option<Vec<u64>>,
     size: u64,
     /// The entries before this one are still to be read.
     left: u64,
@@ -53,6 +59,7 @@ impl View<'_> {
             past: PastRows::new(self.book.versions),
             audits,
             candidates: self.candidates()?,
+            matched: query.filter.is_some().then(Vec::new),
             size,
             left: size,
         })
@@ -60,6 +67,32 @@ impl View<'_> {
 
     /// The view may be of a later snapshot than the count's first.
     pub fn count_slice(&self, count: &mut Count) -> Result<()> {
+        self.read_slice(count)?;
+        count.matched.take_if(|matched| matched.len() > MAX_OF_FEW);
+        match &count.matched {
+            Some(matched) if count.is_done() => self.note_if_few(matched),
+            _ => Ok(()),
+        }
+    }
+
+    fn note_if_few(&self, entries: &[u64]) -> Result<()> {
+        let (book, sight) = (&self.book, self.sight());
+        let mut people = BTreeSet::new();
+        for entry in entries {
+            let Some(Stored { record, .. }) = book.stored(*entry)? else { continue };
+            people.extend(book.people_in(&record, &unwatched(|| sight.shown_parts(&record))));
+            if people.len() >= CROWD {
+                return Ok(());
+            }
+        }
+        for entry in entries {
+            let Some(Stored { record, .. }) = book.stored(*entry)? else { continue };
+            book.note_record(&record, &unwatched(|| sight.shown_parts(&record)));
+        }
+        Ok(())
+    }
+
+    fn read_slice(&self, count: &mut Count) -> Result<()> {
         let (book, sight) = (&self.book, self.sight());
         if sight.is_unlimited() != count.audits {
             return Err(Class::Conflict.because("what this role sees changed during the count; ask again"));
@@ -81,7 +114,10 @@ impl View<'_> {
                 let shown = unwatched(|| sight.masked(&stored.record));
                 count.counter.note(shown.verified());
                 let counted = budget.run(|| count.counter.count(&shown, &mut |row| count.past.at(book, row, *entry)));
-                counted.map_err(|out| Error::from(out).at("the count"))?;
+                let is_counted = counted.map_err(|out| Error::from(out).at("the count"))?;
+                if let Some(matched) = count.matched.as_mut().filter(|_| is_counted) {
+                    matched.push(*entry);
+                }
             }
         }
         if entries.len() < SLICE {

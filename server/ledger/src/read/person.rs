@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use lineage_api::{PersonInDomain, PersonReply};
 use lineage_audit::MAX_HELD;
+use lineage_explain::words::Language;
 use lineage_proof::record::Record;
 use lineage_proof::value::{Name, Row, RowKey};
 use lineage_proof::verify::Verified;
@@ -70,7 +71,12 @@ pub fn person(snapshot: &Snapshot, caller: &Caller, acting_as: &ActingAs, user: 
     if domains.is_empty() {
         return Err(only_oneself());
     }
-    Ok(PersonReply { user: user.to_string(), other_domains: snapshot.domains().count() - domains.len(), domains })
+    Ok(PersonReply {
+        user: user.to_string(),
+        other_domains: snapshot.domains().count() - domains.len(),
+        domains,
+        languages: Language::all().iter().map(|language| language.tag().to_owned()).collect(),
+    })
 }
 
 fn only_oneself() -> crate::error::Error {

@@ -74,7 +74,9 @@ fn workbench(text: &str) -> String {
 fn destination(app: App, reply: &SearchReply, text: &str, domain: Option<String>) -> Option<String> {
     if reply.hits.is_empty() {
         let is_hash = text.len() >= 8 && text.bytes().all(|digit| digit.is_ascii_hexdigit());
-        return (is_hash || text.contains('/')).then(|| workbench(text));
+        // A telephone number or a date of birth must not end up in an address.
+        let has_letters = text.contains(char::is_alphabetic);
+        return (has_letters && (is_hash || text.contains('/'))).then(|| workbench(text));
     }
     let here: Vec<_> = reply.hits.iter().filter(|hit| Some(&hit.domain) == domain.as_ref()).collect();
     let near = if here.is_empty() { reply.hits.iter().collect() } else { here };

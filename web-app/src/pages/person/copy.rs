@@ -1,8 +1,11 @@
 //! The button for a person's copy. It is fetched here, since a plain link could not carry the token.
 
+use js_sys::Intl::{DisplayNames, Locale};
+use js_sys::{Array, JSON};
 use leptos::prelude::*;
 use lineage_api::parameter::LANG;
 use lineage_audit::Transport;
+use wasm_bindgen::{JsCast, JsValue};
 
 use crate::components::section;
 use crate::pages::context::App;
@@ -11,9 +14,8 @@ use crate::pages::requests::as_reader;
 use crate::platform::browser;
 
 const TITLE: &str = "Their copy";
-const LANGUAGES: [(&str, &str); 4] = [("en", "English"), ("de", "Deutsch"), ("es", "Español"), ("fr", "Français")];
 
-pub fn offer(app: App, user: &str, may_copy: bool) -> AnyView {
+pub fn offer(app: App, user: &str, languages: &[String], may_copy: bool) -> AnyView {
     if !may_copy {
         let words = "It holds what they themselves see, which may be more than your role does. Ask an auditor for it.";
         return section(TITLE, view! { <p class="muted">{words}</p> }.into_any());
@@ -33,7 +35,7 @@ pub fn offer(app: App, user: &str, may_copy: bool) -> AnyView {
             });
         });
     };
-    let languages = LANGUAGES.map(|(tag, name)| (tag.to_owned(), name.to_owned())).into();
+    let languages = languages.iter().map(|tag| (tag.clone(), name_of(tag).unwrap_or_else(|| tag.clone()))).collect();
     let body = view! {
         <p>"A document in plain words, and the evidence for it. It holds what they themselves may see, and no more."</p>
         <div class="toolbar">
@@ -43,4 +45,11 @@ pub fn offer(app: App, user: &str, may_copy: bool) -> AnyView {
         <p class="muted" role="status">{state}</p>
     };
     section(TITLE, body.into_any())
+}
+
+/// In English, as the rest of this page is.
+fn name_of(tag: &str) -> Option<String> {
+    let tag = String::from(Locale::new(tag).ok()?.base_name());
+    let options = JSON::parse(r#"{"type":"language"}"#).ok()?;
+    DisplayNames::new(&Array::of1(&JsValue::from_str("en")), options.unchecked_ref()).of(&tag).map(String::from)
 }

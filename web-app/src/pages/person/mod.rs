@@ -52,7 +52,7 @@ fn title_of(app: App, domain: &str) -> String {
 }
 
 fn person(app: App, summary: PersonReply, changes: Changes) -> AnyView {
-    let PersonReply { user, domains, other_domains } = summary;
+    let PersonReply { user, domains, other_domains, languages } = summary;
     let holding: Vec<&PersonInDomain> = domains.iter().filter(|held| held.record_count + held.row_count > 0).collect();
     let records = counted(holding.iter().map(|held| held.record_count).sum(), "record");
     let rows = counted(holding.iter().map(|held| held.row_count).sum(), "row");
@@ -75,7 +75,7 @@ fn person(app: App, summary: PersonReply, changes: Changes) -> AnyView {
         <div class="person">
             <div>{lists.collect_view()}</div>
             <aside aria-label="Their rights">
-                {(!holding.is_empty()).then(|| copy::offer(app, &user, holding.iter().any(|held| held.may_copy)))}
+                {(!holding.is_empty()).then(|| copy::offer(app, &user, &languages, holding.iter().any(|held| held.may_copy)))}
                 {may_erase.then(|| erase::form(app, user.clone(), changes))}
                 {holds.collect_view()}
                 {looks.collect_view()}
