@@ -7,37 +7,47 @@ const bin = new URL(`wasm/${TOOLS.get(page) ?? 'app'}`, import.meta.url);
 const status = boot?.querySelector('p');
 let failure = 'The checker did not start, so nothing was checked. Reload the page to try again.';
 
-async function loadLanguages() {
-  const { load, loadAll, textOf } = await import('./languages/index.js');
-  if (page === 'workbench') return loadAll();
-  const language = await load(new URLSearchParams(location.search).get('lang'), { staff: true });
+/** @param {boolean} staff Whether the staff pages' messages are needed too. */
+async function loadLanguage(staff) {
+  const { load, textOf } = await import('./languages/index.js');
+  const language = await load(new URLSearchParams(location.search).get('lang'), { staff });
   // The other pages are for staff, and mostly in English.
   if (page === 'e' || page === 'd') document.documentElement.lang = JSON.parse(language).tag;
   status.textContent = textOf(language, 'checker-loading');
   failure = textOf(language, 'checker-failed');
-  return [language];
+  return language;
+}
+
+async function loadLanguages() {
+  return page === 'workbench' ? (await import('./languages/index.js')).loadAll() : [await loadLanguage(true)];
 }
 
 /** An element with the attributes that a widget would have, if this page is a plain link to a row or a decision. */
 function linkAsWidget() {
   const [, domain, ...ids] = location.pathname.split('/').slice(1).map(decodeURIComponent);
   const names = { e: ['effect'], d: ['entity', 'row'] }[page];
-  const given = [...new URLSearchParams(location.hash.slice(1).replaceAll('+', '%2B')), ...new URLSearchParams(location.search)];
-  const attributes = new Map([['token', 'token'], ['key', 'log-key'], ['receipt', 'receipt'], ['lang', 'lang']]);
-  const isPlain = names?.length === ids.length && !location.pathname.includes('~') && given.every(([name]) => attributes.has(name));
-  if (!isPlain || !location.hash.includes('token=')) return undefined;
+  const query = new URLSearchParams(location.search);
+  const given = new URLSearchParams(location.hash.slice(1).replaceAll('+', '%2B'));
+  const isPlain = names?.length === ids.length && !location.pathname.includes('~') && [...query.keys()].every((name) => name === 'lang');
+  if (!isPlain || !given.get('token')) return undefined;
   const element = document.createElement('div');
   element.setAttribute('domain', domain);
   names.forEach((name, at) => element.setAttribute(name, ids[at]));
-  for (const [name, value] of given) element.setAttribute(attributes.get(name), value);
+  // As `Given::with_fragment` reads them.
+  const key = given.get('key') && [given.get('key'), given.get('next')].filter(Boolean).join();
+  const attributes = { token: given.get('token'), 'log-key': key, policy: given.get('policy'), receipt: given.get('receipt'), lang: query.get('lang') };
+  for (const [name, value] of Object.entries(attributes)) if (value) element.setAttribute(name, value);
   return element;
 }
 
-/** @param {Element} link The operator's name and logo. */
+/** @param {Element} link The operator's name and logo. It sets their colours too, as `brand::wear` will. */
 async function letterhead(link) {
   const headers = { Authorization: `Bearer ${link.getAttribute('token')}` };
   const reply = await fetch(`/api/brand/${encodeURIComponent(link.getAttribute('domain'))}`, { headers });
-  const { name, logo } = await reply.json();
+  const { name, logo, accent } = await reply.json();
+  const either = (/** @type {string} */ shade) => `var(--light, ${accent.light[shade]}) var(--dark, ${accent.dark[shade]})`;
+  const colours = accent ? { '--brand': accent.given, '--accent': either('text'), '--accent-soft': either('soft') } : {};
+  for (const [property, colour] of Object.entries(colours)) document.documentElement.style.setProperty(property, colour);
   const brand = Object.assign(document.createElement('p'), { className: 'brand' });
   if (logo) brand.append(Object.assign(document.createElement('img'), { className: 'logo', src: logo, alt: '' }));
   brand.append(name ?? '');
@@ -51,7 +61,9 @@ async function showFirstScreen() {
   if (!link || (await isAppAtHand())) return undefined;
   const header = Object.assign(document.createElement('header'), { className: 'top' });
   letterhead(link).then((brand) => header.append(brand), () => {});
-  const language = import('./languages/index.js').then(({ load }) => load(link.lang));
+  const language = loadLanguage(false);
+  // Its failure is met below.
+  language.catch(() => {});
   const { firstScreen, sayRestFailed } = await import('./first.js');
   const first = await firstScreen(link, '', 'h1', language);
   if (!first) return undefined;

@@ -15,11 +15,23 @@ async function fetched(url, token) {
   return reply.ok ? new Uint8Array(await reply.arrayBuffer()) : reply.status;
 }
 
+/** @param {string} server Whether `platform/trust.rs` has kept a checkpoint of it. */
+function isRemembered(server) {
+  try {
+    return localStorage.getItem(`lineage.trust.v1:${server}`) !== null;
+  } catch {
+    return false;
+  }
+}
+
 /**
  * What the Wasm will ask for first on a first visit, so that it can be fetched meanwhile. A wrong guess is not used.
  * @param {Element} element
+ * @param {string} server
  */
-function likelyPath(element) {
+function likelyPath(element, server) {
+  // The Wasm would ask for more than this, so a guess would only be logged as one more look.
+  if (element.hasAttribute('as') || isRemembered(server)) return undefined;
   const [domain, effect, entity, row] = ['domain', 'effect', 'entity', 'row'].map((name) => encodeURIComponent(element.getAttribute(name) ?? ''));
   const subject = effect ? `effectId=${effect}` : `entity=${entity}&id=${row}&order=newest&limit=100`;
   return `/api/sealed/${domain}?${subject}&index=1&versions=needed`;
@@ -34,8 +46,8 @@ function likelyPath(element) {
  */
 export async function firstScreen(element, server, heading, language) {
   const token = element.getAttribute('token');
-  const likely = likelyPath(element);
-  const early = fetched(server + likely, token).catch(() => 503);
+  const likely = likelyPath(element, server);
+  const early = likely && fetched(server + likely, token).catch(() => 503);
   const get = (/** @type {string} */ path) => (path === likely ? early : fetched(server + path, token));
   await (started ??= start().catch((/** @type {unknown} */ error) => {
     started = undefined;

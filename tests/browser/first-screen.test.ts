@@ -12,6 +12,8 @@ import { listen } from "../harness/net.ts";
 const newPage = usePages();
 let site: Site, server: Server, origin: string, token: string;
 
+const NOTE_FIRST_SCREEN = `new MutationObserver(() => (window.shown ||= !!document.querySelector(".first-screen"))).observe(document, { subtree: true, childList: true })`;
+
 const host = createServer((_, response) => {
   response.setHeader("Content-Type", "text/html");
   response.end(`<!doctype html><html lang="en"><title>Shop</title><script src="${server.url}/widget.js"></script>
@@ -23,6 +25,8 @@ before(async () => {
   site = new Site().tell("deals").addDomain(readProject("examples/loans.yaml"));
   site.importLines("loans", readProject("public/demo/loans.proposals.jsonl").trim().split("\n").map((line) => JSON.parse(line)));
   site.ok("brand", "set", "--name", "Sunny Market");
+  // Each link then names the next key too.
+  site.ok("key", "next", "next.key");
   token = site.token("deals", "customer", "user_x");
   origin = await listen(host);
   server = await site.serve("--allow-origin", origin);
@@ -74,6 +78,14 @@ test("a first screen says nothing that the whole page does not, and lacks none o
   }
 });
 
+test("a reversed decision's first screen gives no reasons that no longer hold", async () => {
+  const { page, rest } = await withoutTheRest(await link("deals", "customer", "user_x", { effectId: "e22" }));
+  const first = await page.locator(".first-screen .account").innerText();
+  await (await rest).continue();
+  assert.equal(await verdictOf(page), "verified");
+  assert.equal(await page.locator(".account[data-now=reversed]").innerText(), first);
+});
+
 test("a row's link has a first screen too, which stays if the rest cannot be had", async () => {
   const { page, rest, asked } = await withoutTheRest(await link("deals", "customer", "user_x", { entity: "Deal", id: "deal_42" }));
   await (await rest).abort();
@@ -86,8 +98,17 @@ test("a row's link has a first screen too, which stays if the rest cannot be had
 test("an altered record gets no first screen", async () => {
   const page = await newPage(PHONE);
   await intercept(page, (bundle) => void (bundle.runs.at(-1)!.previous[0] ^= 1));
-  await page.addInitScript(`new MutationObserver(() => (window.shown ||= !!document.querySelector(".first-screen"))).observe(document, { subtree: true, childList: true })`);
+  await page.addInitScript(NOTE_FIRST_SCREEN);
   await page.goto(await link("deals", "customer", "user_x", { effectId: "e19" }));
+  assert.equal(await verdictOf(page), "failed");
+  assert.equal(await page.evaluate("shown"), false);
+});
+
+test("a link with another log's key gets no first screen, whatever its query says", async () => {
+  const page = await newPage(PHONE);
+  await page.addInitScript(NOTE_FIRST_SCREEN);
+  const [own, other] = [site.key(), new Site().key()].map(encodeURIComponent);
+  await page.goto(`${server.url}/e/deals/e19?key=${own}#token=${token}&key=${other}`);
   assert.equal(await verdictOf(page), "failed");
   assert.equal(await page.evaluate("shown"), false);
 });

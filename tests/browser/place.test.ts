@@ -82,3 +82,21 @@ test("an appeal keeps its text and its caret through a dropped connection, an up
   await page.goto(link("customer", "user_x"));
   assert.equal(await box.inputValue(), "I was ill in April.", "a new link for the same customer finds it");
 });
+
+test("a message stays to be copied when its case is settled while it is typed, and a copy that fails says why", async () => {
+  const customer = site.token("deals", "customer", "user_x");
+  await server.post("/api/agent/deals/appeal", customer, { effectId: "e19", statement: "Please" });
+  const page = await open(PHONE);
+  await page.goto(`${server.url}/e/deals/e19#token=${customer}`);
+  await page.getByLabel("Write to the reviewer").fill("I have the receipt");
+  await server.post("/api/agent/deals/review", support, { effectId: "e19", outcome: "reject", reason: "Over the price" });
+  await page.locator("[data-now=upheld]").waitFor();
+  assert.equal(await page.locator(".unsent blockquote").innerText(), "I have the receipt");
+  await page.getByRole("button", { name: "Discard the text" }).click();
+  await page.reload();
+  assert.deepEqual([await verdictOf(page), await page.locator(".unsent").count()], ["verified", 0]);
+
+  await page.route(/format=pdf/, (route) => route.abort());
+  await page.getByRole("button", { name: "Download PDF" }).click();
+  await page.locator(".keep").getByText("Check your connection").waitFor();
+});

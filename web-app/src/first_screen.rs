@@ -58,7 +58,7 @@ fn decision(into: &Element, item: &Item, words: Words) -> Drawn {
     for doubt in item.account.doubts.iter().chain(later_doubts) {
         say(&account, "p", "doubt", doubt)?.set_attribute("data-tone", "warn")?;
     }
-    item.deciding().map_or(Ok(()), |deciding| grounds(&account, deciding))
+    item.grounds().map_or(Ok(()), |deciding| grounds(&account, deciding))
 }
 
 fn grounds(into: &Element, item: &Item) -> Drawn {

@@ -1,7 +1,7 @@
 //! One decision: its sentences first, then what it asked, checked and changed, and its proof.
 
 use leptos::prelude::*;
-use lineage_explain::document::{CheckInWords, FieldChange, Item, NowState, Proposer};
+use lineage_explain::document::{CheckInWords, FieldChange, Item, Proposer};
 use lineage_proof::log::Kind;
 use lineage_proof::value::{RowKey, Value};
 
@@ -83,9 +83,7 @@ pub fn account(setting: &Setting, item: &Item, others: &[Item]) -> AnyView {
 /// How a decision stands now, with the reasons that hold now.
 pub fn standing(setting: &Setting, item: &Item) -> AnyView {
     let later_doubts = item.decided_again().map(doubts);
-    // Why an undone decision once passed is no longer the point. Its case says what undid it.
-    let deciding = item.deciding().filter(|_| item.now.state != NowState::Reversed);
-    let grounds = deciding.map(|deciding| grounds(setting, deciding, &[]));
+    let grounds = item.grounds().map(|deciding| grounds(setting, deciding, &[]));
     headed(item, Tone::now(item).0, &item.now.line, view! { {doubts(item)}{later_doubts}{grounds} }.into_any())
 }
 

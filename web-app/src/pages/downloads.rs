@@ -1,7 +1,7 @@
 //! Copies to keep. They are fetched here, since a plain link could not carry the token.
 
 use leptos::prelude::*;
-use lineage_audit::{Transport, escape, query};
+use lineage_audit::{CheckError, Transport, escape, query};
 use lineage_explain::document::{Item, Shown};
 use lineage_explain::report::Profile;
 use lineage_explain::words::Words;
@@ -71,10 +71,7 @@ fn offered(
                 state.try_set(match wire.get(&path).await {
                     Ok(bytes) if browser::save(&name, &bytes).is_some() => words.say("copy-saved", &[("a", &name)]),
                     Ok(_) => words.text("copy-unsaved"),
-                    Err(error) if error.is_expired() => {
-                        format!("{} {}", words.text("expired"), words.text("expired-next"))
-                    }
-                    Err(error) => words.say("copy-failed", &[("a", &error.to_string())]),
+                    Err(error) => failure(words, &error),
                 });
             });
         })
@@ -84,4 +81,16 @@ fn offered(
         <p class="muted">{words.text("copy-note")}" "<span role="status">{state}</span></p>
     };
     view! { <div class="keep" lang=words.language()>{section(words.text("copy"), body.into_any())}</div> }.into_any()
+}
+
+/// Why a file did not come, and what to do.
+pub fn failure(words: Words, error: &CheckError) -> String {
+    let with_advice = |id: &str| format!("{} {}", words.text(id), words.text(&format!("{id}-next")));
+    match error {
+        CheckError::Unreachable(_) => words.text("offline"),
+        _ if error.is_from_gateway() => words.text("offline"),
+        _ if error.is_expired() => with_advice("expired"),
+        CheckError::Refused { status: 401, .. } => with_advice("link-dead"),
+        _ => words.say("copy-failed", &[("a", &error.to_string())]),
+    }
 }

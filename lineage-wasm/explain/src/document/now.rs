@@ -178,6 +178,11 @@ impl Item {
         (settled(self).0 != NowState::FoundFor).then(|| self.decided_again().unwrap_or(self))
     }
 
+    /// The decision whose reasons stand under the line. Why an undone one once passed is no longer the point.
+    pub fn grounds(&self) -> Option<&Item> {
+        self.deciding().filter(|_| self.now.state != NowState::Reversed)
+    }
+
     /// "At first it was refused", if its own reasons no longer explain how it stands.
     pub fn at_first(&self, words: Words) -> Option<String> {
         let is_outdated = self.deciding().is_none_or(|deciding| deciding.entry_index != self.entry_index);

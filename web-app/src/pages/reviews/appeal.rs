@@ -7,12 +7,13 @@ use leptos::html::Textarea;
 use leptos::prelude::*;
 use lineage_api::{AppealBody, Id, ReviewSummary, escape, query, to_json};
 use lineage_audit::{CheckError, Transport};
-use lineage_explain::document::{EventKind, Item, NowState, Shown};
+use lineage_explain::document::{Item, NowState, Shown};
 use lineage_explain::words::Words;
 use lineage_proof::value::Name;
 use lineage_rules::review::MAX_STATEMENT;
 
 use super::super::context::reactive;
+use super::unsent::unsent;
 use crate::platform::{Access, Draft};
 
 /// Draws the page again, pinned to the record that it is given, so that it fails if the server leaves that out.
@@ -41,15 +42,11 @@ struct Appeal {
     show: ShowLogged,
 }
 
-/// One button, which opens the form. `None` if this reader is offered no appeal.
+/// One button, which opens the form. `None` if this reader is offered no appeal, and had begun none.
 pub fn ask(access: &Access, words: Words, shown: &Shown, item: &Item, show: ShowLogged) -> Option<AnyView> {
     let draft = Draft::new(access, shown, &format!("appeal/{}", item.effect_id));
-    // The appeal may have been logged although its answer was lost.
-    if !item.now.may_appeal && item.case.iter().any(|event| event.own && event.kind == EventKind::Appealed) {
-        draft.forget();
-    }
     if !item.now.may_appeal {
-        return None;
+        return unsent(words, draft, item);
     }
     let label = words.text(if item.now.state == NowState::UnderReview { "give-view" } else { "ask" });
     let (domain, effect_id) = (shown.versions.newest().name.clone(), item.effect_id.clone());

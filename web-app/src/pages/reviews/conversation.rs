@@ -15,8 +15,10 @@ use lineage_rules::review::{MAX_FILE, MAX_FILES, MAX_FILES_TOGETHER, MAX_STATEME
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 
 use super::super::context::reactive;
+use super::super::downloads;
 use super::super::forms::button;
 use super::appeal::{ShowLogged, failure, note_sent};
+use super::unsent::unsent;
 use crate::platform::{Access, Draft, browser};
 
 thread_local! {
@@ -54,9 +56,12 @@ pub fn conversation(access: &Access, words: Words, shown: &Shown, item: &Item, s
         EventKind::Message => event.said.as_text().is_some(),
         _ => false,
     });
-    let form = (item.now.state == NowState::UnderReview && is_customer && is_party).then(|| {
-        Composer::new(access, words, shown, item, show).form(words.text("message-label"), words.text("message-hint"))
-    });
+    let composer = Composer::new(access, words, shown, item, show);
+    let form = if item.now.state == NowState::UnderReview {
+        (is_customer && is_party).then(|| composer.form(words.text("message-label"), words.text("message-hint")))
+    } else {
+        unsent(words, composer.draft, item)
+    };
     (files.is_some() || form.is_some()).then(|| view! { {files}{form} }.into_any())
 }
 
@@ -85,7 +90,7 @@ async fn save(access: &Access, words: Words, path: &str, file: &AttachmentView) 
         Ok(bytes) if file.sha256 != hex::encode(Digest::of(&bytes).0) => words.text("file-altered"),
         Ok(bytes) if browser::save(&file.name, &bytes).is_some() => words.say("copy-saved", &[("a", &file.name)]),
         Ok(_) => words.text("copy-unsaved"),
-        Err(error) => words.say("copy-failed", &[("a", &error.to_string())]),
+        Err(error) => downloads::failure(words, &error),
     }
 }
 

@@ -8,6 +8,7 @@ mod correct;
 mod queue;
 mod reverse;
 mod settle;
+mod unsent;
 
 pub use appeal::{ShowLogged, ask, take_just_sent};
 pub use conversation::conversation;
