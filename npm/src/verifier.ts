@@ -16,7 +16,7 @@ export type Expected = Partial<Pick<Target, "logKey" | "policy" | "receipt" | "d
 
 let loading: Promise<unknown> | undefined;
 
-async function checked(file: Uint8Array, { receipt, ...expected }: Expected & { now?: number }): Promise<Checked> {
+async function checked(file: Uint8Array, { receipt, ...expected }: Expected & { now?: number; role?: string }): Promise<Checked> {
   await (loading ??= loadVerifier().catch((error: unknown) => {
     loading = undefined;
     throw error;
@@ -45,5 +45,5 @@ export async function verify({ server, token, as, viewer, lang: _, ...expected }
   } catch (error) {
     return { verdict: "unchecked", claims: [], reason: `the evidence could not be fetched: ${String(error)}`, checkpoint: null };
   }
-  return checked(new Uint8Array(file), { ...expected, now: Math.floor(Date.now() / 1000) });
+  return checked(new Uint8Array(file), { ...expected, role: as || undefined, now: Math.floor(Date.now() / 1000) });
 }

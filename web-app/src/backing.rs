@@ -11,12 +11,17 @@ pub fn quiet_line(words: Words, claims: &Claims) -> String {
 
 /// What a reader must be told before they open the verdict.
 fn cautions(words: Words, claims: &Claims) -> String {
+    let mut said = restores(words, claims);
+    if claims.get(Claim::Witnessed).vouched.is_some() && !claims.holds(Claim::Witnessed) {
+        said += &format!(" {}", words.text("not-yet-witnessed"));
+    }
+    said
+}
+
+pub fn restores(words: Words, claims: &Claims) -> String {
     let mut said = String::new();
     for restore in claims.get(Claim::Logged).continues.iter().filter(|continuation| continuation.lost() > 0) {
         said += &format!(" {}", words.count("log-restored", restore.lost(), &[("a", &words.date(restore.at))]));
-    }
-    if claims.get(Claim::Witnessed).vouched.is_some() && !claims.holds(Claim::Witnessed) {
-        said += &format!(" {}", words.text("not-yet-witnessed"));
     }
     said
 }

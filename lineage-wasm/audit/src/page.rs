@@ -31,7 +31,7 @@ pub struct Page {
     pub(super) held: Held,
     /// The index of heads, if the first bundle came with it.
     pub heads: Option<Heads>,
-    backing: Backing,
+    pub(super) backing: Backing,
     unknown: Vec<u64>,
     intact: Passed,
 }
@@ -85,6 +85,11 @@ impl Page {
     pub fn extend(&mut self, more: Proved) -> Result<(), Fault> {
         if Reader::new(&more.cover.role, &more.cover.user) != self.shown.reader {
             let fault = Claim::Complete.fails(None, "its records were sent for different readers");
+            self.claims.fail(fault.clone());
+            return Err(fault);
+        }
+        if more.checkpoint.origin != self.checkpoint.origin {
+            let fault = Claim::NotRewritten.fails(None, "the log took a new origin while this page was open");
             self.claims.fail(fault.clone());
             return Err(fault);
         }

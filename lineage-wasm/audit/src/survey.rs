@@ -47,6 +47,7 @@ impl<T: Transport> Client<T> {
             replayed.check(&shown.versions, record, None)?;
         }
         let mut rows = Rows::default();
+        let mut newest = records.iter().map(|record| record.index).max();
         let joined: BTreeSet<_> = records.iter().flat_map(|record| record.links()).map(|link| link.row).collect();
         for row in &joined {
             let mut page = match self.row(row, None).await {
@@ -70,6 +71,7 @@ impl<T: Transport> Client<T> {
                     unproved.remove(&record.index);
                 }
             }
+            newest = newest.max(page.complete_to());
             rows.opened += 1;
             rows.unbroken = page.claims.token(Claim::NoGaps);
             rows.as_of.push(page.claims.as_of());
@@ -84,6 +86,7 @@ impl<T: Transport> Client<T> {
             replayed.doubt_erasure(*entry);
         }
         replayed.claim(&mut claims);
+        first.backing.claim(&mut claims, newest);
         Ok(claims)
     }
 }

@@ -5,7 +5,7 @@ use lineage_proof::record::Record;
 use lineage_proof::record::bundle::Bundle;
 use lineage_proof::record::evidence::Scope;
 use lineage_proof::value::{Map, RowKey, Time};
-use lineage_proof::verify::{Claim, Claims, Erasures, Fault, Follower, Masked, Sweep, Verified};
+use lineage_proof::verify::{Claim, Claims, Erasures, Fault, Follower, KeySource, Masked, Sweep, Verified};
 
 use super::{CheckError, OpenedFile, Records, Subject, Trust, spellings, swept_claims, unknown_entry};
 
@@ -16,6 +16,8 @@ pub struct Expected {
     pub subject: Option<Subject>,
     /// A record that it must hold.
     pub receipt: Option<Digest>,
+    /// The role that it must have been made for.
+    pub role: Option<String>,
     /// The reader's time, if the file is to be of now.
     pub now: Option<Time>,
 }
@@ -30,6 +32,14 @@ pub fn check_file(bytes: &[u8], trust: Trust, expected: &Expected) -> Result<Ans
     let manifest = &opened.file.manifest;
     if expected.domain.as_ref().is_some_and(|domain| *domain != manifest.domain) {
         return Err(Claim::Logged.fails(None, format!("the file is of another domain, {}", manifest.domain)).into());
+    }
+    if expected.now.is_some() && opened.key == KeySource::Retired {
+        return Err(Claim::Logged.fails(None, "the server signs with a key that the log has retired").into());
+    }
+    let answered = &opened.first.cover.role;
+    if let Some(role) = expected.role.as_ref().filter(|role| *answered != **role) {
+        let reason = format!("you asked to read as {role}, and were answered as {answered}");
+        return Err(Claim::Complete.fails(None, reason).into());
     }
     let checkpoint = opened.checkpoint.note.clone();
     let mut claims = match manifest.scope {

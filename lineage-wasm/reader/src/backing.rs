@@ -102,12 +102,12 @@ impl Witnesses {
 
     fn claim(&self, claims: &mut Claims, newest: Option<u64>) {
         let size = self.main.size();
-        let passed = self.main.covers(newest.unwrap_or(0));
+        let passed = self.main.covers(newest.unwrap_or(self.size.saturating_sub(1)));
         let mut reason = match (passed, newest) {
             _ if !self.policy.has_quorum() => "The policy asks for no witness.".into(),
             (None, Some(entry)) => format!("Entry {entry} is not yet witnessed by a quorum."),
-            (None, None) => "The log is not yet witnessed by a quorum.".into(),
-            (Some(_), None) if size < self.size => {
+            (None, None) if size == 0 => "The log is not yet witnessed by a quorum.".into(),
+            (None, None) => {
                 format!(
                     "A quorum has seen the first {size} entries. The last {} are not yet witnessed.",
                     self.size - size
@@ -137,8 +137,7 @@ impl Backing {
         self.witnesses.as_ref().filter(|witnesses| witnesses.is_given).map_or(0, |witnesses| witnesses.main.size())
     }
 
-    /// `newest` is the last entry that the claims are about. With `None` they are about the log as a whole, whose
-    /// last entries may always be too new.
+    /// `newest` is the last entry that the claims are about. With `None` they are about the whole checkpoint.
     pub fn claim(&self, claims: &mut Claims, newest: Option<u64>) {
         if !claims.holds(Claim::Logged) {
             return;

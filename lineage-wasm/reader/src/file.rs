@@ -21,7 +21,7 @@ impl<'a> OpenedFile<'a> {
     pub fn new(bytes: &'a [u8], mut trust: Trust) -> Result<Self, CheckError> {
         let file = Evidence::read(bytes)?;
         let mut first = Bundle::from_bytes(file.bundles.first().copied().unwrap_or_default())?;
-        let (known, _) = trust.follow(&first.checkpoint, &file.manifest.key)?;
+        let (known, statements) = trust.follow(&first.checkpoint, &file.manifest.key)?;
         if known.all().all(|key| *key != file.key) {
             let reason = format!(
                 "the file is signed by another key: {}. If the log had that key before, give the key of that time, or \
@@ -36,6 +36,11 @@ impl<'a> OpenedFile<'a> {
         // Or the thief of an old key could choose which of today's records a file holds.
         if Note::parse(file.seal).and_then(|seal| seal.verify(&signer)).is_err() {
             return Err(Claim::Logged.fails(None, "the file and its checkpoint are signed by different keys").into());
+        }
+        // A true file was made before its key was retired, and cannot tell of that.
+        if statements.iter().any(|statement| statement.key == signer && statement.new_key().is_some()) {
+            let reason = "a forged succession: the file is signed by a key that it says had been retired";
+            return Err(Claim::Logged.fails(None, reason).into());
         }
         // One of another log is left for `admit` to fail.
         let earlier = trust.checkpoint.as_ref().and_then(|note| open_earlier(note, &known).ok());

@@ -106,5 +106,6 @@ impl Trust {
         self.key = Some(signed.key.clone());
         self.statements = signed.statements.clone();
         self.checkpoint = Some(signed.checkpoint.note.clone());
+        self.is_remembered = false;
     }
 }

@@ -18,7 +18,7 @@ pub use backing::Backing;
 pub use error::CheckError;
 pub use file::OpenedFile;
 pub use keys::{Signed, open_earlier};
-pub use newer::FRESH;
+pub use newer::{FRESH, staleness};
 pub use received::Received;
 pub use records::{Records, counted, swept_claims, unknown_entry};
 pub use subject::{Subject, receipt_of, spellings};

@@ -10,6 +10,14 @@ use super::Records;
 /// A server dates its proof as it answers. This many seconds allow for a slow reply, and for clocks that differ.
 pub const FRESH: i64 = 300;
 
+/// Why an index that is `as_of` a time says nothing of the present. The reader asked at `asked`, and it is `now`.
+pub fn staleness(as_of: Time, asked: Time, now: Time) -> Option<String> {
+    let is_fresh = (asked.seconds() - FRESH..=now.seconds() + FRESH).contains(&as_of.seconds());
+    (!is_fresh).then(|| {
+        format!("The proof is stale, or this device's clock is wrong: it is dated {as_of}, and it is now {now}.")
+    })
+}
+
 impl Records<'_> {
     /// For the newest records of a row, or for one decision. `rules` is the entry of the newest domain version held.
     /// `now` is the reader's time, if the page is to be of now.
@@ -26,10 +34,7 @@ impl Records<'_> {
         heads.check_rules(rules)?;
         let Some(passed) = self.check_cells(heads)? else { return Ok(()) };
         let as_of = heads.as_of();
-        if let Some(now) = now.filter(|now| (now.seconds() - as_of.seconds()).abs() > FRESH) {
-            let reason = format!(
-                "The proof is stale, or this device's clock is wrong: it is dated {as_of}, and it is now {now}."
-            );
+        if let Some(reason) = now.and_then(|now| staleness(as_of, now, now)) {
             claims.leave(Claim::NothingNewer, reason);
             return Ok(());
         }

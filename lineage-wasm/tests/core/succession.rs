@@ -3,8 +3,12 @@
 use lineage_audit::{CheckError, Trust};
 use lineage_proof::log::{Checkpoint, Digest, KeyChange, KeyStatement, LogKey, SigningKey};
 use lineage_proof::record::bundle::Bundle;
+use lineage_proof::record::evidence::{Evidence, Manifest, Scope};
 use lineage_proof::value::Time;
 use lineage_proof::verify::{Claim, KeySource};
+use lineage_reader::{Expected, check_file};
+
+use crate::audits::{invest, sign};
 
 const OLD: u8 = 1;
 const NEW: u8 = 2;
@@ -42,7 +46,7 @@ fn admit(mut trust: Trust, note: String) -> Result<Trust, CheckError> {
 }
 
 #[track_caller]
-fn assert_fails(outcome: Result<Trust, CheckError>, claim: Claim, words: &str) {
+fn assert_fails(outcome: Result<impl std::fmt::Debug, CheckError>, claim: Claim, words: &str) {
     let Err(CheckError::Fault(fault)) = outcome else { panic!("nothing failed: {outcome:?}") };
     assert!(fault.claim == claim && fault.reason.contains(words), "{fault}");
 }
@@ -128,4 +132,46 @@ fn a_statement_by_a_retired_key_excuses_no_rewrite() {
         let shorter = note(&key(NEW), 7, &[&rotated[..], &[unused]].concat());
         assert_fails(admit(seen.clone(), shorter), Claim::NotRewritten, "had 9 entries when it was last seen");
     }
+}
+
+/// A file of four entries that the old key signs, checked by a reader who has the key `given`.
+fn old_file(statements: &[KeyStatement], given: String, now: Option<Time>) -> Result<Option<KeySource>, CheckError> {
+    let mut bundle = sign(invest()[..4].to_vec());
+    let root = Checkpoint::parse(&bundle.checkpoint).unwrap().root;
+    bundle.checkpoint = Checkpoint::sign(&key(OLD), 4, root).note + &KeyStatement::line(statements);
+    let (signer, query) = (key(OLD).verifier().to_string(), String::new());
+    let manifest = Manifest { domain: "invest".into(), key: signer, scope: Scope::Domain, query, size: 4 };
+    let file = Evidence::write(&manifest, vec![bundle.to_bytes()], &key(OLD));
+    let trust = Trust::given(given.parse::<LogKey>().unwrap());
+    let answer = check_file(&file, trust, &Expected { now, ..Expected::default() })?;
+    Ok(answer.claims.get(Claim::Logged).key)
+}
+
+#[test]
+fn a_thief_of_the_old_key_cannot_pass_a_file_under_todays_key() {
+    let copied = [next(3, OLD, NEW), rotate(5, OLD, NEW)];
+    let forged = old_file(&copied, key(NEW).verifier().to_string(), None);
+    assert_fails(forged, Claim::Logged, "a key that it says had been retired");
+}
+
+#[test]
+fn a_retired_key_signs_an_old_file_but_no_fresh_one() {
+    let full = || format!("{},5:{}", key(NEW).verifier(), key(OLD).verifier());
+    assert_eq!(old_file(&[next(3, OLD, NEW)], full(), None).unwrap(), Some(KeySource::Retired));
+    assert_fails(old_file(&[], full(), Some(Time::default())), Claim::Logged, "a key that the log has retired");
+}
+
+#[test]
+fn a_fork_under_a_retired_key_is_not_laid_to_todays() {
+    let [earlier, later] = ["one", "other"].map(|root| Checkpoint::sign(&key(OLD), 4, Digest::of(root)).note);
+    let file = serde_json::json!({
+        "lineageFault": 1,
+        "domain": "invest",
+        "key": format!("{},5:{}", key(NEW).verifier(), key(OLD).verifier()),
+        "fault": Claim::NotRewritten.fails(None, "the thief says so"),
+        "fork": {"earlier": earlier, "later": later, "root": null, "proof": []},
+    });
+    let section = lineage_audit::Inspection::default().evidence(file.to_string().as_bytes(), |_, _| {}).unwrap();
+    let reason = section.claims.fault().unwrap().reason;
+    assert!(reason.contains(&format!("under the key {}, which it has retired", key(OLD).verifier())), "{reason}");
 }

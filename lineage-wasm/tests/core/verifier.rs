@@ -91,3 +91,10 @@ fn a_true_file_of_something_else_fails() {
     let receipt = Expected { receipt: Some(Digest::of("never logged")), ..Expected::default() };
     assert_eq!(failing(&of_row(), Scope::Row, &receipt), Some(Claim::NoGaps));
 }
+
+#[test]
+fn a_file_for_another_role_than_was_asked_for_fails() {
+    let asked = |role: &str| Expected { role: Some(role.into()), ..Expected::default() };
+    assert_eq!(failing(&of_row(), Scope::Row, &asked("auditor")), None);
+    assert_eq!(failing(&of_row(), Scope::Row, &asked("investor")), Some(Claim::Complete));
+}

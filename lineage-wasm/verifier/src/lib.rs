@@ -14,6 +14,7 @@ struct Request {
     policy: Option<String>,
     since: Option<String>,
     domain: Option<String>,
+    role: Option<String>,
     entity: String,
     row: String,
     effect: String,
@@ -48,6 +49,7 @@ impl Request {
             receipt: receipt_of(self.receipt.as_deref())?,
             now: self.now.and_then(|seconds| Time::new(seconds, 0)),
             domain: self.domain,
+            role: self.role,
         };
         check_file(file, trust, &expected)
     }

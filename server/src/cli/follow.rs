@@ -29,6 +29,9 @@ pub struct Following {
     /// Stop after one round, as suits a scheduled job
     #[arg(long, requires = "follow", conflicts_with = "every")]
     once: bool,
+    /// With --policy: how long an entry may wait for the quorum before the monitor complains
+    #[arg(long, default_value_t = 3600, value_name = "SECONDS", requires_all = ["follow", "policy"])]
+    witnessed_within: u32,
 }
 
 /// One line of `--json`.
@@ -46,6 +49,7 @@ struct Run<'a> {
     trust: Trust,
     store: MonitorStore,
     as_json: bool,
+    has_doubt: bool,
 }
 
 impl Following {
@@ -64,7 +68,7 @@ impl Following {
             return Err(bad_request("--follow needs a running server, and the --token of a role that audits a domain"));
         }
         let store = MonitorStore::open(&self.state).map_err(|error| error.at(self.state.display()))?;
-        let mut run = Run { options: self, server, trust, store, as_json: remote.json };
+        let mut run = Run { options: self, server, trust, store, as_json: remote.json, has_doubt: false };
         let mut monitors = domains.iter().map(|domain| run.restore(domain)).collect::<Result<Vec<_>>>()?;
         for is_first in std::iter::once(true).chain(std::iter::repeat(false)) {
             for (domain, monitor) in domains.iter().zip(&mut monitors) {
@@ -75,7 +79,10 @@ impl Following {
             }
             std::thread::sleep(Duration::from_secs(self.every));
         }
-        Ok(())
+        match run.has_doubt {
+            true => Err(bad_request("what was sent checks out, but it may not be the log that others see now")),
+            false => Ok(()),
+        }
     }
 }
 
@@ -103,11 +110,31 @@ impl Run<'_> {
         };
         let changes = monitor.changes().map_err(internal)?;
         self.store.save(domain, &changes, round.has_erased).map_err(|error| error.at(self.options.state.display()))?;
-        if round.from == round.report.size && !is_first {
-            return Ok(());
+        if round.from < round.report.size || is_first {
+            let bytes_saved = changes.iter().map(|(key, value)| key.len() + value.as_ref().map_or(0, Vec::len)).sum();
+            say(if self.as_json { to_json(&Line { round: &round, bytes_saved }) } else { in_words(&round) })?;
         }
-        let bytes_saved = changes.iter().map(|(key, value)| key.len() + value.as_ref().map_or(0, Vec::len)).sum();
-        say(if self.as_json { to_json(&Line { round: &round, bytes_saved }) } else { in_words(&round) })
+        if let Some(doubt) = self.doubt(&round) {
+            self.has_doubt = true;
+            warn(format!("warning: {domain}: {doubt}"));
+        }
+        Ok(())
+    }
+
+    /// What a relay that serves an old log, or an operator who serves a fork, would cause. So would an outage.
+    fn doubt(&self, round: &Round) -> Option<String> {
+        if round.is_stale {
+            return Some(round.report.claims.get(Claim::NothingNewer).reason.clone());
+        }
+        let awaited = round.awaited?;
+        let waited = lineage_ledger::now().seconds() - awaited.since.seconds();
+        (waited >= i64::from(self.options.witnessed_within)).then(|| {
+            format!(
+                "no quorum has cosigned the {} entries that were seen at {}. The witnesses are down, or are shown \
+                 another history.",
+                awaited.size, awaited.since
+            )
+        })
     }
 
     /// Writes the file, and gives the error that names it.
@@ -129,7 +156,7 @@ impl Run<'_> {
     }
 }
 
-fn in_words(Round { from, report, .. }: &Round) -> String {
+fn in_words(Round { from, report, key_entries, .. }: &Round) -> String {
     let (domain, counts) = (&report.domain, report.counts);
     let mut words = match report.size - from {
         0 => format!("{domain}: nothing new since entry {}.", from.saturating_sub(1)),
@@ -146,7 +173,13 @@ fn in_words(Round { from, report, .. }: &Round) -> String {
     for reset in &report.clock_resets {
         words += &format!(" Entry {} set the log's clock back to {}.", reset.entry, reset.to);
     }
-    if report.claims.holds(Claim::Witnessed) {
+    for entry in key_entries {
+        words += &format!(" Entry {entry} names the log's next key, or changes its key or origin.");
+    }
+    if !key_entries.is_empty() {
+        words += &format!(" {}", report.claims.get(Claim::Logged).reason);
+    }
+    if report.claims.get(Claim::Witnessed).vouched.is_some() {
         words += &format!(" {}", report.claims.get(Claim::Witnessed).reason);
     }
     match report.claims.as_of() {

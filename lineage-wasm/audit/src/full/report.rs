@@ -1,9 +1,9 @@
 //! What an audit found.
 
 use lineage_proof::record::ClockReset;
-use lineage_proof::value::Name;
+use lineage_proof::value::{Name, Time};
 use lineage_proof::verify::{Claim, Claims, Derived, Swept, Verdict};
-use lineage_reader::swept_claims;
+use lineage_reader::{staleness, swept_claims};
 use serde::{Deserialize, Serialize};
 
 use super::Audit;
@@ -53,6 +53,14 @@ pub struct Skipped {
 }
 
 impl Report {
+    /// For a live log, since a relay can go on serving one that was true once. Gives whether it is stale.
+    pub(super) fn doubt_if_stale(&mut self, asked: Option<Time>, now: Option<Time>) -> bool {
+        let (Some(as_of), Some(asked), Some(now)) = (self.claims.as_of(), asked, now) else { return false };
+        let Some(reason) = staleness(as_of, asked, now) else { return false };
+        self.claims.leave(Claim::NothingNewer, reason);
+        true
+    }
+
     pub(super) fn of(audit: &mut Audit, ended: Result<Swept, CheckError>) -> Self {
         for deferred in std::mem::take(&mut audit.history.deferred) {
             audit.history.skip(

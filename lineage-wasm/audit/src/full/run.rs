@@ -20,7 +20,10 @@ impl<T: Transport> Client<T> {
     /// Audits the domain as of the server's newest checkpoint. `progress` is told how many entries of how many are done.
     /// An error means that the audit could not begin; what stops it later is in its report.
     pub async fn audit(&mut self, progress: impl FnMut(u64, u64)) -> Result<Report, CheckError> {
-        self.audit_watched(None, progress).await
+        let asked = self.transport.now();
+        let mut report = self.audit_watched(None, progress).await?;
+        report.doubt_if_stale(asked, self.transport.now());
+        Ok(report)
     }
 
     pub(crate) async fn audit_watched(

@@ -1,7 +1,7 @@
 //! A monitor's fault file: two signed checkpoints of one log that cannot both be true. `docs/monitor.md` has the layout.
 
 use lineage_proof::heads;
-use lineage_proof::log::{Checkpoint, Digest, LogKey, Note, merkle};
+use lineage_proof::log::{Checkpoint, Digest, LogKey, Note, VerifierKey, merkle};
 use lineage_proof::value::Name;
 use lineage_proof::verify::{Claim, Fault, Verified, open_checkpoint};
 use serde::{Deserialize, Serialize};
@@ -35,6 +35,11 @@ pub struct Fork {
 /// The main log's checkpoint may be an earlier key's, up to the size at which that was retired.
 fn open(note: &str, key: &LogKey) -> Option<Verified<Checkpoint>> {
     open_earlier(note, key).or_else(|_| open_checkpoint(note, &key.for_log(heads::LOG))).ok()
+}
+
+fn retired_signer<'a>(note: &str, key: &'a LogKey) -> Option<&'a VerifierKey> {
+    let signer = key.signer_of(&Note::parse(note).ok()?, Checkpoint::parse(note).ok()?.size).ok()?;
+    key.retired_at(signer).map(|_| signer)
 }
 
 impl Fork {
@@ -82,7 +87,11 @@ impl FaultFile {
             _ = key.follow(note);
         }
         let reason = fork.contradiction(&key)?;
-        Some(Claim::NotRewritten.fails(None, format!("{reason}, under the key {}", *key)))
+        let signed = match [&fork.earlier, &fork.later].into_iter().find_map(|note| retired_signer(note, &key)) {
+            Some(old) => format!("the key {old}, which it has retired. A thief of that key could have done so later"),
+            None => format!("the key {}", *key),
+        };
+        Some(Claim::NotRewritten.fails(None, format!("{reason}, under {signed}")))
     }
 }
 

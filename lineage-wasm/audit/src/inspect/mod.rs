@@ -16,6 +16,7 @@ use lineage_proof::verify::{Claim, Fault};
 pub use section::Section;
 use section::{SavedCheckpoint, SectionDetail};
 use serde::{Deserialize, Serialize};
+pub(crate) use witnesses::check_key_records;
 
 use super::tile_host::is_gone;
 use super::{CheckError, Client, TileHost, Transport, TreeReport, Trust, check_tree, escape};
@@ -121,7 +122,8 @@ impl Inspection {
         // Each domain is proved against the tree's checkpoint, so that it cannot come from a fork.
         let mut tied = Trust { checkpoint: Some(checkpoint.note.clone()), is_remembered: false, ..self.trust.clone() };
         // A domain's bundles cannot bring a quorum that the reader's own file brought, or that the log lacks.
-        if info.witnessing.is_empty() || !tree.claims.holds(Claim::Witnessed) {
+        let has_quorum = tree.claims.get(Claim::Witnessed).vouched.as_ref().is_some_and(|vouched| vouched.size > 0);
+        if info.witnessing.is_empty() || !has_quorum {
             tied.policy = None;
         }
         let of_tree = tree.claims.clone();
@@ -151,9 +153,9 @@ impl Inspection {
             if section.claims.holds(if info.export.is_some() { Claim::Logged } else { Claim::NotRewritten }) {
                 section.claims.copy(Claim::NotRewritten, &of_tree);
             }
-            if section.claims.holds(Claim::Logged)
-                && (tied.policy.is_none() && self.trust.policy.is_some() || !section.claims.holds(Claim::Witnessed))
-            {
+            let lacks_policy = tied.policy.is_none() && self.trust.policy.is_some();
+            let lacks_witnesses = section.claims.get(Claim::Witnessed).vouched.is_none();
+            if section.claims.holds(Claim::Logged) && (lacks_policy || lacks_witnesses) {
                 section.claims.copy(Claim::Witnessed, &of_tree);
             }
             section.detail.domain = Some(domain);
@@ -185,7 +187,7 @@ impl Inspection {
         }
         let mut tree = check_tree(host, note, &self.trust, progress).await?;
         if !is_mirror {
-            witnesses::check_key_records(&signed.statements, &tree.key_records, tree.first)?;
+            check_key_records(&signed.statements, &tree.key_records, tree.first)?;
         }
         match backing {
             Ok(backing) => backing.claim(&mut tree.claims, None),

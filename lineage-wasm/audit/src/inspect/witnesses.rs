@@ -18,7 +18,7 @@ async fn proof_between(host: &TileHost<'_, impl Transport>, one: u64, other: u64
 }
 
 /// The log's key records, from entry `first` on, must be just those of the statements that its checkpoint carries.
-pub(super) fn check_key_records(
+pub(crate) fn check_key_records(
     statements: &[KeyStatement],
     logged: &[(u64, Digest)],
     first: u64,

@@ -128,7 +128,7 @@ fn summary(sections: &[Section]) -> AnyView {
         Some(KeySource::Given | KeySource::Successor) => "Key given.",
         Some(KeySource::Server | KeySource::File) | None => "No key was given, so whose log this is was not checked.",
     };
-    let key = format!("{key}{}", of_log.map(|claims| backing::all_of(Words::new("en"), claims)).unwrap_or_default());
+    let backing = vouching(sections);
     let count = sections.iter().filter_map(records).reduce(|sum, more| sum + more);
     let checked = match count.unwrap_or_default() {
         0 => format!("Checked in this browser. {key}"),
@@ -137,20 +137,48 @@ fn summary(sections: &[Section]) -> AnyView {
     let verdict = Section::verdict(sections);
     let (lead, rest) = match Section::fault(sections) {
         Some(fault) => ("This does not check out.", format!("{fault}.")),
-        None if verdict == Verdict::Verified => ("The records check out.", checked),
+        None if verdict == Verdict::Verified => {
+            ("The records check out.", format!("{checked} {}{backing}", newer(sections)))
+        }
         None if !sections.iter().all(Section::is_finished) => {
             ("Not checked to the end.", "The reason is below.".into())
         }
         None if count == Some(0) => ("There are no records to check.", "None was shown to this reader.".into()),
-        None if sections.iter().any(|section| section.claims.holds(Claim::Intact)) => {
-            ("Each record checks out.", format!("{checked} Which records make up a list is the server's word."))
-        }
+        None if sections.iter().any(|section| section.claims.holds(Claim::Intact)) => (
+            "Each record checks out.",
+            format!("{checked}{backing} Which records make up a list is the server's word."),
+        ),
         None => (
             "The log's tree checks out.",
             "No records were read: that takes the token of a role in a domain, or an export that names a role.".into(),
         ),
     };
     verdict_line(verdict, lead, rest)
+}
+
+/// Up to when nothing newer was left out of any domain that was read.
+fn newer(sections: &[Section]) -> String {
+    let read = sections.iter().filter(|section| section.detail.domain.is_some());
+    let words = Words::new("en");
+    match read.map(|section| section.claims.as_of()).min().flatten() {
+        Some(as_of) => words.say("nothing-newer", &[("a", &words.time(as_of))]),
+        None => words.text("newer-unchecked"),
+    }
+}
+
+/// The restores and the witnesses, by a section that a quorum has not wholly seen if there is one.
+fn vouching(sections: &[Section]) -> String {
+    let unwitnessed = sections.iter().find(|section| !section.claims.holds(Claim::Witnessed));
+    let Some(Section { claims, .. }) = unwitnessed.or(sections.first()) else { return String::new() };
+    let words = Words::new("en");
+    match &claims.get(Claim::Witnessed).vouched {
+        Some(vouched) if vouched.size > 0 && !claims.holds(Claim::Witnessed) => {
+            let whose = if vouched.policy_given { "Your" } else { "The operator's" };
+            let restores = backing::restores(words, claims);
+            format!("{restores} {whose} witnesses have seen the first {} entries, and not yet the rest.", vouched.size)
+        }
+        _ => backing::all_of(words, claims),
+    }
 }
 
 fn found(sections: &[Section]) -> AnyView {

@@ -1,6 +1,7 @@
 //! A full audit that goes on: each round takes only the entries since the last, and gives what it changed to be saved.
 
 mod erasures;
+mod keys;
 mod proof;
 mod saved;
 
@@ -8,13 +9,14 @@ use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use lineage_api::parameter::{FROM, INDEX, SINCE, SIZE};
+use lineage_proof::log::Digest;
 use lineage_proof::record::bundle::{Bundle, RunItem};
 use lineage_proof::record::{Draft, Sealed};
 use lineage_proof::value::{Name, Time};
 use lineage_proof::verify::Fault;
 pub use proof::FaultProof;
 pub use saved::Change;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Audit, EXTENSIONS, Report, index_of};
 use crate::{Backing, CheckError, Client, Reply, Transport, Trust};
@@ -29,6 +31,9 @@ pub struct Monitor {
     passed: Notes,
     offered: Notes,
     backing: Backing,
+    awaited: Option<Awaited>,
+    /// The entry and digest of each record of this round that changes the log's key or origin.
+    key_records: Vec<(u64, Digest)>,
     /// The records that the audit needs again after a restart, by entry: versions, holds and corrections.
     kept: BTreeMap<u64, Sealed>,
     unsaved: BTreeSet<u64>,
@@ -41,6 +46,15 @@ pub struct Monitor {
 struct Notes {
     main: Option<String>,
     index: Option<String>,
+    /// The checkpoints that came with cosignatures.
+    cosigned: Vec<String>,
+}
+
+/// The first `size` entries were seen at `since`, and the quorum of the monitor's policy has yet to cosign them all.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Awaited {
+    pub size: u64,
+    pub since: Time,
 }
 
 /// One round that met no fault.
@@ -52,6 +66,11 @@ pub struct Round {
     /// Its counts are of this round alone.
     #[serde(flatten)]
     pub report: Report,
+    /// The new entries that name the log's next key, or change its key or origin.
+    pub key_entries: Vec<u64>,
+    /// The index is not of now, so the log may have gone on unseen.
+    pub is_stale: bool,
+    pub awaited: Option<Awaited>,
     pub requests: u64,
     pub bytes_fetched: u64,
     /// An erasure took values that had been saved, so no copy of the old items may be left.
@@ -93,6 +112,8 @@ impl Monitor {
             passed: Notes::default(),
             offered: Notes::default(),
             backing: Backing::default(),
+            awaited: None,
+            key_records: Vec::new(),
             kept: BTreeMap::new(),
             unsaved: BTreeSet::new(),
             at_fault: None,
@@ -113,7 +134,7 @@ impl Monitor {
     pub async fn check(&mut self, transport: &impl Transport) -> Result<Round, CheckError> {
         let counted = Counted { transport, requests: Cell::new(0), bytes: Cell::new(0) };
         let mut client = Client::new(counted, &self.domain, self.trust.clone());
-        let from = self.taken();
+        let (from, asked) = (self.taken(), transport.now());
         let mut has_erased = self.take_news(&mut client).await?;
         for _ in 0..EXTENSIONS {
             if self.audit.as_ref().is_some_and(|audit| audit.sweep.awaits_erasure()) {
@@ -132,10 +153,22 @@ impl Monitor {
         }
         audit.history.end_round();
         audit.sweep.forget_clock_resets();
+        let key_entries = self.check_statements()?;
+        let is_stale = report.doubt_if_stale(asked, transport.now());
+        self.await_witnesses(report.size, asked);
         self.passed = self.offered.clone();
         self.is_spoiled = false;
         let Counted { requests, bytes, .. } = client.transport;
-        Ok(Round { from, report, requests: requests.get(), bytes_fetched: bytes.get(), has_erased })
+        let (requests, bytes_fetched, awaited) = (requests.get(), bytes.get(), self.awaited);
+        Ok(Round { from, report, key_entries, is_stale, awaited, requests, bytes_fetched, has_erased })
+    }
+
+    /// An operator who forks the log can still show old cosignatures. So the monitor notes how long it has waited.
+    fn await_witnesses(&mut self, size: u64, now: Option<Time>) {
+        let needs_quorum = self.trust.policy.as_ref().is_some_and(|policy| policy.has_quorum());
+        let witnessed = self.backing.size_by_given_policy();
+        let oldest = self.awaited.into_iter().chain(now.map(|since| Awaited { size, since }));
+        self.awaited = oldest.filter(|_| needs_quorum).find(|awaited| awaited.size > witnessed);
     }
 
     /// Takes the log up to the server's newest checkpoint. Gives whether an erasure took values that were held.
@@ -149,6 +182,7 @@ impl Monitor {
             let before = self.taken();
             has_erased |= self.prepare_for(client, &bundle, start).await?;
             self.take(&bundle)?;
+            self.note_key_records(&bundle);
             if self.taken() >= size || self.taken() == before {
                 return Ok(has_erased);
             }
@@ -160,15 +194,17 @@ impl Monitor {
     /// Moves the audit on to the checkpoints of a first bundle, and gives the size to reach.
     fn begin<T: Transport>(&mut self, client: &mut Client<T>, first: &Bundle) -> Result<u64, CheckError> {
         let index = first.cover.index.as_ref().map(|index| index.checkpoint.clone());
-        self.offered = Notes { main: Some(first.checkpoint.clone()), index };
+        let cosigned = first.cover.witnessing.cosigned.iter().map(|cosigned| cosigned.checkpoint.clone()).collect();
+        self.offered = Notes { main: Some(first.checkpoint.clone()), index, cosigned };
         let (checkpoint, extends) = client.trust.admit(first)?;
         if self.passed.index.is_some() && self.offered.index.is_none() {
             return Err(CheckError::Unusable("the server no longer sends its index of heads".into()));
         }
-        let index = index_of(first, &client.trust)?;
-        self.backing = client.trust.backing_of(&checkpoint, &first.cover)?;
+        self.confirm_rotation(&mut client.trust);
         self.is_spoiled = true;
         self.trust = client.trust.clone();
+        let index = index_of(first, &client.trust)?;
+        self.backing = client.trust.backing_of(&checkpoint, &first.cover)?;
         let key = self.trust.key_source();
         let audit = self.audit.get_or_insert_with(|| Audit::new(&self.domain, (checkpoint.clone(), extends), key));
         (audit.extends, audit.key) = (extends, key);

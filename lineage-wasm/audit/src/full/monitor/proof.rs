@@ -12,6 +12,8 @@ use crate::{Inspection, TileHost, Transport, Trust, escape, query};
 
 /// A record may join thousands of rows. The whole domain's file covers the rest.
 const ROWS_TRIED: usize = 4;
+/// A server keeps one checkpoint for each witness.
+const COSIGNED_TRIED: usize = 32;
 
 pub enum FaultProof {
     /// Two checkpoints that cannot both be true. It holds nobody's data.
@@ -43,10 +45,14 @@ impl Monitor {
         let main = (TileHost::of_server(transport), &passed.main, &offered.main);
         let index = (TileHost::of_index(transport), &passed.index, &offered.index);
         for (host, earlier, later) in [main, index] {
-            let Some((earlier, later)) = earlier.as_ref().zip(later.as_ref()) else { continue };
-            file.fork = fork(&host, earlier, later).await;
-            if file.confirm(&self.trust).is_some() {
-                return FaultProof::Fork(to_json(&file).into());
+            let Some(later) = later else { continue };
+            // What a witness cosigned bears the log's signature too.
+            let cosigned = offered.cosigned.iter().filter(|note| note.lines().next() == later.lines().next());
+            for earlier in earlier.iter().chain(cosigned.take(COSIGNED_TRIED)) {
+                file.fork = fork(&host, earlier, later).await;
+                if file.confirm(&self.trust).is_some() {
+                    return FaultProof::Fork(to_json(&file).into());
+                }
             }
         }
         if let Some(evidence) = self.failing_evidence(transport, fault).await {

@@ -9,7 +9,7 @@ use lineage_rules::engine::StateMut;
 use lineage_rules::language::State;
 use serde::{Deserialize, Serialize};
 
-use super::{Monitor, Notes};
+use super::{Awaited, Monitor, Notes};
 use crate::Audit;
 
 const VERSION: u32 = 1;
@@ -33,6 +33,7 @@ struct Summary {
     key_given: bool,
     checkpoint: String,
     index: Option<String>,
+    awaited: Option<Awaited>,
 }
 
 fn key(kind: u8, rest: &[u8]) -> Vec<u8> {
@@ -51,6 +52,7 @@ impl Monitor {
             key_given: self.trust.key_source().is_given(),
             checkpoint: audit.checkpoint.note.clone(),
             index: self.passed.index.clone(),
+            awaited: self.awaited,
         };
         let mut changes = vec![(vec![SUMMARY], serde_json::to_vec(&summary).ok())];
         changes.extend(audit.sweep.save()?.into_iter().map(|(own, value)| (key(SWEEP, &own), Some(value))));
@@ -106,7 +108,8 @@ impl Monitor {
         Ok(())
     }
 
-    /// A key that is given now replaces the saved one, and must have signed the saved checkpoint.
+    /// A key that is given now replaces the saved one, and must lead to the saved checkpoint. But an earlier key with
+    /// no commitment adds nothing to a succession that was confirmed.
     fn restore_summary(&mut self, value: &[u8]) -> Result<(), Malformed> {
         let unreadable = Malformed("its summary cannot be read");
         let summary: Summary = serde_json::from_slice(value).map_err(|_| unreadable)?;
@@ -115,11 +118,19 @@ impl Monitor {
         }
         let saved: LogKey = summary.key.parse().map_err(|_| unreadable)?;
         let checkpoint = open_checkpoint(&summary.checkpoint, &saved).map_err(|_| unreadable)?;
-        if self.trust.key.is_none() {
+        let is_outgrown = |given: &LogKey| given.next().is_none() && saved.retired_at(given).is_some();
+        if self.trust.key.as_ref().is_none_or(|given| summary.key_given && is_outgrown(given)) {
             (self.trust.key, self.trust.key_given) = (Some(saved), summary.key_given);
         }
+        // So that a succession that was unconfirmed stays so. The next round reports one that is forged.
+        if let Some(mut key) = self.trust.key.clone()
+            && key.follow(&summary.checkpoint).is_ok()
+        {
+            self.trust.key = Some(key);
+        }
+        self.awaited = summary.awaited;
         self.trust.checkpoint = Some(summary.checkpoint.clone());
-        self.passed = Notes { main: Some(summary.checkpoint), index: summary.index };
+        self.passed = Notes { main: Some(summary.checkpoint), index: summary.index, cosigned: Vec::new() };
         let mut audit = Audit::new(&self.domain, (checkpoint, None), self.trust.key_source());
         audit.history.end_round();
         self.audit = Some(audit);
