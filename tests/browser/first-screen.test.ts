@@ -79,7 +79,7 @@ test("a first screen says nothing that the whole page does not, and lacks none o
 });
 
 test("a reversed decision's first screen gives no reasons that no longer hold", async () => {
-  const { page, rest } = await withoutTheRest(await link("deals", "customer", "user_x", { effectId: "e22" }));
+  const { page, rest } = await withoutTheRest(await link("deals", "customer", "user_y", { effectId: "e22" }));
   const first = await page.locator(".first-screen .account").innerText();
   await (await rest).continue();
   assert.equal(await verdictOf(page), "verified");
