@@ -59,6 +59,14 @@ test("a whole domain is audited, and the saved report is the CLI's", async () =>
   await assertAccessible(page);
 });
 
+test("the headline says as of when nothing newer was left out, or that this was not checked", async () => {
+  const page = await visit(`${server.url}/audit`);
+  await drop(page, evidence);
+  await page.getByText(/The records check out.*Nothing newer as of \d+ \w+ 20\d\d/).waitFor();
+  await drop(page, (await server.get("/api/document/deals/decisions?format=evidence&entity=Deal&id=42&size=20", customer)).bytes);
+  await page.getByText(/The records check out.*Not checked for newer records/).waitFor();
+});
+
 test("an audit can be cancelled, and claims nothing", async () => {
   const page = await visit(`${server.url}/audit#token=${auditor}`);
   await page.context().route(/\/range\?/, () => {});

@@ -63,6 +63,7 @@ test("a page, the widget and the Audit page say who vouched, and under whose pol
   await host.getByRole("button", { name: "Audit the log" }).click();
   assert.equal(await verdictOf(host), "verified");
   assert.match(await host.locator("[data-claim=Witnessed]").first().innerText(), /The last 1 are not yet witnessed.*quantum\.example vouched.*the one that you gave/);
+  assert.match(await said(host), /Your witnesses have seen the first \d+ entries, and not yet the rest/);
   await server.stop();
 });
 

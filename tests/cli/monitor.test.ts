@@ -8,12 +8,14 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { history } from "../bench/logs.ts";
-import { readBundle, writeBundle } from "../harness/bundle.ts";
+import { type Bundle, readBundle, writeBundle } from "../harness/bundle.ts";
 import { Lender } from "../harness/lender.ts";
 import { BINARY, type Json, readProject, type Run, type Server, Site } from "../harness/lineage.ts";
 import { mock } from "../harness/net.ts";
+import { Signer, textOf } from "../harness/notes.ts";
 import { tracesIn } from "../harness/traces.ts";
 import { until } from "../harness/wait.ts";
+import { claimOf, startWitness, witnessed } from "../harness/witness.ts";
 
 const task = (id: string): Json => ({
   id, at: "2026-06-01T09:00:00Z", user: "other", role: "customer", intent: "publish_task", params: { taskId: id, title: "Task", budget: 5 },
@@ -61,6 +63,17 @@ class Watched {
     let printed = "";
     child.stdout.on("data", (chunk) => (printed += chunk));
     return { child, rounds: () => printed.split("\n").slice(0, -1).map((line) => JSON.parse(line)) };
+  }
+
+  /** The address of a relay that changes each bundle of the range. */
+  relay(change: (bundle: Bundle) => void): Promise<string> {
+    return mock(async (url) => {
+      const { status, bytes } = await this.server.get(url.pathname + url.search, this.token);
+      if (!url.pathname.endsWith("/range")) return { status, body: bytes };
+      const bundle = readBundle(bytes);
+      change(bundle);
+      return { status, body: writeBundle(bundle) };
+    });
   }
 
   async post(verb: string, role: string, user: string, body: Json): Promise<Json> {
@@ -184,6 +197,70 @@ test("it follows a change of key, and holds the log to a policy", async () => {
   site.ok(...watched.args(), "--once", "--key", fullKey);
   const policy = site.write("policy", `witness absent ${new Site().key()}\nquorum absent\n`);
   assertExits(site.run(...watched.args(), "--once", "--policy", policy), 3, /Witnessed fails/);
+  await watched.server.stop();
+});
+
+test("it tells of each change of key, and confirms a rotation only if an earlier round met the commitment", async () => {
+  const early = await Watched.of(new Site().tell("deals"));
+  const [{ site, server }, old] = [early, early.site.key()];
+  const run = (state: string) => site.ok("verify", server.url, "--follow", "--once", "--token", early.token, "--key", old, "--state", state);
+  run("late");
+  site.ok("key", "next", "next.key");
+  assert.match(run("early"), /Entry 32 names the log's next key/);
+  site.ok("key", "rotate", "next.key");
+  assert.match(run("early"), /Entry 33 names .*had committed the log/);
+  assert.match(run("late"), /Entry 32 .*Entry 33 .*That change is unconfirmed/);
+  site.ok("key", "rename", "log.example/2");
+  assert.match(run("early"), /signed by the key that you gave.*log\.example\/2 took over/);
+  assert.match(run("late"), /That change is unconfirmed.*log\.example\/2 took over/);
+  await server.stop();
+});
+
+test("a forged succession: a commitment that is logged, but kept from the checkpoint", async () => {
+  const watched = await Watched.of(new Site().tell("deals"));
+  watched.round();
+  watched.site.ok("key", "next", "next.key");
+  const silent = await watched.relay((bundle) => (bundle.checkpoint = bundle.checkpoint.replace(/— lineage-key\/v1 .*\n/, "")));
+  assertExits(await runBeside([...watched.args(silent), "--once"]), 3, /Logged fails at entry 32: a forged succession/);
+  await watched.server.stop();
+});
+
+test("a stale log, which a relay goes on serving, is not passed as today's", async () => {
+  const watched = await Watched.of(new Site().tell("deals"));
+  const keyFile = readFileSync(join(watched.site.data, "signing.key"), "utf8");
+  const index = Signer.of(keyFile.replace(/^PRIVATE\+KEY\+[^+]+/, "$&/index"));
+  const frozen = await watched.relay(({ cover }) => {
+    const text = textOf(cover.index.checkpoint);
+    cover.index.checkpoint = index.sign(text) + index.cosign(text, Math.floor(Date.now() / 1000) - 3600);
+  });
+  watched.round();
+  assertExits(await runBeside([...watched.args(frozen), "--once"]), 1, /warning: deals: The proof is stale/);
+  assertExits(await runBeside(["verify", frozen]), 0, /Nothing newer +not checked +The proof is stale/);
+  await watched.server.stop();
+});
+
+test("old cosignatures do not vouch for new entries, and a split view is proved to anyone", async () => {
+  const site = new Site(null).tell("deals");
+  const watched = new Watched(site, "deals");
+  const witness = await startWitness(site, "a", site.key());
+  const policy = ["--policy", site.write("policy", `${witness.line}\nquorum a\n`)];
+  watched.server = await site.serve(...policy);
+  await witnessed(watched.server);
+  const strict = [...watched.args(), "--once", ...policy, "--witnessed-within", "0"];
+  assert.equal(claimOf(JSON.parse(site.ok(...strict, "--json")), "witnessed").standing, "holds");
+
+  await witness.server.stop();
+  site.importLines("deals", [task("unseen")]);
+  const patient = JSON.parse(site.ok(...watched.args(), "--once", ...policy, "--json"));
+  assert.deepEqual([claimOf(patient, "witnessed").standing, patient.awaited.size], ["notChecked", 33]);
+  assertExits(site.run(...strict), 1, new RegExp(`no quorum has cosigned the 33 entries that were seen at ${patient.awaited.since}`));
+
+  const [log, cosigner] = [Signer.of(readFileSync(join(site.data, "signing.key"), "utf8")), new Signer("b.example")];
+  const other = `${log.name}\n20\n${Buffer.alloc(32).toString("base64")}\n`;
+  const split = await watched.relay(({ cover }) => (cover.witnessing.cosigned = [{ checkpoint: log.sign(other) + cosigner.cosign(other), proof: [] }]));
+  const theirs = site.write("theirs", `witness b ${cosigner.key(4)}\nquorum b\n`);
+  assertExits(await runBeside([...watched.args(split), "--once", "--policy", theirs]), 3, /a split view[^]*proves it to anyone/);
+  assertExits(site.run("verify", join(watched.state, "fault-deals.json"), "--key", site.key()), 3, /two histories of its first 20/);
   await watched.server.stop();
 });
 

@@ -52,6 +52,7 @@ test("the key changes under two running servers, and what was made before still 
   assert.equal(statSync(join(site.folder, "next.key")).mode & 0o777, 0o600);
   assert.match(site.ok("key", "next", "next.key"), /already commits/);
   fails(site, ["key", "next", "other.key"], 1, /only `lineage key rotate` changes/);
+  const committedAt = site.write("seen", (await server.get("/tlog/checkpoint")).text);
   const link = await server.post("/api/agent/invest/links", broker.anna, { role: "investor", user: "anna" });
   assert.equal(new URLSearchParams(new URL(link.json.url).hash.slice(1)).get("next"), next);
   const stranger = new Site();
@@ -77,7 +78,8 @@ test("the key changes under two running servers, and what was made before still 
     assert.equal(sources(site, ...target, "--key", old), "unconfirmed");
     assert.equal(sources(site, ...target, "--key", site.key()), "given");
   }
-  assert.equal(sources(site, ...live, "--key", old, "--since", site.write("seen", receipts[0].checkpoint)), "successor");
+  assert.equal(sources(site, ...live, "--key", old, "--since", committedAt), "successor");
+  assert.equal(sources(site, ...live, "--key", old, "--since", after), "unconfirmed");
   assert.equal(claimOf(report(site, ...live, "--key", site.key(), "--since", before)[1], "notRewritten").standing, "holds");
   assert.equal(sources(site, before, "--key", old), "given");
   assert.equal(sources(site, before, "--key", site.ok("key", "--full")), "retired");

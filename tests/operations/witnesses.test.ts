@@ -59,7 +59,11 @@ test("a quorum vouches for the log, its evidence and its export, and a newer rec
   await broker.deposit(server);
   const after = site.write("after.evidence", (await server.get(ROW, broker.anna)).bytes);
   assert.match(site.ok("verify", after, "--policy", policy), new RegExp(`Witnessed +not checked +Entry ${size} is not yet witnessed`));
-  assert.match(site.ok("verify", server.url, "--policy", policy), /The last 1 are not yet witnessed/);
+  assert.match(site.ok("verify", server.url, "--policy", policy), /Witnessed +not checked .*The last 1 are not yet witnessed/);
+  for (const token of [broker.auditor, broker.anna]) {
+    const domain = report(site, server.url, "--token", token, "--policy", policy)[1];
+    assert.deepEqual([domain.verdict, claimOf(domain, "witnessed").standing], ["verified", "notChecked"]);
+  }
   assert.match(site.ok("verify", server.url, "--witness", b.key), new RegExp(`b\\.example cosigned the first ${size} entries`));
   assert.equal((await secondOpinion(broker, server, text)).witnessed, size);
 

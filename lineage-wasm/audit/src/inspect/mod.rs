@@ -174,13 +174,14 @@ impl Inspection {
     ) -> Result<(TreeReport, VerifierKey), CheckError> {
         let signed = self.trust.open(note, &info.key)?;
         self.check_witness_keys(&signed.key)?;
+        let given = self.size_vouched_for(&signed);
         self.trust.key = Some(signed.key.clone());
         self.trust.statements = signed.statements.clone();
         let witnessing = self.tie_cosigned(host, &signed, &info.witnessing).await?;
         let backing = self.trust.backing(&signed.checkpoint, &witnessing);
         // A mirror, which names no key, may have dropped the line that carries the statements.
         let is_mirror = info.key.is_empty() && signed.statements.is_empty();
-        if self.has_seen_commitment(&signed, backing.as_ref().ok())
+        if witnesses::has_seen_commitment(&signed, given, backing.as_ref().ok())
             && host.first_served(signed.checkpoint.size).await? == 0
         {
             self.trust.key = Some(signed.key.clone().confirmed());

@@ -37,6 +37,13 @@ pub(crate) fn check_key_records(
     Err(Claim::Logged.fails(entry, format!("a forged succession: {reason}")))
 }
 
+/// Whether the commitment behind a succession was seen before it: among the first `given` entries, or by the reader's
+/// own witnesses. That counts only once the log is known to hold no other commitment.
+pub(super) fn has_seen_commitment(signed: &Signed, given: u64, backing: Option<&Backing>) -> bool {
+    let Succession::Unconfirmed(entry) = signed.key.succession() else { return false };
+    entry < given.max(backing.map_or(0, Backing::size_by_given_policy))
+}
+
 impl Inspection {
     /// What the server `offered`, and the earlier checkpoint, each with a proof to or from the log's newest.
     pub(super) async fn tie_cosigned(
@@ -57,12 +64,13 @@ impl Inspection {
         Ok(Witnessing { policy: offered.policy.clone(), cosigned })
     }
 
-    /// Whether the commitment behind a succession was seen before it: by the reader's own witnesses, or in the
-    /// checkpoint that they gave. That counts only once the log is known to hold no other commitment.
-    pub(super) fn has_seen_commitment(&self, signed: &Signed, backing: Option<&Backing>) -> bool {
-        let Succession::Unconfirmed(entry) = signed.key.succession() else { return false };
-        let given = signed.earlier.as_ref().filter(|_| !self.trust.is_remembered).map_or(0, |earlier| earlier.size);
-        entry < given.max(backing.map_or(0, Backing::size_by_given_policy))
+    /// The size of the earlier checkpoint that the reader gave, or 0. One that has an unconfirmed succession behind it
+    /// counts for nothing, or the report of one check would confirm that succession to the next.
+    pub(super) fn size_vouched_for(&self, signed: &Signed) -> u64 {
+        let Some(earlier) = signed.earlier.as_ref().filter(|_| !self.trust.is_remembered) else { return 0 };
+        let Some(mut key) = self.trust.key.clone() else { return 0 };
+        let is_sound = key.follow(&earlier.note).is_ok() && !matches!(key.succession(), Succession::Unconfirmed(_));
+        if is_sound { earlier.size } else { 0 }
     }
 
     /// A log cosigns its own checkpoints, so its key, given by mistake, would otherwise pass for a witness's.
