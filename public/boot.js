@@ -1,7 +1,10 @@
 const boot = document.getElementById('boot');
+/** The path under which the app is served, and this page's within the app. */
+const base = document.querySelector('meta[name=lineage-base]')?.content ?? '';
+const path = `${location.pathname}/`.startsWith(`${base}/`) ? location.pathname.slice(base.length) || '/' : location.pathname;
 // A reader who follows a link does not download the tools. A static export has only the Audit page.
 const TOOLS = new Map([['', 'desk'], ['people', 'desk'], ['outcomes', 'desk'], ['backtest', 'desk'], ['rules', 'desk'], ['reads', 'desk'], ['audit', 'desk'], ['reviews', 'desk'], ['workbench', 'workbench']]);
-const page = document.querySelector('meta[name=lineage-export]') ? 'audit' : location.pathname.split('/')[1];
+const page = document.querySelector('meta[name=lineage-export]') ? 'audit' : path.split('/')[1];
 const bin = new URL(`wasm/${TOOLS.get(page) ?? 'app'}`, import.meta.url);
 
 const status = boot?.querySelector('p');
@@ -24,11 +27,11 @@ async function loadLanguages() {
 
 /** An element with the attributes that a widget would have, if this page is a plain link to a row or a decision. */
 function linkAsWidget() {
-  const [, domain, ...ids] = location.pathname.split('/').slice(1).map(decodeURIComponent);
+  const [, domain, ...ids] = path.split('/').slice(1).map(decodeURIComponent);
   const names = { e: ['effect'], d: ['entity', 'row'] }[page];
   const query = new URLSearchParams(location.search);
   const given = new URLSearchParams(location.hash.slice(1).replaceAll('+', '%2B'));
-  const isPlain = names?.length === ids.length && !location.pathname.includes('~') && [...query.keys()].every((name) => name === 'lang');
+  const isPlain = names?.length === ids.length && !path.includes('~') && [...query.keys()].every((name) => name === 'lang');
   if (!isPlain || !given.get('token')) return undefined;
   const element = document.createElement('div');
   element.setAttribute('domain', domain);
@@ -43,7 +46,7 @@ function linkAsWidget() {
 /** @param {Element} link The operator's name and logo. It sets their colours too, as `brand::wear` will. */
 async function letterhead(link) {
   const headers = { Authorization: `Bearer ${link.getAttribute('token')}` };
-  const reply = await fetch(`/api/brand/${encodeURIComponent(link.getAttribute('domain'))}`, { headers });
+  const reply = await fetch(`${base}/api/brand/${encodeURIComponent(link.getAttribute('domain'))}`, { headers });
   const { name, logo, accent } = await reply.json();
   const either = (/** @type {string} */ shade) => `var(--light, ${accent.light[shade]}) var(--dark, ${accent.dark[shade]})`;
   const colours = accent ? { '--brand': accent.given, '--accent': either('text'), '--accent-soft': either('soft') } : {};
@@ -65,7 +68,7 @@ async function showFirstScreen() {
   // Its failure is met below.
   language.catch(() => {});
   const { firstScreen, sayRestFailed } = await import('./first.js');
-  const first = await firstScreen(link, '', 'h1', language);
+  const first = await firstScreen(link, base, 'h1', language);
   if (!first) return undefined;
   const main = Object.assign(document.createElement('main'), { className: 'page' });
   main.append(Object.assign(first.screen, { className: 'narrow' }));

@@ -23,7 +23,7 @@ pub struct Data {
     #[arg(long, env = "LINEAGE_DATA", default_value = "lineage-data", value_name = "DIR")]
     pub data: PathBuf,
     /// The name of a new log, such as decisions.example.com; random if not given
-    #[arg(long)]
+    #[arg(long, env = "LINEAGE_ORIGIN")]
     pub origin: Option<String>,
     /// How many steps of work the rules of one decision may take
     #[arg(long, env = "LINEAGE_MAX_STEPS", default_value_t = steps::DEFAULT_LIMIT, value_name = "N")]

@@ -5,6 +5,7 @@ use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use clap::builder::BoolishValueParser;
 use clap::{Args, ValueEnum};
 use lineage_ledger::error::{Class, Result};
 use lineage_ledger::{Ledger, Location};
@@ -13,49 +14,49 @@ use tracing_appender::non_blocking::NonBlockingBuilder;
 
 use super::output::say;
 use super::place::{Data, read_policy, upgraded};
-use crate::http::{self, Limits, Settings};
+use crate::http::{self, Limits, PublicUrl, Settings};
 use crate::webhooks::Courier;
 use crate::witnessing::Submitter;
 
 #[derive(Args)]
 pub struct Listening {
     /// The address to serve on; port 0 picks a free one
-    #[arg(long, default_value = "127.0.0.1:7644", value_name = "ADDR")]
+    #[arg(long, env = "LINEAGE_LISTEN", default_value = "127.0.0.1:7644", value_name = "ADDR")]
     listen: String,
-    /// Where links point, if that is not the address served on
-    #[arg(long, value_name = "URL", value_parser = public_url)]
-    public_url: Option<String>,
-    /// An origin whose pages may call this server; repeatable
-    #[arg(long, value_name = "ORIGIN")]
+    /// Where links point, if that is not the address served on. It may have a path
+    #[arg(long, env = "LINEAGE_PUBLIC_URL", value_name = "URL")]
+    public_url: Option<PublicUrl>,
+    /// An origin whose pages may call this server; repeatable, or with commas between
+    #[arg(long, env = "LINEAGE_ALLOW_ORIGIN", value_name = "ORIGIN", value_delimiter = ',')]
     allow_origin: Vec<String>,
     /// Let anyone read World objects and envelopes
-    #[arg(long)]
+    #[arg(long, env = "LINEAGE_OPEN_READS", value_parser = BoolishValueParser::new())]
     open_reads: bool,
     /// `off` lifts every rate limit
-    #[arg(long, default_value = "on")]
+    #[arg(long, env = "LINEAGE_RATE_LIMIT", default_value = "on")]
     rate_limit: Switch,
     /// How many what-ifs a token may ask of the server in a minute
-    #[arg(long, default_value = "60", value_name = "N")]
+    #[arg(long, env = "LINEAGE_WHAT_IF_RATE", default_value = "60", value_name = "N")]
     what_if_rate: NonZeroU32,
     /// How many requests a token may make in a minute; an address may make ten times as many
-    #[arg(long, default_value = "30000", value_name = "N")]
+    #[arg(long, env = "LINEAGE_REQUEST_RATE", default_value = "30000", value_name = "N")]
     request_rate: NonZeroU32,
     /// How many connections may be open at once, streams included
-    #[arg(long, default_value = "2000", value_name = "N")]
+    #[arg(long, env = "LINEAGE_MAX_CONNECTIONS", default_value = "2000", value_name = "N")]
     max_connections: NonZeroU32,
     /// How long a client may take over its headers, over its body, or to read on
-    #[arg(long, default_value = "60", value_name = "SECONDS")]
+    #[arg(long, env = "LINEAGE_CLIENT_TIMEOUT", default_value = "60", value_name = "SECONDS")]
     client_timeout: NonZeroU32,
     /// `off` leaves only warnings and errors in the log on stderr
-    #[arg(long, default_value = "on")]
+    #[arg(long, env = "LINEAGE_REQUEST_LOG", default_value = "on")]
     request_log: Switch,
     /// Let webhooks go to this machine and to private networks
-    #[arg(long)]
+    #[arg(long, env = "LINEAGE_PRIVATE_WEBHOOKS", value_parser = BoolishValueParser::new())]
     private_webhooks: bool,
     #[command(flatten)]
     sign_in: super::sign_in::Flags,
     /// Ask the witnesses of this C2SP tlog-policy file to cosign the log
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, env = "LINEAGE_POLICY", value_name = "FILE")]
     policy: Option<PathBuf>,
 }
 
@@ -89,11 +90,6 @@ pub struct Demo {
     applications: u32,
     #[command(flatten)]
     listening: Listening,
-}
-
-fn public_url(text: &str) -> Result<String, &'static str> {
-    let is_url = (text.starts_with("https://") || text.starts_with("http://")) && !text.contains(['?', '#']);
-    is_url.then(|| text.trim_end_matches('/').into()).ok_or("write an address such as https://decisions.example.com")
 }
 
 impl Serve {
@@ -135,9 +131,10 @@ impl Listening {
             connections: self.max_connections,
             patience: Duration::from_secs(self.client_timeout.get().into()),
         };
-        let public_url = self.public_url.unwrap_or(address.clone());
+        let public_url =
+            self.public_url.map_or_else(|| address.parse(), Ok).map_err(|why| Class::Startup.because(why))?;
         let settings = Settings {
-            sign_in: self.sign_in.check(&ledger, &public_url)?.map(Into::into),
+            sign_in: self.sign_in.check(&ledger, &public_url.whole)?.map(Into::into),
             private_webhooks: self.private_webhooks,
             limits,
             logs_requests: self.request_log == Switch::On,
@@ -154,7 +151,7 @@ impl Listening {
         if let Some(warning) = ledger.clock_warning() {
             tracing::warn!("{warning}");
         }
-        if !listener.local_addr()?.ip().is_loopback() && !settings.public_url.starts_with("https://") {
+        if !listener.local_addr()?.ip().is_loopback() && !settings.public_url.is_secure() {
             tracing::warn!(
                 "serving beyond loopback without TLS, so tokens and records travel in the clear; \
                  put a TLS proxy in front, and name it with --public-url https://…"

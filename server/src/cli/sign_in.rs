@@ -13,25 +13,28 @@ const SECRET: &str = "LINEAGE_OIDC_SECRET";
 #[derive(clap::Args)]
 pub struct Flags {
     /// The OpenID Connect provider at which staff sign in. LINEAGE_OIDC_SECRET holds the client's secret
-    #[arg(long, value_name = "URL", value_parser = issuer, requires = "oidc_client_id")]
+    #[arg(long, env = "LINEAGE_OIDC_ISSUER", value_name = "URL", value_parser = issuer, requires = "oidc_client_id")]
     oidc_issuer: Option<IssuerUrl>,
     /// This server's client id there
-    #[arg(long, value_name = "ID", requires = "oidc_issuer")]
+    #[arg(long, env = "LINEAGE_OIDC_CLIENT_ID", value_name = "ID", requires = "oidc_issuer")]
     oidc_client_id: Option<String>,
-    /// The role that a group's members get; repeatable. In each domain, the first that matches counts
-    #[arg(long, value_name = "GROUP=DOMAIN:ROLE", requires = "oidc_issuer")]
+    /// The role that a group's members get; repeatable, or with semicolons between. In each domain, the first that matches counts
+    #[arg(long, env = "LINEAGE_OIDC_GROUP", value_name = "GROUP=DOMAIN:ROLE", requires = "oidc_issuer")]
+    #[arg(value_delimiter = ';')]
     oidc_group: Vec<GroupRole>,
-    /// A group whose members are admins and manage access; repeatable
-    #[arg(long, value_name = "GROUP", requires = "oidc_issuer")]
+    /// A group whose members are admins and manage access; repeatable, or with semicolons between
+    #[arg(long, env = "LINEAGE_OIDC_ADMIN_GROUP", value_name = "GROUP", requires = "oidc_issuer")]
+    #[arg(value_delimiter = ';')]
     oidc_admin_group: Vec<String>,
     /// The claim that lists someone's groups
-    #[arg(long, value_name = "CLAIM", default_value = "groups")]
+    #[arg(long, env = "LINEAGE_OIDC_GROUPS_CLAIM", value_name = "CLAIM", default_value = "groups")]
     oidc_groups_claim: String,
-    /// A further scope to ask for; repeatable
-    #[arg(long, value_name = "SCOPE", requires = "oidc_issuer")]
+    /// A further scope to ask for; repeatable, or with commas between
+    #[arg(long, env = "LINEAGE_OIDC_SCOPE", value_name = "SCOPE", requires = "oidc_issuer")]
+    #[arg(value_delimiter = ',')]
     oidc_scope: Vec<String>,
     /// How long a sign-in lasts: seconds, or such as 12h or 15m
-    #[arg(long, value_name = "DURATION", default_value = "8h", value_parser = seconds)]
+    #[arg(long, env = "LINEAGE_SESSION_LIFE", value_name = "DURATION", default_value = "8h", value_parser = seconds)]
     session_life: u64,
 }
 

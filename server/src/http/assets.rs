@@ -1,11 +1,15 @@
 //! The app's files and pages: the router's fallback.
 
+use std::sync::Arc;
+
 use axum::body::Body;
+use axum::extract::State;
 use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
 use lineage_api::Bin;
 use lineage_ledger::error::not_found;
 
+use super::{App, PublicUrl};
 use crate::assets::Asset;
 use crate::languages::Script;
 
@@ -20,7 +24,7 @@ const WORKER_POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-
 const FIRST_SCREEN: &str = "</wasm/first_bg.wasm>; rel=preload; as=fetch; crossorigin, </first.js>; rel=modulepreload, \
     </wasm/first.js>; rel=modulepreload, </languages/index.js>; rel=modulepreload";
 
-pub async fn serve(method: Method, uri: Uri, headers: HeaderMap) -> Response {
+pub async fn serve(State(app): State<Arc<App>>, method: Method, uri: Uri, headers: HeaderMap) -> Response {
     if let Some(script) = Script::at(uri.path()).filter(|_| matches!(method, Method::GET | Method::HEAD)) {
         return language(script, &headers);
     }
@@ -30,7 +34,21 @@ pub async fn serve(method: Method, uri: Uri, headers: HeaderMap) -> Response {
         return not_found("route not found").into_response();
     };
     let is_linked = bin == Some(Bin::App) && uri.path() != "/";
-    (is_linked.then_some([(header::LINK, FIRST_SCREEN)]), file(asset, &headers)).into_response()
+    let url = &app.settings.public_url;
+    let preloads = is_linked.then(|| [(header::LINK, FIRST_SCREEN.replace("</", &format!("<{}/", url.path)))]);
+    let is_rebased = asset.path == "/index.html" && !url.path.is_empty();
+    (preloads, if is_rebased { rebased(asset, url) } else { file(asset, &headers) }).into_response()
+}
+
+/// The app's page under a path. It is small, and so goes without a tag.
+fn rebased(asset: &'static Asset, url: &PublicUrl) -> Response {
+    let Ok(page) = asset.plain() else { return StatusCode::INTERNAL_SERVER_ERROR.into_response() };
+    let headers = [
+        (header::CACHE_CONTROL, "no-cache"),
+        (header::CONTENT_TYPE, asset.media_type()),
+        (header::CONTENT_SECURITY_POLICY, POLICY),
+    ];
+    (headers, url.rebase(&String::from_utf8_lossy(&page))).into_response()
 }
 
 fn file(asset: &'static Asset, headers: &HeaderMap) -> Response {

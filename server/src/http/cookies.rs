@@ -9,21 +9,23 @@ pub const SESSION: &str = "lineage-session";
 /// The session's id, which gives no right. The app reads it, to learn of a sign-in or a sign-out in another tab.
 pub const SIGNED_IN: &str = "lineage-signed-in";
 
-fn is_secure(settings: &Settings) -> bool {
-    settings.public_url.starts_with("https://")
-}
-
-/// A browser lets no other host set a cookie that has this prefix, not even a sibling of ours.
+/// A browser lets no other host set a `__Host-` cookie, not even a sibling of ours. But such a cookie goes to the whole
+/// host, and under a path the session must not reach the other applications there.
 fn full_name(settings: &Settings, name: &str) -> String {
-    format!("{}{name}", if is_secure(settings) { "__Host-" } else { "" })
+    match &settings.public_url {
+        url if !url.is_secure() => name.into(),
+        url if url.path.is_empty() => format!("__Host-{name}"),
+        _ => format!("__Secure-{name}"),
+    }
 }
 
 /// With 0 `seconds`, it removes the cookie. `Lax` lets it come along when the provider sends the browser back.
 pub fn set(settings: &Settings, name: &str, value: &str, seconds: u64) -> (HeaderName, String) {
-    let secure = if is_secure(settings) { "; Secure" } else { "" };
+    let secure = if settings.public_url.is_secure() { "; Secure" } else { "" };
+    let path = if settings.public_url.path.is_empty() { "/" } else { settings.public_url.path.as_str() };
     let hidden = if name == SIGNED_IN { "" } else { "; HttpOnly" };
     let name = full_name(settings, name);
-    (header::SET_COOKIE, format!("{name}={value}; Path=/; Max-Age={seconds}; SameSite=Lax{secure}{hidden}"))
+    (header::SET_COOKIE, format!("{name}={value}; Path={path}; Max-Age={seconds}; SameSite=Lax{secure}{hidden}"))
 }
 
 pub fn get<'a>(settings: &Settings, headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
@@ -41,7 +43,7 @@ pub fn is_from_our_page(settings: &Settings, method: &Method, headers: &HeaderMa
     match (headers.get("sec-fetch-site"), headers.get(header::ORIGIN)) {
         (Some(site), _) => site == "same-origin" || (site == "none" && is_read),
         // Browsers send `Sec-Fetch-Site` only over TLS and to loopback.
-        (None, Some(origin)) => origin.as_bytes().eq_ignore_ascii_case(settings.public_url.as_bytes()),
+        (None, Some(origin)) => origin.as_bytes().eq_ignore_ascii_case(settings.public_url.origin.as_bytes()),
         (None, None) => is_read,
     }
 }

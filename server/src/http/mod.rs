@@ -18,6 +18,7 @@ mod outcomes;
 mod parameters;
 mod people;
 mod person;
+mod public_url;
 mod reads;
 mod replies;
 mod revisions;
@@ -46,6 +47,7 @@ use lineage_ledger::{JournalKeeper, Ledger};
 use lineage_proof::log::Digest;
 use lineage_proof::value::Name;
 pub use listen::listen;
+pub use public_url::PublicUrl;
 use tower_http::compression::CompressionLayer;
 use tower_http::cors::CorsLayer;
 use utoipa_axum::router::OpenApiRouter;
@@ -57,8 +59,8 @@ type Routes = OpenApiRouter<Arc<App>>;
 pub struct Settings {
     pub limits: Limits,
     pub logs_requests: bool,
-    /// Where links point, with no final slash.
-    pub public_url: String,
+    /// Where links point.
+    pub public_url: PublicUrl,
     pub allowed_origins: Vec<HeaderValue>,
     /// Anyone may read World objects and envelopes.
     pub open_reads: bool,
@@ -122,8 +124,10 @@ pub fn router(ledger: Ledger, settings: Settings) -> axum::Router {
         _journal_keeper,
     });
     holds::keep_retention(Arc::downgrade(&app));
-    router
-        .route(openapi::PATH, get(axum::Json(openapi::complete(&description))))
+    let public_url = app.settings.public_url.clone();
+    let description = openapi::complete(&description, &public_url.path);
+    let router = router
+        .route(openapi::PATH, get(axum::Json(description.clone())))
         .fallback(assets::serve)
         .layer(DefaultBodyLimit::max(MAX_BODY))
         .layer(from_fn_with_state(app.clone(), limits::admit))
@@ -131,5 +135,6 @@ pub fn router(ledger: Ledger, settings: Settings) -> axum::Router {
         .layer(from_fn_with_state(app.clone(), operations::observe))
         .layer(CompressionLayer::new().quality(tower_http::CompressionLevel::Precise(3)))
         .layer(cors)
-        .with_state(app)
+        .with_state(app);
+    public_url.mount(router, &description)
 }

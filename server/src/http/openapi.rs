@@ -9,7 +9,7 @@ use utoipa::openapi::security::{
 };
 use utoipa::openapi::{
     ArrayBuilder, Content, HttpMethod, InfoBuilder, ObjectBuilder, OpenApi, Ref, RefOr, Required, ResponseBuilder,
-    Schema, Type,
+    Schema, Server, Type,
 };
 
 use super::parameters;
@@ -140,8 +140,10 @@ fn add_security(all: &mut OpenApi) {
     all.security = Some(vec![requires("token"), requires("link")]);
 }
 
-pub fn complete(routes: &OpenApi) -> OpenApi {
+/// `base` is the path under which the routes are served.
+pub fn complete(routes: &OpenApi, base: &str) -> OpenApi {
     let mut all = routes.clone();
+    all.servers = (!base.is_empty()).then(|| vec![Server::new(base)]);
     let info = InfoBuilder::new().title("Lineage").version(env!("CARGO_PKG_VERSION"));
     all.info = info.description(Some(env!("CARGO_PKG_DESCRIPTION"))).build();
     let own = OperationBuilder::new().summary(Some("This description."));

@@ -69,7 +69,7 @@ pub(super) fn review_status(reviewed: &ReviewedRecord) -> StatusCode {
 #[utoipa::path(post, path = "/api/agent/{domain}/links", request_body = LinkBody, responses((status = 200, body = LinkReply)))]
 async fn links(call: Call, Path(domain): Path<String>, body: Body) -> Result<Json<LinkReply>> {
     let (caller, body) = call.clone().run(move |call| Ok((call.sender()?, body.json()?))).await?;
-    let url = call.app.settings.public_url.clone();
+    let url = call.app.settings.public_url.whole.clone();
     call.app.ledger.queue(None, move |batch| links::link(batch, &caller, &domain, &url, body)).await.map(Json)
 }
 

@@ -38,7 +38,7 @@ pub fn routes() -> Routes {
 
 /// It names the public host, since the cookie that is set there must come back with the provider's answer.
 pub fn address(settings: &Settings) -> Option<String> {
-    settings.sign_in.as_ref().map(|_| format!("{}{SIGN_IN}", settings.public_url))
+    settings.sign_in.as_ref().map(|_| format!("{}{SIGN_IN}", settings.public_url.whole))
 }
 
 fn provider_of(call: &Call) -> Result<Arc<SignIn>> {
@@ -70,7 +70,7 @@ async fn ask_provider<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send
 
 async fn start(call: Call) -> Response {
     let next = own_page(call.query.get("next"));
-    leave_for_provider(&call, next.into()).await.unwrap_or_else(|error| failure(&error, next))
+    leave_for_provider(&call, next.into()).await.unwrap_or_else(|error| failure(&call, &error, next))
 }
 
 async fn leave_for_provider(call: &Call, next: String) -> Result<Response> {
@@ -92,11 +92,12 @@ fn attempt_of(call: &Call, headers: &HeaderMap) -> Option<Attempt> {
 async fn callback(call: Call, headers: HeaderMap) -> Response {
     let Some(attempt) = attempt_of(&call, &headers) else {
         let why = "this sign-in was begun in another browser, took too long or is already over. It also needs cookies";
-        return failure(&bad_request(why), "/");
+        return failure(&call, &bad_request(why), "/");
     };
     let spent = cookies::set(&call.app.settings, &attempt_cookie(&attempt.state), "", 0);
     let next = own_page(Some(&attempt.next)).to_owned();
-    let reply = begin_session(&call, &headers, attempt, &next).await.unwrap_or_else(|error| failure(&error, &next));
+    let reply =
+        begin_session(&call, &headers, attempt, &next).await.unwrap_or_else(|error| failure(&call, &error, &next));
     (AppendHeaders([spent]), reply).into_response()
 }
 
@@ -118,7 +119,7 @@ async fn begin_session(call: &Call, headers: &HeaderMap, attempt: Attempt, next:
     let token = begun.await?;
     let set = |name, value: &str| cookies::set(settings, name, value, sign_in.session_seconds);
     let both = AppendHeaders([set(cookies::SESSION, &token), set(cookies::SIGNED_IN, &auth::id_of(&token))]);
-    Ok((both, Redirect::to(&format!("{}{next}", settings.public_url))).into_response())
+    Ok((both, Redirect::to(&format!("{}{next}", settings.public_url.whole))).into_response())
 }
 
 /// One that has ended already is no error.
@@ -143,7 +144,7 @@ async fn sign_out(call: Call, headers: HeaderMap) -> Result<Response> {
 }
 
 /// A page, since a person is looking. It repeats nothing that the provider or the address said.
-fn failure(error: &Error, next: &str) -> Response {
+fn failure(call: &Call, error: &Error, next: &str) -> Response {
     if error.class.status() == 500 {
         tracing::error!(%error, "a sign-in failed");
     }
@@ -152,7 +153,8 @@ fn failure(error: &Error, next: &str) -> Response {
     let page =
         format!(include_str!("sign_in.html"), why = why, again = format_args!("{SIGN_IN}?next={}", escape(next)));
     let status = StatusCode::from_u16(error.class.status()).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
-    (status, [(header::CONTENT_SECURITY_POLICY, POLICY)], Html(page)).into_response()
+    (status, [(header::CONTENT_SECURITY_POLICY, POLICY)], Html(call.app.settings.public_url.rebase(&page)))
+        .into_response()
 }
 
 #[cfg(test)]

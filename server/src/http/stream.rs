@@ -55,6 +55,12 @@ async fn watch_size(app: Arc<App>, size: watch::Sender<u64>) {
     }
 }
 
+/// Where a reader who reconnects before the first item resumes. Some clients drop an id that has no data. The name keeps
+/// it from `onmessage`, and `null` from a reader that takes whatever has data for an item.
+fn start_event(reached: u64) -> Event {
+    Event::default().event("start").id(reached.to_string()).data("null")
+}
+
 struct Subscription {
     call: Call,
     domain: String,
@@ -79,9 +85,8 @@ impl Subscription {
             events.push(Event::default().comment("erased"));
         }
         if events.is_empty() {
-            // An id with no data is no message, but a reader who reconnects resumes from it.
             events.push(if after.is_none() {
-                Event::default().id(reached.to_string())
+                start_event(reached)
             } else {
                 Event::default().comment(format!("reached {reached}"))
             });
@@ -103,7 +108,8 @@ impl Subscription {
 
 /// The items of `decisions` as they are logged, each with its entry as its id.
 ///
-/// `Last-Event-ID` or `after` resumes after that entry. The event `end` holds the error that ends a stream.
+/// `Last-Event-ID` or `after` resumes after that entry. With neither, the event `start` first gives the id of the log's end.
+/// The event `end` holds the error that ends a stream.
 #[utoipa::path(get, path = "/api/document/{domain}/decisions/stream", responses((status = 200, content_type = "text/event-stream")))]
 async fn document_stream(call: Call, Path(domain): Path<String>, headers: HeaderMap) -> Result<Response> {
     let resumed = headers.get("last-event-id").filter(|id| !id.is_empty()).map(|id| {

@@ -1,5 +1,6 @@
 //! The workbench is a page of the app. This gives it the status that World's would have.
 
+use axum::extract::State;
 use axum::http::{HeaderMap, Method, StatusCode, Uri, header};
 use axum::response::Response;
 use axum::routing::get;
@@ -14,6 +15,7 @@ pub fn routes() -> Routes {
 }
 
 async fn page(Lenient(call): Lenient, method: Method, uri: Uri, mut headers: HeaderMap) -> Response {
+    let app = State(call.app.clone());
     let status = call.log_view(|call, log| {
         let words = match Target::from_query(&call.query.pairs) {
             Err(_) => return Ok(StatusCode::BAD_REQUEST),
@@ -32,7 +34,7 @@ async fn page(Lenient(call): Lenient, method: Method, uri: Uri, mut headers: Hea
     // The page reports any other error itself, when it asks.
     let status = status.await.unwrap_or(StatusCode::OK);
     headers.remove(header::IF_NONE_MATCH);
-    let mut response = assets::serve(method, uri, headers).await;
+    let mut response = assets::serve(app, method, uri, headers).await;
     if response.status() == StatusCode::OK {
         *response.status_mut() = status;
     }

@@ -18,7 +18,7 @@ pub struct Setting {
 
 #[derive(Clone, Debug, Default)]
 pub struct Links {
-    /// The app's origin; empty within the app.
+    /// The path under which the app is served.
     pub base: String,
     pub domain: String,
     /// What every link carries, such as `as=customer`.

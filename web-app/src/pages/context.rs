@@ -8,7 +8,7 @@ use lineage_proof::verify::{Claim, Fault};
 
 use super::forms::button;
 use crate::components::{Colleagues, LinkTrouble, Links, Reach, Setting, checking, drawn_for, error};
-use crate::platform::{Access, Address, Given, Router, Session, Wire, browser, live, trust, words};
+use crate::platform::{Access, Address, Given, Router, Session, Wire, base, browser, live, trust, words};
 
 /// `None` while it is on its way.
 pub type Loading<T> = RwSignal<Option<Result<T, CheckError>>>;
@@ -42,7 +42,7 @@ impl App {
             let is_visitor = token.is_none() && sign_in_id.get().is_none();
             let role = address.get("as").or(is_visitor.then(|| "auditor".into()));
             let tamper = is_visitor && address.get("tamper").is_some();
-            Access { server: String::new(), token, key, policy, role, viewer: address.get("viewer"), tamper }
+            Access { server: base::path(), token, key, policy, role, viewer: address.get("viewer"), tamper }
         });
         // One language was fetched for this load, so a link to another `lang` must load the page anew.
         let words = Words::new(&router.address.get_untracked().get("lang").unwrap_or_else(browser::language));
@@ -61,7 +61,7 @@ impl App {
         provide_context(Colleagues(colleagues));
         let token = Memo::new(move |_| access.get().token);
         Effect::new(move || {
-            let access = Access { token: token.get(), ..Access::default() };
+            let access = Access { token: token.get(), ..Access::own() };
             app.attempts.track();
             app.session.set(None);
             wasm_bindgen_futures::spawn_local(async move {
@@ -137,7 +137,7 @@ impl App {
         let query = lineage_audit::query(kept.iter().map(|(name, value)| (name.as_str(), value.clone())));
         let domain = versions.newest().name.to_string();
         let links = Links {
-            base: String::new(),
+            base: base::path(),
             domain,
             query,
             workbench: page.audits() && self.address().get("view").is_none(),

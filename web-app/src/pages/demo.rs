@@ -5,6 +5,7 @@ use leptos::prelude::*;
 use super::context::{App, reactive};
 use super::forms::select;
 use crate::components::{link, spoken};
+use crate::platform::base;
 
 /// Each question, who asks it, and where it is answered.
 const QUESTIONS: [(&str, &str, &str); 9] = [
@@ -20,8 +21,9 @@ const QUESTIONS: [(&str, &str, &str); 9] = [
 ];
 
 pub fn questions() -> AnyView {
-    let questions =
-        QUESTIONS.map(|(question, who, href)| view! { <li><a href=href><span>{who}" asks"</span>{question}</a></li> });
+    let questions = QUESTIONS.map(
+        |(question, who, href)| view! { <li><a href=base::href(href)><span>{who}" asks"</span>{question}</a></li> },
+    );
     view! {
         <div class="hero">
             <h1>"Ask why. Then check the answer yourself."</h1>
@@ -62,7 +64,7 @@ pub fn bar(app: App, domain: String) -> AnyView {
         });
         view! {
             <div class="demo">
-                <a class="tag" href="/">"Demo"</a>
+                <a class="tag" href=base::href("/")>"Demo"</a>
                 {select("Reading as", readers.collect(), role, switch)}
                 <p>{tampering}</p>
             </div>

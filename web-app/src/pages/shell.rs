@@ -8,15 +8,17 @@ use super::sign_in::signed_in;
 pub use super::sign_in::ways_in as sign_in;
 use crate::components::{LinkTrouble, contact, disclosure, letterhead, link};
 use crate::platform::words::{text, words};
-use crate::platform::{Address, Session, browser};
+use crate::platform::{Address, Session, base, browser};
 
 pub fn shell(app: App, page: AnyView) -> AnyView {
     let session = move || app.session.get().and_then(Result::ok).unwrap_or_default();
     let brand = app.brand();
-    let name = reactive(move || match brand.get() {
+    let name = reactive(move || {
+        match brand.get() {
         Some(brand) => letterhead(&brand, app.home()),
-        None => view! { <a class="brand" href="/"><img src="/icon.svg" alt="" width="24" height="24" />"Lineage"</a> }
+        None => view! { <a class="brand" href=base::href(PagePath::Home)><img src=base::href("/icon.svg") alt="" width="24" height="24" />"Lineage"</a> }
             .into_any(),
+    }
     });
     let whom_to_ask = reactive(move || brand.get().and_then(|brand| contact(words(), &brand)).into_any());
     view! {
@@ -49,7 +51,7 @@ fn navigation(app: App, session: &Session) -> AnyView {
         .filter(|(path, _)| is_known || matches!(path, PagePath::Workbench | PagePath::Audit))
         .filter(|(path, _)| *path != PagePath::Outcomes { domain: "" })
         .map(|(path, words)| {
-            let (href, path) = (path.to_string(), path.to_string());
+            let (href, path) = (base::href(path), path.to_string());
             let current = move || app.router.address.with(|address| address.path == path).then_some("page");
             view! { <a href=href aria-current=current>{words}</a> }
         });
@@ -90,6 +92,6 @@ pub fn heading(app: App, domain: &str, title: String) -> AnyView {
 
 pub fn not_found() -> AnyView {
     browser::set_title(&text("no-such-page"));
-    view! { <h1>{text("no-such-page")}</h1><p>{text("no-such-page-next")}" "<a href="/">{text("go-to-start")}</a></p> }
+    view! { <h1>{text("no-such-page")}</h1><p>{text("no-such-page-next")}" "<a href=base::href(PagePath::Home)>{text("go-to-start")}</a></p> }
         .into_any()
 }

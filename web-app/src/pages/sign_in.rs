@@ -35,11 +35,11 @@ fn note_sign_in(app: App) {
 /// The provider, if the server has one, and the box for a token.
 pub fn ways_in(app: App) -> AnyView {
     // Asked anew and with no token, since the reader's own may have been refused.
-    let offered = load(async { Access::default().session().await });
+    let offered = load(async { Access::own().session().await });
     reactive(move || {
         let Some(answer) = offered.get() else { return ().into_any() };
         let Some(provider) = answer.ok().and_then(|session| session.sign_in) else { return token_box(app) };
-        let href = format!("{provider}?next={}", escape(&app.address().href()));
+        let href = format!("{provider}?next={}", escape(&app.address().within_app()));
         // The tab's token would come before the cookie. The key that a link pinned is still the log's.
         let drop_token = move |_| {
             let given = app.router.given.get_untracked();
@@ -85,7 +85,7 @@ fn account_of(app: App, name: String) -> AnyView {
     let (has_failed, words) = (RwSignal::new(false), words());
     let sign_out = move || {
         wasm_bindgen_futures::spawn_local(async move {
-            if Access::default().fetch().request("/auth/sign-out", Some("{}".into())).await.is_err() {
+            if Access::own().fetch().request("/auth/sign-out", Some("{}".into())).await.is_err() {
                 has_failed.try_set(true);
                 return;
             }

@@ -8,7 +8,7 @@ use lineage_proof::value::{Day, Time};
 use lineage_rules::access::Confinement;
 
 use super::context::{App, reactive};
-use crate::platform::{Access, Session, brand};
+use crate::platform::{Access, Session, base, brand};
 
 impl App {
     /// The domain of the row or the decision that is shown.
@@ -49,7 +49,7 @@ impl App {
             let Some((domain, token)) = asked.get() else { return };
             fetched.set(Brand::default());
             wasm_bindgen_futures::spawn_local(async move {
-                let brand = Access { token, ..Access::default() }.brand(&domain).await;
+                let brand = Access { token, ..Access::own() }.brand(&domain).await;
                 if asked.get_untracked().is_some_and(|(now, _)| now == domain) {
                     fetched.set(brand);
                 }
@@ -69,14 +69,14 @@ impl App {
     pub fn home(self) -> Option<String> {
         let session =
             self.known_session().filter(|session| session.demo || session.admin || session.reader.is_some())?;
-        let Some(reader) = &session.reader else { return Some(PagePath::Home.to_string()) };
+        let Some(reader) = &session.reader else { return Some(base::href(PagePath::Home)) };
         let domain = &reader.domain;
         let home = match &reader.within {
             Some(Confinement::Row(row)) => PagePath::Row { domain, entity: &row.entity, id: &row.id },
             Some(Confinement::Decision(effect_id)) => PagePath::Decision { domain, effect_id },
             None => PagePath::Home,
         };
-        Some(home.to_string())
+        Some(base::href(home))
     }
 
     /// Until when the reader's link works, if they came by one.

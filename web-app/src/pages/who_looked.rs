@@ -15,7 +15,7 @@ use super::forms::{button, input, select};
 use super::shell::heading;
 use crate::components::{Icon, Tone, link, notice, user};
 use crate::platform::words::words;
-use crate::platform::{Access, Address, Session};
+use crate::platform::{Access, Address, Session, base};
 
 const IN_SECTION: usize = 10;
 const IN_PAGE: usize = 100;
@@ -49,15 +49,15 @@ pub fn in_navigation(app: App, session: &Session) -> Option<AnyView> {
     let in_view = [address.get("domain"), address.segments().get(1).cloned()];
     let mut audited = session.domains.iter().filter(|known| known.roles.len() > 1 && !session.is_visitor());
     let domain = &audited.clone().find(|known| in_view.contains(&Some(known.name.clone()))).or(audited.next())?.name;
-    let href = PagePath::WhoLooked { domain }.to_string();
-    let current = (address.path == href).then_some("page");
-    Some(view! { <a href=href aria-current=current>"Who looked"</a> }.into_any())
+    let path = PagePath::WhoLooked { domain }.to_string();
+    let current = (address.path == path).then_some("page");
+    Some(view! { <a href=base::href(path) aria-current=current>"Who looked"</a> }.into_any())
 }
 
 /// For the Person page. A reader who does not audit the domain gets nothing.
 pub fn section(app: App, domain: &str, person: &str) -> AnyView {
     let loading = list(app, domain, vec![PERSON.is(person), LIMIT.is(IN_SECTION)]);
-    let all = format!("{}?{}", PagePath::WhoLooked { domain }, query([PERSON.is(person)]));
+    let all = format!("{}?{}", base::href(PagePath::WhoLooked { domain }), query([PERSON.is(person)]));
     let title = format!("Who looked, in {domain}");
     let person = Name::new(person);
     reactive(move || {

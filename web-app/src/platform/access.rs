@@ -4,11 +4,11 @@ use lineage_audit::{CheckError, Client, Fetch, Reply, Transport, Trust};
 use lineage_proof::value::Time;
 use serde::{Deserialize, Serialize};
 
-use super::{tamper, trust};
+use super::{base, tamper, trust};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Access {
-    /// With no final slash; empty for the page's own origin.
+    /// With no final slash; a path alone, or empty, for the page's own server.
     pub server: String,
     pub token: Option<String>,
     /// The log's key, if the reader was given it.
@@ -41,6 +41,11 @@ impl Transport for Wire {
 }
 
 impl Access {
+    /// To the server that served this page, with no token.
+    pub fn own() -> Self {
+        Self { server: base::path(), ..Self::default() }
+    }
+
     pub fn fetch(&self) -> Fetch {
         Fetch { server: self.server.clone(), token: self.token.clone() }
     }

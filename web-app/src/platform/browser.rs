@@ -24,7 +24,8 @@ thread_local! {
 /// The id of the sign-in that this browser holds, from the one cookie that a page can read. It gives no right.
 pub fn sign_in_id() -> Option<String> {
     let cookies = js_sys::Reflect::get(&document(), &"cookie".into()).ok()?.as_string()?;
-    let mut pairs = cookies.split(';').map(|pair| pair.trim().trim_start_matches("__Host-"));
+    let mut pairs =
+        cookies.split(';').map(|pair| pair.trim().trim_start_matches("__Host-").trim_start_matches("__Secure-"));
     pairs.find_map(|pair| pair.strip_prefix("lineage-signed-in=")).map(String::from)
 }
 

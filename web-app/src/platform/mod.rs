@@ -1,6 +1,7 @@
 //! What the browser provides: requests, storage, the address bar and the worker.
 
 mod access;
+pub mod base;
 mod draft;
 pub mod languages;
 mod storage;

@@ -5,11 +5,11 @@ use lineage_api::{Bin, query};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Element, HtmlAnchorElement, MouseEvent};
 
-use super::Given;
+use super::{Given, base};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Address {
-    /// Percent-encoded, as in the address bar.
+    /// Percent-encoded, and without the path under which the app is served.
     pub path: String,
     pub query: Vec<(String, String)>,
 }
@@ -24,7 +24,8 @@ impl Address {
         let search = location.search().unwrap_or_default().replace('+', " ");
         let pairs = search.trim_start_matches('?').split('&').filter_map(|pair| pair.split_once('='));
         let query = pairs.map(|(name, value)| (decoded(name), decoded(value))).collect();
-        Self { path: location.pathname().unwrap_or_default(), query }
+        let path = location.pathname().unwrap_or_default();
+        Self { path: base::strip(&path).unwrap_or(&path).into(), query }
     }
 
     pub fn segments(&self) -> Vec<String> {
@@ -54,6 +55,10 @@ impl Address {
     }
 
     pub fn href(&self) -> String {
+        base::href(self.within_app())
+    }
+
+    pub fn within_app(&self) -> String {
         let pairs = query(self.query.iter().map(|(name, value)| (name.as_str(), value.clone())));
         if pairs.is_empty() { self.path.clone() } else { format!("{}?{pairs}", self.path) }
     }
@@ -89,10 +94,10 @@ impl Router {
     }
 
     fn draws(self, href: &str) -> bool {
-        Bin::drawing(href) == Some(self.own)
+        base::strip(href).and_then(Bin::drawing) == Some(self.own)
     }
 
-    /// `href` starts with a slash.
+    /// `href` is as a link would have it: from [`Address::href`] or [`base::href`].
     pub fn go(self, href: &str) {
         if !self.draws(href) {
             return drop(window().location().assign(href));

@@ -16,8 +16,13 @@ pub(super) fn tab() -> Option<Storage> {
 const NAME: &str = "lineage.given.v1";
 const TYPED: &str = "lineage.typed.v1";
 
+/// Servers under two paths of one host share a tab's storage, and neither may be sent the other's token.
+fn own(name: &str) -> String {
+    format!("{name}{}", super::base::path())
+}
+
 fn all_typed() -> BTreeMap<String, String> {
-    let json = tab().and_then(|tab| tab.get_item(TYPED).ok()?);
+    let json = tab().and_then(|tab| tab.get_item(&own(TYPED)).ok()?);
     json.and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default()
 }
 
@@ -34,14 +39,14 @@ pub fn keep_typed(name: &str, text: Option<String>) {
         None => all.remove(name),
     };
     if let (Some(tab), Ok(json)) = (tab(), serde_json::to_string(&all)) {
-        tab.set_item(TYPED, &json).ok();
+        tab.set_item(&own(TYPED), &json).ok();
     }
 }
 
 /// What one reader typed is not for the next.
 pub fn forget_typed() {
     if let Some(tab) = tab() {
-        tab.remove_item(TYPED).ok();
+        tab.remove_item(&own(TYPED)).ok();
     }
 }
 
@@ -60,7 +65,7 @@ pub struct Given {
 
 impl Given {
     pub fn stored() -> Option<Self> {
-        serde_json::from_str(&tab()?.get_item(NAME).ok()??).ok()
+        serde_json::from_str(&tab()?.get_item(&own(NAME)).ok()??).ok()
     }
 
     pub fn store(&self) {
@@ -71,7 +76,7 @@ impl Given {
             }
         }
         if let (Some(tab), Ok(json)) = (tab(), serde_json::to_string(self)) {
-            tab.set_item(NAME, &json).ok();
+            tab.set_item(&own(NAME), &json).ok();
         }
     }
 

@@ -29,7 +29,7 @@ impl From<Kept> for Trust {
     }
 }
 
-/// The page's own server has an empty address.
+/// The page's own server is named by its path, which is empty at the root of a host.
 fn name(server: &str) -> String {
     format!("lineage.trust.v1:{server}")
 }

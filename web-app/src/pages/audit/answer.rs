@@ -49,7 +49,7 @@ pub fn view(mut asked: Asked, language: String, again: impl Fn() + Copy + Send +
             return Viewer { access, domain, subject: Ok(subject), receipt, language, acts: false }.view(None, |_| {});
         }
         Ok(AuditTarget::Log(access)) => (access, None),
-        Ok(AuditTarget::File(file, key)) => (Access { key, ..Access::default() }, Some(file)),
+        Ok(AuditTarget::File(file, key)) => (Access { key, ..Access::own() }, Some(file)),
     };
     let access = with_policy(access);
     let trust = match access.trust() {
@@ -108,7 +108,7 @@ fn running(at: Memo<Option<Progress>>, cancel: AnyView) -> AnyView {
 
 fn unchecked(error: &CheckError, server: Option<&str>) -> AnyView {
     let rest = match (error, server) {
-        (CheckError::Unreachable(_), Some(server)) if !server.is_empty() => {
+        (CheckError::Unreachable(_), Some(server)) if server.starts_with("http") => {
             let own = window().location().origin().unwrap_or_default();
             format!(
                 "{server} could not be reached. If it is running, it must allow this page's origin: for Lineage, with --allow-origin {own}"

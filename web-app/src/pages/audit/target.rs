@@ -3,7 +3,7 @@
 use lineage_audit::{CheckError, Subject};
 use web_sys::{File, Url};
 
-use crate::platform::{Access, Address, Given, browser};
+use crate::platform::{Access, Address, Given, base, browser};
 
 #[derive(Clone)]
 pub struct Asked {
@@ -40,6 +40,20 @@ fn either(what: &str, field: &str, linked: Option<String>) -> Result<Option<Stri
     }
 }
 
+/// The path under which a server lies, and the rest. Another server's is known only from a link, which has a token:
+/// a static log's folder could end like a page.
+fn split<'a>(origin: &str, path: &'a str, is_link: bool) -> (&'a str, &'a str) {
+    let own = base::path();
+    if browser::home() == format!("{origin}{own}") && path.starts_with(&format!("{own}/")) && !own.is_empty() {
+        return path.split_at(own.len());
+    }
+    let from_end = |segments: usize, start: &str| {
+        let (at, _) = path.trim_end_matches('/').rmatch_indices('/').nth(segments - 1)?;
+        (is_link && path[at..].starts_with(start)).then_some(at)
+    };
+    path.split_at(from_end(4, "/d/").or(from_end(3, "/e/")).unwrap_or(0))
+}
+
 impl AuditTarget {
     pub fn of(file: Option<File>, address: &str, key: &str, token: &str, own: &Access) -> Result<Self, CheckError> {
         if let Some(file) = file {
@@ -49,18 +63,19 @@ impl AuditTarget {
         let url = url.ok_or(CheckError::Unusable("the address must start with https:// or http://".into()))?;
         let given = Given::default().with_fragment("", &url.hash()).unwrap_or_default();
         let (path, query) = (url.pathname(), url.search_params());
-        let segments = Address { path: path.clone(), query: Vec::new() }.segments();
+        let (folder, page) = split(&url.origin(), &path, given.token.is_some());
+        let segments = Address { path: page.into(), query: Vec::new() }.segments();
         let named = match &segments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
             ["d", domain, entity, row] => Some((domain.to_string(), Subject::named(entity, row, "")?)),
             ["e", domain, effect] => Some((domain.to_string(), Subject::named("", "", effect)?)),
             _ => None,
         };
-        let folder = if named.is_some() { "" } else { path.trim_end_matches("/index.html").trim_end_matches('/') };
+        let folder = if named.is_some() { folder } else { path.trim_end_matches("/index.html").trim_end_matches('/') };
         let server = url.origin() + folder;
         // The reader's own token goes to no other server.
         let is_own = server == browser::home() && browser::export().is_none();
         let access = Access {
-            server: if is_own { String::new() } else { server },
+            server: if is_own { base::path() } else { server },
             token: either("token", token, given.token)?.or(own.token.clone().filter(|_| is_own)),
             key: either("key", key, given.key)?,
             policy: given.policy,

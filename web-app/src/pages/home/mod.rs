@@ -14,7 +14,7 @@ use super::forms::select;
 use super::outcomes::{ServerCount, filters};
 use super::{demo, shell};
 use crate::components::{Setting, Tone, link, notice, timeline, verdict};
-use crate::platform::{Session, browser};
+use crate::platform::{Session, base, browser};
 
 const LISTED: usize = 20;
 
@@ -27,7 +27,7 @@ pub fn page(app: App) -> AnyView {
         Some(Ok(session)) if !session.domains.is_empty() => untrack(|| staff(app, session)),
         Some(Ok(session)) if session.admin => view! {
             <h1>"Decisions"</h1>
-            <p>"Decisions are read with a token for one role of a domain. An admin token opens "<a href={PagePath::Workbench.to_string()}>"the workbench"</a>"."</p>
+            <p>"Decisions are read with a token for one role of a domain. An admin token opens "<a href=base::href(PagePath::Workbench)>"the workbench"</a>"."</p>
         }
         .into_any(),
         Some(Ok(_)) => signed_out(app),
@@ -50,7 +50,7 @@ fn signed_out(app: App) -> AnyView {
 
 fn staff(app: App, session: Session) -> AnyView {
     if let Some(within) = session.reader.as_ref().and_then(|reader| Some((&reader.domain, reader.within.as_ref()?))) {
-        let links = crate::components::Links { domain: within.0.clone(), ..Default::default() };
+        let links = crate::components::Links { base: base::path(), domain: within.0.clone(), ..Default::default() };
         let href = match within.1 {
             lineage_rules::access::Confinement::Row(row) => links.row(row),
             lineage_rules::access::Confinement::Decision(effect_id) => links.decision(effect_id),
@@ -69,7 +69,7 @@ fn staff(app: App, session: Session) -> AnyView {
         false => view! { <h1>{move || current.get().map(|domain| domain.title().to_owned())}</h1> }.into_any(),
     };
     let switch = (options.len() > 1).then(|| {
-        let choose = move |domain: String| app.router.go(&format!("/?domain={}", escape(&domain)));
+        let choose = move |domain: String| app.router.go(&base::href(format!("/?domain={}", escape(&domain))));
         view! { <div class="toolbar">{select("Domain", options, name, choose)}</div> }
     });
     let body = reactive(move || name.get().map(|name| untrack(|| of_domain(app, name))).into_any());

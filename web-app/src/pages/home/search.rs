@@ -9,7 +9,7 @@ use crate::components::{link, section};
 use crate::pages::context::{App, reactive};
 use crate::pages::forms::ask;
 use crate::pages::requests::{as_reader, call};
-use crate::platform::{Address, keep_typed, typed};
+use crate::platform::{Address, base, keep_typed, typed};
 
 /// A name must not stay in the browser's history, so it is kept with the tab, for Back, and not in the address.
 const KEPT: &str = "search";
@@ -67,7 +67,7 @@ pub fn search(app: App, domain: Memo<Option<String>>) -> AnyView {
 }
 
 fn workbench(text: &str) -> String {
-    format!("{}?q={}", PagePath::Workbench, escape(text))
+    format!("{}?q={}", base::href(PagePath::Workbench), escape(text))
 }
 
 /// Where to go with no list in between.

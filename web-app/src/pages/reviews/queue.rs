@@ -13,7 +13,7 @@ use super::super::forms::select;
 use super::super::{demo, shell};
 use super::{assign, waiving, words};
 use crate::components::{Setting, Tone, due, events, link, notice, time, verdict};
-use crate::platform::{Session, browser};
+use crate::platform::{Session, base, browser};
 
 const LISTED: usize = 25;
 /// The values of `assigned`. Without one, the page has the first two.
@@ -80,7 +80,7 @@ fn settles(page: &Page) -> bool {
 fn read_only(words: Words, page: &Page, is_visitor: bool) -> Option<AnyView> {
     let domain = page.shown.versions.newest();
     let reviewer = domain.roles.iter().find(|role| role.reviews).filter(|_| is_visitor).map(|role| {
-        let href = format!("{}?domain={}&as={}", PagePath::Reviews, domain.name, escape(&role.name));
+        let href = format!("{}?domain={}&as={}", base::href(PagePath::Reviews), domain.name, escape(&role.name));
         link(Some(href), words.say("continue-as", &[("role", &role.name)]))
     });
     (!settles(page)).then(|| notice(Tone::Calm, view! { {words.text("read-only")}" "{reviewer} }.into_any()))

@@ -17,6 +17,7 @@ use super::asking::{Prepare, Request, Work, choice, line, text_area, tool};
 use super::conversation::Composer;
 use super::{assign, correct, reverse, waiving};
 use crate::components::{Setting, Tone, link, notice};
+use crate::platform::base;
 
 /// It stands beneath the case.
 pub fn settling(app: App, page: &Page, item: &Item) -> Option<AnyView> {
@@ -40,7 +41,7 @@ pub fn settling(app: App, page: &Page, item: &Item) -> Option<AnyView> {
     parts.extend(reverse::reversing(&work, shown, item).filter(|_| role.reverses));
     if role.reviews && item.review.is_some() {
         let role = app.address().get("as").map(|role| format!("&as={}", escape(&role))).unwrap_or_default();
-        let queue = format!("{}?domain={}{role}", PagePath::Reviews, domain.name);
+        let queue = format!("{}?domain={}{role}", base::href(PagePath::Reviews), domain.name);
         parts.push(view! { <p class="step">{link(Some(queue), work.words().text("back"))}</p> }.into_any());
     }
     (!parts.is_empty()).then(|| parts.into_any())

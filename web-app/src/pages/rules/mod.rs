@@ -14,6 +14,7 @@ use super::context::{App, reactive};
 use super::demo;
 use super::shell::heading;
 use crate::components::{Setting, Tone, hash, link, notice, verdict_line};
+use crate::platform::base;
 
 pub fn page(app: App, domain: String) -> AnyView {
     // A list comes with every version, even for a reader who sees no decision.
@@ -32,7 +33,7 @@ pub fn page(app: App, domain: String) -> AnyView {
 fn checked(app: App, page: &Page) -> AnyView {
     let (setting, audits) = (app.setting(page), page.audits());
     let backtest = audits.then(|| {
-        let href = PagePath::Backtest { domain: &setting.versions.newest().name }.to_string();
+        let href = base::href(PagePath::Backtest { domain: &setting.versions.newest().name });
         view! { <p class="onward">{link(Some(href), "Back-test a change")}</p> }
     });
     let (asked, own) = (app.router.param("version"), setting.clone());
