@@ -31,9 +31,12 @@ pub fn view(app: App, page: Arc<Page>, document: &Document) -> AnyView {
     };
     let modes = vec![(String::new(), text("if-replay")), ("refold".into(), text("if-refold"))];
     let back = link(Some(app.address().without(&["without", "mode"]).href()), text("back-to-history"));
-    let backtest = page
-        .audits()
-        .then(|| link(Some(PagePath::Backtest { domain: &domain }.to_string()), "What if the rules were different?"));
+    let backtest = page.audits().then(|| {
+        link(
+            Some(crate::platform::base::href(PagePath::Backtest { domain: &domain })),
+            "What if the rules were different?",
+        )
+    });
     let own = (page.audits() && app.address().get("view").is_some())
         .then(|| notice(Tone::Calm, "A what-if shows all that you see, and not the view that you chose.".into_any()));
     let choices = choices(app, &setting, document, without);

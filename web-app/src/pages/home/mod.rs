@@ -112,7 +112,7 @@ fn controls(app: App, setting: &Setting, audits: bool) -> AnyView {
     let domain = &setting.versions.newest().name;
     let links = view! {
         {link(setting.links.as_ref().map(|links| links.rules()), "Read the rules")}
-        {audits.then(|| link(Some(PagePath::Backtest { domain }.to_string()), "Back-test the rules"))}
+        {audits.then(|| link(Some(base::href(PagePath::Backtest { domain })), "Back-test the rules"))}
     };
     filters::filters(app, setting, links.into_any())
 }
