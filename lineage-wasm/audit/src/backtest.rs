@@ -1,11 +1,58 @@
-//! A back-test over a server's records, each proved and none left out.
+//! A back-test over a server's records, which go through the audit's own sweep.
 
-use lineage_proof::log::Kind;
-use lineage_proof::verify::{Checked, Claim, check_run, check_whole};
+use lineage_api::parameter::SINCE;
+use lineage_proof::log::{Digest, Kind};
+use lineage_proof::record::Record;
+use lineage_proof::value::{Map, RowKey};
+use lineage_proof::verify::{Fault, Follower, Sweep, Swept, Verified};
 use lineage_rules::domain::Version;
 use lineage_rules::whatif::{Backtest, Backtester, Next};
 
 use super::{CheckError, Client, Transport};
+
+/// Stands for a row's key, in a third of its space.
+type RowHash = [u8; 16];
+
+fn hash_of(RowKey { entity, id }: &RowKey) -> RowHash {
+    let hash = Digest::of_all(&[&(entity.len() as u64).to_be_bytes(), entity.as_bytes(), id.as_bytes()]);
+    hash.0.first_chunk().copied().unwrap_or_default()
+}
+
+/// One pass of a back-test over the log.
+struct Pass<'a> {
+    test: &'a mut Backtester,
+    /// The newest record of each row, as logged. The test's own state is of another world.
+    newest: Map<RowHash, u64>,
+    next: Next,
+}
+
+impl Follower for Pass<'_> {
+    const KNOWS_RULES: bool = false;
+
+    fn last_of(&self, row: &RowKey) -> Option<u64> {
+        self.newest.get(&hash_of(row)).copied()
+    }
+
+    fn rules(&self) -> u64 {
+        0
+    }
+
+    fn follow(&mut self, record: &Verified<Record>) -> Result<bool, Fault> {
+        self.newest.extend(record.links().map(|link| (hash_of(&link.row), record.index)));
+        if self.has_stopped() {
+            return Ok(true);
+        }
+        if record.kind() == Kind::Domain {
+            return Ok(Version::of(record).map(|version| self.test.add_version(version)).is_ok());
+        }
+        self.next = self.test.take(record);
+        Ok(true)
+    }
+
+    fn has_stopped(&self) -> bool {
+        self.next == Next::StartAgain
+    }
+}
 
 impl<T: Transport> Client<T> {
     /// Streams the log, as of the server's newest checkpoint, through `test`. Only an auditor is sent it.
@@ -15,52 +62,19 @@ impl<T: Transport> Client<T> {
         mut test: Backtester,
         mut progress: impl FnMut(u64, u64),
     ) -> Result<Backtest, CheckError> {
-        let since = self.trust.size().map(|size| ("since", size.to_string()));
-        let mut bundle = self.range(since.into_iter().collect()).await?;
-        let (checkpoint, _) = self.trust.admit(&bundle)?;
-        let mut done = 0;
         loop {
-            if bundle.runs.is_empty() && done < checkpoint.size {
-                return Err(Claim::NoGaps.fails(done, "the checkpoint covers it, but it was not sent").into());
+            let since = self.trust.size().map(|size| SINCE.is(size));
+            let first = self.range(since.into_iter().collect()).await?;
+            let mut sweep = Sweep::new(self.domain.clone(), self.trust.admit(&first)?.0);
+            let mut pass = Pass { test: &mut test, newest: Map::default(), next: Next::Continue };
+            self.sweep(&mut sweep, &mut pass, first, &mut progress).await?;
+            if pass.has_stopped() {
+                continue;
             }
-            'bundle: for run in &bundle.runs {
-                if run.start != done {
-                    return Err(Claim::NoGaps.fails(done, format!("entry {} was sent in its place", run.start)).into());
-                }
-                for entry in check_run(run, &checkpoint)? {
-                    done += 1;
-                    if feed(&mut test, &self.domain, entry)? == Next::StartAgain {
-                        done = 0;
-                        break 'bundle;
-                    }
-                }
-            }
-            progress(done, checkpoint.size);
-            if done == checkpoint.size {
-                return Ok(test.finish());
-            }
-            bundle = self.range(vec![("from", done.to_string()), ("size", checkpoint.size.to_string())]).await?;
+            return match sweep.finish()? {
+                Swept::Unknown(entry) => Err(CheckError::unknown(entry)),
+                Swept::Whole { .. } | Swept::Empty => Ok(test.finish()),
+            };
         }
     }
-}
-
-fn feed(test: &mut Backtester, domain: &str, entry: Checked) -> Result<Next, CheckError> {
-    match entry {
-        Checked::Record(record) if record.envelope.domain == domain => {
-            check_whole(&record)?;
-            if record.kind() != Kind::Domain {
-                return Ok(test.take(&record));
-            }
-            test.add_version(Version::of(&record).map_err(|_| CheckError::unknown(record.index))?);
-        }
-        Checked::Leaf(index, leaf) if leaf.domain == domain => {
-            return Err(match leaf.known_kind() {
-                Some(_) => Claim::NoGaps.fails(index, "its leaf names this domain, but its record was not sent").into(),
-                None => CheckError::unknown(index),
-            });
-        }
-        Checked::Unknown(index) => return Err(CheckError::unknown(index)),
-        Checked::Record(..) | Checked::Leaf(..) => {}
-    }
-    Ok(Next::Continue)
 }

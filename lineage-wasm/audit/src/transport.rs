@@ -1,10 +1,14 @@
 //! How bytes reach a reader.
 
+use futures_util::Stream;
 use lineage_api::{ErrorDetail, ErrorReply};
 pub use lineage_api::{escape, query};
+use lineage_proof::log::Checkpoint;
 use lineage_proof::value::{Time, read_json};
-use lineage_proof::verify::Claim;
+use lineage_proof::verify::{Claim, Verified};
 use lineage_reader::CheckError;
+
+use super::{Piece, Ranges};
 
 pub struct Reply {
     pub status: u16,
@@ -28,6 +32,15 @@ pub trait Transport {
 
     fn get(&self, path: &str) -> impl Future<Output = Result<Vec<u8>, CheckError>> {
         self.request(path, None)
+    }
+
+    /// The rest of an audit's bundles, proved. A transport that has a second core does that there, ahead of the audit.
+    fn proved(
+        &self,
+        ranges: Ranges,
+        checkpoint: Verified<Checkpoint>,
+    ) -> impl Stream<Item = Result<Piece, CheckError>> {
+        ranges.proved(self, checkpoint)
     }
 }
 

@@ -35,7 +35,8 @@
 //! # What the compiler enforces
 //!
 //! - A [`verify::Verified`] value comes only from a check. The `ledger` feature adds the server's two constructors,
-//!   and no reader is built with it.
+//!   and no reader is built with it. The `worker` feature lets the app's second worker do a check's hashing
+//!   (`verify/hashed.rs`).
 //! - A claim holds only by a [`verify::Passed`] token, which only the check for that claim returns.
 //! - A part is read as a [`record::Disclosed`], which the caller must match on, so "not sent" cannot pass for "none".
 //! - Only a [`verify::Masked`] record can be put into a view, so a whole one cannot reach a reply by mistake.

@@ -4,6 +4,8 @@ use lineage_audit::{CheckError, Client, Reply, Transport, Trust};
 use lineage_explain::spreadsheet;
 use lineage_proof::log::Kind;
 use lineage_proof::record::bundle::{Bundle, RunItem};
+use lineage_proof::record::{Closing, Tag};
+use lineage_proof::value::Value;
 use lineage_proof::verify::Claim;
 use lineage_rules::domain::{Domain, DomainFile, Version};
 use lineage_rules::whatif::{Backtest, Backtester, Next, Period};
@@ -192,7 +194,20 @@ fn a_server_cannot_leave_a_record_out_or_alter_one() {
     assert_eq!(fault(|bundle| bundle.runs[16].items = bundle.runs[15].items.clone()), (Claim::Logged, Some(16)));
     let withhold = |bundle: &mut Bundle| {
         let RunItem::Record(sealed) = &mut bundle.runs[16].items[0] else { panic!() };
-        *sealed = sealed.close(|_| Some(lineage_proof::record::Closing::Withheld)).unwrap();
+        *sealed = sealed.close(|_| Some(Closing::Withheld)).unwrap();
     };
     assert_eq!(fault(withhold), (Claim::Complete, Some(16)));
+    let feign_erasure = |bundle: &mut Bundle| {
+        let RunItem::Record(sealed) = &mut bundle.runs[16].items[0] else { panic!() };
+        let param = sealed.open().unwrap().parts.iter().position(|part| part.label.tag == Tag::Param);
+        *sealed = sealed.close(|position| (Some(position) == param).then_some(Closing::Erased)).unwrap();
+    };
+    assert_eq!(fault(feign_erasure), (Claim::Complete, Some(16)));
+    let false_link = |bundle: &mut Bundle| {
+        let mut drafts = invest();
+        let link = drafts[16].parts.iter_mut().find(|part| part.label.tag == Tag::Row).unwrap();
+        link.value = Value::List(vec![link.id().clone(), Value::Null]);
+        *bundle = sign(drafts);
+    };
+    assert_eq!(fault(false_link), (Claim::NoGaps, Some(16)));
 }

@@ -31,6 +31,7 @@ mod standing;
 mod succession;
 mod transparency;
 mod trials;
+mod two_sides;
 mod vectors;
 mod verifier;
 mod witnesses;

@@ -15,6 +15,7 @@ use lineage_rules::whatif::{Backtest, Backtester, Period};
 use super::domain::Source;
 use super::output::{say, say_json, show};
 use super::place::{Data, Remote};
+use super::threads::with_two_threads;
 
 /// How many decisions are named under each rule or value. `--json` and `--csv` have them all.
 const LISTED: usize = 20;
@@ -80,9 +81,12 @@ impl Args {
         if period.is_empty() { Err(bad_request("--from must be earlier than --before")) } else { Ok(period) }
     }
 
-    fn stream(&self, transport: impl Transport, test: Backtester) -> Result<Backtest> {
-        let mut client = Client::new(transport, &self.domain, Trust::default());
-        match pollster::block_on(client.backtest(test, |_, _| {})) {
+    fn stream(&self, transport: impl Transport + Clone + Send, test: Backtester) -> Result<Backtest> {
+        let result = with_two_threads(transport, |transport| {
+            let mut client = Client::new(transport, &self.domain, Trust::default());
+            pollster::block_on(client.backtest(test, |_, _| {}))
+        });
+        match result {
             Err(CheckError::Refused { status: 403, .. }) => {
                 Err(forbidden("a back-test needs the token of a role that audits the domain"))
             }

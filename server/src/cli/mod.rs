@@ -28,6 +28,7 @@ mod serve;
 mod sign_in;
 #[cfg(unix)]
 mod signals;
+mod threads;
 mod token;
 mod trial;
 mod upkeep;

@@ -14,6 +14,7 @@ use super::client::Server;
 use super::follow::Following;
 use super::output::{say, say_json, warn};
 use super::place::{Elsewhere, Remote, read_policy, readable};
+use super::threads::with_two_threads;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -101,7 +102,7 @@ impl Args {
         };
         let sections = if self.target.contains("://") {
             let server = Server::new(self.target.trim_end_matches("/index.html"), remote.token.clone());
-            pollster::block_on(inspection.log(server, progress))?
+            with_two_threads(server, |server| pollster::block_on(inspection.log(server, progress)))?
         } else if path.join("tlog").is_dir() {
             pollster::block_on(inspection.log(ExportFolder(path), progress))?
         } else if let Some(found) = open_folder(self.elsewhere.beside(path))? {
@@ -111,8 +112,9 @@ impl Args {
             if is_rederived {
                 warn("note: the stored state and indexes are not checked, since the upgrade replaces them");
             }
-            let audited = pollster::block_on(inspection.log(Direct(&ledger), progress)).map_err(Error::from);
-            let audited = audited.and_then(|sections| report(&sections, remote.json));
+            let audited =
+                with_two_threads(Direct(&ledger), |store| pollster::block_on(inspection.log(store, progress)));
+            let audited = audited.map_err(Error::from).and_then(|sections| report(&sections, remote.json));
             return if self.log_only || is_rederived { audited } else { check_derived(&ledger, audited, remote.json) };
         } else if path.is_dir() {
             return Err(bad_request(format!("{} is neither a data folder nor an export", self.target)));

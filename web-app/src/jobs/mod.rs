@@ -16,9 +16,10 @@ use serde_json::value::RawValue;
 use wasm_bindgen::JsValue;
 pub use what_if::{WhatIfAnswer, refold};
 
+use crate::platform::Access;
+use crate::platform::prover::TwoWorkers;
 use crate::platform::trust::Kept;
 use crate::platform::worker::{answer, report};
-use crate::platform::{Access, Wire};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Job {
@@ -50,8 +51,8 @@ impl JobReader {
         Self { access, trust, domain: domain.into(), language: language.into() }
     }
 
-    fn client(&self) -> Client<Wire> {
-        self.access.client(&self.domain, self.trust.clone().into())
+    fn client(&self) -> Client<TwoWorkers> {
+        self.access.client_over(TwoWorkers(self.access.clone()), &self.domain, self.trust.clone().into())
     }
 }
 

@@ -4,6 +4,7 @@ mod access;
 pub mod base;
 mod draft;
 pub mod languages;
+pub mod prover;
 mod storage;
 mod tamper;
 pub mod trust;

@@ -22,18 +22,17 @@ use super::{CheckError, Trust};
 
 /// An erasure made during an audit takes parts of records that have yet to be fetched, and is itself logged after the
 /// audit's checkpoint. So the audit goes on to a newer checkpoint, this many times at most.
-const EXTENSIONS: usize = 5;
+pub(crate) const EXTENSIONS: usize = 5;
 
 pub struct Audit {
     domain: Name,
-    checkpoint: Verified<Checkpoint>,
     extends: Option<Extension>,
     key: KeySource,
     sweep: Sweep,
     history: History,
 }
 
-fn index_of(first: &Bundle, trust: &Trust) -> Result<Option<IndexCheckpoint>, Fault> {
+pub(crate) fn index_of(first: &Bundle, trust: &Trust) -> Result<Option<IndexCheckpoint>, Fault> {
     let carried = first.cover.index.as_ref().zip(trust.key.as_ref());
     carried.map(|(carried, key)| IndexCheckpoint::open(&carried.checkpoint, key)).transpose()
 }
@@ -41,8 +40,8 @@ fn index_of(first: &Bundle, trust: &Trust) -> Result<Option<IndexCheckpoint>, Fa
 impl Audit {
     /// Takes what [`super::Trust::admit`] gave.
     pub fn new(domain: &str, (checkpoint, extends): (Verified<Checkpoint>, Option<Extension>), key: KeySource) -> Self {
-        let sweep = Sweep::new(domain.into(), checkpoint.clone());
-        Self { domain: domain.into(), checkpoint, extends, key, sweep, history: History::default() }
+        let sweep = Sweep::new(domain.into(), checkpoint);
+        Self { domain: domain.into(), extends, key, sweep, history: History::default() }
     }
 
     /// Checks the index of heads too, if the first bundle comes with it. `trust` has admitted that bundle.
@@ -57,15 +56,9 @@ impl Audit {
         Ok(self)
     }
 
-    /// Goes on to the checkpoints of `first`, of which the main one has been proved to extend the audit's.
-    fn advance(&mut self, checkpoint: Verified<Checkpoint>, index: Option<IndexCheckpoint>) {
-        self.checkpoint = checkpoint.clone();
-        self.sweep.advance(checkpoint, index);
-    }
-
     /// How many entries have been checked, and how many there are.
     pub fn progress(&self) -> (u64, u64) {
-        (self.sweep.taken(), self.checkpoint.size)
+        (self.sweep.taken(), self.sweep.checkpoint().size)
     }
 
     /// Takes the next runs of the log.

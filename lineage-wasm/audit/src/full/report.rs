@@ -72,7 +72,8 @@ impl Report {
             Err(error) => error.claims(),
             Ok(swept) => audit.claims(swept),
         };
-        let Audit { domain, checkpoint, key, history, sweep, .. } = audit;
+        let Audit { domain, key, history, sweep, .. } = audit;
+        let checkpoint = sweep.checkpoint();
         Self {
             domain: domain.clone(),
             verdict: claims.verdict(),
@@ -113,7 +114,7 @@ fn tell_of_self_settled(reviews: &[u64]) -> Option<String> {
 impl Audit {
     fn claims(&self, swept: Swept) -> Claims {
         let Counts { records, recorded, replayed, not_checked, guided, .. } = self.history.counts;
-        let mut claims = swept_claims(&swept, records, &self.checkpoint, self.key, self.extends);
+        let mut claims = swept_claims(&swept, records, self.sweep.checkpoint(), self.key, self.extends);
         let Swept::Whole { no_gaps, index, .. } = swept else { return claims };
         let linked = &claims.get(Claim::NoGaps).reason;
         claims.hold(no_gaps, format!("{linked}{}", tell_of(self.sweep.clock_resets())));

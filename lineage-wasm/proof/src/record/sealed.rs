@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::bytes::{Malformed, put_bytes, put_number, put_value};
 use super::envelope::{LATER_VERSION, VERSION};
-use super::raw::{Body, Closing, RawParts, SALTED, SEEDED, Seed, commitments};
+use super::raw::{Body, Closing, RawParts, SALTED, SEEDED, Salts, Seed, commitments};
 use super::{Draft, Envelope, Status};
 use crate::log::{Digest, Hashes, Kind};
 use crate::value::Time;
@@ -31,6 +31,17 @@ fn salted(parts: &[u8]) -> Result<(RawParts<'_>, Digest), Malformed> {
     let mut raw = RawParts::split(parts)?;
     let commitment = commitments(std::slice::from_mut(&mut raw), &mut Hashes::default()).pop();
     Ok((raw, commitment.unwrap_or_default()))
+}
+
+fn draft_of(envelope: Envelope, raw: &RawParts, salts: Salts) -> Result<Draft, OpenError> {
+    let mut parts = Vec::with_capacity(raw.parts.len());
+    for part in &raw.parts {
+        parts.push(part.decode()?);
+    }
+    if parts.iter().any(|part| part.closed == Some(Closing::Erased) && !envelope.may_erase(part.label.tag)) {
+        return Err(Malformed("a part is erased that no erasure may take").into());
+    }
+    Ok(Draft { envelope, parts, salts })
 }
 
 impl Sealed {
@@ -97,6 +108,27 @@ impl Sealed {
 
     /// As [`Self::open`] for each, with their hashing done together.
     pub fn open_all(records: &[&Self], hashes: &mut Hashes) -> Vec<Result<Draft, OpenError>> {
+        Self::match_all(records, hashes, |envelope, raw| draft_of(envelope, raw, raw.salts()))
+    }
+
+    /// The half of [`Self::open_all`] that hashes.
+    #[cfg(feature = "worker")]
+    pub(crate) fn hash_all(records: &[&Self], hashes: &mut Hashes) -> Vec<Result<(Envelope, Salts), OpenError>> {
+        Self::match_all(records, hashes, |envelope, raw| Ok((envelope, raw.salts())))
+    }
+
+    /// The other half, for a record that has passed [`Self::hash_all`].
+    #[cfg(feature = "worker")]
+    pub(crate) fn decode(&self, salts: Salts) -> Result<Draft, OpenError> {
+        draft_of(self.read_envelope()?, &RawParts::split(&self.parts)?, salts)
+    }
+
+    /// Gives `read` each record whose parts match its envelope's commitment.
+    fn match_all<T>(
+        records: &[&Self],
+        hashes: &mut Hashes,
+        read: impl Fn(Envelope, &RawParts) -> Result<T, OpenError>,
+    ) -> Vec<Result<T, OpenError>> {
         let split = records.iter().map(|record| match RawParts::split(&record.parts) {
             Ok(raw) => (raw, Ok(())),
             Err(error) => (RawParts::default(), Err(error)),
@@ -109,14 +141,7 @@ impl Sealed {
             if found[at] != envelope.parts {
                 return Err(OpenError::Altered);
             }
-            let mut parts = Vec::with_capacity(raw[at].parts.len());
-            for part in &raw[at].parts {
-                parts.push(part.decode()?);
-            }
-            if parts.iter().any(|part| part.closed == Some(Closing::Erased) && !envelope.may_erase(part.label.tag)) {
-                return Err(Malformed("a part is erased that no erasure may take").into());
-            }
-            Ok(Draft { envelope, parts, salts: raw[at].salts() })
+            read(envelope, &raw[at])
         };
         (0..records.len()).map(open).collect()
     }

@@ -5,6 +5,8 @@ mod chain;
 mod claims;
 mod doubts;
 mod erasures;
+#[cfg(feature = "worker")]
+mod hashed;
 mod heads;
 mod masked;
 mod origins;
@@ -23,11 +25,13 @@ pub use chain::{Chain, check_alone, check_chain, check_unlinked};
 pub use claims::{Claim, Claims, Extension, Fault, Finding, KeySource, Standing, Verdict};
 pub use doubts::{Doubt, hides_change, possible_reversals};
 pub use erasures::{Erasures, Unproved};
+#[cfg(feature = "worker")]
+pub use hashed::{hash_bundle, read_hashed};
 pub use heads::{Heads, IndexCheckpoint};
 pub use masked::Masked;
 pub use origins::Continuation;
 pub use owed::{Entitlement, OPERATOR, check_whole};
-pub use proofs::{Checked, OpenedBundle, check_run, leaf_hashes, open_bundle};
+pub use proofs::{Checked, OpenedBundle, ProvedRun, check_run, leaf_hashes, open_bundle};
 pub use replay::{Agreement, check_reads, check_replay};
 pub use revisions::Derived;
 pub use sweep::{Follower, Sweep, Swept};

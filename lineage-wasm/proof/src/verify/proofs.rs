@@ -3,7 +3,7 @@
 use super::{Claim, Fault, Passed, Verified};
 use crate::log::{Checkpoint, Digest, Entry, Hashes, Leaf, merkle};
 use crate::record::bundle::{Bundle, Run, RunItem};
-use crate::record::{OpenError, Record, Sealed, Tag, in_log_order};
+use crate::record::{Envelope, OpenError, Record, Sealed, Tag, in_log_order};
 
 /// An entry that has been proved into a checkpoint.
 #[derive(Clone, Debug)]
@@ -41,7 +41,7 @@ pub fn open_bundle(bundle: &Bundle, checkpoint: &Verified<Checkpoint>) -> Result
     Ok(OpenedBundle { records, unknown, intact: Passed(Claim::Intact), logged: Passed(Claim::Logged) })
 }
 
-/// A run's entries. They leave this file only once they are proved.
+/// A run's entries. They leave this module only once they are proved.
 #[derive(Default)]
 pub(super) struct Rebuilt {
     pub entries: Vec<Checked>,
@@ -50,19 +50,29 @@ pub(super) struct Rebuilt {
     pub last: Option<Digest>,
 }
 
+/// So many records are hashed together: enough to fill the lanes, and few enough to stay in the processor's cache.
+pub(super) const TOGETHER: usize = 32;
+
+/// The records among `items`, and the digest of each.
+pub(super) fn with_digests<'a>(items: &'a [RunItem], hashes: &mut Hashes) -> (Vec<&'a Sealed>, Vec<Digest>) {
+    let sealed: Vec<_> =
+        items.iter().filter_map(|item| if let RunItem::Record(sealed) = item { Some(sealed) } else { None }).collect();
+    sealed.iter().for_each(|sealed| hashes.push(&[&sealed.envelope]));
+    (sealed, hashes.finish())
+}
+
+/// `previous` is the hash of the entry before it.
+pub(super) fn leaf_of(envelope: &Envelope, digest: Digest, index: u64, previous: Digest) -> Leaf {
+    let entry = Entry::hash_of_record(index, previous, digest, envelope.rules.unwrap_or(digest));
+    Leaf::new(envelope.kind, envelope.domain.clone(), digest, entry)
+}
+
 /// `None` if a record cannot be read by this reader.
 fn rebuild(run: &Run) -> Result<Option<Rebuilt>, Fault> {
-    // Enough to fill the lanes, and few enough to stay in the processor's cache.
-    const TOGETHER: usize = 32;
     let (mut previous, mut entries, mut hashes, mut leaves) =
         (run.previous, Vec::new(), Hashes::default(), Hashes::default());
     for items in run.items.chunks(TOGETHER) {
-        let sealed: Vec<_> = items
-            .iter()
-            .filter_map(|item| if let RunItem::Record(sealed) = item { Some(sealed) } else { None })
-            .collect();
-        sealed.iter().for_each(|sealed| hashes.push(&[&sealed.envelope]));
-        let digests = hashes.finish();
+        let (sealed, digests) = with_digests(items, &mut hashes);
         let mut opened = Sealed::open_all(&sealed, &mut hashes).into_iter().zip(digests);
         for (item, index) in items.iter().zip(run.start + entries.len() as u64..) {
             let (leaf, entry) = match item {
@@ -74,9 +84,7 @@ fn rebuild(run: &Run) -> Result<Option<Rebuilt>, Fault> {
                                 Claim::Complete.fails(index, "the verdict is owed to this reader, but was withheld")
                             );
                         }
-                        let envelope = &draft.envelope;
-                        let entry = Entry::hash_of_record(index, previous, digest, envelope.rules.unwrap_or(digest));
-                        let leaf = Leaf::new(envelope.kind, envelope.domain.clone(), digest, entry);
+                        let leaf = leaf_of(&draft.envelope, digest, index, previous);
                         (leaf, Checked::Record(Verified(Record { index, digest, draft }.into())))
                     }
                     Some((Err(OpenError::Unknown), _)) | None => return Ok(None),
@@ -98,11 +106,15 @@ pub fn leaf_hashes(run: &Run) -> Vec<Digest> {
 
 /// Opens each record of a run, rebuilds its entry and leaf, and proves them all into the checkpoint.
 pub fn check_run(run: &Run, checkpoint: &Verified<Checkpoint>) -> Result<Vec<Checked>, Fault> {
-    prove_run(run, checkpoint).map(|proved| proved.entries)
+    prove_run(run, checkpoint, rebuild).map(|proved| proved.entries)
 }
 
 /// As [`check_run`], and also gives their hashes if the run could be read.
-pub(super) fn prove_run(run: &Run, checkpoint: &Verified<Checkpoint>) -> Result<Rebuilt, Fault> {
+fn prove_run(
+    run: &Run,
+    checkpoint: &Verified<Checkpoint>,
+    rebuild: impl FnOnce(&Run) -> Result<Option<Rebuilt>, Fault>,
+) -> Result<Rebuilt, Fault> {
     let width = 1u64.checked_shl(run.height.into()).filter(|width| run.start.is_multiple_of(*width));
     let expected = width.zip(checkpoint.size.checked_sub(run.start)).map(|(width, left)| width.min(left));
     let Some(width) = width.filter(|_| expected == Some(run.items.len() as u64) && !run.items.is_empty()) else {
@@ -127,4 +139,36 @@ pub(super) fn prove_run(run: &Run, checkpoint: &Verified<Checkpoint>) -> Result<
         ),
     };
     Err(Claim::Logged.fails(run.start, reason))
+}
+
+/// What came of proving one run, which needs no state and so can be done on another thread than the sweep.
+/// A fault waits in it until the sweep reaches that place, so an earlier one is still reported first.
+pub struct ProvedRun {
+    pub(super) start: u64,
+    pub(super) previous: Digest,
+    pub(super) checkpoint: Verified<Checkpoint>,
+    pub(super) outcome: Result<Rebuilt, Fault>,
+    refused: Option<Box<Run>>,
+}
+
+impl ProvedRun {
+    pub fn new(run: &Run, checkpoint: &Verified<Checkpoint>) -> Self {
+        Self::rebuilt_by(run, checkpoint, |_| None)
+    }
+
+    /// Where `shortcut` gives nothing, the run is rebuilt from its bytes.
+    pub(super) fn rebuilt_by(
+        run: &Run,
+        checkpoint: &Verified<Checkpoint>,
+        shortcut: impl FnOnce(&Run) -> Option<Rebuilt>,
+    ) -> Self {
+        let outcome = prove_run(run, checkpoint, |run| shortcut(run).map_or_else(|| rebuild(run), |it| Ok(Some(it))));
+        let refused = outcome.is_err().then(|| Box::new(run.clone()));
+        Self { start: run.start, previous: run.previous, checkpoint: checkpoint.clone(), outcome, refused }
+    }
+
+    /// The run as it was sent, if it failed.
+    pub fn refused(&self) -> Option<&Run> {
+        self.refused.as_deref()
+    }
 }

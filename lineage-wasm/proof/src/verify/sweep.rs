@@ -3,12 +3,12 @@
 mod saved;
 
 use super::heads::unreadable;
-use super::proofs::{Rebuilt, prove_run};
+use super::proofs::Rebuilt;
 use super::revisions::RevisionAudit;
 use super::timeline::Timeline;
-use super::{Checked, Claim, Derived, Erasures, Fault, IndexCheckpoint, Passed, Verified, check_whole};
+use super::{Checked, Claim, Derived, Erasures, Fault, IndexCheckpoint, Passed, ProvedRun, Verified, check_whole};
 use crate::log::{Checkpoint, Digest, genesis};
-use crate::record::bundle::Bundle;
+use crate::record::bundle::{Bundle, Cover};
 use crate::record::{ClockReset, Record};
 use crate::value::{Name, RowKey};
 
@@ -25,6 +25,11 @@ pub trait Follower {
 
     /// False if this reader cannot read the record, such as the rules of a later release.
     fn follow(&mut self, record: &Verified<Record>) -> Result<bool, Fault>;
+
+    /// Whether it needs no more records. The sweep then cannot end whole.
+    fn has_stopped(&self) -> bool {
+        false
+    }
 }
 
 pub struct Sweep {
@@ -85,6 +90,10 @@ impl Sweep {
         self.revisions.get_or_insert_default().earlier = Some(earlier.checkpoint).filter(|earlier| earlier.size > 0);
     }
 
+    pub fn checkpoint(&self) -> &Verified<Checkpoint> {
+        &self.checkpoint
+    }
+
     pub fn taken(&self) -> u64 {
         self.taken
     }
@@ -96,31 +105,46 @@ impl Sweep {
 
     /// Takes the next runs of the log. They are proved into the sweep's own checkpoint, whatever the bundle's is.
     pub fn take<F: Follower>(&mut self, bundle: &Bundle, follower: &mut F) -> Result<(), Fault> {
-        if let Some(revisions) = self.revisions.as_mut().filter(|_| F::KNOWS_RULES && self.unknown.is_none()) {
-            revisions.begin_bundle(&bundle.cover, &self.domain)?;
-        }
+        self.begin_bundle::<F>(&bundle.cover)?;
         for run in &bundle.runs {
-            if run.start != self.taken {
-                return Err(Claim::NoGaps.fails(self.taken, format!("entry {} was sent in its place", run.start)));
+            self.take_run(&ProvedRun::new(run, &self.checkpoint), &bundle.cover, follower)?;
+        }
+        Ok(())
+    }
+
+    /// The first step of [`Self::take`].
+    pub fn begin_bundle<F: Follower>(&mut self, cover: &Cover) -> Result<(), Fault> {
+        match self.revisions.as_mut().filter(|_| F::KNOWS_RULES && self.unknown.is_none()) {
+            Some(revisions) => revisions.begin_bundle(cover, &self.domain),
+            None => Ok(()),
+        }
+    }
+
+    /// The step of [`Self::take`] for each run, which may have been proved ahead of it.
+    pub fn take_run<F: Follower>(&mut self, run: &ProvedRun, cover: &Cover, follower: &mut F) -> Result<(), Fault> {
+        if run.start != self.taken {
+            return Err(Claim::NoGaps.fails(self.taken, format!("entry {} was sent in its place", run.start)));
+        }
+        if (run.checkpoint.size, run.checkpoint.root) != (self.checkpoint.size, self.checkpoint.root) {
+            return Err(Claim::Logged.fails(run.start, "it was proved into another checkpoint"));
+        }
+        let Rebuilt { entries, leaf_hashes, last } = run.outcome.as_ref().map_err(Fault::clone)?;
+        if last.and(self.previous).is_some_and(|previous| previous != run.previous) {
+            return Err(Claim::NoGaps.fails(run.start, "it does not name the entry before it"));
+        }
+        self.taken += entries.len() as u64;
+        self.previous = *last;
+        for (position, entry) in entries.iter().enumerate() {
+            self.take_entry(entry, follower)?;
+            // A run that cannot be read may hold a clock reset, or change a cell.
+            if self.unknown.is_some() {
+                continue;
             }
-            let Rebuilt { entries, leaf_hashes, last } = prove_run(run, &self.checkpoint)?;
-            if last.and(self.previous).is_some_and(|previous| previous != run.previous) {
-                return Err(Claim::NoGaps.fails(run.start, "it does not name the entry before it"));
-            }
-            self.taken += entries.len() as u64;
-            self.previous = last;
-            for (position, entry) in entries.into_iter().enumerate() {
-                self.take_entry(&entry, follower)?;
-                // A run that cannot be read may hold a clock reset, or change a cell.
-                if self.unknown.is_some() {
-                    continue;
-                }
-                self.timeline.take(&entry, &bundle.cover)?;
-                if let Some((revisions, leaf)) =
-                    self.revisions.as_mut().filter(|_| F::KNOWS_RULES).zip(leaf_hashes.get(position))
-                {
-                    revisions.take_leaf(*leaf, &self.domain)?;
-                }
+            self.timeline.take(entry, cover)?;
+            if let Some((revisions, leaf)) =
+                self.revisions.as_mut().filter(|_| F::KNOWS_RULES).zip(leaf_hashes.get(position))
+            {
+                revisions.take_leaf(*leaf, &self.domain)?;
             }
         }
         Ok(())

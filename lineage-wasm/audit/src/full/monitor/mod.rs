@@ -209,7 +209,7 @@ impl Monitor {
         let audit = self.audit.get_or_insert_with(|| Audit::new(&self.domain, (checkpoint.clone(), extends), key));
         (audit.extends, audit.key) = (extends, key);
         audit.sweep.derive_index(None);
-        audit.advance(checkpoint.clone(), index);
+        audit.sweep.advance(checkpoint.clone(), index);
         audit.history.touched.get_or_insert_default();
         Ok(checkpoint.size)
     }

@@ -50,7 +50,7 @@ impl Monitor {
             version: VERSION,
             key: log_key.to_string(),
             key_given: self.trust.key_source().is_given(),
-            checkpoint: audit.checkpoint.note.clone(),
+            checkpoint: audit.sweep.checkpoint().note.clone(),
             index: self.passed.index.clone(),
             awaited: self.awaited,
         };

@@ -1,0 +1,54 @@
+//! An audit on two cores: a second thread fetches and proves, while the first replays.
+
+use std::pin::pin;
+use std::sync::mpsc::sync_channel;
+use std::thread::{self, Scope};
+
+use futures_util::{Stream, StreamExt, stream};
+use lineage_audit::{CheckError, Piece, Ranges, Reply, Transport};
+use lineage_proof::log::Checkpoint;
+use lineage_proof::value::Time;
+use lineage_proof::verify::Verified;
+
+/// So many runs may wait: a bundle's worth, which lasts while the next is fetched.
+const AHEAD: usize = 16;
+
+#[derive(Clone)]
+pub struct Threaded<'scope, 'env, T> {
+    scope: &'scope Scope<'scope, 'env>,
+    transport: T,
+}
+
+/// Any thread that `work` started has ended when this returns.
+pub fn with_two_threads<'env, T, A>(transport: T, work: impl for<'scope> FnOnce(Threaded<'scope, 'env, T>) -> A) -> A {
+    thread::scope(|scope| work(Threaded { scope, transport }))
+}
+
+impl<'env, T: Transport + Clone + Send + 'env> Transport for Threaded<'_, 'env, T> {
+    fn now(&self) -> Option<Time> {
+        self.transport.now()
+    }
+
+    async fn send(&self, path: &str, body: Option<String>) -> Result<Reply, String> {
+        self.transport.send(path, body).await
+    }
+
+    fn proved(
+        &self,
+        ranges: Ranges,
+        checkpoint: Verified<Checkpoint>,
+    ) -> impl Stream<Item = Result<Piece, CheckError>> {
+        let (sender, receiver) = sync_channel(AHEAD);
+        let transport = self.transport.clone();
+        self.scope.spawn(move || {
+            let mut pieces = pin!(ranges.proved(&transport, checkpoint));
+            while let Some(piece) = pollster::block_on(pieces.next()) {
+                // The audit has ended, at a fault.
+                if sender.send(piece).is_err() {
+                    break;
+                }
+            }
+        });
+        stream::iter(receiver)
+    }
+}

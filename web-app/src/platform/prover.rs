@@ -1,0 +1,207 @@
+//! A job's second worker, which fetches and hashes an audit's bundles while the first replays them.
+//!
+//! The job's worker starts it, so it ends with the job, and no other script can write to either.
+
+use futures_channel::mpsc::{UnboundedReceiver, unbounded};
+use futures_util::{Stream, StreamExt, TryStreamExt, stream};
+use js_sys::{Array, Function, Object, Reflect, Uint8Array};
+use lineage_audit::{CheckError, Piece, Ranges, Reply, Transport};
+use lineage_proof::log::Checkpoint;
+use lineage_proof::value::Time;
+use lineage_proof::verify::{Verified, hash_bundle, read_hashed};
+use serde::{Deserialize, Serialize};
+use wasm_bindgen::prelude::*;
+use web_sys::{DedicatedWorkerGlobalScope, MessageEvent, Worker, WorkerOptions, WorkerType};
+
+use super::Access;
+
+/// The name that tells a worker to be the prover.
+const NAME: &str = "prover";
+/// So many bundles may wait for the replay.
+const AHEAD: usize = 2;
+/// The prover says this often that it is there, since a bundle may take any time to arrive.
+const PULSE_MS: i32 = 5_000;
+const SILENCE_MS: i32 = 60_000;
+
+/// The first message to the prover. Each later one says that a bundle has been taken.
+#[derive(Serialize, Deserialize)]
+struct Order {
+    access: Access,
+    ranges: Ranges,
+}
+
+/// What the prover says as JSON text. A hashed bundle comes as bytes.
+#[derive(Serialize, Deserialize)]
+enum Signal {
+    Ready,
+    Alive,
+    Ended(Result<(), CheckError>),
+}
+
+fn scope() -> DedicatedWorkerGlobalScope {
+    js_sys::global().unchecked_into()
+}
+
+fn to_message(value: &impl Serialize) -> JsValue {
+    serde_json::to_string(value).unwrap_or_default().into()
+}
+
+fn from_message<T: serde::de::DeserializeOwned>(message: &JsValue) -> Option<T> {
+    serde_json::from_str(&message.as_string()?).ok()
+}
+
+/// Queues the data of each message event that its handler is given, and `undefined` for any other call.
+struct Inbox {
+    messages: UnboundedReceiver<JsValue>,
+    handler: Closure<dyn Fn(JsValue)>,
+}
+
+impl Inbox {
+    fn new() -> Self {
+        let (sender, messages) = unbounded();
+        let handler = Closure::<dyn Fn(JsValue)>::new(move |event: JsValue| {
+            let data = event.dyn_ref::<MessageEvent>().map_or(JsValue::UNDEFINED, MessageEvent::data);
+            sender.unbounded_send(data).ok();
+        });
+        Self { messages, handler }
+    }
+
+    fn handler(&self) -> &Function {
+        self.handler.as_ref().unchecked_ref()
+    }
+
+    async fn next(&mut self) -> JsValue {
+        self.messages.next().await.unwrap_or_default()
+    }
+}
+
+/// For a job's worker: a reader's way to a server, with a second worker for an audit's proving.
+#[derive(Clone)]
+pub struct TwoWorkers(pub Access);
+
+impl Transport for TwoWorkers {
+    fn now(&self) -> Option<Time> {
+        self.0.wire().now()
+    }
+
+    async fn send(&self, path: &str, body: Option<String>) -> Result<Reply, String> {
+        self.0.wire().send(path, body).await
+    }
+
+    fn proved(
+        &self,
+        ranges: Ranges,
+        checkpoint: Verified<Checkpoint>,
+    ) -> impl Stream<Item = Result<Piece, CheckError>> {
+        let prover = Prover::start(Order { access: self.0.clone(), ranges });
+        let messages = stream::try_unfold(prover, |prover| async move {
+            let mut prover = prover.ok_or_else(stopped)?;
+            let message = prover.next().await?;
+            Ok::<_, CheckError>(message.map(|message| (message, Some(prover))))
+        });
+        let read =
+            move |message: Result<Vec<u8>, CheckError>| read_hashed(&message?, checkpoint.clone()).ok_or_else(stopped);
+        Piece::of_all(messages.map(read))
+    }
+}
+
+fn stopped() -> CheckError {
+    CheckError::Unusable("the worker that proves the records stopped; try again".into())
+}
+
+/// The job's end of the prover, which ends when this is dropped.
+struct Prover {
+    worker: Worker,
+    inbox: Inbox,
+    order: Order,
+    silence: Option<i32>,
+}
+
+impl Prover {
+    fn start(order: Order) -> Option<Self> {
+        let options = WorkerOptions::new();
+        options.set_type(WorkerType::Module);
+        options.set_name(NAME);
+        let location: Object = Reflect::get(&scope(), &"location".into()).ok()?.unchecked_into();
+        let worker = Worker::new_with_options(&String::from(location.to_string()), &options).ok()?;
+        let inbox = Inbox::new();
+        worker.set_onmessage(Some(inbox.handler()));
+        worker.set_onerror(Some(inbox.handler()));
+        Some(Self { worker, inbox, order, silence: None })
+    }
+
+    /// The next hashed bundle. `None` once the server has no more.
+    async fn next(&mut self) -> Result<Option<Vec<u8>>, CheckError> {
+        loop {
+            self.silence =
+                scope().set_timeout_with_callback_and_timeout_and_arguments_0(self.inbox.handler(), SILENCE_MS).ok();
+            let message = self.inbox.next().await;
+            self.stop_waiting();
+            if let Some(bundle) = message.dyn_ref::<Uint8Array>() {
+                self.worker.post_message(&JsValue::NULL).map_err(|_| stopped())?;
+                let bytes = bundle.to_vec();
+                // This frees it now, and not when the collector comes. Older browsers lack the call.
+                bundle.buffer().transfer_with_length(0).ok();
+                return Ok(Some(bytes));
+            }
+            match from_message::<Signal>(&message).ok_or_else(stopped)? {
+                Signal::Ready => self.worker.post_message(&to_message(&self.order)).map_err(|_| stopped())?,
+                Signal::Alive => {}
+                Signal::Ended(ended) => return ended.map(|()| None),
+            }
+        }
+    }
+
+    fn stop_waiting(&mut self) {
+        if let Some(timer) = self.silence.take() {
+            scope().clear_timeout_with_handle(timer);
+        }
+    }
+}
+
+impl Drop for Prover {
+    fn drop(&mut self) {
+        self.stop_waiting();
+        self.worker.set_onmessage(None);
+        self.worker.set_onerror(None);
+        self.worker.terminate();
+    }
+}
+
+pub fn is_this_worker() -> bool {
+    scope().name() == NAME
+}
+
+fn signal(signal: &Signal) {
+    scope().post_message(&to_message(signal)).ok();
+}
+
+/// The prover's own end.
+pub fn serve() {
+    let mut inbox = Inbox::new();
+    scope().set_onmessage(Some(inbox.handler()));
+    let pulse = Closure::<dyn Fn()>::new(|| signal(&Signal::Alive)).into_js_value();
+    scope().set_interval_with_callback_and_timeout_and_arguments_0(pulse.unchecked_ref(), PULSE_MS).ok();
+    signal(&Signal::Ready);
+    wasm_bindgen_futures::spawn_local(async move {
+        let ended = send_bundles(&mut inbox).await;
+        scope().set_onmessage(None);
+        signal(&Signal::Ended(ended));
+    });
+}
+
+async fn send_bundles(inbox: &mut Inbox) -> Result<(), CheckError> {
+    let Order { access, ranges } = from_message(&inbox.next().await).ok_or_else(stopped)?;
+    let wire = access.wire();
+    let mut bundles = std::pin::pin!(ranges.bundles(&wire));
+    let mut sent = 0;
+    while let Some(bundle) = bundles.try_next().await? {
+        let message = Uint8Array::from(&hash_bundle(&bundle)[..]);
+        if sent >= AHEAD {
+            inbox.next().await;
+        }
+        scope().post_message_with_transfer(&message, &Array::of1(&message.buffer())).map_err(|_| stopped())?;
+        sent += 1;
+    }
+    Ok(())
+}
