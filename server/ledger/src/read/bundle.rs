@@ -29,8 +29,9 @@ impl View<'_> {
             .tree()
             .roots(since.map(|since| consistency_path(since, checkpoint.size)).unwrap_or_default())?;
         let (reader, key) = (self.reader.clone(), self.book.snapshot.key().to_string());
-        // Only an audit's first bundle has its checkpoint read.
-        let witnessing = match query.get("from").is_none_or(|from| from == "0") {
+        // Only an audit's first bundle has its checkpoint read. A monitor's starts later, and asks for a proof.
+        let is_first = query.get("from").is_none_or(|from| from == "0") || query.get(SINCE).is_some();
+        let witnessing = match is_first {
             true => self.book.snapshot.witnessing(PublicLog::Main, checkpoint.size)?,
             false => Witnessing::default(),
         };

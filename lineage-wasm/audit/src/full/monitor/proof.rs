@@ -4,7 +4,7 @@ use lineage_api::parameter::{EFFECT_ID, ENTITY, FORMAT, ID};
 use lineage_api::to_json;
 use lineage_proof::log::{Checkpoint, LogKey, merkle};
 use lineage_proof::record::evidence::Evidence;
-use lineage_proof::verify::Fault;
+use lineage_proof::verify::{Claim, Fault};
 
 use super::Monitor;
 use crate::inspect::{FaultFile, Fork};
@@ -55,7 +55,10 @@ impl Monitor {
                 }
             }
         }
-        if let Some(evidence) = self.failing_evidence(transport, fault).await {
+        // No record shows that a cosignature is lacking.
+        if fault.claim != Claim::Witnessed
+            && let Some(evidence) = self.failing_evidence(transport, fault).await
+        {
             return FaultProof::Evidence(evidence);
         }
         let both = passed.main.clone().zip(offered.main.clone());
