@@ -13,6 +13,7 @@ mod sign_in;
 mod webhooks;
 
 mod http;
+mod mcp;
 mod witnessing;
 
 mod cli;

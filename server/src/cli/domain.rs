@@ -46,6 +46,14 @@ pub enum Verb {
         #[arg(long)]
         domain: String,
     },
+    /// Print a first domain file for the tools of an MCP server
+    Draft {
+        /// The name of the domain
+        #[arg(long)]
+        domain: String,
+        #[command(flatten)]
+        server: crate::mcp::Target,
+    },
     /// Print the JSON Schema of a domain file
     Schema,
     /// Log a domain file as a new version, in the data folder or through a server
@@ -144,6 +152,10 @@ impl Verb {
             }
             Self::Test { file, .. } => super::trial::run(&Source::read(&file)?, remote.json),
             Self::Convert { model, domain } => super::convert::run(&model, valid_name(&domain)?),
+            Self::Draft { domain, server } => {
+                let name = valid_name(&domain)?;
+                say(lineage_intake::mcp::draft::domain_file(name, &crate::mcp::tool_list::fetch(&server)?))
+            }
             Self::Schema => say(SCHEMA.trim_end()),
             Self::Add(args) => args.run(remote),
         }

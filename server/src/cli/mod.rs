@@ -101,7 +101,7 @@ enum Verb {
     /// Take decisions from a file
     #[command(subcommand)]
     Import(import::Verb),
-    /// Start an MCP server behind a proxy that records its tool calls
+    /// Stand between an agent and an MCP server, to record its tool calls or to decide them
     Mcp(Box<mcp::Args>),
     /// Propose an intent, or with --dry-run see how it would be decided
     Exec(exec::Args),

@@ -4,6 +4,7 @@ mod access;
 mod assets;
 mod brand;
 mod call;
+mod calls;
 mod cases;
 mod cookies;
 mod decisions;
@@ -95,7 +96,7 @@ pub fn router(ledger: Ledger, settings: Settings) -> axum::Router {
     let routes =
         routes.merge(access::routes()).merge(reads::routes()).merge(sign_in::routes()).merge(webhooks::routes());
     let routes = routes.merge(cases::routes()).merge(holds::routes());
-    let routes = routes.merge(brand::routes());
+    let routes = routes.merge(brand::routes()).merge(calls::routes());
     let routes = routes.merge(outcomes::routes()).merge(person::routes());
     let (router, description) = routes.split_for_parts();
     let cors = CorsLayer::new()

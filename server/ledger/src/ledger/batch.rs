@@ -145,6 +145,7 @@ impl<'a> Batch<'a> {
             posting::post(&book, record, reads)?;
             book.requeue(record)?;
             book.relist(record)?;
+            book.relist_call(record)?;
         }
         self.check()
     }

@@ -3,6 +3,7 @@
 mod batch;
 mod book;
 mod budget;
+mod calls;
 mod casework;
 mod catalog;
 mod clock;
@@ -53,6 +54,7 @@ use std::sync::{Arc, Mutex};
 
 pub use batch::{Batch, MIRROR};
 pub use book::{Book, too_much};
+pub use calls::{CALL_KEY, call_id};
 pub use casework::Handover;
 use catalog::Catalog;
 pub use clock::{instant, now, random, start_of_day, timestamp, zone};

@@ -17,6 +17,8 @@ pub enum Roster<'a> {
     Holds,
     /// The erasures that wait, likewise.
     Postponed,
+    /// One user's calls of one tool that went to a person. A place is the decision's entry.
+    Calls { user: &'a str, tool: &'a str },
 }
 
 impl Roster<'_> {
@@ -26,6 +28,7 @@ impl Roster<'_> {
             Self::Open => b"\0reviews".into(),
             Self::Claimed => b"\0claimed".into(),
             Self::AssignedTo(user) => [b"\0assigned\0", user.as_bytes()].concat(),
+            Self::Calls { user, tool } => [&b"\0calls\0"[..], user.as_bytes(), b"\0", tool.as_bytes()].concat(),
             Self::Holds => b"\0holds".into(),
             Self::Postponed => b"\0postponed".into(),
         }

@@ -14,7 +14,14 @@ const CHECK_KEYS: [&str; 8] = ["name", "label", "check", "reason", "remedy", "ot
 
 impl Context<'_> {
     pub(super) fn intents(&self, invariants: &[Arc<Invariant>]) -> Read<Vec<Intent>> {
-        self.root.get("intents").named()?.into_iter().map(|(name, node)| self.intent(name, &node, invariants)).collect()
+        // An intent may be named after an MCP tool, and those can have dots.
+        let marks = if self.domain.edition == crate::language::Edition::Two { "_-." } else { "_-" };
+        self.root
+            .get("intents")
+            .named_with(marks)?
+            .into_iter()
+            .map(|(name, node)| self.intent(name, &node, invariants))
+            .collect()
     }
 
     fn intent(&self, name: Name, node: &Node, invariants: &[Arc<Invariant>]) -> Read<Intent> {

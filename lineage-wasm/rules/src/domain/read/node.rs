@@ -53,9 +53,14 @@ impl<'a> Node<'a> {
 
     /// The entries of a mapping whose keys are names that rules can use.
     pub fn named(&self) -> Read<Vec<(Name, Self)>> {
+        self.named_with("_-")
+    }
+
+    /// `marks` may stand in a name, besides letters and digits.
+    pub fn named_with(&self, marks: &str) -> Read<Vec<(Name, Self)>> {
         let named = self.entries()?.into_iter().map(|(key, node)| {
             let word = key.starts_with(|c: char| c.is_alphabetic() || c == '_')
-                && key.chars().all(|c| c.is_alphanumeric() || "_-".contains(c));
+                && key.chars().all(|c| c.is_alphanumeric() || marks.contains(c));
             if word && key.len() <= MAX_NAME {
                 return Ok((key.into(), node));
             }
