@@ -1,7 +1,7 @@
 witnessed-by = Bezeugt von { $name } am { $time }.
 witnesses-of-operator = Wer die Zeugen sind, gibt der Betreiber an.
 not-yet-witnessed = Noch nicht von Dritten bezeugt.
-log-restored = { $count ->
+log-restored = { $n ->
     [one] Diese Einträge wurden am { $a } aus einer Sicherung wiederhergestellt. 1 Eintrag ging verloren.
    *[other] Diese Einträge wurden am { $a } aus einer Sicherung wiederhergestellt. { $count } Einträge gingen verloren.
 }

@@ -97,7 +97,7 @@ fn a_brokers_log_audits_whichever_part_of_a_customer_is_held() {
         };
         let mut rows: Vec<_> = book().state.rows().map(|row| row.key.clone()).collect();
         rows.sort();
-        let holds: Vec<_> = rows.into_iter().step_by(3).map(Scope::Row).collect();
+        let holds: Vec<_> = rows.into_iter().map(Scope::Row).collect();
         assert!(split_each(&book, &[user("anna")], &holds) >= 2);
     }
 }
