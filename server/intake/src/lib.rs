@@ -20,6 +20,7 @@ pub mod person;
 mod proposals;
 mod requests;
 pub mod rules;
+mod scan;
 pub mod table;
 pub mod text;
 

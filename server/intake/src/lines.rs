@@ -6,6 +6,7 @@ use lineage_ledger::error::{Result, bad_request};
 use serde::de::DeserializeOwned;
 
 use super::read_json;
+use super::scan::Scanner;
 
 /// The longest line or row, in bytes.
 pub const MAX_LINE: usize = 4 << 20;
@@ -50,6 +51,40 @@ pub fn json_lines<T: DeserializeOwned>(text: impl Read) -> impl Iterator<Item = 
     });
     let lines = lines.filter(|(_, line)| !line.as_ref().is_ok_and(Vec::is_empty));
     lines.map(|(number, line)| (number, line.and_then(|line| object(&line))))
+}
+
+/// As [`json_lines`], but a file that is one array of objects gives those, each with the line on which it starts.
+pub fn json_objects<'a>(
+    text: impl Read + 'a,
+) -> io::Result<Box<dyn Iterator<Item = (usize, Result<serde_json::Value>)> + 'a>> {
+    let (mut text, mut head) = (Newlines::new(text), Vec::new());
+    text.by_ref().take(64).read_to_end(&mut head)?;
+    let is_array = head
+        .trim_ascii_start()
+        .strip_prefix(b"[")
+        .is_some_and(|rest| matches!(rest.trim_ascii_start(), [b'{' | b']', ..]));
+    let text = io::Cursor::new(head).chain(text);
+    if !is_array {
+        return Ok(Box::new(json_lines(text)));
+    }
+    let (mut scanner, mut has_failed) = (Scanner::new(BufReader::new(text)), false);
+    scanner.expect(b'[')?;
+    Ok(Box::new(std::iter::from_fn(move || {
+        let item = if has_failed { return None } else { next_item(&mut scanner).transpose()? };
+        has_failed = item.is_err();
+        Some(match item {
+            Ok((line, bytes)) => (line, trimmed(&bytes).and_then(|bytes| object(&bytes))),
+            Err(error) => (scanner.line, Err(bad_request(format!("{error}; the rest was not read")))),
+        })
+    })))
+}
+
+fn next_item(scanner: &mut Scanner<impl BufRead>) -> io::Result<Option<(usize, Vec<u8>)>> {
+    if !scanner.has_item(b']')? {
+        return scanner.expect_end().map(|()| None);
+    }
+    let line = scanner.line;
+    scanner.taped(MAX_LINE + 1, Scanner::skip_value).map(|(tape, ())| Some((line, tape.head)))
 }
 
 fn object<T: DeserializeOwned>(line: &[u8]) -> Result<T> {

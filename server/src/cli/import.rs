@@ -22,7 +22,9 @@ pub enum Verb {
     Proposals(InputArgs),
     /// Record or decide the rows of a CSV file
     Csv(TableArgs),
-    /// Record or decide the objects of a JSON Lines file
+    /// Record or decide the rows of a sheet in an .xlsx workbook
+    Xlsx(TableArgs),
+    /// Record or decide the objects of a JSON Lines file, or of one JSON array
     Jsonl(TableArgs),
     /// Record a Fold effect log (JSON, JSON Lines or SQLite), with a domain made from its ontology
     Fold {
@@ -89,6 +91,7 @@ impl Verb {
                 input.close(remote, tally, result)
             }
             Self::Csv(table) => table.run(TableFormat::Csv, remote),
+            Self::Xlsx(table) => table.run(TableFormat::Workbook, remote),
             Self::Jsonl(table) => table.run(TableFormat::JsonLines, remote),
             Self::Fold { input, options } => {
                 let translation = options.translate(&input.file, &input.domain).map_err(bad_request)?;
@@ -105,14 +108,18 @@ impl TableArgs {
         let ((source, bar), ledger) = (input.read()?, open_with(&input.data, &input.domain)?);
         let domain = ledger.read(|snapshot| Ok(snapshot.book(&input.domain)?.versions.newest().clone()))?;
         let (decides, path) = (options.decide, input.file.display());
-        let rows =
-            options.bodies(format, &input.file, source, &domain).map_err(|cause| bad_request(cause).at(&path))?;
+        let format = format.of(&input.file);
+        let unit = format.unit();
+        let tell = |line: usize, note: String| bar.suspend(|| warn(format!("note: {path}: {unit} {line}: {note}")));
+        let rows = options
+            .bodies(format, &input.file, source, &domain, &tell)
+            .map_err(|cause| bad_request(cause).at(&path))?;
         let (mut tally, mut left_out, mut shows_next, named) = (Tally::default(), 0, dry_run, Cell::new(0));
         let rows = rows.filter_map(|(line, row)| {
             match &row {
                 Ok(None) => left_out += 1,
-                Ok(Some(body)) if std::mem::take(&mut shows_next) => {
-                    bar.suspend(|| warn(format!("A dry run logs nothing. Line {line} gives {body:#}")));
+                Ok(Some(row)) if std::mem::take(&mut shows_next) => {
+                    bar.suspend(|| warn(format!("A dry run logs nothing. Line {line} gives {:#}", row.body)));
                 }
                 _ => {}
             }
@@ -124,9 +131,9 @@ impl TableArgs {
             }
         };
         // A verdict can depend on the rows before it, so deciding never passes over one.
-        let import = Import { dry_run, carry_on: (!decides).then_some(&name), ..Import::new(&ledger) };
+        let import = Import { unit, dry_run, carry_on: (!decides).then_some(&name), ..Import::new(&ledger) };
         let mut loader = BodyLoader::new(&ledger, &input.domain, decides);
-        let result = import.run(rows, &mut tally, |batch, body| loader.take(batch, body));
+        let result = import.run(rows, &mut tally, |batch, row| loader.take(batch, row));
         bar.finish_and_clear();
         let result = result.and(match tally.refused {
             0 => Ok(()),

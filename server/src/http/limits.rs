@@ -135,7 +135,7 @@ pub async fn admit(State(app): State<Arc<App>>, request: Request, next: Next) ->
     } else {
         app.gate.count(&request, &app.settings)
     };
-    if request.body().is_end_stream() {
+    if request.body().is_end_stream() || super::opa::is_streamed(&request) {
         counted?;
         return Ok(next.run(request).await);
     }

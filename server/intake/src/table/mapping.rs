@@ -1,11 +1,13 @@
 //! Builds a `record` body, or a line of `import proposals`, from one row.
 
-use lineage_proof::value::Type;
+use lineage_proof::value::{Type, Value};
 use lineage_rules::domain::Domain;
 use lineage_rules::language::suggest;
 use serde_json::{Value as Json, json};
 
-use super::{ColumnPath, Formula, Spelling};
+use super::cell::CellReader;
+use super::{ColumnPath, Formula};
+use crate::read_json;
 
 /// A final `NAME` stands for any name.
 const RECORD: [&str; 20] = [
@@ -65,12 +67,19 @@ fn kind_of(field: &str, body: &Json, domain: &Domain) -> Type {
         ["at"] => return Type::Time,
         ["shownTo"] => return Type::List,
         ["cost", "amount"] => return Type::Number,
-        ["params"] | ["subject", "set"] => None,
+        ["params"] | ["subject", "set"] => return Type::Json,
         ["params", name] => domain.intent(&named(&body["intent"])).and_then(|intent| Some(&intent.param(name)?.field)),
         ["subject", "set", name] => domain.field(&named(&body["subject"]["entity"]), name),
         _ => return Type::Text,
     };
     declared.map_or(Type::Open, |field| field.kind.clone())
+}
+
+/// A database exports an object or an array as its text, which a field of type `json` takes as that object or array.
+fn as_json(value: &Value, kind: &Type, reader: &CellReader) -> Json {
+    let text = value.as_text().filter(|text| *kind == Type::Json && text.starts_with(['{', '[']));
+    let parsed = text.and_then(|text| read_json::<Json>(text.as_bytes()).ok());
+    parsed.filter(|_| reader.corrects()).unwrap_or_else(|| value.to_json())
 }
 
 impl Mapping {
@@ -116,15 +125,17 @@ impl Mapping {
     }
 
     /// `None` if `--where` leaves the row out.
-    pub fn body(&mut self, row: &Json, domain: &Domain, spelling: &Spelling) -> Result<Option<Json>, String> {
+    pub fn body(&mut self, row: &Json, domain: &Domain, reader: &CellReader) -> Result<Option<Json>, String> {
         if let Some(filter) = &mut self.filter
-            && filter.value(row, &Type::Bool, spelling).map_err(|message| format!("--where: {message}"))? != true
+            && filter.typed(row, &Type::Bool, reader).map_err(|message| format!("--where: {message}"))?
+                != Value::Bool(true)
         {
             return Ok(None);
         }
         let mut body = json!({});
         for Assignment { field, formula } in &mut self.assignments {
-            let value = formula.value(row, &kind_of(field, &body, domain), spelling);
+            let kind = kind_of(field, &body, domain);
+            let value = formula.typed(row, &kind, reader).map(|value| as_json(&value, &kind, reader));
             match (&keys(field)[..], value.map_err(|message| format!("--map {field}: {message}"))?) {
                 // An empty cell clears a field of the row, and leaves out anything else.
                 (["subject", "set", name], value) => body["subject"]["set"][name] = value,
