@@ -1,6 +1,6 @@
 //! The replies of `exec`, `record`, `reverse` and `world`.
 
-use lineage_explain::document::Item;
+use lineage_explain::document::{Gist, Item};
 use lineage_proof::log::{Checkpoint, Digest};
 use lineage_proof::record::Record;
 use serde::{Deserialize, Serialize};
@@ -53,6 +53,27 @@ impl DecisionReply {
         self.item.mark_unlogged();
         Self { item: self.item, receipt: None, dry_run: true }
     }
+}
+
+/// What `Prefer: return=minimal` leaves of a [`DecisionReply`].
+#[derive(Clone, Debug, Serialize)]
+pub struct MinimalReply {
+    #[serde(flatten)]
+    pub gist: Gist,
+    pub receipt: Option<Receipt>,
+}
+
+/// And of the reply to an array.
+#[derive(Clone, Debug, Serialize)]
+pub struct MinimalResults {
+    pub results: Vec<MinimalResult>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(untagged)]
+pub enum MinimalResult {
+    Stored(Box<MinimalReply>),
+    Refused(ErrorReply),
 }
 
 /// One decision for one, or `results` for an array, in its order.

@@ -25,7 +25,9 @@ pub mod world;
 pub use brand::{Accent, Brand, Shades};
 pub use cases::{AssignBody, AttachmentBody, CorrectBody, MessageBody};
 pub use count::CountProgress;
-pub use decisions::{DecisionReply, Receipt, RecordReply, RecordResult, StateReply};
+pub use decisions::{
+    DecisionReply, MinimalReply, MinimalResult, MinimalResults, Receipt, RecordReply, RecordResult, StateReply,
+};
 pub use error::{Damage, ErrorDetail, ErrorReply};
 pub use pages::{Bin, PagePath};
 pub use people::{AppealBody, Appellant, Id, ReviewBody, ReviewConflict, ReviewReply, ReviewSummary, ReviewedRecord};

@@ -13,10 +13,12 @@ use lineage_ledger::auth::{Caller, Terms, no_token};
 use lineage_ledger::error::{Class, Error, Result, bad_request, forbidden, internal};
 use lineage_ledger::read::{Query, View};
 use lineage_ledger::{Batch, Snapshot, Watch};
+use lineage_proof::log::Checkpoint;
 use serde::de::DeserializeOwned;
 use tokio::runtime::{Builder, Runtime};
 
 use super::limits::spend;
+use super::senders::Sender;
 use super::turns::Load;
 use super::{App, Settings, cookies, parameters};
 
@@ -120,6 +122,23 @@ impl Call {
         Ok(caller)
     }
 
+    /// The token of a write that names nobody else.
+    fn own_token(&self) -> Option<&String> {
+        let acting_as = &self.query.acting_as;
+        let (token, carrier) = self.token.as_ref()?;
+        (*carrier == Carrier::Header && acting_as.role.is_none() && acting_as.viewer.is_none()).then_some(token)
+    }
+
+    /// The sender, if their last write succeeded.
+    pub fn known_sender(&self) -> Option<Sender> {
+        let token = self.own_token().filter(|token| self.app.known_senders.has(token))?;
+        Some(Sender::Unchecked { token: token.clone(), watch: self.watch.clone() })
+    }
+
+    pub fn note_sender(&self, has_succeeded: bool) {
+        self.own_token().into_iter().for_each(|token| self.app.known_senders.note(token, has_succeeded));
+    }
+
     pub fn options(&self) -> Options<'_> {
         Options { language: &self.language, ..Options::default() }
     }
@@ -167,13 +186,22 @@ impl Call {
         domain: &str,
         work: impl FnOnce(&mut Batch, &str) -> Result<T> + Send + 'static,
     ) -> Result<T> {
+        self.write_signed(domain, work).await.map(|(answer, _)| answer)
+    }
+
+    /// As [`Self::write`], with the checkpoint that covers it.
+    pub async fn write_signed<T: Send + 'static>(
+        &self,
+        domain: &str,
+        work: impl FnOnce(&mut Batch, &str) -> Result<T> + Send + 'static,
+    ) -> Result<(T, Arc<Checkpoint>)> {
         let name = domain.to_owned();
         let watch = self.watch.clone();
         let watched = move |batch: &mut Batch| {
             let answer = watch.during(|| work(batch, &name))?;
             batch.log_reads(watch.take()).map(|()| answer)
         };
-        self.app.ledger.queue(Some(domain), watched).await
+        self.app.ledger.queue_signed(Some(domain), watched).await
     }
 
     pub async fn read<T: Send + 'static>(

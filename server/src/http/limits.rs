@@ -23,7 +23,7 @@ use super::{App, MAX_BODY, Settings};
 /// One address may speak for many tokens: an office, or a proxy.
 const TOKENS_PER_ADDRESS: NonZeroU32 = NonZeroU32::new(10).unwrap();
 /// A body up to this size needs no share of [`BODY_BUDGET`], so that large ones cannot crowd it out.
-const SMALL_BODY: usize = 16 << 10;
+pub(super) const SMALL_BODY: usize = 16 << 10;
 /// The bytes of all larger bodies that are held at once.
 const BODY_BUDGET: usize = 4 * MAX_BODY;
 /// Parsing multiplies a body's size, so those past this one take turns.

@@ -25,6 +25,7 @@ mod replies;
 mod revisions;
 mod rules;
 mod sealed;
+mod senders;
 mod sign_in;
 mod stream;
 mod tlog;
@@ -76,6 +77,7 @@ pub struct Settings {
 
 pub struct App {
     gate: limits::Gate,
+    known_senders: senders::KnownSenders,
     metrics: operations::Metrics,
     pub ledger: Ledger,
     pub settings: Settings,
@@ -102,7 +104,12 @@ pub fn router(ledger: Ledger, settings: Settings) -> axum::Router {
     let cors = CorsLayer::new()
         .allow_origin(settings.allowed_origins.clone())
         .allow_methods([Method::GET, Method::POST])
-        .allow_headers([header::AUTHORIZATION, header::CONTENT_TYPE, header::HeaderName::from_static("last-event-id")])
+        .allow_headers([
+            header::AUTHORIZATION,
+            header::CONTENT_TYPE,
+            header::HeaderName::from_static("last-event-id"),
+            writes::PREFER,
+        ])
         .expose_headers([decisions::NEXT, header::RETRY_AFTER])
         .max_age(std::time::Duration::from_secs(3600));
     let what_ifs = settings.what_ifs_per_minute.map(|rate| DefaultKeyedRateLimiter::keyed(Quota::per_minute(rate)));
@@ -114,6 +121,7 @@ pub fn router(ledger: Ledger, settings: Settings) -> axum::Router {
     let unstored_reads = Default::default();
     let app = Arc::new(App {
         unstored_reads,
+        known_senders: Default::default(),
         gate,
         metrics,
         ledger,

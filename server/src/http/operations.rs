@@ -60,7 +60,10 @@ fn store_metrics(journal: Option<Journal>, ahead: Option<Ahead>) -> Registry {
     };
     count("store_transactions", "Snapshots read, and times that the write lock was taken", |usage| usage.transactions);
     count("store_statements", "SQL statements run", |usage| usage.statements);
-    count("store_read_bytes", "Bytes that those gave", |usage| usage.bytes_read);
+    count("store_read_bytes", "Bytes of the records, rows and postings that those gave", |usage| usage.bytes_read);
+    count("store_index_bytes", "Bytes of the index that were read to find or add postings", |usage| {
+        usage.index_bytes_read
+    });
     let mut gauge = |name: &str, help: &str, figure: u64| {
         let gauge = Gauge::<i64>::default();
         gauge.set(figure as i64);

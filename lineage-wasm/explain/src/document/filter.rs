@@ -9,7 +9,7 @@ use lineage_proof::value::{Gap, Name, Row, RowKey, Time, Type, Value};
 use lineage_rules::access::Reader;
 use lineage_rules::domain::Versions;
 use lineage_rules::language::{
-    Aggregate, Bound, Edition, Env, Expr, Inputs, Node, Rule, RuleError, Schema, Scope, holds, parse,
+    Aggregate, Bound, Edition, Env, Expr, Inputs, Node, Rule, RuleError, Schema, Scope, evaluate, holds, parse,
 };
 use serde_json::Value as Json;
 
@@ -155,6 +155,18 @@ impl Filter {
         self.rule.expr.paths().any(|path| path.hops.first().is_some_and(|hop| hop.field == field))
     }
 
+    pub fn expr(&self) -> &Expr {
+        &self.rule.expr
+    }
+
+    /// The value of a part of the expression, if it is the same for every record.
+    pub fn constant(&self, part: &Expr) -> Option<Value> {
+        if part.paths().next().is_some() {
+            return None;
+        }
+        evaluate(part, self, &[]).ok()
+    }
+
     /// `record` is as the reader is shown it.
     pub fn matches(&self, record: &Record, circumstances: &Circumstances) -> bool {
         let needs_reading = self.reads(PARAMS) || self.reads("cost");
@@ -164,6 +176,21 @@ impl Filter {
         let fields = tested.map(|hop| (hop.field.clone(), subject.own(&hop.field)));
         let row = Row { fields: fields.collect(), ..Row::ghost(RowKey::new("Decision", record.effect_id())) };
         holds(&self.rule.expr, &subject, &[Bound::Row(Arc::new(row))]) == Ok(true)
+    }
+}
+
+/// With no record.
+impl Env for Filter {
+    fn inputs(&self) -> &Inputs {
+        &self.inputs
+    }
+
+    fn field(&self, _entity: &Name, _id: &Name, _field: &Name) -> Result<Value, Gap> {
+        Err(Gap::Unloaded)
+    }
+
+    fn total(&self, _aggregate: &Aggregate, _bound: &[Bound]) -> Result<Value, Gap> {
+        Err(Gap::Unloaded)
     }
 }
 

@@ -116,6 +116,32 @@ pub struct Item {
     pub rules: Option<Digest>,
 }
 
+/// The fields of an [`Item`] that a program acts on, which take no words to make.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Gist {
+    pub effect_id: Name,
+    pub status: Status,
+    pub failed_check: Option<Name>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub values: Option<serde_json::Map<String, Json>>,
+}
+
+impl Shown {
+    /// Of the last item, as it was logged.
+    pub fn gist(&self) -> Option<Gist> {
+        let record: &Record = self.items.last()?;
+        let has_values = self.versions.of(record).is_some_and(|version| version.edition == Edition::Two);
+        let reading = has_values.then(|| Explainer::of(&self.versions, record)).flatten();
+        Some(Gist {
+            effect_id: record.effect_id(),
+            status: record.envelope.status.unwrap_or(Status::Noted),
+            failed_check: self.versions.failed_check(record),
+            values: reading.as_ref().map(values),
+        })
+    }
+}
+
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Proposer {

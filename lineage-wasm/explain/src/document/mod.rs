@@ -30,7 +30,7 @@ pub use checks::{CheckView, Contributor, Contributors, FailedCondition, Invarian
 use explainer::Explainer;
 pub use filter::{Filter, literal};
 pub use grounds::{FactorView, ScoreView};
-pub use item::{CostView, FieldChange, Item, Proposer, Reason};
+pub use item::{CostView, FieldChange, Gist, Item, Proposer, Reason};
 pub use limit::Limit;
 use lineage_proof::log::Digest;
 use lineage_proof::record::Record;

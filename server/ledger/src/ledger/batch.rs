@@ -163,11 +163,12 @@ impl<'a> Batch<'a> {
     }
 
     /// Signs what was appended, and revises the index of heads if that is due.
-    pub(super) fn finish(mut self) -> Result<()> {
+    pub(super) fn finish(mut self) -> Result<Checkpoint> {
         let before = self.checkpoint.size;
         self.snapshot.checkpoint = self.sign()?;
         self.leaves.clear();
-        self.revise_if_due(before)
+        self.revise_if_due(before)?;
+        Ok(self.checkpoint.clone())
     }
 
     /// Extends the tiles, and stores the checkpoint that covers the batch.

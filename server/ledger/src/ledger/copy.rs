@@ -168,7 +168,7 @@ pub fn restore(
                 let last = last_known(&state, &checkpoint, new.last.as_ref(), replaced)?;
                 let mut batch = Batch::begin(Snapshot::open(&ledger, db)?)?;
                 let statement = batch.change_origin(&new.name, &last)?;
-                batch.finish().map(|()| statement)
+                batch.finish().map(|_| statement)
             };
             let new_origin = new_origin.map(go_on).transpose()?;
             if is_brought {

@@ -66,6 +66,17 @@ impl Batch<'_> {
         if !matches!(self.deferral, Deferral::Allowed) {
             return work().map(Some);
         }
+        self.within_brief_limits(work)
+    }
+
+    /// For reading that can as well be done after the commit. `None` if it is too long to be done under the lock.
+    pub fn read_briefly<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
+        self.check()?;
+        let answer = self.within_brief_limits(work);
+        if self.forget_running_out() { Ok(None) } else { answer }
+    }
+
+    fn within_brief_limits<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
         self.is_brief.set(true);
         let answer = self.metered(BRIEF_WEIGHT, work);
         self.is_brief.set(false);

@@ -49,6 +49,8 @@ struct Changes {
     fingerprints: BTreeSet<(Key, u64)>,
     /// What a search must no longer find.
     terms: Vec<PostedTerm>,
+    /// The reasons under which an entry must no longer be posted.
+    reasons: Vec<(Name, u64)>,
 }
 
 /// The postings under a group's key.
@@ -167,18 +169,20 @@ impl LongWrite for Erasing {
         let rows = book.refold(&erasure, &parts, |_| {})?;
         let fingerprints = book.fingerprints(&erasure)?;
         let terms = book.erased_terms(&erasure);
-        Ok(Changes { erasure, waiting, postponed, parts, rows, fingerprints, terms })
+        let reasons = book.erased_reasons(&erasure);
+        Ok(Changes { erasure, waiting, postponed, parts, rows, fingerprints, terms, reasons })
     }
 
     fn apply(&self, batch: &mut Batch, changes: Changes) -> Result<Erased> {
-        let Changes { erasure, waiting, postponed, parts, rows, fingerprints, terms } = changes;
+        let Changes { erasure, waiting, postponed, parts, rows, fingerprints, terms, reasons } = changes;
         let mut record = None;
         if !parts.is_empty() {
+            let mut going = Vec::new();
             for (group, entry) in &fingerprints {
-                postings_of(&self.domain, group)
-                    .into_iter()
-                    .try_for_each(|posting| batch.db.unpost(posting, *entry))?;
+                going.extend(postings_of(&self.domain, group).map(|posting| (posting, *entry)));
             }
+            going.extend(reasons.iter().map(|(reason, entry)| (Posting::Reason(&self.domain, reason), *entry)));
+            batch.db.unpost(going)?;
             parts.iter().try_for_each(|(entry, parts)| batch.db.replace_parts(*entry, parts))?;
             let mut book = batch.book(&self.domain)?;
             book.unpost_terms(&terms)?;

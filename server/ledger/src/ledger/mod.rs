@@ -13,6 +13,7 @@ mod cosigned;
 mod deferral;
 mod erase;
 mod expiry;
+mod facets;
 #[cfg(test)]
 mod faults;
 mod heads;
@@ -68,7 +69,7 @@ use hmac::{Hmac, KeyInit, Mac};
 pub use journal::{Journal, JournalKeeper};
 pub use key::save as save_keys;
 use keyring::Keyring;
-use lineage_proof::log::{LogKey, VerifierKey};
+use lineage_proof::log::{Checkpoint, LogKey, VerifierKey};
 pub use location::Location;
 pub use long::LongWrite;
 pub use meter::{MAX_WEIGHT, json_bytes, too_heavy};
@@ -165,6 +166,11 @@ impl Ledger {
     ///
     /// It runs on the caller's thread, as suits a command. A server goes through [`Self::queue`].
     pub fn write_alone<T>(&self, work: impl FnOnce(&mut Batch) -> Result<T>) -> Result<T> {
+        self.write_signed(work).map(|(answer, _)| answer)
+    }
+
+    /// As [`Self::write_alone`], with the checkpoint that covers the write.
+    fn write_signed<T>(&self, work: impl FnOnce(&mut Batch) -> Result<T>) -> Result<(T, Checkpoint)> {
         self.store.write(|db| {
             copy::refuse_if_moved(db)?;
             if self.has_journal_keeper.load(Ordering::Relaxed) {
@@ -173,7 +179,7 @@ impl Ledger {
             let mut batch = Batch::begin(Snapshot::open(self, db)?)?;
             let answer = work(&mut batch);
             let answer = batch.check().and(answer)?;
-            batch.finish().map(|()| answer)
+            batch.finish().map(|checkpoint| (answer, checkpoint))
         })
     }
 }

@@ -22,6 +22,7 @@ pub(super) fn post(book: &Book, record: &Record, reads: Set<Key>) -> Result<()> 
     let (domain, post) = (book.name.as_str(), |posting: Posting| book.snapshot.db.post(posting, record.index));
     if record.kind().is_listed() {
         post(Posting::Listed(domain))?;
+        book.post_facets(record)?;
     }
     postings(record, reads).iter().try_for_each(|(side, key)| post(Posting::Need(domain, *side, key)))?;
     book.post_terms(record)?;

@@ -20,6 +20,9 @@ use crate::store::{Db, Difference, Posting, StoredEntry, Table};
 
 /// Entries to a scratch commit.
 const BATCH: u64 = 5_000;
+/// These two tables are compared as one, by the postings that they give.
+const POSTINGS: &str = "posting_blocks";
+const POSTING_LEVELS: &str = "posting_levels";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Purpose {
@@ -156,12 +159,13 @@ impl<'a> Replay<'a> {
         Ok(checkpoint)
     }
 
-    fn is_excused(&self, table: &Table, difference: &Difference) -> bool {
+    /// Of a difference in the postings.
+    fn is_excused(&self, difference: &Difference) -> bool {
         let row = match difference {
             Difference::Missing(_) if !self.has_retired_index => return false,
             Difference::Extra(row) | Difference::Missing(row) => row,
         };
-        table.name == "postings" && row.index(1).is_ok_and(|entry| self.blurred.contains(&entry))
+        row.index(1).is_ok_and(|entry| self.blurred.contains(&entry))
     }
 }
 
@@ -170,14 +174,22 @@ fn derived_tables() -> Result<impl Iterator<Item = Table>> {
     Ok(Table::all()?.into_iter().filter(|table| table.is_derived || table.name == "objects"))
 }
 
+fn compare(source: &Db, table: &Table, model: &Db, report: impl FnMut(Difference) -> Result<()>) -> Result<()> {
+    match table.name.as_str() {
+        POSTINGS => source.compare_postings(model, report),
+        POSTING_LEVELS => Ok(()),
+        _ => source.compare(table, model, report),
+    }
+}
+
 pub(super) fn check(source: &Db) -> Result<Checkpoint> {
     Replay::new(source, Purpose::Check).run(|replay, model| {
         let mut findings = Vec::new();
         for table in derived_tables()? {
             let (mut extra, mut missing) = (0, 0);
-            source.compare(&table, model, |difference| {
+            compare(source, &table, model, |difference| {
                 match difference {
-                    _ if replay.is_excused(&table, &difference) => {}
+                    _ if table.name == POSTINGS && replay.is_excused(&difference) => {}
                     Difference::Extra(_) => extra += 1,
                     Difference::Missing(_) => missing += 1,
                 }
@@ -211,17 +223,17 @@ impl Ledger {
 pub(super) fn replace_derived(source: &Db) -> Result<Checkpoint> {
     source.mend()?;
     Replay::new(source, Purpose::Rebuild).run(|replay, model| {
-        derived_tables()?.try_for_each(|table| {
-            let mut kept = Vec::new();
-            if table.name == "postings" && !replay.blurred.is_empty() {
-                source.compare(&table, model, |difference| {
-                    kept.extend(replay.is_excused(&table, &difference).then_some(difference));
-                    Ok(())
-                })?;
-            }
-            source.replace_table(&table, model)?;
-            kept.into_iter()
-                .try_for_each(|(Difference::Extra(row) | Difference::Missing(row))| source.insert_rows(&table, &[row]))
-        })
+        let mut kept = Vec::new();
+        if !replay.blurred.is_empty() {
+            source.compare_postings(model, |difference| {
+                if replay.is_excused(&difference) {
+                    let (Difference::Extra(row) | Difference::Missing(row)) = difference;
+                    kept.push(row);
+                }
+                Ok(())
+            })?;
+        }
+        derived_tables()?.try_for_each(|table| source.replace_table(&table, model))?;
+        source.post_rows(&kept)
     })
 }

@@ -140,6 +140,11 @@ impl<'a> Snapshot<'a> {
         })
     }
 
+    /// Forgets that the core ran out of steps, for a caller that throws its answer away. Gives whether it did.
+    pub(super) fn forget_running_out(&self) -> bool {
+        self.failure.borrow_mut().take_if(|error| error.class == Class::TooMuchWork).is_some()
+    }
+
     /// Fails if the core was ever given an empty answer in place of an error.
     pub fn check(&self) -> Result<()> {
         self.failure.borrow().clone().map_or(Ok(()), Err)

@@ -183,6 +183,6 @@ impl Book<'_> {
     }
 
     pub(super) fn unpost_terms(&self, terms: &[PostedTerm]) -> Result<()> {
-        terms.iter().try_for_each(|it| self.snapshot.db.unpost(it.place.posting(&self.name, &it.term), it.entry))
+        self.snapshot.db.unpost(terms.iter().map(|it| (it.place.posting(&self.name, &it.term), it.entry)))
     }
 }

@@ -82,8 +82,8 @@ impl Released {
 fn demanding() -> Vec<Migration> {
     let mut migrations = MIGRATIONS.to_vec();
     let last = &mut migrations[FORMAT - 1];
-    let sql = format!("{}\nCREATE TABLE added (key INTEGER PRIMARY KEY); DELETE FROM postings;", last.sql);
-    *last = Migration { sql: sql.leak(), rederives: true };
+    let sql = format!("{}\nCREATE TABLE added (key INTEGER PRIMARY KEY); DELETE FROM members;", last.sql);
+    *last = Migration { sql: sql.leak(), rederives: true, ..*last };
     migrations
 }
 

@@ -7,6 +7,7 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use futures_channel::oneshot;
+use lineage_proof::log::Checkpoint;
 use lineage_proof::value::{Name, Set};
 
 use super::{Batch, Ledger};
@@ -15,9 +16,15 @@ use crate::error::{Result, internal};
 /// How long one holder of the write lock goes on taking up work while others wait.
 pub const SLICE: Duration = Duration::from_millis(25);
 
+/// A commit costs as much as ten decisions. So after one that was shared, the writer waits while more writes keep coming:
+/// until there are this many, or a pause brings none, or it has paused this often.
+const GATHERED: usize = 32;
+const PAUSE: Duration = Duration::from_micros(300);
+const MAX_PAUSES: usize = 10;
+
 /// Runs in a batch. Says whether it succeeded, and how to answer once the batch's fate is known.
 type Work = Box<dyn FnOnce(Result<&mut Batch>) -> (bool, Completion) + Send>;
-type Completion = Box<dyn FnOnce(Result<()>)>;
+type Completion = Box<dyn FnOnce(Result<Arc<Checkpoint>>)>;
 
 struct QueuedWrite {
     /// It waits while this domain is reserved.
@@ -31,6 +38,8 @@ struct QueueState {
     reserved: Set<Name>,
     /// The domains of the batch under way.
     writing: Set<Name>,
+    /// The writer is waiting for its first job. Otherwise a new one need not wake it.
+    is_idle: bool,
     is_closed: bool,
 }
 
@@ -64,16 +73,34 @@ impl Ledger {
         T: Send + 'static,
         W: FnOnce(&mut Batch) -> Result<T> + Send + 'static,
     {
+        let signed = self.queue_signed(domain, work);
+        async { signed.await.map(|(answer, _)| answer) }
+    }
+
+    /// As [`Self::queue`], with the checkpoint that covers the write.
+    pub fn queue_signed<T, W>(
+        &self,
+        domain: Option<&str>,
+        work: W,
+    ) -> impl Future<Output = Result<(T, Arc<Checkpoint>)>> + use<T, W>
+    where
+        T: Send + 'static,
+        W: FnOnce(&mut Batch) -> Result<T> + Send + 'static,
+    {
         let (sender, receiver) = oneshot::channel();
         let work: Work = Box::new(move |batch| {
             let result = batch.and_then(work);
-            (result.is_ok(), Box::new(move |committed: Result<()>| drop(sender.send(committed.and(result)))))
+            let has_succeeded = result.is_ok();
+            let complete = move |committed: Result<Arc<Checkpoint>>| {
+                drop(sender.send(committed.and_then(|checkpoint| result.map(|answer| (answer, checkpoint)))));
+            };
+            (has_succeeded, Box::new(complete))
         });
         self.writer.thread.get_or_init(|| {
             let (ledger, queue) = (self.for_another_thread(), self.writer.queue.clone());
             std::thread::spawn(move || drain(&ledger, &queue))
         });
-        self.writer.queue.change(|state| state.waiting.push_back(QueuedWrite { domain: domain.map(Name::new), work }));
+        self.writer.queue.push(QueuedWrite { domain: domain.map(Name::new), work });
         async { receiver.await.map_err(|_| internal("a write panicked"))? }
     }
 
@@ -116,20 +143,47 @@ impl QueueState {
 }
 
 impl Queue {
+    fn lock(&self) -> MutexGuard<'_, QueueState> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     fn change(&self, change: impl FnOnce(&mut QueueState)) {
-        change(&mut self.state.lock().unwrap_or_else(PoisonError::into_inner));
+        change(&mut self.lock());
         self.changed.notify_all();
     }
 
     fn wait_while(&self, condition: impl FnMut(&mut QueueState) -> bool) -> MutexGuard<'_, QueueState> {
-        let state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
-        self.changed.wait_while(state, condition).unwrap_or_else(PoisonError::into_inner)
+        self.changed.wait_while(self.lock(), condition).unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn push(&self, job: QueuedWrite) {
+        let mut state = self.lock();
+        state.waiting.push_back(job);
+        let is_idle = std::mem::take(&mut state.is_idle);
+        drop(state);
+        if is_idle {
+            self.changed.notify_all();
+        }
+    }
+
+    /// Waits while jobs keep coming.
+    fn gather(&self) {
+        let mut before = None;
+        for _ in 0..MAX_PAUSES {
+            let count = self.lock().waiting.len();
+            if count >= GATHERED || before.replace(count) == Some(count) {
+                return;
+            }
+            std::thread::sleep(PAUSE);
+        }
     }
 
     /// Waits for jobs that may run, and takes them all. Empty once the queue is closed.
     fn take(&self) -> VecDeque<QueuedWrite> {
-        let mut state =
-            self.wait_while(|state| !state.is_closed && !state.waiting.iter().any(|job| state.may_run(job)));
+        let mut state = self.wait_while(|state| {
+            state.is_idle = !state.is_closed && !state.waiting.iter().any(|job| state.may_run(job));
+            state.is_idle
+        });
         let waiting = std::mem::take(&mut state.waiting);
         let (ready, parked): (VecDeque<_>, _) = waiting.into_iter().partition(|job| state.may_run(job));
         state.waiting = parked;
@@ -153,8 +207,13 @@ fn drain(ledger: &Ledger, queue: &Queue) {
         if jobs.is_empty() {
             return;
         }
+        let was_shared = jobs.len() > 1;
         commit_some(ledger, &mut jobs);
+        let is_done = jobs.is_empty();
         queue.put_back(jobs);
+        if was_shared && is_done {
+            queue.gather();
+        }
     }
 }
 
@@ -174,7 +233,7 @@ fn commit_some(ledger: &Ledger, jobs: &mut VecDeque<QueuedWrite>) {
         Ok(())
     };
     // Unwinding drops the connection, which rolls the batch back.
-    let committed = catch_unwind(AssertUnwindSafe(|| ledger.write_alone(fill)));
+    let committed = catch_unwind(AssertUnwindSafe(|| ledger.write_signed(fill)));
     if let Ok(Err(error)) = &committed
         && answers.is_empty()
     {
@@ -182,5 +241,6 @@ fn commit_some(ledger: &Ledger, jobs: &mut VecDeque<QueuedWrite>) {
         answers.extend(jobs.drain(..).map(|job| (job.work)(Err(error.clone())).1));
     }
     let committed = committed.unwrap_or_else(|_| Err(internal("a write panicked")));
+    let committed = committed.map(|((), checkpoint)| Arc::new(checkpoint));
     answers.into_iter().for_each(|answer| answer(committed.clone()));
 }

@@ -9,15 +9,18 @@ use lineage_proof::verify::Verified;
 use lineage_rules::access::Sight;
 use lineage_rules::domain::Versions;
 use lineage_rules::engine::{Key, fold_row};
-use lineage_rules::language::State;
+use lineage_rules::language::{State, steps};
 use lineage_rules::whatif::{Counterfactual, Question, Recourse};
 
 use super::select::Selection;
 use super::{Query, View};
 use crate::auth::{Caller, no_token};
 use crate::error::{Error, Result, bad_request, not_found};
-use crate::ledger::{MAX_WEIGHT, Snapshot, Stored, too_heavy, too_much};
+use crate::ledger::{Batch, MAX_WEIGHT, Snapshot, Stored, too_heavy, too_much};
 use crate::store::Order;
+
+/// In steps: a few hundred short values.
+const LIGHT_RECORD: u64 = 1_000;
 
 /// The domain `global` spans those that the caller's token covers.
 pub fn decisions(
@@ -87,20 +90,39 @@ impl View<'_> {
 
     /// One record, which need not be stored, as its sender is answered.
     pub fn item(&self, record: &Verified<Record>, options: Options) -> Result<Option<Item>> {
-        let item = || self.item_in(&self.sight(), record, options);
+        Ok(self.shown_to_sender(record, options)?.document(options).lineage.pop())
+    }
+
+    /// What [`Self::item`] is made from.
+    pub fn shown_to_sender(&self, record: &Verified<Record>, options: Options) -> Result<Shown> {
+        let shown = || self.shown_alone(&self.sight(), record, options);
         // The main log says who sent a stored record, so its reply is not logged as a read too.
         let is_logged = record.index < self.book.snapshot.checkpoint.size && record.is_from(&self.reader.user);
-        if is_logged { crate::unwatched(item) } else { item() }
+        if is_logged { crate::unwatched(shown) } else { shown() }
+    }
+
+    /// As [`Self::shown_to_sender`] for a record of `batch`, so that its reply needs no snapshot. `None` if that is more
+    /// than a moment's work.
+    pub fn shown_at_once(&self, batch: &Batch, record: &Verified<Record>) -> Result<Option<Shown>> {
+        let weight: u64 = record.parts.iter().map(|part| steps::weight(&part.value) + 1).sum();
+        let may_search_secrets =
+            !record.stands() && self.book.versions.of(record).is_none_or(|version| version.has_secrets());
+        if weight > LIGHT_RECORD || may_search_secrets || !record.is_from(&self.reader.user) {
+            return Ok(None);
+        }
+        let options = Options { recourse: false, ..Options::default() };
+        batch.read_briefly(|| crate::unwatched(|| self.shown_alone(&self.sight(), record, options)))
     }
 
     pub(super) fn item_in(&self, sight: &Sight, record: &Verified<Record>, options: Options) -> Result<Option<Item>> {
+        Ok(self.shown_alone(sight, record, options)?.document(options).lineage.pop())
+    }
+
+    fn shown_alone(&self, sight: &Sight, record: &Verified<Record>, options: Options) -> Result<Shown> {
         let selection =
             Selection { subject: None, items: Vec::new(), related: Vec::new(), next: None, size: record.index + 1 };
         let server_recourses = self.server_recourses(sight, [record], options);
-        Ok(Shown { items: vec![sight.masked(record)], server_recourses, ..self.shown(&selection)? }
-            .document(options)
-            .lineage
-            .pop())
+        Ok(Shown { items: vec![sight.masked(record)], server_recourses, ..self.shown(&selection)? })
     }
 
     fn server_recourses<'r>(

@@ -12,6 +12,7 @@ mod evidence;
 mod filtering;
 mod heads;
 mod holds;
+mod narrowing;
 mod news;
 mod objects;
 mod person;

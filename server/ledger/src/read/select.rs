@@ -120,7 +120,7 @@ impl View<'_> {
         let records: Records = match candidates {
             Some(entries) => self.among(entries, range, order),
             None => {
-                let entries = self.book.snapshot.db.walk(Posting::Listed(&self.book.name), range, order);
+                let entries = self.entries_to_test(query, range)?;
                 Box::new(entries.filter_map(|entry| entry.and_then(|entry| self.book.stored(entry)).transpose()))
             }
         };

@@ -3,12 +3,19 @@
 use std::ops::Range;
 
 use super::Db;
-use super::sql::Param;
-use super::tables::placeholders;
+use super::sql::{Insert, Param};
 use crate::error::Result;
 
-/// So many rows go in one statement, which spares PostgreSQL most of its round trips.
-const TOGETHER: usize = 16;
+const CELLS: Insert = Insert {
+    table: "cells",
+    key_columns: 2,
+    conflict: "ON CONFLICT (domain, entry) DO UPDATE SET block = excluded.block",
+};
+const CELL_HASHES: Insert = Insert {
+    table: "cell_hashes",
+    key_columns: 3,
+    conflict: "ON CONFLICT (domain, level, number) DO UPDATE SET hashes = excluded.hashes",
+};
 
 impl Db {
     /// The last block whose first entry is not after `entry`.
@@ -29,29 +36,16 @@ impl Db {
 
     /// Each with its first entry.
     pub fn put_cell_blocks(&self, domain: &str, blocks: &[(u64, Vec<u8>)]) -> Result<()> {
-        let rows: Vec<_> =
-            blocks.iter().map(|(entry, block)| [domain.into(), (*entry).into(), block[..].into()]).collect();
-        self.put_all("cells", "(domain, entry) DO UPDATE SET block = excluded.block", &rows)
+        let rows = blocks.iter().map(|(entry, block)| vec![Param::from(domain), (*entry).into(), block[..].into()]);
+        self.sql.insert(&CELLS, &Vec::from_iter(rows))
     }
 
     /// Each with its level and number.
     pub fn put_cell_hashes(&self, domain: &str, pages: &[(u32, u64, Vec<u8>)]) -> Result<()> {
         let rows = pages.iter().map(|(level, number, hashes)| {
-            [domain.into(), u64::from(*level).into(), (*number).into(), hashes[..].into()]
+            vec![Param::from(domain), u64::from(*level).into(), (*number).into(), hashes[..].into()]
         });
-        let conflict = "(domain, level, number) DO UPDATE SET hashes = excluded.hashes";
-        self.put_all("cell_hashes", conflict, &Vec::from_iter(rows))
-    }
-
-    /// There are only two statements for a table, so both stay prepared.
-    fn put_all<const N: usize>(&self, table: &str, conflict: &str, rows: &[[Param; N]]) -> Result<()> {
-        let full = rows.chunks_exact(TOGETHER);
-        for rows in full.remainder().chunks(1).chain(full) {
-            let values: Vec<_> = (0..rows.len()).map(|at| placeholders(at * N..(at + 1) * N)).collect();
-            let statement = format!("INSERT INTO {table} VALUES {} ON CONFLICT {conflict}", values.join(", "));
-            self.sql.run(&statement, rows.as_flattened())?;
-        }
-        Ok(())
+        self.sql.insert(&CELL_HASHES, &Vec::from_iter(rows))
     }
 
     pub fn insert_revised(&self, revision: u64, heads: &[u8]) -> Result<()> {

@@ -7,9 +7,12 @@ use lineage_audit::tiles::{self, Tree};
 use lineage_proof::log::{Digest, Leaf};
 use lineage_proof::record::Sealed;
 
-use super::sql::Cells;
+use super::packing::{ENVELOPE, PARTS};
+use super::sql::{Cell, Cells, Insert, Param};
 use super::{Db, Whole};
 use crate::error::{Class, Result};
+
+const ENTRIES: Insert = Insert { table: "entries", key_columns: 1, conflict: "" };
 
 pub struct StoredEntry {
     pub index: u64,
@@ -25,16 +28,21 @@ fn leaf(row: &Cells) -> Result<Leaf> {
 
 impl Db {
     pub fn insert_entry(&self, entry: &StoredEntry) -> Result<()> {
-        let (leaf, Sealed { envelope, parts }) = (entry.leaf.to_bytes(), &*entry.sealed);
-        let params = [entry.index.into(), leaf[..].into(), envelope[..].into(), parts[..].into()];
-        self.sql.run("INSERT INTO entries VALUES ($1, $2, $3, $4)", &params).map(drop)
+        let cells = vec![
+            Param::from(entry.index).into(),
+            Cell::Bytes(entry.leaf.to_bytes()),
+            Cell::Bytes(self.pack(&ENVELOPE, &entry.sealed.envelope)?),
+            Cell::Bytes(self.pack(&PARTS, &entry.sealed.parts)?),
+        ];
+        self.sql.insert_later(&ENTRIES, cells)
     }
 
     pub fn entries(&self, range: Range<u64>) -> Result<Vec<StoredEntry>> {
         let statement = "SELECT entry, leaf, body, parts FROM entries WHERE entry >= $1 AND entry < $2 ORDER BY entry";
         let rows = self.sql.query(statement, &[range.start.into(), range.end.into()])?;
         let entry = |row: &Cells| {
-            let sealed = Sealed { envelope: row.bytes(2)?.into(), parts: row.bytes(3)?.into() };
+            let sealed =
+                Sealed { envelope: self.unpack(&ENVELOPE, row.bytes(2)?)?, parts: self.unpack(&PARTS, row.bytes(3)?)? };
             Ok(StoredEntry { index: row.index(0)?, leaf: leaf(row)?, sealed: sealed.into() })
         };
         rows.iter().map(entry).collect()
@@ -52,7 +60,7 @@ impl Db {
         self.sql.query(statement, &[range.start.into(), range.end.into()])?.iter().map(leaf).collect()
     }
 
-    /// Each with the bytes of its record, which is not read.
+    /// Each with the stored bytes of its record, which is not read. Its shapes may add up to 4 KB.
     pub fn leaves_with_sizes(&self, range: Range<u64>) -> Result<Vec<(Leaf, u64)>> {
         let statement = "SELECT entry, leaf, length(body) + length(parts) FROM entries
             WHERE entry >= $1 AND entry < $2 ORDER BY entry";

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use super::sql::{Cells, Param, Sql, Transaction};
+use super::sql::{Cells, Insert, Param, Sql, Transaction};
 use super::{Db, Store};
 use crate::error::{Result, internal};
 
@@ -80,6 +80,10 @@ impl Sql for Faulty {
 
     fn query(&self, statement: &str, params: &[Param]) -> Result<Vec<Cells>> {
         self.step(|sql| sql.query(statement, params))
+    }
+
+    fn insert(&self, insert: &Insert, rows: &[Vec<Param>]) -> Result<()> {
+        self.step(|sql| sql.insert(insert, rows))
     }
 
     fn has_table(&self, name: &str) -> Result<bool> {

@@ -11,6 +11,8 @@ mod journal;
 mod leftovers;
 mod monitor;
 mod objects;
+mod packing;
+mod pending;
 mod postgres;
 mod postings;
 mod queue;
@@ -29,13 +31,18 @@ mod users;
 mod webhooks;
 mod whole;
 
+use std::cell::RefCell;
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use entries::StoredEntry;
 use guard::Guarded;
+use lineage_proof::log::Digest;
+use lineage_proof::value::Map;
 pub use monitor::MonitorStore;
-pub use postings::{Order, Posting};
+use packing::Shapes;
+use postings::NewPostings;
+pub use postings::{Clock, Order, Posting};
 pub use queue::Roster;
 pub use reads::ReadPosting;
 pub use references::Referrer;
@@ -61,6 +68,10 @@ pub struct Store {
 /// One connection, inside a transaction.
 pub struct Db {
     sql: Guarded,
+    new_postings: RefCell<NewPostings>,
+    shapes: Shapes,
+    /// The terms that this transaction has read. Many writes of one commit come with the same token.
+    tokens: RefCell<Map<Digest, String>>,
 }
 
 pub fn create_private_folder(folder: &Path) -> Result<()> {
@@ -127,7 +138,7 @@ impl Store {
         if !sql.exclude_others()? {
             return Err(Class::Conflict.because("a server or another command has this log open; stop it first"));
         }
-        self.idle(Transaction::Write).push(Db { sql: Guarded::new(sql) });
+        self.idle(Transaction::Write).push(Db::over(sql));
         self.write(work)
     }
 
@@ -141,16 +152,17 @@ impl Store {
         if let Some(db) = pooled.filter(|db| db.sql.begin(kind).is_ok()) {
             return Ok(db);
         }
-        let db = Db { sql: Guarded::new((self.connect)()?) };
+        let db = Db::over((self.connect)()?);
         db.sql.begin(kind).map(|()| db)
     }
 
     fn transact<T>(&self, kind: Transaction, work: impl FnOnce(&Db) -> Result<T>) -> Result<T> {
         let db = self.begin(kind)?;
-        let result = work(&db);
+        let result =
+            work(&db).and_then(|value| db.store_new_postings().and_then(|()| db.sql.send_pending()).map(|()| value));
         // A connection that failed, or whose transaction did not end cleanly, is dropped, which rolls it back.
         db.sql.check()?;
-        let ended = db.sql.run_script(if result.is_ok() { "COMMIT" } else { "ROLLBACK" });
+        let ended = db.end(result.is_ok());
         let mut idle = self.idle(kind);
         if ended.is_ok() && idle.len() < if kind == Transaction::Write { 1 } else { IDLE_CONNECTIONS } {
             idle.push(db);
@@ -166,11 +178,36 @@ impl Store {
 }
 
 impl Db {
+    fn over(sql: Box<dyn Sql>) -> Self {
+        let sql = Guarded::new(sql);
+        Self { sql, new_postings: RefCell::default(), shapes: Shapes::default(), tokens: RefCell::default() }
+    }
+
+    fn end(&self, is_kept: bool) -> Result<()> {
+        self.new_postings.take();
+        self.tokens.borrow_mut().clear();
+        if !is_kept {
+            self.forget_cached();
+        }
+        self.sql.end(is_kept)
+    }
+
+    /// After writes were undone, or a table was replaced.
+    fn forget_cached(&self) {
+        self.shapes.forget();
+        self.tokens.borrow_mut().clear();
+    }
+
     /// Runs `work`, and undoes its writes alone if it gives false.
     pub fn tentatively(&self, work: impl FnOnce() -> bool) -> Result<bool> {
-        self.sql.run_script("SAVEPOINT job")?;
-        let kept = work();
-        self.sql.run_script(if kept { "RELEASE job" } else { "ROLLBACK TO job; RELEASE job" }).map(|()| kept)
+        let changes = self.new_postings.borrow().changes();
+        self.sql.begin_job();
+        let is_kept = work();
+        if !is_kept {
+            self.new_postings.borrow_mut().go_back_to(changes);
+            self.forget_cached();
+        }
+        self.sql.end_job(is_kept).map(|()| is_kept)
     }
 
     /// Whether another writer may be waiting for the lock. On PostgreSQL, to ask would cost as much as to give way.

@@ -6,17 +6,22 @@ use lineage_rules::language::index::{Lookup, UNPLACED};
 
 use super::Db;
 use super::postings::short_hash;
-use super::sql::{Cells, Param};
+use super::sql::{Cell, Cells, Insert, Param};
 use crate::error::{Class, Result};
 
+const ROWS: Insert = Insert {
+    table: "rows",
+    key_columns: 3,
+    conflict: "ON CONFLICT (domain, entity, id) DO UPDATE SET data = excluded.data",
+};
+const MEMBERS: Insert = Insert { table: "members", key_columns: 3, conflict: "ON CONFLICT DO NOTHING" };
+
+fn read_row(key: &RowKey, data: &[u8]) -> Result<Row> {
+    Cursor(data).row(key.clone()).map_err(|error| Class::Integrity.because(format!("the stored row {key}: {error}")))
+}
+
 pub(super) fn decode(entity: &str, rows: Vec<Cells>) -> Result<Vec<Row>> {
-    let row = |cells: &Cells| {
-        let key = RowKey::new(entity, cells.text(0)?);
-        Cursor(cells.bytes(1)?)
-            .row(key.clone())
-            .map_err(|error| Class::Integrity.because(format!("the stored row {key}: {error}")))
-    };
-    rows.iter().map(row).collect()
+    rows.iter().map(|cells| read_row(&RowKey::new(entity, cells.text(0)?), cells.bytes(1)?)).collect()
 }
 
 fn member<'a>(domain: &str, group: &[u8], place: i64, id: &'a str) -> [Param<'a>; 3] {
@@ -25,9 +30,10 @@ fn member<'a>(domain: &str, group: &[u8], place: i64, id: &'a str) -> [Param<'a>
 
 impl Db {
     pub fn row(&self, domain: &str, key: &RowKey) -> Result<Option<Row>> {
-        let statement = "SELECT id, data FROM rows WHERE domain = $1 AND entity = $2 AND id = $3";
-        let found = self.sql.query(statement, &[domain.into(), key.entity.as_str().into(), key.id.as_str().into()])?;
-        Ok(decode(&key.entity, found)?.pop())
+        let statement = "SELECT data FROM rows WHERE domain = $1 AND entity = $2 AND id = $3";
+        let params = [domain.into(), key.entity.as_str().into(), key.id.as_str().into()];
+        let found = self.sql.query_key(&ROWS, statement, &params)?;
+        found.map(|cells| read_row(key, cells.bytes(0)?)).transpose()
     }
 
     /// By id, strictly after `after`.
@@ -69,19 +75,12 @@ impl Db {
     pub fn put_row(&self, domain: &str, row: &Row) -> Result<()> {
         let mut data = Vec::with_capacity(256);
         put_row(&mut data, row);
-        let statement = "INSERT INTO rows VALUES ($1, $2, $3, $4) ON CONFLICT (domain, entity, id) DO UPDATE SET data = excluded.data";
-        self.sql
-            .run(
-                statement,
-                &[domain.into(), row.key.entity.as_str().into(), row.key.id.as_str().into(), data[..].into()],
-            )
-            .map(drop)
+        let text = |text: &str| Cell::Bytes(text.into());
+        self.sql.insert_later(&ROWS, vec![text(domain), text(&row.key.entity), text(&row.key.id), Cell::Bytes(data)])
     }
 
     pub fn join_group(&self, domain: &str, (group, place): &(Vec<u8>, i64), id: &str) -> Result<()> {
-        self.sql
-            .run("INSERT INTO members VALUES ($1, $2, $3) ON CONFLICT DO NOTHING", &member(domain, group, *place, id))
-            .map(drop)
+        self.sql.insert_later(&MEMBERS, member(domain, group, *place, id).map(Cell::from).into())
     }
 
     pub fn leave_group(&self, domain: &str, (group, place): &(Vec<u8>, i64), id: &str) -> Result<()> {

@@ -10,17 +10,26 @@ pub struct Migration {
     pub sql: &'static str,
     /// Whether it needs the derived tables made again from the log: true if it adds one, or changes what one holds.
     pub rederives: bool,
+    /// Runs before `sql`, for data that SQL alone cannot move.
+    pub prepare: fn(&Db) -> Result<()>,
+}
+
+impl Migration {
+    const fn of(sql: &'static str) -> Self {
+        Self { sql, rederives: false, prepare: |_| Ok(()) }
+    }
 }
 
 /// To change the store, add a file and a line. A new store is made by running them all.
 pub const MIGRATIONS: &[Migration] = &[
-    Migration { sql: include_str!("migrations/1-first.sql"), rederives: false },
-    Migration { sql: include_str!("migrations/2-later-records.sql"), rederives: false },
-    Migration { sql: include_str!("migrations/3-running-totals.sql"), rederives: true },
-    Migration { sql: include_str!("migrations/4-side-logs.sql"), rederives: false },
-    Migration { sql: include_str!("migrations/5-access.sql"), rederives: false },
-    Migration { sql: include_str!("migrations/6-index-of-heads.sql"), rederives: false },
-    Migration { sql: include_str!("migrations/7-search.sql"), rederives: true },
+    Migration::of(include_str!("migrations/1-first.sql")),
+    Migration::of(include_str!("migrations/2-later-records.sql")),
+    Migration { rederives: true, ..Migration::of(include_str!("migrations/3-running-totals.sql")) },
+    Migration::of(include_str!("migrations/4-side-logs.sql")),
+    Migration::of(include_str!("migrations/5-access.sql")),
+    Migration::of(include_str!("migrations/6-index-of-heads.sql")),
+    Migration { rederives: true, ..Migration::of(include_str!("migrations/7-packing.sql")) },
+    Migration { prepare: Db::take_over_postings, ..Migration::of(include_str!("migrations/8-one-index.sql")) },
 ];
 
 /// The format that this Lineage reads and writes.
@@ -58,6 +67,7 @@ impl Db {
     pub fn migrate<'a>(&self, migrations: &'a [Migration]) -> Result<&'a [Migration]> {
         let pending = migrations.get(self.format()?..).unwrap_or_default();
         for migration in pending {
+            (migration.prepare)(self)?;
             self.sql.define(migration.sql)?;
         }
         if !pending.is_empty() {

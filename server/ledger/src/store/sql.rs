@@ -20,7 +20,7 @@ pub enum Param<'a> {
     Bytes(&'a [u8]),
 }
 
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Cell {
     Int(i64),
     Bytes(Vec<u8>),
@@ -29,6 +29,15 @@ pub enum Cell {
 
 #[derive(PartialEq, Eq)]
 pub struct Cells(pub Vec<Cell>);
+
+/// How rows are added to one table.
+pub struct Insert {
+    pub table: &'static str,
+    /// How many of the first columns are its primary key.
+    pub key_columns: usize,
+    /// An `ON CONFLICT` clause, or nothing.
+    pub conflict: &'static str,
+}
 
 /// Statements number their parameters `$1`, `$2`, …
 pub trait Sql: Send {
@@ -41,6 +50,9 @@ pub trait Sql: Send {
     fn run(&self, statement: &str, params: &[Param]) -> Result<u64>;
 
     fn query(&self, statement: &str, params: &[Param]) -> Result<Vec<Cells>>;
+
+    /// There is at least one row, and no two have the same key.
+    fn insert(&self, insert: &Insert, rows: &[Vec<Param>]) -> Result<()>;
 
     fn has_table(&self, name: &str) -> Result<bool>;
 
@@ -78,6 +90,30 @@ impl<'a> From<&'a [u8]> for Param<'a> {
 impl<'a> From<&'a str> for Param<'a> {
     fn from(text: &'a str) -> Self {
         Self::Bytes(text.as_bytes())
+    }
+}
+
+impl From<Param<'_>> for Cell {
+    fn from(param: Param) -> Self {
+        match param {
+            Param::Int(number) => Self::Int(number),
+            Param::Bytes(bytes) => Self::Bytes(bytes.into()),
+        }
+    }
+}
+
+impl Cell {
+    pub fn size(&self) -> usize {
+        if let Self::Bytes(bytes) = self { bytes.len() } else { 8 }
+    }
+
+    /// `None` for null, which is never stored.
+    pub fn param(&self) -> Option<Param<'_>> {
+        match self {
+            Self::Int(number) => Some(Param::Int(*number)),
+            Self::Bytes(bytes) => Some(Param::Bytes(bytes)),
+            Self::Null => None,
+        }
     }
 }
 

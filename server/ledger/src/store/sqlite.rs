@@ -9,7 +9,8 @@ use rusqlite::config::DbConfig;
 use rusqlite::types::{Assign, ValueRef};
 use rusqlite::{Connection, ToSql, params_from_iter};
 
-use super::sql::{CLOSING_TIME, Cell, Cells, Param, Sql, Transaction};
+use super::sql::{CLOSING_TIME, Cell, Cells, Insert, Param, Sql, Transaction};
+use super::tables::placeholders;
 use crate::error::{Error, Result, internal};
 
 pub const FILE: &str = "lineage.sqlite";
@@ -135,6 +136,16 @@ impl Sql for Sqlite {
             cells.collect::<rusqlite::Result<_>>().map(Cells)
         })?;
         Ok(rows.collect::<rusqlite::Result<_>>()?)
+    }
+
+    fn insert(&self, insert: &Insert, rows: &[Vec<Param>]) -> Result<()> {
+        let values = placeholders(0..rows.first().map_or(0, Vec::len)).replace('$', "?");
+        let mut prepared =
+            self.prepare_cached(&format!("INSERT INTO {} VALUES {values} {}", insert.table, insert.conflict))?;
+        for row in rows {
+            prepared.execute(params_from_iter(row))?;
+        }
+        Ok(())
     }
 
     fn has_table(&self, name: &str) -> Result<bool> {

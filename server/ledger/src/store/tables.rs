@@ -59,12 +59,8 @@ impl Table {
     }
 
     fn params<'a>(&self, cells: impl Iterator<Item = &'a Cell>) -> Result<Vec<Param<'a>>> {
-        let param = |cell: &'a Cell| match cell {
-            Cell::Int(number) => Ok(Param::Int(*number)),
-            Cell::Bytes(bytes) => Ok(Param::Bytes(bytes)),
-            Cell::Null => Err(Class::Integrity.because(format!("the table {} holds an unreadable value", self.name))),
-        };
-        cells.map(param).collect()
+        let unreadable = || Class::Integrity.because(format!("the table {} holds an unreadable value", self.name));
+        cells.map(|cell| cell.param().ok_or_else(unreadable)).collect()
     }
 }
 
@@ -93,7 +89,7 @@ impl Db {
     }
 
     /// Leaves a row that is there already.
-    pub fn insert_rows(&self, table: &Table, rows: &[Cells]) -> Result<()> {
+    fn insert_rows(&self, table: &Table, rows: &[Cells]) -> Result<()> {
         let Some(width) = rows.first().map(|row| row.0.len()) else { return Ok(()) };
         let values: Vec<_> = (0..rows.len()).map(|at| placeholders(at * width..(at + 1) * width)).collect();
         let statement = format!("INSERT INTO {} VALUES {} ON CONFLICT DO NOTHING", table.name, values.join(", "));
@@ -103,6 +99,7 @@ impl Db {
     /// Makes the table hold what it holds in `source`, and nothing else.
     pub fn replace_table(&self, table: &Table, source: &Db) -> Result<()> {
         self.sql.run_script(&format!("DELETE FROM {}", table.name))?;
+        self.forget_cached();
         let mut page = source.page(table, None)?;
         while !page.is_empty() {
             self.insert_rows(table, &page)?;

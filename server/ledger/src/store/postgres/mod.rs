@@ -14,7 +14,8 @@ use postgres::types::{ToSql, Type};
 use postgres::{Client, Config, Row, Statement};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
-use super::sql::{CLOSING_TIME, Cell, Cells, Param, Sql, Transaction};
+use super::sql::{CLOSING_TIME, Cell, Cells, Insert, Param, Sql, Transaction};
+use super::tables::placeholders;
 use crate::error::{Error, Result, internal};
 
 /// Every statement is written for an index, and a plan made while a table was small would keep scanning it.
@@ -95,6 +96,18 @@ fn bound<'a>(params: &'a [Param]) -> Vec<&'a (dyn ToSql + Sync)> {
     params.iter().map(one).collect()
 }
 
+/// One column of `rows`, as an array.
+fn column<'a>(rows: &[Vec<Param<'a>>], at: usize) -> Box<dyn ToSql + Sync + 'a> {
+    let (mut numbers, mut blobs) = (Vec::<i64>::new(), Vec::<&'a [u8]>::new());
+    for param in rows.iter().filter_map(|row| row.get(at)) {
+        match *param {
+            Param::Int(number) => numbers.push(number),
+            Param::Bytes(bytes) => blobs.push(bytes),
+        }
+    }
+    if blobs.is_empty() { Box::new(numbers) } else { Box::new(blobs) }
+}
+
 fn cells(row: &Row) -> Result<Cells> {
     let cell = |(at, column): (usize, &postgres::Column)| {
         let cell = match *column.type_() {
@@ -109,10 +122,15 @@ fn cells(row: &Row) -> Result<Cells> {
 
 impl Connection {
     fn prepare(&self, statement: &str, params: &[Param]) -> Result<Statement> {
+        self.prepare_as(statement, params, Type::INT8, Type::BYTEA)
+    }
+
+    /// With the type `int` for each of `params` that is a number, and `bytes` for the others.
+    fn prepare_as(&self, statement: &str, params: &[Param], int: Type, bytes: Type) -> Result<Statement> {
         if let Some(prepared) = self.prepared.borrow().get(statement) {
             return Ok(prepared.clone());
         }
-        let types = params.iter().map(|param| if matches!(param, Param::Int(_)) { Type::INT8 } else { Type::BYTEA });
+        let types = params.iter().map(|param| if matches!(param, Param::Int(_)) { int.clone() } else { bytes.clone() });
         let prepared = self.client.borrow_mut().prepare_typed(statement, &types.collect::<Vec<_>>())?;
         self.prepared.borrow_mut().insert(statement.to_owned(), prepared.clone());
         Ok(prepared)
@@ -136,6 +154,17 @@ impl Sql for Connection {
     fn query(&self, statement: &str, params: &[Param]) -> Result<Vec<Cells>> {
         let prepared = self.prepare(statement, params)?;
         self.client.borrow_mut().query(&prepared, &bound(params))?.iter().map(cells).collect()
+    }
+
+    fn insert(&self, insert: &Insert, rows: &[Vec<Param>]) -> Result<()> {
+        let Some(first) = rows.first() else { return Ok(()) };
+        let arrays = placeholders(0..first.len());
+        let statement = format!("INSERT INTO {} SELECT * FROM unnest{arrays} {}", insert.table, insert.conflict);
+        let prepared = self.prepare_as(&statement, first, Type::INT8_ARRAY, Type::BYTEA_ARRAY)?;
+        let columns: Vec<_> = (0..first.len()).map(|at| column(rows, at)).collect();
+        let params: Vec<&(dyn ToSql + Sync)> = columns.iter().map(|column| &**column as &(dyn ToSql + Sync)).collect();
+        self.client.borrow_mut().execute(&prepared, &params)?;
+        Ok(())
     }
 
     fn has_table(&self, name: &str) -> Result<bool> {

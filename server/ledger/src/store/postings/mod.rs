@@ -2,14 +2,26 @@
 //!
 //! A key is stored as 64 bits of its hash. A collision can only add entries, so callers check what they fetch.
 
-use std::ops::Range;
+mod block;
+mod compare;
+mod levels;
+#[cfg(test)]
+mod tests;
 
+use std::collections::BTreeSet;
+use std::ops::{Range, RangeInclusive};
+
+use block::Posted;
 use lineage_proof::log::Digest;
+use lineage_proof::record::Status;
 use lineage_proof::value::RowKey;
 use lineage_rules::engine::{Key, Side};
 
 use super::Db;
 use crate::error::Result;
+
+/// The largest number that both engines store.
+const LAST_ENTRY: u64 = i64::MAX as u64;
 
 /// Where a variant holds a `&str` first, that is the domain.
 #[derive(Clone, Copy, Debug)]
@@ -46,11 +58,62 @@ pub enum Posting<'a> {
         entity: &'a str,
         id: &'a str,
     },
+    Intent(&'a str, &'a str),
+    /// As it was logged, so never `reversed`.
+    Status(&'a str, Status),
+    /// The records with a reason or a failed check of this name.
+    Reason(&'a str, &'a str),
+    /// By the whole second. One clock's keys are in the order of time, so a period is one range of them.
+    Second(&'a str, Clock, i64),
     /// The erasures that destroyed parts of an entry.
     Erased(u64),
     Record(Digest),
     EntryHash(Digest),
     World(Digest),
+}
+
+/// One of an envelope's two times.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Clock {
+    At,
+    Logged,
+}
+
+/// A transaction's own postings. They are stored as it commits, all in one merge.
+#[derive(Default)]
+pub(super) struct NewPostings {
+    all: BTreeSet<Posted>,
+    /// Each that came or went, in order, so that a job can be undone.
+    changes: Vec<Posted>,
+}
+
+impl NewPostings {
+    pub fn changes(&self) -> usize {
+        self.changes.len()
+    }
+
+    /// Undoes all but the first `changes`.
+    pub fn go_back_to(&mut self, changes: usize) {
+        for posted in self.changes.drain(changes..) {
+            if !self.all.remove(&posted) {
+                self.all.insert(posted);
+            }
+        }
+    }
+
+    fn add(&mut self, posted: Posted) {
+        if self.all.insert(posted) {
+            self.changes.push(posted);
+        }
+    }
+
+    fn remove(&mut self, going: &BTreeSet<Posted>) {
+        for posted in going {
+            if self.all.remove(posted) {
+                self.changes.push(*posted);
+            }
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -102,6 +165,12 @@ impl Posting<'_> {
                 short_hash(&["term", domain, entity, name, term].map(str::as_bytes))
             }
             Self::Cased { domain, entity, id } => short_hash(&["cased", domain, entity, id].map(str::as_bytes)),
+            Self::Intent(domain, intent) => short_hash(&["intent", domain, intent].map(str::as_bytes)),
+            Self::Status(domain, status) => short_hash(&["status", domain, status.name()].map(str::as_bytes)),
+            Self::Reason(domain, reason) => short_hash(&["reason", domain, reason].map(str::as_bytes)),
+            Self::Second(domain, clock, second) => {
+                (short_hash(&[b"second", domain.as_bytes(), &[clock as u8]]) / 2).saturating_add(second)
+            }
             Self::Erased(entry) => short_hash(&[b"erased", &entry.to_be_bytes()]),
             Self::Record(digest) => short_hash(&[b"record", &digest.0]),
             Self::EntryHash(digest) => short_hash(&[b"entry", &digest.0]),
@@ -112,22 +181,58 @@ impl Posting<'_> {
 
 impl Db {
     pub fn post(&self, posting: Posting, entry: u64) -> Result<()> {
-        self.sql
-            .run("INSERT INTO postings VALUES ($1, $2) ON CONFLICT DO NOTHING", &[posting.key().into(), entry.into()])
-            .map(drop)
+        self.new_postings.borrow_mut().add((posting.key(), entry));
+        self.sql.check()
+    }
+
+    /// Takes postings out of every level.
+    pub fn unpost<'a>(&self, postings: impl IntoIterator<Item = (Posting<'a>, u64)>) -> Result<()> {
+        let going: BTreeSet<Posted> = postings.into_iter().map(|(posting, entry)| (posting.key(), entry)).collect();
+        self.new_postings.borrow_mut().remove(&going);
+        self.remove_postings(&Vec::from_iter(going))
+    }
+
+    pub(super) fn store_new_postings(&self) -> Result<()> {
+        self.store_postings(&Vec::from_iter(self.new_postings.take().all))
+    }
+
+    /// The first `limit`, in the order of their keys and then their entries, or against it.
+    fn postings_in(&self, span: RangeInclusive<Posted>, order: Order, limit: usize) -> Result<Vec<u64>> {
+        if span.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut found = self.stored_postings(&span, order, limit)?;
+        let new = self.new_postings.borrow();
+        match order {
+            Order::Oldest => found.extend(new.all.range(span).take(limit)),
+            Order::Newest => found.extend(new.all.range(span).rev().take(limit)),
+        }
+        found.sort();
+        found.dedup();
+        if order == Order::Newest {
+            found.reverse();
+        }
+        found.truncate(limit);
+        self.sql.count_postings(found.len());
+        Ok(found.into_iter().map(|(_, entry)| entry).collect())
     }
 
     pub fn posted_within(&self, posting: Posting, range: Range<u64>, order: Order, limit: usize) -> Result<Vec<u64>> {
-        let statement = match order {
-            Order::Oldest => {
-                "SELECT entry FROM postings WHERE key = $1 AND entry >= $2 AND entry < $3 ORDER BY entry LIMIT $4"
-            }
-            Order::Newest => {
-                "SELECT entry FROM postings WHERE key = $1 AND entry >= $2 AND entry < $3 ORDER BY entry DESC LIMIT $4"
-            }
-        };
-        let params = [posting.key().into(), range.start.into(), range.end.into(), (limit as u64).into()];
-        self.sql.query(statement, &params)?.iter().map(|row| row.index(0)).collect()
+        let key = posting.key();
+        let Some(last) = range.end.min(LAST_ENTRY).checked_sub(1) else { return Ok(Vec::new()) };
+        self.postings_in((key, range.start)..=(key, last), order, limit)
+    }
+
+    /// The entries of a period, in the order of their time.
+    pub fn posted_during(
+        &self,
+        domain: &str,
+        clock: Clock,
+        seconds: RangeInclusive<i64>,
+        limit: usize,
+    ) -> Result<Vec<u64>> {
+        let key = |second: &i64| Posting::Second(domain, clock, *second).key();
+        self.postings_in((key(seconds.start()), 0)..=(key(seconds.end()), LAST_ENTRY), Order::Oldest, limit)
     }
 
     /// All of them, oldest first.

@@ -1,1 +1,0 @@
--- No table changes. The postings gain the words of personal values, and the rows whose ids have capitals.
