@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
-import { Site } from "../harness/lineage.ts";
+import { readProject, ROOT, Site } from "../harness/lineage.ts";
 
 const site = new Site().addDomain(`
 domain: shop
@@ -111,4 +111,13 @@ test("`language show` gives a whole file, and `language check` names what a file
   assert.equal(status, 0);
   assert.match(stdout, /^it leaves \d+ in English: .*\bverified\b/);
   assert.match(stderr, /it\.ftl:2: no message is called `unknwn-id`.*it writes numbers or dates as English does/s);
+});
+
+test("a translated domain's sentence gives a constant's value without its name", async () => {
+  const lender = new Site().addDomain(readProject("examples/loans.yaml"));
+  lender.ok("import", "proposals", join(ROOT, "public/demo/loans.proposals.jsonl"), "--domain", "loans");
+  const [served, token] = [await lender.serve(), lender.token("loans", "applicant", "lucia")];
+  const told = async (lang: string) => (await served.get(`/api/agent/loans/decisions?effectId=lucia-1&lang=${lang}`, token)).json.lineage[0].explanation.join(" ");
+  assert.match(await told("en"), /times the max share \(0\.35\), which makes €507\.50/);
+  assert.match(await told("de"), /mal 0,35, also 507,50/);
 });

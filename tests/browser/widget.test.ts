@@ -44,6 +44,8 @@ async function embed(elements: string[], { at = origin, type = "" } = {}): Promi
 }
 
 const heard = async (page: Page, count: number) => (await page.waitForFunction((n) => heard.length >= n && heard, count)).jsonValue();
+/** A first screen tells the verdict too, so this waits for the whole of `count` widgets. */
+const whole = (page: Page, count: number) => page.locator(".widget > .verdict > details").nth(count - 1).waitFor();
 const score = async (value: number) => (await server.post("/api/agent/deals/exec/score_deal", support, { params: { deal: "deal_42", score: value } })).json;
 
 before(async () => {
@@ -58,6 +60,7 @@ after(() => host.close().closeAllConnections());
 test("two widgets verify, keep their look, and one click acts once", async () => {
   const page = await embed([row, `domain="deals" effect="e7" token="${customer}"`]);
   assert.deepEqual(await heard(page, 2), ["lineage-verdict verified", "lineage-verdict verified"]);
+  await whole(page, 2);
   await page.getByText("The work is not finished yet.").nth(1).waitFor();
   const look = await page.locator(".outcome").evaluate((element) => {
     const { color, fontSize, fontStyle, letterSpacing } = getComputedStyle(element.closest(".widget"));
@@ -212,7 +215,7 @@ test("windows of widgets hold one stream between them, so a later window loads a
 
 test("colours that the page leaves unset suit those that it sets, and at 240 px no word is broken", async () => {
   const page = await embed([row, `domain="deals" effect="e19" token="${customer}" lang="de"`]);
-  await heard(page, 2);
+  await whole(page, 2);
   await page.locator("lineage-view").evaluateAll((all) => all.forEach((one) => one.shadowRoot.querySelectorAll("details").forEach((it) => (it.open = true))));
   const themes = [
     ["dark", { background: "#14161c", text: "#fff" }],

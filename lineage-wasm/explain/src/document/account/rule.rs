@@ -222,6 +222,8 @@ impl<'a> Teller<'a> {
             Node::Literal(_) | Node::List(_) | Node::Record(_) => return phrase,
             Node::Negate(inner) if matches!(inner.node, Node::Literal(_)) => return phrase,
             _ if self.within.is_some() || counted_span(expr).is_some() => return phrase,
+            // A constant has no label, so its name would be the one word left untranslated.
+            Node::Constant(_) if expr.kind == Type::Number && self.is_translation() => return self.value(expr, unit),
             // After the phrase, a time would read as that of its last words: "before the decision (21 April)".
             Node::Binary(..) if is_moment(expr) => "with-moment",
             // These phrases end in a value of their own, which a second pair of brackets would run into.
@@ -238,6 +240,12 @@ impl<'a> Teller<'a> {
             return phrase;
         }
         format!("{}{ASIDE_END}", self.say(id, &[("a", &phrase), ("b", &self.value(expr, unit))]))
+    }
+
+    /// Whether the domain is read in another of its languages than the one that it falls back on.
+    fn is_translation(self) -> bool {
+        let title = &self.reading.domain.title;
+        self.words.pick(title) != title.get("en")
     }
 
     fn has_value(self, expr: &Expr) -> bool {
