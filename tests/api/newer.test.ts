@@ -9,6 +9,7 @@ import { promisify } from "node:util";
 import { type Bundle, readBundle, writeBundle } from "../harness/bundle.ts";
 import { BINARY, ENGINE, type Json, type Server, Site } from "../harness/lineage.ts";
 import { mock } from "../harness/net.ts";
+import { unposting } from "../harness/postings.ts";
 import { nothingNewer } from "../verifier/page.ts";
 import { fetchBundles, verify } from "../verifier/verify.ts";
 
@@ -153,7 +154,7 @@ test("a false revision that the server signs fails both verifiers", async () => 
   const [customer, auditor, live] = [own.token("deals", "customer", "user_x"), own.token("deals", "auditor", "audrey"), await own.serve()];
   await live.post("/api/agent/deals/appeal", customer, { effectId: "e29", statement: "I was away" });
   // The index finds a decision by its postings, so now the appeal is counted in no cell.
-  own.sql("DELETE FROM postings WHERE entry = 29");
+  own.sql(unposting(own, 29));
   await nextSecond();
   const { status, stderr } = own.run("verify", live.url, "--token", auditor);
   assert.match(stderr, /Nothing newer fails at entry 32: revision \d+ of the index is false/);

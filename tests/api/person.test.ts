@@ -3,11 +3,11 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { sha256 } from "../harness/bundle.ts";
 import { apply, cards, join, line, many } from "../harness/cards.ts";
 import type { Json } from "../harness/lineage.ts";
 import { documented, shell } from "../harness/manual.ts";
 import { pdftotext } from "../harness/pdf.ts";
+import { postedUnder } from "../harness/postings.ts";
 import { tracesIn } from "../harness/traces.ts";
 import { unzip } from "../harness/zip.ts";
 
@@ -132,10 +132,7 @@ test("a copy goes only to those who could read as its user", async () => {
 });
 
 /** How many entries the store posts under a word of a customer's name. */
-function posted(term: string): number {
-  const pieces = ["term", "cards", "Customer", "name", term].flatMap((piece) => [Buffer.of(piece.length), piece]);
-  return Number(site.sql(`SELECT count(*) FROM postings WHERE key = ${sha256(...pieces).readBigInt64BE()}`));
-}
+const posted = (term: string): number => postedUnder(site, "term", "cards", "Customer", "name", term);
 
 test("one erasure reaches every domain, and empties the index", async () => {
   const NAMES = /Müller-Weiß|ller-Wei|Anna Keller|Zorya/;

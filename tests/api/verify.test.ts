@@ -83,9 +83,15 @@ test("an edit to a stored record is named by its entry", () => {
   for (const [column, from, to, claim] of [["parts", "acc_anna", "acc_anne", "Intact"], ["body", "rejected", "referred", "Logged"]]) {
     const edited = new Site().tell("invest");
     assert.match(edited.ok("verify", edited.data), /Replayed +holds/);
-    const stored = edited.sql(`SELECT ${ENGINE === "postgres" ? `encode(${column}, 'hex')` : `hex(${column})`} FROM entries WHERE entry = 11`);
-    const changed = Buffer.from(Buffer.from(stored, "hex").toString("latin1").replaceAll(from, to), "latin1");
-    edited.sql(`UPDATE entries SET ${column} = x'${changed.toString("hex")}' WHERE entry = 11`);
+    const stored = (name: string, row: string) => edited.sql(`SELECT ${ENGINE === "postgres" ? `encode(${name}, 'hex')` : `hex(${name})`} FROM ${row}`);
+    const changed = (hex: string) => Buffer.from(Buffer.from(hex, "hex").toString("latin1").replaceAll(from, to), "latin1").toString("hex");
+    let edit = changed(stored(column, "entries WHERE entry = 11"));
+    if (column === "body") {
+      // The status is in the shape that the second byte names. This entry is given a shape of its own.
+      edited.sql(`INSERT INTO shapes VALUES (127, x'${changed(stored("shape", `shapes WHERE number = ${parseInt(edit.slice(2, 4), 16)}`))}')`);
+      edit = `807f${edit.slice(4)}`;
+    }
+    edited.sql(`UPDATE entries SET ${column} = x'${edit}' WHERE entry = 11`);
     const { status, stderr } = edited.run("verify", edited.data);
     assert.equal(status, 3);
     assert.match(stderr, new RegExp(`${claim} fails at entry 11`));

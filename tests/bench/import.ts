@@ -3,14 +3,23 @@
 
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { logOf } from "./logs.ts";
-import { shown, target } from "./measure.ts";
+import { type Log, logOf, releasedLogs } from "./logs.ts";
+import { growth, shown, target } from "./measure.ts";
+
+const storedEach = ({ site, size }: Log): number => readdirSync(site.data).reduce((sum, name) => sum + statSync(join(site.data, name)).size, 0) / size;
+
+function figures(log: Log): string {
+  const { size, imported } = log;
+  return `${shown(size)}: ${shown(imported.ms / 1000)} s, ${shown((1000 * size) / imported.ms)} a second, ${shown(storedEach(log))} bytes a decision stored`;
+}
 
 export function importing(sizes: number[]): void {
-  for (const size of sizes) {
-    const { site, imported: { ms, peak, stdout } } = logOf(size);
-    const stored = readdirSync(site.data).reduce((sum, name) => sum + statSync(join(site.data, name)).size, 0);
-    console.log(`${shown(size)}: ${shown(ms / 1000)} s, ${shown((1000 * size) / ms)} a second, ${shown(stored / size)} bytes a decision stored. ${stdout.trim()}`);
-    target(`the import's peak memory at ${shown(size)}`, peak, "at most", 200, "MB");
+  const logs = sizes.map(logOf);
+  for (const log of logs) {
+    console.log(`${figures(log)}. ${log.imported.stdout.trim()}`);
+    target(`the import's peak memory at ${shown(log.size)}`, log.imported.peak, "at most", 200, "MB");
+    target(`stored for a decision at ${shown(log.size)}`, storedEach(log), "at most", 900, "bytes");
   }
+  growth("the import's cost for a decision", sizes, logs.map(({ imported, size }) => imported.ms / size), 1.5);
+  for (const log of releasedLogs(sizes)) console.log(`Release 0.1.0 at ${figures(log)}`);
 }

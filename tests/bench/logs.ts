@@ -3,11 +3,12 @@
 // records lie far apart, as they do in life. Effect ids are hashes, so that they do not compress or sort well.
 
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { appendFileSync, cpSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { type Json, readProject, type Server, Site } from "../harness/lineage.ts";
-import { type Measured, measured } from "./measure.ts";
+import { type Json, readProject, ROOT, type Server, Site } from "../harness/lineage.ts";
+import { type Measured, measured, RELEASE } from "./measure.ts";
 
 export const HISTORY = 50;
 export const AGENTS = 20;
@@ -16,6 +17,11 @@ const START = Date.UTC(2025, 0, 6);
 const HOUR = 3_600_000;
 const NAMES = "Anna Ben Chloé Deniz Elif Femi Greta Hugo Ines Jonas Keller Lindqvist Moreau Novak Okafor Petrov".split(" ");
 
+const DOMAIN = "public/demo/invest.yaml";
+/** The release imports more slowly as a log grows, so it is given none that is larger. */
+const LARGEST_RELEASED = 1_000_000;
+
+const asReleased = (path: string): string => execFileSync("git", ["show", `1fd881f:${path}`], { cwd: ROOT, encoding: "utf8" });
 const draw = (account: number, step: number): Buffer => createHash("sha256").update(`invest ${account} ${step}`).digest();
 export const effectOf = (account: number, step: number): string => draw(account, step).toString("hex", 0, 8);
 export const accountOf = (account: number): string => `acc_${account}`;
@@ -50,14 +56,15 @@ export function* history(accounts: number, steps: number): Generator<Json> {
 }
 
 export class Log {
-  readonly site: Site = new Site();
+  readonly site: Site;
   readonly imported: Measured;
   readonly key: string;
   readonly auditor: string;
   readonly size: number;
 
   /** With `kept`, the import is made once into that folder, and later runs copy it and report its figures. */
-  constructor(lines: Iterable<Json>, kept?: string) {
+  constructor(lines: Iterable<Json>, kept?: string, site: Site = new Site()) {
+    this.site = site;
     if (kept && existsSync(`${kept}.json`)) {
       ({ size: this.size, imported: this.imported } = JSON.parse(readFileSync(`${kept}.json`, "utf8")));
       cpSync(kept, this.site.data, { recursive: true });
@@ -71,7 +78,7 @@ export class Log {
   }
 
   private take(lines: Iterable<Json>): [number, Measured] {
-    this.site.addDomain(readProject("public/demo/invest.yaml"));
+    this.site.addDomain(this.site.binary === RELEASE ? asReleased(DOMAIN) : readProject(DOMAIN));
     const file = this.site.write("proposals.jsonl", "");
     let [text, size] = ["", 0];
     for (const line of lines) {
@@ -110,13 +117,22 @@ export async function servingAll<T>(logs: Log[], work: (servers: Server[]) => Pr
   }
 }
 
-const logs = new Map<number, Log>();
+const logs = new Map<string, Log>();
 
 /** Imported on first use. */
-export function logOf(size: number): Log {
-  const kept = process.env.LINEAGE_BENCH_LOGS && resolve(process.env.LINEAGE_BENCH_LOGS, `${size}`);
-  const log = logs.get(size) ?? new Log(history(size / HISTORY, HISTORY), kept);
+function named(name: string, size: number, binary?: string): Log {
+  const kept = process.env.LINEAGE_BENCH_LOGS && resolve(process.env.LINEAGE_BENCH_LOGS, name);
+  const log = logs.get(name) ?? new Log(history(size / HISTORY, HISTORY), kept, new Site(undefined, binary));
   assert.equal(log.size, size);
-  logs.set(size, log);
+  logs.set(name, log);
   return log;
+}
+
+export function logOf(size: number): Log {
+  return named(`${size}`, size);
+}
+
+/** The same histories, as release 0.1.0 stores and serves them. None unless it is a peer. */
+export function releasedLogs(sizes: number[]): Log[] {
+  return sizes.filter((size) => RELEASE && size <= LARGEST_RELEASED).map((size) => named(`released-${size}`, size, RELEASE));
 }

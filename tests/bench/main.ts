@@ -10,15 +10,19 @@ import { download } from "./download.ts";
 import { erasure } from "./erasure.ts";
 import { exec } from "./exec.ts";
 import { exportCsv } from "./export.ts";
+import { filters } from "./filters.ts";
 import { firstLoad } from "./first-load.ts";
 import { importing } from "./import.ts";
 import { longRow } from "./long-row.ts";
 import { missed, runScript, stopwatch } from "./measure.ts";
 import { neighbours } from "./neighbours.ts";
 import { newer } from "./newer.ts";
+import { opa } from "./opa.ts";
 import { pages } from "./pages.ts";
 import { peers } from "./peers.ts";
+import { postgres } from "./postgres.ts";
 import { replay } from "./replay.ts";
+import { row } from "./row.ts";
 import { staff } from "./staff.ts";
 import { tables } from "./tables.ts";
 import { walk } from "./walk.ts";
@@ -32,15 +36,19 @@ const SECTIONS: Record<string, Section> = {
   pages,
   staff,
   replay,
+  row,
   walk,
   peers,
   "audit-page": auditPage,
   export: exportCsv,
   // These change the logs, so they follow all that read them.
+  filters,
   erasure,
   newer,
   "long-row": longRow,
   exec,
+  opa,
+  postgres,
   neighbours,
   tables,
   "first-load": firstLoad,

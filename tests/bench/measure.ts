@@ -2,11 +2,14 @@
 
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { Agent, type IncomingMessage, request } from "node:http";
 import { fileURLToPath } from "node:url";
-import { BINARY, type Site } from "../harness/lineage.ts";
+import type { Site } from "../harness/lineage.ts";
 
 export const missed: string[] = [];
+/** The binary of release 0.1.0, if it is to run as a peer. */
+export const RELEASE: string | undefined = process.env.LINEAGE_RELEASE_BIN || undefined;
 
 export function shown(figure: number): string {
   return figure.toLocaleString("en", figure >= 100 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 3 });
@@ -35,6 +38,12 @@ export function growth(what: string, sizes: number[], costs: number[], bound: nu
 export function stopwatch(): () => number {
   const start = performance.now();
   return () => performance.now() - start;
+}
+
+/** All that a process has had so far, in all its threads. Linux counts it in hundredths. */
+export function processorSeconds(pid: number): number {
+  const [user, system] = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ").slice(11, 13).map(Number);
+  return (user + system) / 100;
 }
 
 /** The median of each case. They take turns, so that drift falls on all alike. The first `warm` rounds are not counted. */
@@ -69,7 +78,7 @@ export interface Measured {
 
 /** Runs a verb, which must succeed. */
 export function measured(site: Site, ...args: string[]): Measured {
-  return JSON.parse(python(MEASURE, [BINARY, ...args], site.env));
+  return JSON.parse(python(MEASURE, [site.binary, ...args], site.env));
 }
 
 export async function runScript(file: URL, args: number[]): Promise<void> {

@@ -13,6 +13,7 @@ import { Lender } from "../harness/lender.ts";
 import { BINARY, type Json, readProject, type Run, type Server, Site } from "../harness/lineage.ts";
 import { mock } from "../harness/net.ts";
 import { Signer, textOf } from "../harness/notes.ts";
+import { unposting } from "../harness/postings.ts";
 import { tracesIn } from "../harness/traces.ts";
 import { until } from "../harness/wait.ts";
 import { claimOf, startWitness, witnessed } from "../harness/witness.ts";
@@ -335,7 +336,7 @@ test("a false revision is proved by the domain's evidence", async () => {
   watched.round();
   await watched.post("appeal", "customer", "user_x", { effectId: "e29", statement: "I was away" });
   // The index finds a decision by its postings, so now the appeal is counted in no cell.
-  watched.site.sql("DELETE FROM postings WHERE entry = 29");
+  watched.site.sql(unposting(watched.site, 29));
   await sleep(1010 - (Date.now() % 1000));
   assertExits(watched.site.run(...watched.args(), "--once"), 3, /of the index is false[^]*fault-deals\.evidence proves it/);
   await watched.server.stop();

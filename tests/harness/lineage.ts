@@ -60,9 +60,11 @@ export class Site {
   readonly folder: string = newFolder();
   readonly data: string = join(this.folder, "data");
   readonly env: NodeJS.ProcessEnv = { ...process.env, LINEAGE_DATA: this.data };
+  readonly binary: string;
 
   /** `database` is a PostgreSQL URL, or null for SQLite. */
-  constructor(database: string | null = ENGINE === "postgres" ? newDatabase() : null) {
+  constructor(database: string | null = ENGINE === "postgres" ? newDatabase() : null, binary: string = BINARY) {
+    this.binary = binary;
     this.env.LINEAGE_DATABASE = database ?? undefined;
     if (database) databases.set(this.data, database);
   }
@@ -75,7 +77,7 @@ export class Site {
   }
 
   run(...args: string[]): Run {
-    return spawnSync(BINARY, args, { cwd: this.folder, env: this.env, encoding: "utf8", maxBuffer: 1 << 30 });
+    return spawnSync(this.binary, args, { cwd: this.folder, env: this.env, encoding: "utf8", maxBuffer: 1 << 30 });
   }
 
   /** Runs a verb that must succeed, and gives what it printed. */
@@ -130,7 +132,7 @@ export class Site {
   /** Starts a verb that serves, on a free port unless one is named. It never outlives the tests. */
   async start(...args: string[]): Promise<Server> {
     const listen = args.includes("--listen") ? [] : ["--listen", "127.0.0.1:0"];
-    const child = spawn(BINARY, [...args, ...listen], { cwd: this.folder, env: this.env });
+    const child = spawn(this.binary, [...args, ...listen], { cwd: this.folder, env: this.env });
     const server = new Server(child);
     children.add(child);
     for await (const line of createInterface(child.stdout)) {

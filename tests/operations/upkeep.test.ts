@@ -8,6 +8,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { sha256 } from "../harness/bundle.ts";
 import { BINARY, ENGINE, type Json, Site } from "../harness/lineage.ts";
+import { insertBlock, unposting } from "../harness/postings.ts";
 import { until } from "../harness/wait.ts";
 import { assertKept, Broker, times } from "./broker.ts";
 
@@ -98,14 +99,14 @@ test("a backup that is stopped leaves no copy behind, or none after the next", a
     assert.ok(!existsSync(join(site.folder, "backup")));
   };
   // Padding, so that there is a middle to stop in.
-  site.sql("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 400000) INSERT INTO postings SELECT 7, i FROM n");
+  site.sql("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 400000) INSERT INTO read_postings SELECT 7, i FROM n");
   for (const signal of ["SIGTERM", "SIGINT"] as const) {
     await stopMidway(signal);
     assert.deepEqual(drafts(), []);
   }
   await stopMidway("SIGKILL");
   assert.equal(drafts().length, 1);
-  site.sql("DELETE FROM postings WHERE key = 7");
+  site.sql("DELETE FROM read_postings WHERE key = 7");
   site.ok("backup", "backup");
   assert.deepEqual(drafts(), []);
 });
@@ -146,16 +147,19 @@ test("verify catches each edit to a derived table, and rebuild mends it", async 
   const edits = {
     "a row's value": `UPDATE rows SET data = (SELECT data FROM rows WHERE id = ${bytes("deal_42")}) WHERE id = ${bytes("acc_anna")}`,
     "a row removed": `DELETE FROM rows WHERE id = ${bytes("deal_42")}`,
-    "a posting removed": "DELETE FROM postings WHERE entry = 5 AND key = (SELECT max(key) FROM postings WHERE entry = 5)",
-    "a posting added": "INSERT INTO postings VALUES (7, 7)",
-    "no postings": "DELETE FROM postings",
+    "an entry's postings removed": () => unposting(site, 5),
+    "a posting added": insertBlock("0", [{ key: 2n ** 63n - 1n, entry: 7n }]),
+    "a block of postings misplaced": "UPDATE posting_blocks SET entry = entry + 1 WHERE key = (SELECT min(key) FROM posting_blocks)",
+    "a block of postings garbled": "UPDATE posting_blocks SET block = x'ffff' WHERE key = (SELECT min(key) FROM posting_blocks)",
+    "no postings": "DELETE FROM posting_blocks",
+    "no levels of postings": "DELETE FROM posting_levels",
     "a group emptied": "DELETE FROM members WHERE key = (SELECT min(key) FROM members)",
     "no cells": "DELETE FROM cells",
     "a tile": "UPDATE tiles SET hashes = x'00'",
   };
   for (const [name, edit] of Object.entries(edits)) {
     await t.test(name, () => {
-      site.sql(edit);
+      site.sql(typeof edit === "string" ? edit : edit());
       const { status, stderr, stdout } = site.run("verify", site.data);
       assert.equal(status, 3);
       assert.match(stdout + stderr, /derived tables differ[^]*lineage rebuild/);
@@ -171,6 +175,7 @@ test("verify catches each edit to a derived table, and rebuild mends it", async 
 test("rebuild does not cover up an edit to the log", async (t) => {
   const edits = {
     "parts swapped": "UPDATE entries SET parts = (SELECT parts FROM entries WHERE entry = 1) WHERE entry = 2",
+    "a shape removed": "DELETE FROM shapes WHERE number = (SELECT max(number) FROM shapes)",
     "the last entry removed": "DELETE FROM entries WHERE entry = 3",
     "an entry added": "INSERT INTO entries SELECT 4, leaf, body, parts FROM entries WHERE entry = 2",
     "an entry repeated": "DELETE FROM entries WHERE entry = 3; INSERT INTO entries SELECT 3, leaf, body, parts FROM entries WHERE entry = 2",
@@ -200,7 +205,7 @@ test("the derived tables check out after appeals, reviews and erasures, and a re
   site.ok("verify", site.data);
   const answers = () => Promise.all(["decisions", "world", "reviews"].map(async (route) => (await server.get(`/api/agent/invest/${route}`, clerk)).text));
   const before = await answers();
-  site.sql("DELETE FROM rows; DELETE FROM members; DELETE FROM postings");
+  site.sql("DELETE FROM rows; DELETE FROM members; DELETE FROM posting_blocks");
   site.ok("rebuild");
   site.ok("verify", site.data);
   assert.deepEqual(await answers(), before);
