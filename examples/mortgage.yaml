@@ -1,6 +1,6 @@
 # A mortgage policy for the columns of the Boston HMDA data (Munnell, Tootell, Browne and McEneaney, 1996).
 # The policy is ours, written for this example. The data records no reasons, and no lender is known to have used these
-# rules or thresholds. docs/intake.md has the command that runs the data through it.
+# rules or thresholds. docs/import.md has the command that runs the data through it.
 domain: mortgage
 title: Example mortgage policy (ours, not any lender's)
 timezone: America/New_York

@@ -1,14 +1,15 @@
 import assert from "node:assert/strict";
 import { spawn, spawnSync } from "node:child_process";
+import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { createServer, request } from "node:http";
 import { join } from "node:path";
 import { buffer, json } from "node:stream/consumers";
-import { test } from "node:test";
+import { type TestContext, test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { assertCovers } from "../harness/covers.ts";
-import type { Json } from "../harness/lineage.ts";
-import { documented } from "../harness/manual.ts";
+import type { Json, Site } from "../harness/lineage.ts";
+import { addressedTo, documented } from "../harness/manual.ts";
 import { listen } from "../harness/net.ts";
 import { until } from "../harness/wait.ts";
 import { decisions, opened } from "./support.ts";
@@ -19,6 +20,31 @@ decision := {"allow": count(reasons) == 0, "reasons": reasons}
 `;
 
 const skip = spawnSync("opa", ["version"]).error !== undefined && "opa is not installed";
+
+const CONFIG = documented("docs/opa.md", "decision_logs");
+
+/** Starts OPA, and gives the way to ask for a rule of the package `refunds`. */
+async function startOpa(t: TestContext, site: Site, token: string, config: string, ...policies: string[]) {
+  const socketPath = join(site.folder, "opa.sock");
+  const flags = ["--server", "--addr", `unix://${socketPath}`, "--skip-version-check", "-c", site.write("opa.yaml", config)];
+  const files = policies.map((policy, at) => site.write(`${at}.rego`, policy));
+  const opa = spawn("opa", ["run", ...flags, ...files], { env: { PATH: process.env.PATH, LINEAGE_TOKEN: token }, stdio: "ignore" });
+  t.after(() => opa.kill("SIGKILL"));
+  const send = async (method: string, path: string, body?: string): Promise<Json> =>
+    json((await once(request({ socketPath, method, path }).end(body), "response"))[0]);
+  await until(() => send("GET", "/health").catch(() => null));
+  return (rule: string, input: Json): Promise<Json> => send("POST", `/v1/data/refunds/${rule}`, JSON.stringify({ input }));
+}
+
+/** The records of these answers of OPA, once all have arrived. */
+async function recordsOf(site: Site, answers: Json[]): Promise<Json[]> {
+  const items = await until(() => [decisions(site, "authz")].find((all) => all.length === answers.length));
+  return answers.map((answer) => items.find((item) => item.params.decision_id === answer.decision_id));
+}
+
+function nested(levels: number): Json {
+  return JSON.parse(`${"[".repeat(levels)}${"]".repeat(levels)}`);
+}
 
 test("a real OPA uploads its decisions, and a retried upload is stored once", { skip }, async (t) => {
   const { site, app } = opened("authz");
@@ -31,19 +57,9 @@ test("a real OPA uploads its decisions, and a retried upload is stored once", { 
     answers.push((await server.send(upload.url ?? "", undefined, { method: "POST", headers, body })).json);
     reply.writeHead(answers.length === 1 ? 503 : 200).end();
   });
-  const config = documented("docs/intake.md", "decision_logs").replace("http://127.0.0.1:7644", await listen(relay));
-  const socketPath = join(site.folder, "opa.sock");
-  const flags = ["--server", "--addr", `unix://${socketPath}`, "--skip-version-check", "-c", site.write("opa.yaml", config)];
-  const env = { PATH: process.env.PATH, LINEAGE_TOKEN: app };
-  const opa = spawn("opa", ["run", ...flags, site.write("refunds.rego", POLICY)], { env, stdio: "ignore" });
-  t.after(() => (opa.kill("SIGKILL"), relay.close().closeAllConnections()));
-  await once(opa, "spawn");
-
-  const ask = async (path: string, input: Json): Promise<Json> => {
-    const asking = request({ socketPath, method: "POST", path: `/v1/data/refunds/${path}` });
-    return json((await once(asking.end(JSON.stringify({ input })), "response"))[0]);
-  };
-  const refused = await until(() => ask("decision", { order: 1, customer: "c-17", amount: 420 }).catch(() => null));
+  t.after(() => relay.close().closeAllConnections());
+  const ask = await startOpa(t, site, app, CONFIG.replace("http://127.0.0.1:7644", await listen(relay)), POLICY);
+  const refused = await ask("decision", { order: 1, customer: "c-17", amount: 420 });
   await ask("decision", { order: 2, customer: "c-18", amount: 20 });
   await ask("nothing", {});
   const total = (key: string): number => answers.reduce((sum, answer) => sum + answer[key], 0);
@@ -54,11 +70,113 @@ test("a real OPA uploads its decisions, and a retried upload is stored once", { 
   assertCovers(items.toSorted((a, b) => Date.parse(a.at) - Date.parse(b.at) || a.entryIndex - b.entryIndex), [
     { intentId: "refunds/decision", status: "rejected", reasons, params: { decision_id: refused.decision_id } },
     { status: "confirmed", rows: [{ entity: "Order", id: "2" }] },
-    { status: "noted", reasons: [{ name: "undefined" }], rows: [{ entity: "Policy", id: "refunds/nothing" }] },
+    { status: "noted", reasons: [{ name: "undefined" }, { name: "no subject" }], rows: [{ entity: "Policy", id: "refunds/nothing" }] },
   ]);
   const customer = await server.get("/api/agent/authz/decisions", site.token("authz", "owner", "c-17"));
   assertCovers(customer.json.lineage, [{ status: "rejected", reasons }]);
   assert.doesNotMatch(customer.text, /"amount"/);
+});
+
+test("no event of a real OPA is too deep or too large, and each keeps its subject and its owner", { skip }, async (t) => {
+  const { site, app } = opened("authz");
+  const server = await site.serve();
+  const ask = await startOpa(t, site, app, addressedTo(server, CONFIG), POLICY);
+  // The third unpacks to 17 MiB, and the fourth is larger even when packed than any other route allows.
+  const loads = [nested(126), randomBytes(40_000).toString("hex"), "x".repeat(17 << 20), randomBytes(9 << 20).toString("base64"), null];
+  const answers: Json[] = [];
+  for (const [order, bulk] of loads.entries()) answers.push(await ask("decision", { bulk, order, customer: "c-17", amount: 420 }));
+  const items = await recordsOf(site, answers);
+  const reasons = [{ text: "The amount is over the limit." }];
+  assertCovers(items, loads.map((_, order) => ({ status: "rejected", reasons, rows: [{ entity: "Order", id: String(order) }] })));
+  assert.deepEqual(items.map((item) => "unparsed" in item.params.input), [true, false, true, true, false]);
+  assert.equal(items[1].params.input.bulk, loads[1]);
+  assert.ok(items[2].params.input.bytes > 17 << 20);
+  const own = await server.get("/api/agent/authz/decisions", site.token("authz", "owner", "c-17"));
+  assert.equal(own.json.lineage.length, 5);
+  await until(() => /kept as an excerpt/.test(server.log));
+});
+
+test("what a real OPA masks is said to be masked, and merges no rows", { skip }, async (t) => {
+  const masks = `package system.log
+mask contains "/result" if input.input.hide == "result"
+mask contains {"op": "upsert", "path": "/result/allow", "value": true} if input.input.hide == "allow"
+mask contains "/result/reasons" if input.input.hide == "reasons"
+mask contains {"op": "upsert", "path": "/input/order", "value": "***"} if input.input.hide == "order"
+mask contains {"op": "upsert", "path": "/input/customer", "value": "***"} if input.input.hide == "customer"
+mask contains "/input/amount" if input.input.hide == "amount"
+`;
+  const { site, app } = opened("authz");
+  const server = await site.serve();
+  const ask = await startOpa(t, site, app, addressedTo(server, CONFIG), `${POLICY}deny if input.amount > 100`, masks);
+  const answers: Json[] = [];
+  for (const [order, hide] of ["result", "allow", "reasons", "order", "order", "customer", "amount"].entries()) {
+    answers.push(await ask("decision", { hide, order, customer: "c-17", amount: 420 }));
+  }
+  answers.push(await ask("deny", { order: 7, customer: "c-17", amount: 420 }));
+  const [given, masked] = [{ text: "The amount is over the limit." }, { name: "masked" }];
+  assertCovers(await recordsOf(site, answers), [
+    { status: "noted", reasons: [{ name: "masked", text: "The result was masked before it was logged." }] },
+    { status: "noted", reasons: [given, masked] },
+    { status: "rejected", reasons: [masked] },
+    { status: "rejected", reasons: [given, masked], rows: [{ entity: "Order", id: `opa:${answers[3].decision_id}` }] },
+    { rows: [{ id: `opa:${answers[4].decision_id}` }] },
+    { reasons: [given, { text: "Whom this concerns was masked before it was logged." }] },
+    { status: "rejected", reasons: [given] },
+    { status: "confirmed" },
+  ]);
+  const seenBy = async (user: string): Promise<number> =>
+    (await server.get("/api/agent/authz/decisions", site.token("authz", "owner", user))).json.lineage.length;
+  assert.deepEqual([await seenBy("c-17"), await seenBy("***")], [7, 0]);
+  await until(() => /a rule named like `deny`.*outcome=not\(result\)/.test(server.log));
+});
+
+test("the manual's setting for a set of denials works in a real OPA", { skip }, async (t) => {
+  const { site, app } = opened("authz");
+  const config = CONFIG.replace(/ {2}resource: .*\n/, documented("docs/opa.md", "len(result)"));
+  const policy = `package refunds\ndeny contains "Too much." if input.amount > 100`;
+  const ask = await startOpa(t, site, app, addressedTo(await site.serve(), config), policy);
+  const items = await recordsOf(site, [await ask("deny", { amount: 420 }), await ask("deny", { amount: 20 })]);
+  assertCovers(items, [{ status: "rejected", reasons: [{ text: "Too much." }] }, { status: "confirmed" }]);
+});
+
+test("our log says why a real OPA's upload was refused", { skip }, async (t) => {
+  const { site, app } = opened("authz");
+  const server = await site.serve();
+  const ask = await startOpa(t, site, app, addressedTo(server, CONFIG).replace("input.order", "input.order+1"), POLICY);
+  await ask("decision", {});
+  await until(() => /an upload from OPA was refused.*`subject`.*percent-encoded/.test(server.log));
+});
+
+test("an event that the domain refuses, or that a setting cannot read, is stored and says so", async () => {
+  const site = opened("other").site.addDomain(`
+domain: d
+open: true
+roles: {app: {records: true}, auditor: {audits: true}}
+entities: {Order: {fields: {amount: number}}}
+intents: {pay: {params: {amount: number}}}`);
+  const [server, app] = [await site.serve(), site.token("d", "app", "opa")];
+  const outcome = "if(ends_with(path, 'deny'), not(result), len(result) = 0)";
+  const query = new URLSearchParams({ entity: "Order", subject: "input.id", owner: "input.user", outcome, pseudonyms: "true" });
+  const events = [
+    { path: "pay", input: { id: 1 }, result: [] },
+    { path: "p/deny", input: { id: 2, user: "u" }, result: true },
+    { path: "p", input: { id: "hash-3" }, masked: ["/input/id"], result: [], timestamp: "soon" },
+    { path: "p", input: { id: 4 }, result: ["x".repeat(600_000)] },
+    { path: "p", input: { id: 5, "$serde_json::private::Number": "1" }, result: [{ code: 1 }, 2] },
+    { path: "p", input: { id: 6 }, result: [], ...Object.fromEntries(Array.from({ length: 20 }, (_, at) => [at, "x".repeat(90_000)])) },
+  ].map((event, at) => ({ decision_id: `${at}`, ...event }));
+  const { json } = await server.post(`/api/agent/d/opa?${query}`, app, [...events, ...Array(21_000).fill(0)]);
+  assert.equal(json.taken, 6);
+  assert.deepEqual([json.setAside.length, json.setAside.at(-1)], [101, "and 20900 more"]);
+  const noOwner = { name: "no owner" };
+  assertCovers(decisions(site, "d"), [
+    { intentId: "opa/pay", status: "confirmed", reasons: [noOwner], rows: [{ id: "1" }] },
+    { status: "rejected", reasons: [{ name: "no subject" }], rows: [{ entity: "Policy", id: "p/deny" }] },
+    { rows: [{ id: "hash-3" }], params: { timestamp: "soon" } },
+    { status: "noted", reasons: [{ name: "no outcome" }, noOwner], params: { result: { bytes: 600_004 } } },
+    { status: "rejected", rows: [{ id: "5" }] },
+    { status: "confirmed", rows: [{ id: "6" }] },
+  ]);
 });
 
 test("settings name the outcome and reasons, and an odd event sinks no other", async () => {
@@ -73,16 +191,18 @@ test("settings name the outcome and reasons, and an odd event sinks no other", a
   ];
   const path = `/api/agent/d/opa?${new URLSearchParams({ outcome: "result.verdict = 'permit'", reasons: "result.why" })}`;
   const { json } = await server.post(path, app, gzipSync(JSON.stringify(events)));
-  assert.deepEqual(json, { taken: 3, skipped: 0, setAside: ["event 4: it has no `decision_id`"] });
+  assertCovers(json, { taken: 3, skipped: 0, setAside: ["event 4: it has no `decision_id`"] });
+  assert.match(json.warnings.join(), /^1 event: a part was too large, too deep or not text/);
   assertCovers(decisions(site, "d"), [
     { status: "rejected", reasons: [{ name: "limit", text: "Too much" }], ruleVersion: "shop@r41", at: events[0].timestamp },
     { status: "noted", reasons: [{ name: "error" }], params: { error: { message: "conflict" } } },
     { status: "confirmed", params: { input: { unparsed: '{"name":"\\ud800"}' } } },
   ]);
-  assertCovers((await server.post("/api/agent/d/opa", app, events)).json, { taken: 0, skipped: 3 });
+  const again = (await server.post("/api/agent/d/opa", app, events)).json;
+  assertCovers(again, { taken: 0, skipped: 3 });
+  assert.match(again.warnings.join(), /^2 events: the `decision_id` is already stored/);
 
   const refusals: [string, string | undefined, Json, number, RegExp][] = [
-    ["", app, gzipSync(`[${" ".repeat(17 << 20)}]`), 413, /unpacks to more than/],
     ["", app, gzipSync(JSON.stringify(events)).subarray(0, 60), 400, /not whole gzip/],
     ["", app, {}, 400, /array of events/],
     ["?subject=input.", app, [], 400, /`subject`/],

@@ -27,7 +27,7 @@ function provide(site: Site, name: string): Record<string, string>[] {
 test("BPIC 2012 goes in with one command, and a declined case reads in order", needsVectors, async () => {
   const site = new Site();
   const rows = provide(site, "bpic2012_first1000.csv");
-  assert.match(shell(site, documented("docs/intake.md", "bpic2012")), /^21902 taken \(550 of them rejections\), 0 already logged, 0 refused/m);
+  assert.match(shell(site, documented("docs/import.md", "bpic2012")), /^21902 taken \(550 of them rejections\), 0 already logged, 0 refused/m);
   const declined = rows.filter((row) => row.activity === "A_DECLINED").map((row) => row.case);
   const events = declined.map((id) => rows.filter((row) => row.case === id)).find((list) => list.length > 8) ?? [];
   const id = events[0].case;
@@ -46,7 +46,7 @@ test("the Boston applications are decided by our policy, with reasons, recourse,
   const site = new Site();
   const rows = provide(site, "boston_hmda.csv");
   symlinkSync(join(ROOT, "examples"), join(site.folder, "examples"));
-  assert.match(shell(site, documented("docs/intake.md", "boston_hmda")), /^2380 taken/m);
+  assert.match(shell(site, documented("docs/import.md", "boston_hmda")), /^2380 taken/m);
   const failures = (row: Record<string, string>, limit = 0.43): string[] =>
     Object.entries({
       affordable: Number(row.pirat) > limit,

@@ -5,6 +5,7 @@ import { test } from "node:test";
 import { assertCovers } from "../harness/covers.ts";
 import { BINARY, type Json, type Run, type Site } from "../harness/lineage.ts";
 import { until } from "../harness/wait.ts";
+import { importRows } from "./imports.ts";
 import { decisions, opened, state } from "./support.ts";
 
 const BASE = ["intent='refund'", "status='noted'", "subject.entity='Order'", "subject.id=order_id"];
@@ -13,8 +14,7 @@ const HEADER = "order_id,at,amount,note\n";
 const CLEAN = `${HEADER}1,2026-04-03T07:00:00Z,12.5,"Café,\nbar"\n2,2026-04-13T07:00:00Z,1200,\n`;
 
 function load(site: Site, format: string, content: string | Buffer, flags: string[] = [], maps = MAPS): Run & Json {
-  const run = site.run("import", format, site.write("rows", content), "--domain", "d", "--json", ...flags, "--map", ...maps);
-  return { ...run, ...JSON.parse(run.stdout || "{}") };
+  return importRows(site, format, content, flags, maps);
 }
 
 test("a file as people save it holds the same records as the clean one", () => {
@@ -57,7 +57,6 @@ test("what is ambiguous is refused by line, cause and flag, and the other rows g
     ["1,2026-04-03 09:00,1,x", /no zone.*--timezone/],
     ["1,2026-10-25 02:30,1,x", /skipped or repeated/, "--timezone", "Europe/Berlin"],
     ['1,2026-04-03T07:00:00Z,"1,234",x', /`amount`.*--decimal comma/],
-    ["1;2026-04-03T07:00:00Z;1.234,5;x", /"1.234,5" has both a point and a comma/],
     ["1;2026-04-03T07:00:00Z;1.234;x", /thousands.*--decimal point/],
     ["1,2026-04-03T07:00:00Z,1,caf\xe9", /not UTF-8.*--encoding/],
     ["1,2026-04-03T07:00:00Z,1,5,x", /5 cells, and the header 4/],

@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use lineage_ledger::error::{Error, Result, bad_request};
 use lineage_ledger::{Appended, Batch, Deferred, Ledger, Tried, json_bytes};
 use lineage_proof::record::Status;
+use lineage_proof::value::number;
 
 /// The most that is read ahead, and so the most that one commit holds.
 const BATCH: usize = 2_000;
@@ -46,6 +47,19 @@ pub struct Tally {
     pub left_out: u64,
     /// Wrong, and so not logged.
     pub refused: u64,
+    /// Of the items read, how many have a number that is rounded to fit its declared type.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub rounded: u64,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
+}
+
+/// Whether reading this as a number drops digits, as with a double that has more than 28 places.
+pub fn is_rounded(json: &serde_json::Value) -> bool {
+    let digits = json.as_number().map(serde_json::Number::as_str).or(json.as_str());
+    digits.is_some_and(|digits| number::parse(digits).is_err() && number::parse_sent(digits).is_ok())
 }
 
 impl std::fmt::Display for Tally {
@@ -54,7 +68,11 @@ impl std::fmt::Display for Tally {
         if self.left_out > 0 {
             write!(out, ", {} left out", self.left_out)?;
         }
-        write!(out, ", {} refused", self.refused)
+        write!(out, ", {} refused", self.refused)?;
+        if self.rounded > 0 {
+            write!(out, "; in {}, a number is rounded to 28 places", self.rounded)?;
+        }
+        Ok(())
     }
 }
 

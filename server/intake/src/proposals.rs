@@ -4,10 +4,11 @@ use std::io::Read;
 
 use lineage_ledger::error::{Result, bad_request, not_found};
 use lineage_ledger::{Appended, Batch, Ledger, Sender, Undo};
-use lineage_proof::value::{Name, Time};
+use lineage_proof::value::{Name, Time, Type};
 use serde::Deserialize;
 
 use super::bodies::{Id, name};
+use super::import::is_rounded;
 use super::lines::json_lines;
 use super::{Import, Importable, Tally, text};
 
@@ -35,6 +36,18 @@ impl Importable for ProposalLine {
 }
 
 impl ProposalLine {
+    /// Whether a parameter that is declared as a number has more places than one holds.
+    fn loses_digits(&self, batch: &Batch, domain: &str) -> Result<bool> {
+        for (name, _) in self.params.as_object().into_iter().flatten().filter(|(_, value)| is_rounded(value)) {
+            let book = batch.book(domain)?;
+            let intent = self.intent.as_ref().and_then(|intent| book.domain().intent(intent));
+            if intent.and_then(|intent| intent.param(name)).is_some_and(|param| param.field.kind == Type::Number) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     pub fn take(self, batch: &mut Batch, domain: &str) -> Result<Appended> {
         let (effect_id, user, role, at) = (Some(self.id.0), Some(self.user.0), Some(self.role), self.at);
         let is_mixed = match self.reverse {
@@ -65,8 +78,13 @@ impl ProposalLine {
 }
 
 pub fn import_proposals(ledger: &Ledger, domain: &str, source: impl Read, tally: &mut Tally) -> Result<()> {
-    Import::new(ledger).run(json_lines(text::decoded(source, None)), tally, |batch, line: ProposalLine| {
+    let mut rounded = 0;
+    let lines = json_lines(text::decoded(source, None));
+    let outcome = Import::new(ledger).run(lines, tally, |batch, line: ProposalLine| {
         line.at.ok_or_else(|| bad_request("missing field `at`"))?;
+        rounded += u64::from(line.loses_digits(batch, domain)?);
         line.take(batch, domain)
-    })
+    });
+    tally.rounded += rounded;
+    outcome
 }

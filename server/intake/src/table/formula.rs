@@ -96,7 +96,7 @@ impl Formula {
             })
             .collect();
         let given = self.with_lists(&prepared.given, row, reader);
-        let compiled = if given == prepared.given { prepared } else { self.for_row(kind, given)? };
+        let compiled = if given == prepared.given { prepared } else { self.for_lists(kind, given)? };
         self.evaluate(&compiled, row, &casts, reader).or_else(|problem| {
             let as_moments = self.with_moments(&compiled, row, reader).and_then(|given| self.for_row(kind, given).ok());
             as_moments.map_or(Err(problem), |compiled| self.evaluate(&compiled, row, &casts, reader))
@@ -124,6 +124,18 @@ impl Formula {
             }
         }
         compiled.inspect(|compiled| self.prepared.push(compiled.clone()))
+    }
+
+    /// A list of numbers does not contain a text, and that is no error.
+    fn for_lists(&mut self, kind: &Type, mut given: Vec<Type>) -> Result<Arc<Compiled>, String> {
+        self.for_row(kind, given.clone()).or_else(|_| {
+            for (operand, kind) in self.operands.iter().zip(&mut given) {
+                if matches!(operand, Operand::Column(..)) && kind.item().is_some() {
+                    *kind = Type::list_of(Type::Json);
+                }
+            }
+            self.for_row(kind, given)
+        })
     }
 
     fn for_row(&mut self, kind: &Type, given: Vec<Type>) -> Result<Arc<Compiled>, String> {

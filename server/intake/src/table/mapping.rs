@@ -7,6 +7,7 @@ use serde_json::{Value as Json, json};
 
 use super::cell::CellReader;
 use super::{ColumnPath, Formula};
+use crate::import::is_rounded;
 use crate::read_json;
 
 /// A final `NAME` stands for any name.
@@ -136,7 +137,14 @@ impl Mapping {
         for Assignment { field, formula } in &mut self.assignments {
             let kind = kind_of(field, &body, domain);
             let value = formula.typed(row, &kind, reader).map(|value| as_json(&value, &kind, reader));
-            match (&keys(field)[..], value.map_err(|message| format!("--map {field}: {message}"))?) {
+            let value = value.map_err(|message| format!("--map {field}: {message}"))?;
+            // The members of a whole object meet their declared types only in the ledger.
+            for (name, member) in value.as_object().into_iter().flatten().filter(|(_, member)| is_rounded(member)) {
+                if kind_of(&format!("{field}.{name}"), &body, domain) == Type::Number {
+                    reader.note(&formula.columns, "rounded", || format!("{member} is rounded to 28 places"));
+                }
+            }
+            match (&keys(field)[..], value) {
                 // An empty cell clears a field of the row, and leaves out anything else.
                 (["subject", "set", name], value) => body["subject"]["set"][name] = value,
                 (["at"], Json::Null) => return Err("--map at: the time is empty".into()),

@@ -93,11 +93,14 @@ impl Moment {
         let is_clock = |three: &[Token]| matches!(three, [Digits(hour), Symbol(':'), Digits(_)] if hour.len() <= 2);
         let (before, mut rest) = tokens.split_at(tokens.windows(3).position(is_clock).unwrap_or(tokens.len()));
         let clock = if rest.is_empty() { None } else { Some(take_clock(&mut rest)?) };
+        // PostgreSQL can put the year between the clock and the zone.
+        let has_year = matches!(rest, [Digits(year), Word(_), ..] if year.len() == 4);
+        let (year, mut rest) = rest.split_at(usize::from(has_year));
         let zone = take_zone(&mut rest).or(named_zone);
         if commented.is_some() && zone.is_none() {
             return None;
         }
-        Some(Self { date: date(&[before, rest].concat())?, clock, zone })
+        Some(Self { date: date(&[before, year, rest].concat())?, clock, zone })
     }
 
     pub fn local(when: DateTime) -> Self {

@@ -5,12 +5,19 @@ use serde_json::Value as Json;
 
 use super::CellReader;
 use crate::read_json;
+use crate::table::spelling::shown;
 
 impl CellReader<'_> {
     /// A JSON array, an array as PostgreSQL or Python prints it, or items with commas between them.
     pub(super) fn list(&self, text: &str, kind: &Type) -> Result<Value, String> {
         if let Ok(items) = read_json::<Vec<Json>>(text.as_bytes()) {
             return of_json(&items, kind);
+        }
+        if *kind == Type::list_of(Type::Json) {
+            return Err(format!(
+                "{} is no JSON array, so it holds only texts; put what is sought in quotes",
+                shown(text)
+            ));
         }
         let printed = printed(text, ['{', '}'], '"').or_else(|| printed(text, ['[', ']'], '\''));
         match printed {
