@@ -183,7 +183,7 @@ test("the leaves give the signed root, and show nothing of another domain but it
   assert.deepEqual(checkpoint.split("\n").slice(0, 3), [`${site.key().split("+")[0]}/reads`, String(leaves.length), root]);
   for (const { leaf, body } of leaves) {
     const bytes = Buffer.from(leaf, "hex");
-    assert.equal(body === undefined, bytes.subarray(34).toString() === "deals");
+    assert.equal(body === undefined, ["deals", "club"].includes(bytes.subarray(34).toString()));
     if (body) assert.deepEqual(bytes.subarray(0, 34), Buffer.concat([Buffer.from([1, 16]), sha256(body)]));
   }
   assert.ok(leaves.some(({ body }: Json) => !body));

@@ -57,7 +57,12 @@ pub fn news(
         view.shown(&Selection { items, related, ..found })?.document(options)
     } else {
         if let Some(row) = query.row.as_ref().filter(|_| domain != "global") {
-            has_erased = was_erased(&View::open(snapshot, caller, domain, &query.acting_as)?, row, after)?;
+            let view = View::open(snapshot, caller, domain, &query.acting_as)?;
+            has_erased = was_erased(&view, row, after)?;
+            // A document holds the row's state too, which would be logged as read although no event carries it.
+            if view.select(&Query { limit: 1, ..query.clone() })?.items.is_empty() {
+                return Ok(News { items: Vec::new(), reached: last, has_more: false, has_erased });
+            }
         }
         decisions(snapshot, caller, domain, &query, options)?
     };
