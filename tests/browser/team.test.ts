@@ -34,13 +34,14 @@ test("two people sign in and carry a case from its appeal to a corrected approva
   await provider.signIn(rita, `${server.url}/reviews`, "rita");
   await rita.locator(`a[href^="/e/lender/${effectId}"]`).first().click();
   await press(rita, "Claim this case");
-  await rita.locator("[data-tool=message]").click();
+  await rita.getByText("You have this case.").waitFor();
+  await rita.locator("[data-tool=message] > summary").click();
   await rita.getByLabel("Your message").fill("What is it now?");
   await press(rita, "Send the message");
   await ann.getByText("What is it now?").waitFor();
   await rita.locator(".case").getByText("What is it now?").waitFor();
 
-  await rita.locator("[data-tool=correct]").click();
+  await rita.locator("[data-tool=correct] > summary").click();
   await rita.getByLabel("credit score").fill("688");
   await rita.getByLabel("Why you correct it").fill("The bureau confirms the new score.");
   await press(rita, "Preview the correction");
@@ -50,7 +51,7 @@ test("two people sign in and carry a case from its appeal to a corrected approva
   const rolf = await newPage();
   await provider.signIn(rolf, `${server.url}/e/lender/${effectId}`, "rolf");
   await rolf.locator(".case").getByText("Rita Vance").first().waitFor();
-  await rolf.getByLabel("reason").first().fill("I checked the bureau's letter.");
+  await rolf.getByLabel("Your reason").fill("I checked the bureau's letter.");
   await press(rolf, "Confirm the request");
   await press(rolf, "Yes, confirm it");
   await rolf.locator("[data-review=settled]").waitFor();

@@ -55,10 +55,10 @@ pub fn in_navigation(app: App, session: &Session) -> Option<AnyView> {
 }
 
 /// For the Person page. A reader who does not audit the domain gets nothing.
-pub fn section(app: App, domain: &str, person: &str) -> AnyView {
+pub fn section(app: App, domain: &str, title: String, person: &str) -> AnyView {
     let loading = list(app, domain, vec![PERSON.is(person), LIMIT.is(IN_SECTION)]);
     let all = format!("{}?{}", base::href(PagePath::WhoLooked { domain }), query([PERSON.is(person)]));
-    let title = format!("Who looked, in {domain}");
+    let title = format!("Who looked, in {title}");
     let person = Name::new(person);
     reactive(move || {
         let body = match loading.get() {

@@ -68,7 +68,7 @@ fn person(app: App, summary: PersonReply, changes: Changes) -> AnyView {
     let holds =
         holdable.filter(|held| held.audits || held.may_erase).map(|held| holds::of_domain(app, &user, held, changes));
     let audited = holding.iter().filter(|held| held.audits);
-    let looks = audited.map(|held| super::who_looked::section(app, &held.domain, &user));
+    let looks = audited.map(|held| super::who_looked::section(app, &held.domain, title_of(app, &held.domain), &user));
     let may_erase = domains.iter().any(|held| held.may_erase);
     view! {
         <p class="person-lead">{lead}{unsearched}</p>
