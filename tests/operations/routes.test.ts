@@ -91,6 +91,10 @@ const PLANS: Record<string, Plan> = {
   "GET /api/document/{domain}/decisions/stream": { serves: NEAR, query: `${ROW}&after=0` },
   "POST /api/agent/{domain}/exec/{intent}": { serves: ROLES, body: { params: { account: "acc", amount: 1 } } },
   "POST /api/agent/{domain}/record": { serves: ["operations"], body: { intent: "call", status: "noted", subject: { entity: "Account", id: "acc" } } },
+  "POST /api/agent/{domain}/calls": { serves: ["operations"], body: { tool: "search", stage: "called" } },
+  "POST /api/agent/{domain}/calls/decide": { serves: ["operations"], body: { tool: "search", proposer: { id: "olga", role: "operations" } } },
+  // The one role that records does not act for an investor.
+  "POST /api/agent/{domain}/calls/history": { serves: [], body: { proposer: { id: "anna", role: "investor" } } },
   "POST /api/agent/{domain}/opa": { serves: ["operations"], body: [] },
   "POST /api/agent/{domain}/reverse": { serves: NEAR.filter((name) => name !== "link"), body: { effectId: "open_account", reason: "why", dryRun: true } },
   // Before the appeals, since whoever lodges one may no longer settle or claim the case.
