@@ -140,7 +140,9 @@ test("no other shape of message gets past the gate", async (t) => {
   for (const [line, code] of refused) assert.equal([JSON.parse(await proxy.send(line))].flat()[0].error?.code, code, line);
   const notification = '{"jsonrpc":"2.0","method":"notifications/initialized"}';
   assert.equal(await proxy.send(`${JSON.stringify({ ...big, id: undefined })}\n${notification}`), notification);
-  assert.doesNotMatch(await proxy.send(`{"method":"notifications/progress","params":\r${JSON.stringify(big)}\r}`), /^$|^\{"method":"notifications\/progress","params":$/);
+  // Some servers end a line at a carriage return.
+  const nested = `{"method":"notifications/progress","params":\r${JSON.stringify(big)}\r}`;
+  assert.equal(await proxy.send(nested), nested.replaceAll("\r", ""));
   assert.deepEqual(shop.records(), []);
 
   const twice = await proxy.send(JSON.stringify(big).replace('"amount":5000', '"amount":5000,"amount":1'));
@@ -151,7 +153,7 @@ test("no other shape of message gets past the gate", async (t) => {
 });
 
 test("an answer to the tool's question runs once under the same decision, and only with the same arguments", async (t) => {
-  const shop = new Shop();
+  const shop = await new Shop().serve();
   const proxy = new Lines(t, [BINARY, ...shop.gate("coder", "--omit", "pin"), "--", "cat"], shop.site.env);
   const [gift, answered] = [{ item: "gift", amount: 100 }, { requestState: "s", inputResponses: { who: { action: "accept", content: { name: "Grace", pin: "marked" } } } }];
   await proxy.ask(request(1, { item: "lamp", amount: 100 }));
@@ -162,6 +164,10 @@ test("an answer to the tool's question runs once under the same decision, and on
   assert.equal((await proxy.ask(request(5, gift, answered))).result.isError, true);
   const [asked, given] = shop.records().filter((record) => record.reasons?.[0]?.name.startsWith("input"));
   assertCovers(given, { parent: asked.effectId, params: { inputResponses: { who: { content: { name: "Grace", pin: { omitted: true } } } } } });
+
+  const askedAgain = await proxy.ask({ id: 4, result: { resultType: "input_required", requestState: "s" } });
+  await shop.manage("reverse", { effectId: decisionOf(askedAgain.result).effectId });
+  assert.match((await proxy.ask(request(6, gift, answered))).error.message, /not made: .* has been reversed/);
 });
 
 test("no call is made while Lineage is down, nor when its answer is lost, and a claimed call is never sent again", async (t) => {

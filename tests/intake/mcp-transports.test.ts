@@ -60,6 +60,9 @@ test("the listener refuses other origins, other hosts, batches and unknown sessi
 test("beyond loopback the listener needs a token, which the tool is not given", async (t) => {
   const shop = new Shop();
   assertCovers(shop.site.run(...shop.gate("coder", "--listen", "0.0.0.0:0"), "--", "cat"), { status: 2, stdout: "" });
+  // Whether or not another program holds the port, it is named.
+  const usual = new Lines(t, [BINARY, ...shop.gate("coder", "--listen"), "--", "cat"], shop.site.env);
+  assert.match((await usual.lines.next()).value ?? (await until(() => usual.log)), /127\.0\.0\.1:7646/);
   shop.site.env.LINEAGE_MCP_TOKEN = "marked";
   const proxy = await shop.listen([...shop.gate("coder"), "--", "sh", "-c", 'env > seen; exec "$@"', "sh", ...shop.tool]);
   t.after(() => proxy.stop());
@@ -169,7 +172,6 @@ test("the manual's commands, with this test's servers", async (t) => {
   t.after(stop);
   const listening = documented("docs/agents.md", "--listen").replace("https://shop.example/mcp", url).replace("127.0.0.1:7646", address);
   const proxy = new Lines(t, start(listening), { ...shellEnv(site), LINEAGE_MCP_HEADER: "Authorization: Bearer shop" });
-  t.after(() => proxy.stop("SIGTERM"));
   assert.equal((await proxy.lines.next()).value, `Lineage is at http://${address}/mcp`);
   assert.equal(textOf(await (await typescriptAgent(t, [`http://${address}/mcp`], site.env)).call("buy", PEN)), "Bought pen");
 });

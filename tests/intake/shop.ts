@@ -50,7 +50,7 @@ export class Lines {
     this.child = spawn(command, args, { env });
     this.child.stderr.on("data", (chunk) => (this.log += chunk));
     this.lines = createInterface(this.child.stdout)[Symbol.asyncIterator]();
-    t.after(() => void this.child.stdin.end());
+    t.after(() => void this.child.kill());
   }
 
   async send(line: string): Promise<string> {

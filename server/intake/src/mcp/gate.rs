@@ -8,16 +8,18 @@ use lineage_api::parameter::{AFTER, EFFECT_ID, LIMIT, ORDER, WHERE};
 use lineage_api::{DecisionReply, Receipt};
 use lineage_explain::document::{Document, Options, literal};
 use lineage_ledger::auth::{Caller, check_acts_for};
-use lineage_ledger::error::{Result, bad_request, internal};
+use lineage_ledger::error::{Class, Result, bad_request, internal};
 use lineage_ledger::read::{Query, View};
-use lineage_ledger::{Batch, Book, CALL_KEY, Sender, Snapshot, call_id, random};
-use lineage_proof::record::{Record, Status};
+use lineage_ledger::{Batch, Book, CALL_KEY, Sender, Snapshot, Stored, call_id, random};
+use lineage_proof::log::Kind;
+use lineage_proof::record::{Disclosed, Record, Status};
 use lineage_proof::value::{Name, RowKey, Value};
 use lineage_proof::verify::Verified;
 use lineage_rules::access::Reader;
 use lineage_rules::domain::Intent;
 use lineage_rules::engine::{Origin, RecordedRow, Recording};
 use lineage_rules::grounds::GivenReason;
+use lineage_rules::language::State;
 use serde_json::{Map, Value as Json, json};
 
 use super::bodies::{CallBody, CallHistoryBody, CallNoteBody, CallNoteReply, CallReply, CallStage, CallVerdict};
@@ -69,9 +71,27 @@ pub fn note(batch: &mut Batch, caller: &Caller, domain: &str, body: CallNoteBody
     let recorder = recorder(batch, caller, domain)?;
     if let Some(parent) = &body.parent {
         let reader = recorder.clone().unwrap_or_else(Reader::operator);
-        View { book: batch.book(domain)?, reader }.decision(&Name::new(parent))?;
+        let view = View { book: batch.book(domain)?, reader };
+        let parent = view.decision(&Name::new(parent))?;
+        if body.stage == CallStage::Resumed {
+            check_not_withdrawn(&view.book, parent)?;
+        }
     }
     append_note(batch, recorder.as_ref(), domain, None, body)
+}
+
+/// A person may take long over a tool's question, and the decision behind the call may be reversed meanwhile.
+fn check_not_withdrawn(book: &Book, mut latest: Stored) -> Result<()> {
+    while latest.record.kind() == Kind::Recorded {
+        let Disclosed::Open(parent) = latest.record.parent() else { return Ok(()) };
+        let earlier = book.effect(parent)?.filter(|earlier| earlier.record.index < latest.record.index);
+        let Some(earlier) = earlier else { return Ok(()) };
+        latest = earlier;
+    }
+    match State::stands(book, &latest.record.effect_id()) {
+        true => Ok(()),
+        false => Err(Class::Conflict.because("the decision that allowed it has been reversed")),
+    }
 }
 
 pub fn note_reply(snapshot: &Snapshot, record: &Record) -> CallNoteReply {
