@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Lender } from "../harness/lender.ts";
 import { type Json, ROOT, readProject, Site } from "../harness/lineage.ts";
 import type { Fold } from "./fold.ts";
@@ -67,8 +68,11 @@ test("the records of a case and of a hold are proved, and change no row", async 
   const hold = await lender.does("rita", "holds", { user: "ann", reason: "Case 7" });
   await lender.does("rita", "erase", { user: "ann", reason: "Request 1" });
   await lender.does("rita", "holds/release", { id: hold.id });
-  const outcome = await verify(lender.site.key(), "lender", fetchBundles(lender.server.url, "lender", lender.token("audrey")));
+  // A revision is made at most once a second.
+  await sleep(1_000);
+  const outcome = await verify(lender.site.key(), "lender", fetchBundles(lender.server.url, "lender", lender.token("audrey"), "index=1"));
   assert.equal(outcome.verdict, "verified");
+  assert.ok(outcome.revisions, "their cells were derived too");
   assert.deepEqual([...outcome.state.rows.get("Loan")!.keys()], [review.decision.effectId]);
   await lender.server.stop();
 });
