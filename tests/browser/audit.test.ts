@@ -53,7 +53,9 @@ test("a whole domain is audited, and the saved report is the CLI's", async () =>
   assert.equal(await verdictOf(page), "verified");
   const [saved] = await Promise.all([page.waitForEvent("download"), page.getByRole("button", { name: "Save the report" }).click()]);
   const printed = site.ok("verify", server.url, "--token", auditor, "--key", site.key(), "--json");
-  const undated = (report: string) => JSON.parse(report, (name, value) => (name === "checkedAt" ? typeof value : value));
+  // The server dates its index as it answers.
+  const undated = (report: string) =>
+    JSON.parse(report.replaceAll(/as of 20[\d:T-]+Z/g, "as of then"), (name, value) => (["checkedAt", "asOf"].includes(name) ? typeof value : value));
   assert.deepEqual(undated(readFileSync(await saved.path(), "utf8")), undated(printed));
   assert.match(await page.locator(".scope").innerText(), /Checked on\s+\d+ \w+ 20\d\d.*Origin.*Key.*Checkpoint/s);
   await assertAccessible(page);
