@@ -8,18 +8,17 @@ import { intercept, requestsOf } from "../harness/app.ts";
 import { assertAccessible, assertFits, PHONE, usePages, verdictOf } from "../harness/browser.ts";
 import { type Json, readProject, type Server, Site } from "../harness/lineage.ts";
 import { listen } from "../harness/net.ts";
+import { serveFolder } from "../harness/static.ts";
 
 const newPage = usePages();
 let site: Site, server: Server, origin: string, token: string;
 
 const NOTE_FIRST_SCREEN = `new MutationObserver(() => (window.shown ||= !!document.querySelector(".first-screen"))).observe(document, { subtree: true, childList: true })`;
 
-const host = createServer((_, response) => {
-  response.setHeader("Content-Type", "text/html");
-  response.end(`<!doctype html><html lang="en"><title>Shop</title><script src="${server.url}/widget.js"></script>
+const shop = (code: string) => `<!doctype html><html lang="en"><title>Shop</title><script src="${code}/widget.js"></script>
     <script>heard = []; addEventListener("lineage-verdict", (event) => heard.push(event.detail.verdict))</script>
-    <main><h1>Shop</h1><lineage-view domain="deals" effect="e19" token="${token}"></lineage-view></main>`);
-});
+    <main><h1>Shop</h1><lineage-view server="${server.url}" domain="deals" effect="e19" token="${token}"></lineage-view></main>`;
+const host = createServer((_, response) => response.setHeader("Content-Type", "text/html").end(shop(server.url)));
 
 before(async () => {
   site = new Site().tell("deals").addDomain(readProject("examples/loans.yaml"));
@@ -121,4 +120,17 @@ test("a widget answers before the rest has come, and tells its verdict once", as
   assert.equal(await verdictOf(page), "verified");
   assert.equal(await page.locator(".outcome").innerText(), outcome);
   assert.deepEqual(await page.evaluate("new Promise((done) => setTimeout(() => done(heard)))"), ["verified"]);
+});
+
+test("the widget of an exported app has its first screen too", async (t) => {
+  site.ok("export", "app", "--app-only");
+  const elsewhere = await serveFolder(site.folder);
+  t.after(elsewhere.stop);
+  const open = await site.serve("--allow-origin", elsewhere.url);
+  site.write("shop.html", shop("./app").replace(server.url, open.url));
+  const { page, rest, asked } = await withoutTheRest(`${elsewhere.url}/shop.html`);
+  await page.locator(".first-screen .outcome").waitFor();
+  await (await rest).continue();
+  assert.equal(await verdictOf(page), "verified");
+  assert.deepEqual(asked.filter((url) => url.startsWith(open.url) && !url.includes("/api/")), [], "no code comes from the server");
 });

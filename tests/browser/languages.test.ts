@@ -27,7 +27,7 @@ test("a page fetches its one language beside the Wasm, which holds no text", asy
   const fetched: string[] = [];
   page.on("request", (request) => fetched.push(new URL(request.url()).pathname));
   const words = page.waitForRequest(/\/languages\/es\b/);
-  await page.route("**/*.wasm", (route) => words.then(() => route.continue()));
+  await page.route("**/first_bg.wasm", (route) => words.then(() => route.continue()));
   await page.goto(link);
   assert.equal(await verdictOf(page), "verified");
   await page.getByText("Esta solicitud fue denegada.").waitFor();
@@ -93,8 +93,8 @@ test("a checker that cannot load says so in the reader's language", async () => 
 test("a domain's title is in the page's language", async () => {
   for (const [query, locale] of [["", "de"], ["?lang=de", "en"]]) {
     const page = await open({ locale });
-    await page.goto(link.replace("#", `${query}#`));
-    await page.getByText("Beispiel-Marktplatz").first().waitFor();
-    assert.match(await page.title(), /Beispiel-Marktplatz/);
+    // A customer reads the operator's name in its place.
+    await page.goto(`${server.url}/e/deals/e29${query}#token=${site.token("deals", "support", "sam")}`);
+    assert.equal(await page.locator(".above a").innerText(), "Beispiel-Marktplatz");
   }
 });

@@ -16,6 +16,11 @@ const SEALED = "/api/sealed/deals?entity=Deal&id=deal_42";
 const E5 = 5;
 
 const verdictText = (page: Page): Promise<string> => page.locator("[data-verdict] summary").innerText();
+/** A customer's verdict says this once it is opened. */
+async function openedText(page: Page): Promise<string> {
+  await page.locator("[data-verdict=verified] summary").click();
+  return page.locator("[data-verdict] details > p").first().innerText();
+}
 
 /** The failure is named, and nothing of the records is shown. */
 async function assertFails(page: Page, url: string, named: RegExp): Promise<void> {
@@ -51,7 +56,7 @@ describe("a dishonest server", () => {
   test("a bundle that is only read and written again checks out", async () => {
     const page = await through(() => {});
     assert.equal(await visit(page, link), "verified");
-    assert.match(await verdictText(page), /13 records checked in this browser, as of entry 31.*Key given/);
+    assert.match(await openedText(page), /13 records checked in this browser, as of entry 31.*Key given/);
   });
 
   test("an altered part", async () => {
@@ -128,10 +133,10 @@ describe("a dishonest server", () => {
   test("with no token the page asks for one", async () => {
     const page = await open();
     assert.equal(await visit(page, server.url + ROW), "unchecked");
+    await page.getByText("Sign in as staff").click();
     await page.getByLabel("Your token").fill(` ${token} `);
     await page.keyboard.press("Enter");
-    await page.locator("[data-verdict=verified]").waitFor();
-    assert.match(await verdictText(page), /Key first seen/);
+    assert.match(await openedText(page), /Key first seen/);
   });
 });
 
