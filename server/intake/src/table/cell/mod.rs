@@ -87,6 +87,9 @@ impl<'a> CellReader<'a> {
     fn doubt(&self, text: &str, source: &[ColumnPath]) {
         if matches!(text, "NULL" | "\\N") {
             self.note(source, "null", || format!("{text} is kept as text; if it means no value, pass --null '{text}'"));
+        } else if text.len() > 1 && text.starts_with('"') && text.ends_with('"') {
+            let cause = "in CSV, a quote after a space is part of the cell";
+            self.note(source, "quotes", || format!("{} is kept with its quotes; {cause}", shown(text)));
         } else if text.contains("E+") && text.replace(',', ".").parse::<f64>().is_ok() {
             let cause = "a spreadsheet shortens a long number so, and its last digits are then lost";
             self.note(source, "exponent", || format!("{} is kept as text; {cause}", shown(text)));
