@@ -1,14 +1,9 @@
-import type { LosslessNumber } from "lossless-json";
+import type * as Api from "./schema.js";
 
-/** A value that the reader may not see is `{withheld: true}`; one that was erased, `{erased: true}`. */
-export type Value = null | boolean | string | number | LosslessNumber | Value[] | { [name: string]: Value };
-/** A number may also be sent as a bigint, or as text. */
-export type Input = null | boolean | string | number | bigint | LosslessNumber | Input[] | { [name: string]: Input };
-export type Fields = Record<string, Value>;
+export type { CheckView as Check, Mode, Receipt, Status } from "./schema.js";
+export type { Fields, Input, Value } from "./values.js";
 
-export type Status = "confirmed" | "rejected" | "referred" | "reversed" | "noted";
 export type Verdict = "verified" | "failed" | "unchecked";
-export type Mode = "replay" | "refold";
 
 export interface Finding {
   claim: "intact" | "logged" | "noGaps" | "complete" | "notRewritten" | "replayed" | "confirmedOutside" | "nothingNewer" | "witnessed";
@@ -24,63 +19,26 @@ export interface Finding {
   continues?: { from: string; to: string; at: string; kept: number; lastSize: number; lastRoot: string }[];
 }
 
-export interface Check {
-  name: string;
-  expression: Value;
-  evaluated: boolean;
-  error?: string;
-  values: { expression: string; value: Value }[];
-}
+/** The description lets a field that may be null be absent too. These never are. */
+type Always<T, Names extends keyof T> = Omit<T, Names> & Required<Pick<T, Names>>;
 
-export interface Receipt {
-  origin: string;
-  entryIndex: number;
-  record: string;
-  checkpoint: string;
-}
-
-export interface Decision {
+/** One that is logged, and so has the ids that a dry run lacks. */
+export interface Decision extends Always<Api.Decision, "intentId" | "proposer" | "failedCheck"> {
   effectId: string;
-  intentId: string | null;
-  status: Status;
   origin: "decided" | "recorded";
-  at: string;
-  proposer: { id: Value; role: Value } | null;
-  params: Fields;
-  conditions: Check[];
-  failedCheck: string | null;
-  changes: { entity: string; id: Value; field: Value; before: Value; after: Value }[];
-  /** The rows whose lineage it joins, as far as the reader sees them. */
-  rows: { entity: string; id: string }[];
-  /** How it stands after every appeal, review and reversal. `status` is that of this record alone. */
-  now: { state: string; status: Status; word: string; line: string; mayAppeal: boolean };
-  /** The decision and all that followed it, in order. Absent if nothing did. */
-  case?: { kind: string; at: string; title: string; said: Value; notes: string[] }[];
-  explanation: string[];
-  recourse?: { changes: { param: string; value: Value }[]; unresolved: string[] };
+  recourse?: Api.Recourse;
   entryIndex: number;
   record: string;
   [more: string]: unknown;
 }
 
-export interface Counterfactual {
-  mode: Mode;
-  /** The row in that world; null if it would not exist, or if the subject is a decision. */
-  state: Fields | null;
-  flipped: { effectId: string; from: Status; to: Status; failedCheck: string | null }[];
-  masked: boolean;
-  /** What could not be decided again from what the reader was shown. */
-  undecided: { effectId: string; checks: string[] }[];
+export interface Counterfactual extends Always<Api.CounterfactualView, "state"> {
+  flipped: Always<Api.Flip, "failedCheck">[];
 }
 
-export interface LineageDocument {
-  subject: { entity: string; id: string } | null;
+export interface LineageDocument extends Always<Api.Document, "subject" | "currentState" | "next"> {
   lineage: Decision[];
-  currentState: Fields | null;
   counterfactual?: Counterfactual;
-  next: number | null;
-  /** How many entries the log had. */
-  size: number;
 }
 
 /** One row, or one decision, and who reads it. */
@@ -93,7 +51,7 @@ export type Target = {
   /** The text of a C2SP witness policy. Without it, the operator's own is used. */
   policy?: string;
   /** A receipt or its `record`. The check fails if that record is not sent. */
-  receipt?: string | Receipt;
+  receipt?: string | Api.Receipt;
   as?: string;
   viewer?: string;
   lang?: string;

@@ -1,0 +1,4 @@
+/** An idempotency key. `crypto.randomUUID` is missing on a page served without TLS. */
+export function newId(): string {
+  return Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
