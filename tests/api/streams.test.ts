@@ -2,8 +2,10 @@
 
 import assert from "node:assert/strict";
 import { before, test } from "node:test";
+import { EventSource } from "eventsource";
 import { type Server, Site } from "../harness/lineage.ts";
 import { Stream } from "../harness/stream.ts";
+import { until } from "../harness/wait.ts";
 
 const ROUTE = "/api/document/deals/decisions/stream";
 let site: Site, server: Server, auditor: string, customer: string;
@@ -50,7 +52,7 @@ test("a decision's stream sends what later concerns it", async (t) => {
 test("resuming skips and repeats nothing, across a restart, even before a first item", async (t) => {
   let own = await site.serve();
   const first = await Stream.open(own.url + ROUTE, auditor);
-  assert.equal((await first.next())?.data, undefined);
+  assert.deepEqual(await first.next(), { event: "start", id: String((await own.size()) - 1), data: null });
   first.close();
   const written = Array.from({ length: 250 }, (_, n) => task(`r${n}`));
   const [heard, { lastId }] = [[], first];
@@ -67,6 +69,20 @@ test("resuming skips and repeats nothing, across a restart, even before a first 
   site.importLines("deals", written.slice(150));
   heard.push(...(await third.take(130)));
   assert.deepEqual(ids(heard), written.map(({ id }) => id));
+});
+
+test("a client that drops an id with no data misses nothing while it is away, and takes the start for no message", async (t) => {
+  const own = await site.serve();
+  const authorised: typeof fetch = (url, init) => fetch(url, { ...init, headers: { ...init?.headers, Authorization: `Bearer ${auditor}` } });
+  const source = new EventSource(own.url + ROUTE, { fetch: authorised });
+  t.after(() => source.close());
+  const heard: string[] = [];
+  source.addEventListener("message", ({ data }) => heard.push(JSON.parse(data).effectId));
+  await new Promise((started) => source.addEventListener("start", started));
+  await own.stop();
+  await site.importLines("deals", [task("while-away")]).serve("--listen", new URL(own.url).host);
+  await until(() => heard.length);
+  assert.deepEqual(heard, ["while-away"]);
 });
 
 test("a revoked or an expired token ends its stream", async () => {

@@ -44,7 +44,7 @@ export class Provider {
     self.url = await listen(server);
     const key = generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey.export({ format: "jwk" });
     // A native client may come back on any port of loopback.
-    const redirect_uris = ["http://127.0.0.1/auth/callback", `${PUBLIC_URL}/auth/callback`];
+    const redirect_uris = ["http://127.0.0.1/auth/callback", "http://127.0.0.1/decisions/auth/callback", `${PUBLIC_URL}/auth/callback`, `${PUBLIC_URL}/decisions/auth/callback`];
     const oidc = new OidcProvider(self.url, {
       clients: [{ client_id: CLIENT, client_secret: SECRET, application_type: "native", redirect_uris }],
       jwks: { keys: [{ ...key, kid: "first" }] },
