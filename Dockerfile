@@ -7,7 +7,7 @@ RUN deploy/release /dist && tar -xzf /dist/*.tar.gz -C /dist --strip-components=
 FROM gcr.io/distroless/cc-debian12:nonroot
 COPY --from=build /dist/lineage /usr/local/bin/lineage
 COPY --from=build /dist/LICENSE /dist/inter-licence.txt /dist/dejavu-licence.txt /usr/share/doc/lineage/
-COPY --from=build --chown=65532:65532 /dist/data /var/lib/lineage
+COPY --from=build --chown=65532:65532 --chmod=700 /dist/data /var/lib/lineage
 ENV LINEAGE_DATA=/var/lib/lineage LINEAGE_LISTEN=0.0.0.0:7644
 VOLUME /var/lib/lineage
 EXPOSE 7644

@@ -48,7 +48,16 @@ function entryOf(bytes: Buffer): Entry {
 }
 
 const rowOf = ({ decision: { subject } }: Entry) => `${subject?.entity}/${subject?.id}`;
-const isServerFault = (error: unknown): error is LineageError => error instanceof LineageError && error.status === 500;
+
+/** A 500 may be the store's doing or one decision's. So may a refusal by a firewall on the way. */
+function isDoubtful(error: unknown): error is LineageError {
+  return error instanceof LineageError && (error.status === 500 || (!error.class && [400, 403].includes(error.status)));
+}
+
+/** As when another user has moved the file back from `refused`. */
+function refuseIfUnreadable(error: NodeJS.ErrnoException): never {
+  throw error.code === "EACCES" || error.code === "EISDIR" ? new Refusal(`the file cannot be read: ${error.code}`) : error;
+}
 
 export class Outbox {
   readonly #connection: Connection;
@@ -123,8 +132,8 @@ export class Outbox {
   }
 
   /**
-   * A 500 may be the store's doing or one decision's, so it holds back only that row. Gives the suspects: those that met a
-   * 500 before the server took another. A suspect's second 500 is its own doing.
+   * A doubtful failure holds back only its row. Gives the suspects: those that met one before the server took another
+   * decision. A suspect's second failure is its own doing.
    */
   async #sendEach(flushed: Flushed, suspects: Set<string>): Promise<Set<string>> {
     delete flushed.error;
@@ -134,7 +143,7 @@ export class Outbox {
     for (const name of await this.#spool.names()) {
       let row = "";
       try {
-        const bytes = await this.#spool.read(name);
+        const bytes = await this.#spool.read(name).catch(refuseIfUnreadable);
         if (!bytes) continue;
         const entry = entryOf(bytes);
         row = rowOf(entry);
@@ -144,9 +153,9 @@ export class Outbox {
         flushed.sent++;
         for (const earlier of failed.splice(0)) newSuspects.add(earlier);
       } catch (error) {
-        if (error instanceof Refusal || (isServerFault(error) && suspects.has(name))) {
+        if (error instanceof Refusal || (isDoubtful(error) && suspects.has(name))) {
           flushed.refused.push(await this.#setAside(name, error.message));
-        } else if (isServerFault(error)) {
+        } else if (isDoubtful(error)) {
           flushed.error = error;
           failed.push(name);
           heldRows.add(row);

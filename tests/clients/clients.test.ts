@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { existsSync, readdirSync, readFileSync, renameSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { before, describe, test, type TestContext } from "node:test";
 import { visit } from "../harness/app.ts";
@@ -140,24 +140,29 @@ for (const { language, install, skip } of CLIENTS) describe(`the ${language} cli
     network.mishap = () => "down";
     const first = new App(t, client, outbox);
     const deep = JSON.parse(`${"[".repeat(200)}${"]".repeat(200)}`);
-    const poisons = [{ status: "maybe" }, { parent: "e0" }, { params: { deep } }, { id: "twice" }, { subject: null }, { model: "crashes" }, { model: "too large" }, { model: "cut short" }];
+    const poisons = [{ status: "maybe" }, { parent: "e0" }, { params: { deep } }, { id: "twice" }, { subject: null }, { model: "crashes" }, { model: "too large" }, { model: "cut short" }, refund("x", { model: "blocked" }), {}];
     for (const decision of [refund("a", { id: "twice" }), refund("a", { id: "twice" }), ...poisons.map((poison) => refund("b", poison)), refund("b"), refund("c")]) {
       await first.call("record", decision);
     }
     await assert.rejects(first.call("record", refund("d", { model: "x".repeat(8 << 20) })), /8 MiB/);
     await first.kill();
     writeFileSync(files()[9], readFileSync(files()[9]).subarray(0, 40));
+    const unreadable = files()[11];
+    rmSync(unreadable);
+    mkdirSync(unreadable);
     const draft = join(outbox.folder, "shop/0000000000000001-00000000.draft");
     writeFileSync(draft, "{");
     utimesSync(draft, 0, 0);
 
-    network.mishap = (body) => (body.includes("crashes") ? BROKEN : body.includes("too large") ? { status: 413 } : undefined);
+    const byModel: Record<string, Mishap> = { crashes: BROKEN, "too large": { status: 413 }, blocked: { status: 403 } };
+    network.mishap = (body) => byModel[JSON.parse(body)[0].model];
     const second = new App(t, client, outbox);
     assert.equal((await second.call("flush")).waiting, 0);
     assert.deepEqual([rowsOf(site), files().map((file) => basename(file))], [["a", "c", "b"], ["refused"]]);
     const reasons = files("refused").filter((file) => file.endsWith(".why")).map((file) => readFileSync(file, "utf8"));
     assert.equal(reasons.length, poisons.length);
-    for (const [at, reason] of [/status/, /./, /./, /already used/, /subject/, /store failed/, /not from a Lineage/, /damaged/].entries()) assert.match(reasons[at], reason);
+    const expected = [/status/, /decision/, /recursion|nest/, /already used/, /subject/, /store failed/, /not from a Lineage/, /damaged/, /not from a Lineage/, /cannot be read/];
+    for (const [at, reason] of expected.entries()) assert.match(reasons[at], reason);
     await until(() => second.warnings.split("was not logged").length === poisons.length + 1);
 
     const [mistaken] = files("refused");

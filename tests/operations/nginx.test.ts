@@ -15,15 +15,16 @@ import { freePort } from "../harness/net.ts";
 import { until } from "../harness/wait.ts";
 import { Broker } from "./broker.ts";
 
-test("behind nginx: TLS, links, large bodies, live streams, and no token in its log", async (t) => {
+for (const base of ["", "/decisions"]) test(`behind nginx, at ${base}/: TLS, links, large bodies, live streams, and no token in its log`, async (t) => {
   const [broker, port, folder] = [new Broker(1), freePort(), mkdtempSync(join(tmpdir(), "lineage-nginx-"))];
-  const url = `https://127.0.0.1:${port}`;
+  const url = `https://127.0.0.1:${port}${base}`;
   const server = await broker.site.serve("--public-url", url);
   // As root, nginx's workers run as another user.
   chmodSync(folder, 0o755);
   const certificate = "req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256 -subj /CN=test -keyout key.pem -out cert.pem";
   execFileSync("openssl", [...certificate.split(" "), "-addext", "subjectAltName=IP:127.0.0.1"], { cwd: folder, stdio: "pipe" });
-  const [printed] = blocksOf("docs/operations.md", "nginx");
+  const [atRoot, underPath] = blocksOf("docs/operations.md", "nginx");
+  const printed = base ? atRoot.replace(/location \/ \{.*?\}/s, () => underPath) : atRoot;
   const local = printed
     .replace("listen 443", `listen 127.0.0.1:${port}`)
     .replace("127.0.0.1:7644", new URL(server.url).host)

@@ -32,6 +32,8 @@ class Connection:
     def __init__(self, server: str, domain: str, token: str, retries: int, timeout: float) -> None:
         if not server.startswith(("http://", "https://")):
             raise ValueError(f"the server {server!r} must start with https:// or http://")
+        if not (token.isascii() and token.strip().isprintable()):
+            raise ValueError("the token holds a character that cannot be sent")
         self._base = f"{server.rstrip('/')}/api/agent/{quote(domain, safe='')}"
         retry = urllib3.Retry(
             total=retries,

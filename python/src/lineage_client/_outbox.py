@@ -53,7 +53,9 @@ class Entry:
     def read(cls, content: bytes) -> Self:
         try:
             entry = read_json(content)
-        except (ValueError, RecursionError):
+            # Some JSON can be read and not sent, such as a lone surrogate.
+            write_json(entry)
+        except (ValueError, ArithmeticError, RecursionError):
             entry = None
         match entry:
             case {"queuedAt": str(at), "decision": {"id": str() | int()} as decision} if len(content) <= MAX_BYTES:
@@ -63,6 +65,11 @@ class Entry:
     def row(self) -> str:
         subject = self.decision.get("subject")
         return f"{subject.get('entity')}/{subject.get('id')}" if isinstance(subject, dict) else ""
+
+
+def _is_doubtful(error: LineageError) -> bool:
+    """A 500 may be the store's doing or one decision's. So may a refusal by a firewall on the way."""
+    return error.status == 500 or (not error.error_class and error.status in (400, 403))
 
 
 class Outbox:
@@ -133,19 +140,19 @@ class Outbox:
             self._is_closed.wait(random.uniform(pause / 2, pause))
 
     def _send_each(self, flushed: Flushed, suspects: set[str]) -> set[str]:
-        """A 500 may be the store's doing or one decision's, so it holds back only that row.
+        """A doubtful failure holds back only its row.
 
-        Gives the suspects: those that met a 500 before the server took another. A suspect's second 500 is its own.
+        Gives the suspects: those that met one before the server took another decision. A suspect's second is its own.
         """
         flushed.error = None
         failed: set[str] = set()
         new_suspects: set[str] = set()
         held_rows: set[str] = set()
         for name in self._spool.names():
-            content = self._spool.read(name)
-            if content is None:
-                continue
             try:
+                content = self._read(name)
+                if content is None:
+                    continue
                 entry = Entry.read(content)
                 if entry.row() not in held_rows:
                     self._deliver(entry)
@@ -155,7 +162,7 @@ class Outbox:
             except Refusal as refusal:
                 flushed.refused.append(self._set_aside(name, refusal))
             except LineageError as error:
-                if error.status != 500:
+                if not _is_doubtful(error):
                     raise
                 if name in suspects:
                     flushed.refused.append(self._set_aside(name, error))
@@ -164,6 +171,13 @@ class Outbox:
                 failed.add(name)
                 held_rows.add(entry.row())
         return new_suspects
+
+    def _read(self, name: str) -> bytes | None:
+        try:
+            return self._spool.read(name)
+        except (PermissionError, IsADirectoryError) as error:
+            # As when another user has moved the file back from `refused`.
+            raise Refusal(f"the file cannot be read: {error.strerror}") from error
 
     def _set_aside(self, name: str, why: Exception) -> Path:
         path = self._spool.set_aside(name, str(why))
@@ -183,8 +197,6 @@ class Outbox:
         """In an array, what is wrong with a decision comes apart from what is wrong with the request."""
         try:
             reply = self._connection.send("record", [decision])
-        except (ValueError, RecursionError) as error:
-            raise Refusal(f"it cannot be written as JSON: {error}") from error
         except LineageError as error:
             if error.error_class == "BadRequest" or error.status == 413:
                 raise Refusal(error.message) from error
