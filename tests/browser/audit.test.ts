@@ -6,6 +6,7 @@ import { after, before, test } from "node:test";
 import type { Page } from "playwright-core";
 import { assertAccessible, assertFits, PHONE, usePages, verdictOf } from "../harness/browser.ts";
 import { type Server, Site } from "../harness/lineage.ts";
+import { scores } from "../harness/small-bundles.ts";
 import { type Host, serveFolder } from "../harness/static.ts";
 
 const open = usePages();
@@ -31,9 +32,6 @@ async function drop(page: Page, bytes: Uint8Array, target = page.locator("form")
   }, [...bytes]);
   await target.dispatchEvent("drop", { dataTransfer });
 }
-
-const scores = (count: number) =>
-  Array.from({ length: count }, (_, n) => ({ id: `s${n}`, at: "2026-06-01T09:00:00Z", user: "sam", role: "support", intent: "score_deal", params: { deal: "deal_42", score: n } }));
 
 before(async () => {
   site = new Site().tell("deals");

@@ -9,6 +9,7 @@ import { usePages } from "../harness/browser.ts";
 import { firefox, webKit } from "../harness/engines.ts";
 import { readProject, ROOT, Site } from "../harness/lineage.ts";
 import { listen } from "../harness/net.ts";
+import { inSmallBundles, scores } from "../harness/small-bundles.ts";
 import { until } from "../harness/wait.ts";
 
 const open = usePages();
@@ -52,7 +53,9 @@ for (const [name, launch] of Object.entries({ Firefox: firefox, WebKit: webKit }
     await server.post("/api/agent/deals/appeal", customer, { effectId: "e19", statement: "Bitte" });
     await appears(inWidget("blockquote"));
 
-    await browser.goto(`${server.url}/audit#token=${site.token("deals", "auditor", "audrey")}`);
+    // A second bundle takes a worker that a worker starts.
+    site.importLines("deals", scores(250));
+    await browser.goto(`${await inSmallBundles(server)}/audit#token=${site.token("deals", "auditor", "audrey")}`);
     await click(one(".audit .primary"));
     await appears(one("[data-verdict=verified]"));
   });

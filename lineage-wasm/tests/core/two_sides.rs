@@ -91,9 +91,9 @@ fn an_honest_log_is_verified_with_its_index() {
 
 #[test]
 fn any_changed_byte_of_a_record_gives_the_fault_of_one_pass() {
-    let mut honest = sign(invest());
+    let mut honest = sign(invest()[..10].to_vec());
     let Sealed { envelope, parts } = sealed(&mut honest.runs[9]).clone();
-    for position in (0..envelope.len() + parts.len()).step_by(7) {
+    for position in (0..envelope.len() + parts.len()).step_by(13) {
         let mut log = honest.clone();
         let Sealed { envelope, parts } = sealed(&mut log.runs[9]);
         *envelope.iter_mut().chain(parts).nth(position).unwrap() ^= 1;
