@@ -1,10 +1,25 @@
 // A what-if on one account against our own full replay, both native.
 // The what-if is `withoutEffect` over HTTP, leaving out the account's first deposit: the median of 21 accounts, sizes in turns.
-// The full replay is `lineage verify DIR --log-only`, which also checks every hash: the median of 3 runs, or one run past 100,000.
+// The full replay is `lineage verify DIR --log-only`, which also checks every hash: the median of 3 runs, in turns
+// with the release's on its own import of the same history. Only this version has an index of heads to derive.
 
 import assert from "node:assert/strict";
-import { accountOf, effectOf, logOf, servingAll } from "./logs.ts";
-import { bytesOf, growth, inTurns, measured, median, send, shown, stopwatch, target } from "./measure.ts";
+import { accountOf, effectOf, type Log, logOf, releasedLogs, servingAll } from "./logs.ts";
+import { bytesOf, growth, inTurns, type Measured, measured, median, send, shown, stopwatch, target } from "./measure.ts";
+
+function verify({ site, key, size }: Log): Measured {
+  const run = measured(site, "verify", site.data, "--key", key, "--log-only");
+  assert.match(run.stdout, new RegExp(`\\b${size} decided again`));
+  return run;
+}
+
+/** Gives the median of their times. */
+function tell(name: string, size: number, runs: Measured[]): number {
+  const [ms, peak] = [median(runs.map((run) => run.ms)), median(runs.map((run) => run.peak))];
+  const each = runs.map((run) => shown(run.ms / 1000)).join("; ");
+  console.log(`${name} at ${shown(size)}: ${shown(ms / 1000)} s (${each}), ${shown((1000 * ms) / size)} µs a decision, ${shown(peak)} MB`);
+  return ms;
+}
 
 export async function replay(sizes: number[]): Promise<void> {
   const logs = sizes.map(logOf);
@@ -17,11 +32,12 @@ export async function replay(sizes: number[]): Promise<void> {
     });
     return inTurns(cases, 21);
   });
-  const audits = logs.map(({ site, key, size }, at) => {
-    const runs = Array.from({ length: size > 100_000 ? 1 : 3 }, () => measured(site, "verify", site.data, "--key", key, "--log-only"));
-    assert.match(runs[0].stdout, new RegExp(`\\b${size} decided again`));
-    const [ms, peak] = [median(runs.map((run) => run.ms)), median(runs.map((run) => run.peak))];
-    console.log(`${shown(size)}: a what-if ${shown(whatIfs[at])} ms; the audit ${shown(ms / 1000)} s, ${shown((1000 * ms) / size)} µs a decision, ${shown(peak)} MB`);
+  const audits = sizes.map((size, at) => {
+    const peers = [logs[at], ...releasedLogs([size])];
+    const rounds = Array.from({ length: 3 }, () => peers.map(verify));
+    console.log(`A what-if at ${shown(size)}: ${shown(whatIfs[at])} ms`);
+    const [ms, released] = peers.map((_, peer) => tell(peer ? "The release's audit" : "The audit", size, rounds.map((round) => round[peer])));
+    if (released && size >= 100_000) target(`the audit at ${shown(size)}, over the release's`, released / ms, "at least", 2, "times as fast");
     if (size >= 100_000) target(`the full replay over a what-if at ${shown(size)}`, ms / whatIfs[at], "at least", 100, "times");
     return ms / size;
   });

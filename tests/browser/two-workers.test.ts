@@ -73,7 +73,7 @@ const afterOneBundle = (then: string): string => `if (self.name === "prover") {
 const IMPATIENT = `{
   const [wait, post] = [setTimeout, Worker.prototype.postMessage];
   let hasHadBundle = false;
-  Worker.prototype.postMessage = function (message) { hasHadBundle ||= message === null; post.call(this, message); };
+  Worker.prototype.postMessage = function (...sent) { hasHadBundle ||= sent[0] instanceof ArrayBuffer; post.apply(this, sent); };
   self.setTimeout = (then, ms) => wait(then, ms === 60000 && hasHadBundle ? 500 : ms);
 }`;
 const ENDS: Record<string, Changes> = {

@@ -4,7 +4,7 @@
 
 use futures_channel::mpsc::{UnboundedReceiver, unbounded};
 use futures_util::{Stream, StreamExt, TryStreamExt, stream};
-use js_sys::{Array, Function, Object, Reflect, Uint8Array};
+use js_sys::{Array, ArrayBuffer, Function, Object, Reflect, Uint8Array};
 use lineage_audit::{CheckError, Piece, Ranges, Reply, Transport};
 use lineage_proof::log::Checkpoint;
 use lineage_proof::value::Time;
@@ -23,7 +23,8 @@ const AHEAD: usize = 2;
 const PULSE_MS: i32 = 5_000;
 const SILENCE_MS: i32 = 60_000;
 
-/// The first message to the prover. Each later one says that a bundle has been taken.
+/// The first message to the prover. Each later one is the buffer of a bundle that has been taken, to be used
+/// again, since the collector would let hundreds of them gather.
 #[derive(Serialize, Deserialize)]
 struct Order {
     access: Access,
@@ -85,7 +86,11 @@ impl Transport for TwoWorkers {
     }
 
     async fn send(&self, path: &str, body: Option<String>) -> Result<Reply, String> {
-        self.0.wire().send(path, body).await
+        // Only the demo alters a reply, and its logs are short.
+        if self.0.tamper {
+            return self.0.wire().send(path, body).await;
+        }
+        self.0.fetch().send_in_place(path, body).await
     }
 
     fn proved(
@@ -138,10 +143,8 @@ impl Prover {
             let message = self.inbox.next().await;
             self.stop_waiting();
             if let Some(bundle) = message.dyn_ref::<Uint8Array>() {
-                self.worker.post_message(&JsValue::NULL).map_err(|_| stopped())?;
-                let bytes = bundle.to_vec();
-                // This frees it now, and not when the collector comes. Older browsers lack the call.
-                bundle.buffer().transfer_with_length(0).ok();
+                let (bytes, buffer) = (bundle.to_vec(), bundle.buffer());
+                self.worker.post_message_with_transfer(&buffer, &Array::of1(&buffer)).map_err(|_| stopped())?;
                 return Ok(Some(bytes));
             }
             match from_message::<Signal>(&message).ok_or_else(stopped)? {
@@ -192,15 +195,19 @@ pub fn serve() {
 
 async fn send_bundles(inbox: &mut Inbox) -> Result<(), CheckError> {
     let Order { access, ranges } = from_message(&inbox.next().await).ok_or_else(stopped)?;
-    let wire = access.wire();
-    let mut bundles = std::pin::pin!(ranges.bundles(&wire));
+    let transport = TwoWorkers(access);
+    let mut bundles = std::pin::pin!(ranges.bundles(&transport));
     let mut sent = 0;
     while let Some(bundle) = bundles.try_next().await? {
-        let message = Uint8Array::from(&hash_bundle(&bundle)[..]);
-        if sent >= AHEAD {
-            inbox.next().await;
-        }
-        scope().post_message_with_transfer(&message, &Array::of1(&message.buffer())).map_err(|_| stopped())?;
+        let bytes = hash_bundle(&bundle);
+        drop(bundle);
+        let length = u32::try_from(bytes.len()).map_err(|_| stopped())?;
+        let returned = if sent < AHEAD { None } else { inbox.next().await.dyn_into::<ArrayBuffer>().ok() };
+        let fitting = returned.filter(|buffer| buffer.byte_length() >= length);
+        let buffer = fitting.unwrap_or_else(|| ArrayBuffer::new(length.saturating_add(length / 4)));
+        let message = Uint8Array::new_with_byte_offset_and_length(&buffer, 0, length);
+        message.copy_from(&bytes);
+        scope().post_message_with_transfer(&message, &Array::of1(&buffer)).map_err(|_| stopped())?;
         sent += 1;
     }
     Ok(())

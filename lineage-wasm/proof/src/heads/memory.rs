@@ -28,20 +28,23 @@ struct MemoryPages {
     /// Each with its first entry.
     blocks: Vec<(u64, Box<[u8]>)>,
     hashes: Map<PageId, Vec<Digest>>,
-    /// The start of the hash of each record's effect id, and its entry.
-    ids: BTreeSet<(u32, u64)>,
+    /// For each record, the start of the hash of its effect id, and in the low bits its entry.
+    ids: BTreeSet<u64>,
     unsaved: BTreeSet<PageId>,
 }
 
-fn start_of([a, b, c, d, ..]: &IdHash) -> u32 {
-    u32::from_be_bytes([*a, *b, *c, *d])
+/// Room for a million million entries, each of which the auditor would have had to take.
+const ENTRY_BITS: u64 = (1 << 40) - 1;
+
+fn id_key([a, b, c, ..]: &IdHash, entry: u64) -> u64 {
+    u64::from_be_bytes([*a, *b, *c, 0, 0, 0, 0, 0]) | (entry & ENTRY_BITS)
 }
 
 impl MemoryCells {
     /// Takes the domain's next record. `rules` is the entry of the version in force when it was logged.
     pub fn take(&mut self, record: &Record, rules: u64) -> Result<(), Malformed> {
         let effects = Effects::of(record);
-        self.pages.ids.insert((start_of(&effects.id), effects.entry));
+        self.pages.ids.insert(id_key(&effects.id, effects.entry));
         self.waiting.push(effects);
         self.head.rules = rules;
         if self.waiting.len() == WAITING { self.head().map(drop) } else { Ok(()) }
@@ -84,7 +87,7 @@ impl MemoryCells {
         if block.number != self.pages.blocks.len() as u64 {
             return Err(Malformed("a block of cells is missing"));
         }
-        self.pages.ids.extend(block.ids().map(|(entry, id)| (start_of(id), entry)));
+        self.pages.ids.extend(block.ids().map(|(entry, id)| id_key(id, entry)));
         self.pages.blocks.push((block.first_entry(), bytes.into()));
         Ok(())
     }
@@ -103,8 +106,8 @@ impl Pages for MemoryPages {
     }
 
     fn entries_with(&mut self, effect_id: &Name) -> Result<Vec<u64>, Malformed> {
-        let start = start_of(&Effects::hash_of(effect_id));
-        Ok(self.ids.range((start, 0)..=(start, u64::MAX)).map(|(_, entry)| *entry).collect())
+        let id = Effects::hash_of(effect_id);
+        Ok(self.ids.range(id_key(&id, 0)..=id_key(&id, ENTRY_BITS)).map(|key| key & ENTRY_BITS).collect())
     }
 
     fn put_block(&mut self, block: &Block) {

@@ -1,11 +1,13 @@
 //! The transport of browsers and Node.
 
+mod in_place;
+
 use gloo_net::http::{Method, RequestBuilder};
 use js_sys::{Function, Reflect, Uint8Array};
 use lineage_proof::value::Time;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{AbortController, ReadableStreamDefaultReader, RequestCache, Response};
+use web_sys::{AbortController, ReadableStream, ReadableStreamDefaultReader, RequestCache, Response};
 
 use super::{Reply, Transport};
 
@@ -61,7 +63,22 @@ fn failure(controller: &AbortController, otherwise: String) -> String {
 
 impl Fetch {
     /// A GET of `path`, or with a JSON `body` a POST. It fails once the server has said nothing for `silence_ms`.
-    pub async fn open(&self, path: &str, body: Option<String>, silence_ms: u32) -> Result<Incoming, String> {
+    pub fn open(
+        &self,
+        path: &str,
+        body: Option<String>,
+        silence_ms: u32,
+    ) -> impl Future<Output = Result<Incoming, String>> {
+        self.open_with(path, body, silence_ms, |stream| stream.get_reader().unchecked_into())
+    }
+
+    async fn open_with(
+        &self,
+        path: &str,
+        body: Option<String>,
+        silence_ms: u32,
+        reader_of: impl FnOnce(ReadableStream) -> ReadableStreamDefaultReader,
+    ) -> Result<Incoming, String> {
         let controller = AbortController::new().map_err(|_| "no request can be made here")?;
         let upload_ms = (body.as_ref().map_or(0, String::len) / SLOWEST_UPLOAD) as u32;
         // A log can be replaced at one address, and so its tiles and a static export's files. Whatever a browser has kept
@@ -74,7 +91,7 @@ impl Fetch {
         };
         let response = within(silence_ms + upload_ms, &controller, async { request?.send().await }).await;
         let response: Response = response.map_err(|error| failure(&controller, error.to_string()))?.into();
-        let reader = response.body().map(|body| body.get_reader().unchecked_into());
+        let reader = response.body().map(reader_of);
         Ok(Incoming { status: response.status(), reader, controller, silence_ms })
     }
 
@@ -88,8 +105,6 @@ impl Fetch {
 
 impl Incoming {
     /// Adds the next piece to `body`. False at the end.
-    ///
-    /// What `arrayBuffer()` gives waits for the collector, which would take an audit of a million decisions past 512 MB.
     pub async fn read_into(&mut self, body: &mut Vec<u8>) -> Result<bool, String> {
         let Some(reader) = &self.reader else { return Ok(false) };
         let read = within(self.silence_ms, &self.controller, JsFuture::from(reader.read())).await;
@@ -102,10 +117,6 @@ impl Incoming {
         let (chunk, start) = (chunk.unchecked_into::<Uint8Array>(), body.len());
         body.resize(start + chunk.length() as usize, 0);
         chunk.copy_to(&mut body[start..]);
-        // This frees it now, unless it shares its buffer. Older browsers lack the call.
-        if chunk.buffer().byte_length() == chunk.length() {
-            chunk.buffer().transfer_with_length(0).ok();
-        }
         Ok(true)
     }
 }
