@@ -8,6 +8,10 @@ import { gunzipSync } from "node:zlib";
 import { assertCovers } from "../harness/covers.ts";
 import { Site } from "../harness/lineage.ts";
 
+const FIRST_KINDS = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9];
+/** The kinds of record in each release's main log. Those of kind 16 are in the log of who looked. */
+const KINDS: Record<string, number[]> = { "0.1.0": FIRST_KINDS, "0.2.0": [...FIRST_KINDS, 10, 11, 12, 13, 14, 15, 17, 18] };
+
 for (const release of readdirSync(import.meta.dirname).filter((name) => /^\d/.test(name))) {
   describe(release, () => {
     const path = (name: string) => join(import.meta.dirname, release, name);
@@ -21,7 +25,7 @@ for (const release of readdirSync(import.meta.dirname).filter((name) => /^\d/.te
     };
 
     test("its stores hold every kind of entry, and pass the audit", async () => {
-      const kinds = new Set();
+      const kinds = new Set<number>();
       for (const site of [thaw("store"), thaw("mirror")]) {
         site.ok("verify", site.data);
         const server = await site.serve();
@@ -29,7 +33,7 @@ for (const release of readdirSync(import.meta.dirname).filter((name) => /^\d/.te
         const { bytes } = await server.get(`/tlog/tile/entries/000.p/${size}`);
         for (let at = 0; at < bytes.length; at += 2 + bytes.readUInt16BE(at)) kinds.add(bytes[at + 3]);
       }
-      assert.deepEqual([...kinds].toSorted(), [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]);
+      assert.deepEqual([...kinds].toSorted((a, b) => a - b), KINDS[release]);
     });
 
     test("its requests get its replies, and its log can be extended", async () => {
@@ -41,10 +45,13 @@ for (const release of readdirSync(import.meta.dirname).filter((name) => /^\d/.te
       }
       assert.equal((await server.post("/api/agent/deals/exec/cancel_deal", tokens.customer, { params: { deal: "deal_44" } })).status, 200);
       assert.match(site.ok("verify", server.url, "--key", key, "--token", tokens.auditor, "--since", path("deals.evidence")), /Not rewritten +holds/);
+      site.ok("reads", "verify", "--addr", server.url, "--domain", "deals", "--key", key, "--token", tokens.auditor);
     });
 
-    test("its evidence file verifies", () => {
-      assert.match(new Site(null).ok("verify", path("deals.evidence"), "--key", key), /Replayed +holds/);
+    test("its evidence files verify", () => {
+      const files = readdirSync(path(".")).filter((name) => name.endsWith(".evidence"));
+      assert.ok(files.length > 0);
+      for (const file of files) assert.match(new Site(null).ok("verify", path(file), "--key", key), /Replayed +holds/);
     });
   });
 }
