@@ -120,7 +120,7 @@ test("a count streams its progress, and names a filter's mistake", async () => {
   assert.equal(await stream.next(), undefined);
   const refused = await server.get(`${API}/outcomes/stream?where=row.staus`, privacy);
   assert.deepEqual([refused.status, /did you mean `status`/.test(refused.text)], [400, true]);
-  assert.match(shell(site, documented("docs/outcomes.md", "--domain cards")), /^By reason\n {2}Modest: 40 rejected\n {2}Scored: 20 rejected$/m);
+  assert.match(shell(site, documented("docs/outcomes.md", "--domain cards")), /^By reason\n {2}The check “modest” failed: 40 rejected\n {2}The check “scored” failed: 20 rejected$/m);
 });
 
 test("a row's group is the one that it had when it was decided about", async () => {

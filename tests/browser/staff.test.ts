@@ -42,8 +42,8 @@ test("Home counts every decision under every reason, in the zone that it shows, 
   await page.getByRole("heading", { name: "Outcomes of 227 decisions" }).waitFor();
   assert.equal(await page.locator("h1").innerText(), "Example Cards");
   assert.deepEqual(await flowed(page, "[data-count]"), ["Confirmed 213", "Refused 13", "Reversed 1"]);
-  assert.deepEqual(await flowed(page, "[data-reason]"), ["Modest 12", "Scored 8", "Velocity 1"]);
-  await page.getByRole("link", { name: "Scored", exact: true }).click();
+  assert.deepEqual(await flowed(page, "[data-reason]"), ["The check “modest” failed 12", "The check “scored” failed 8", "Velocity 1"]);
+  await page.getByRole("link", { name: "The check “scored” failed", exact: true }).click();
   await untilListed(page, 8);
 
   await follow(page, "/?domain=cards&from=2026-04-15&before=2026-04-16");

@@ -1,5 +1,7 @@
 //! Who looked at whose records: a section for one person, and a page with filters and a check of the whole log.
 
+use std::collections::BTreeSet;
+
 use leptos::prelude::*;
 use lineage_api::parameter::{AFTER, FROM, LIMIT, PERSON, READER};
 use lineage_api::reads::{ReadAction, ReadEntry, ReadFilter, ReadList, ReadRange};
@@ -206,7 +208,7 @@ fn entries(reads: &[ReadEntry], person: Option<&Name>) -> AnyView {
     }
     let reads_the_same = |a: &ReadEntry, b: &ReadEntry| {
         (a.at.seconds() / 60, &a.by, &a.token, a.everyone) == (b.at.seconds() / 60, &b.by, &b.token, b.everyone)
-            && a.people == b.people
+            && BTreeSet::from_iter(&a.people) == BTreeSet::from_iter(&b.people)
             && (!a.people.is_empty() || a.rows == b.rows)
     };
     let lines = reads.chunk_by(reads_the_same).map(|same| {

@@ -171,7 +171,8 @@ fn reason_label(versions: &Versions, name: &str, words: Words) -> String {
     let intents = versions.all().iter().rev().flat_map(|version| &version.public().intents);
     let mut steps = intents.flat_map(|intent| intent.plans()).flat_map(|plan| &plan.steps);
     match steps.find(|step| step.name == name) {
-        Some(step) => capitalised(&words.step(step)),
+        // Its name alone, such as "Affordable", would say the opposite.
+        Some(step) => words.say("check-not-met", &[("name", &words.step(step))]).trim_end_matches('.').into(),
         // It is a sentence already.
         None if name.contains(' ') => name.into(),
         None => capitalised(&humanised(name)),

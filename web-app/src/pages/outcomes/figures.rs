@@ -160,7 +160,7 @@ impl Figures {
         };
         let rows = [row("Appeals", &self.outcomes.appeals, "!="), row("Referrals", &self.outcomes.referrals, "=")];
         let rows: Vec<_> = rows.into_iter().flatten().collect();
-        let columns = ["Cases", "Open", "Overturned", "Upheld", "Overturn rate", "Half answered in", "Nine in ten in"];
+        let columns = ["Cases", "Open", "Overturned", "Upheld", "Overturn rate", "Half answered in", "90% answered in"];
         let note =
             "Overturned means that a person granted what the decision did not. The other tables count the decision.";
         let listed = (!rows.is_empty()).then(|| table("Review by a person", columns.map(String::from).into(), rows));

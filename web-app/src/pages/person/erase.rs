@@ -76,7 +76,8 @@ fn told(app: App, summary: &ErasedSummary, verb: &str) -> AnyView {
         let ErasureSummary { part_count, record_count, failing_rules, waits, warnings } = &held.erasure;
         let title = super::title_of(app, &held.domain);
         sentences.push(match part_count {
-            0 => format!("{title}: nothing {verb}."),
+            0 if waits.is_empty() => format!("{title}: nothing {verb}."),
+            0 => format!("{title}: nothing {verb} yet."),
             _ => format!("{title}: {} in {} {verb}.", counted(*part_count, "value"), counted(*record_count, "record")),
         });
         sentences.extend(waits.iter().map(|wait| wait.sentence.clone()).chain(warnings.iter().cloned()));

@@ -28,7 +28,8 @@ pub fn page(app: App, user: String) -> AnyView {
         let access = app.access.get_untracked();
         let path = as_reader(&access, &route(&asked, ""), Vec::new());
         let summary = load(call::<PersonReply>(access, path, None));
-        let held = reactive(move || match summary.get() {
+        // The session has the domains' titles.
+        let held = reactive(move || match summary.get().filter(|_| app.session.get().is_some()) {
             None => view! { <p class="muted">"Loading…"</p> }.into_any(),
             Some(Ok(summary)) => untrack(|| person(app, summary, changes)),
             Some(Err(CheckError::Refused { status: 400 | 403 | 422, message, .. })) => {
