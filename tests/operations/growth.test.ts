@@ -106,7 +106,8 @@ test("reversing a row's newest decisions costs the same however many came before
     assert.equal(audit(it.site).verdict, "verified");
     return costs;
   };
-  const [few, more] = [await cost(60), await cost(600)];
+  // The two differ by whole tiles, since a commit reads the last one however full it is.
+  const [few, more] = [await cost(60), await cost(60 + 3 * 256)];
   for (const step of [0, 1]) assert.ok(more[step] <= 1.2 * few[step], `${few} became ${more}`);
 });
 

@@ -97,6 +97,7 @@ pub struct Ledger {
     /// What one decision may spend. A scratch ledger has no limit, since it must take whatever was logged.
     max_steps: u64,
     catalog: Arc<Mutex<Arc<Catalog>>>,
+    earlier_notes: Arc<heads::EarlierNotes>,
     has_journal_keeper: Arc<AtomicBool>,
     revises_each_write: bool,
     writer: Writer,
@@ -109,6 +110,7 @@ impl Ledger {
             keyring,
             max_steps: u64::MAX,
             catalog: Arc::default(),
+            earlier_notes: Arc::default(),
             has_journal_keeper: Arc::default(),
             revises_each_write: false,
             writer: Writer::default(),
@@ -122,6 +124,7 @@ impl Ledger {
             keyring: self.keyring.clone(),
             max_steps: self.max_steps,
             catalog: self.catalog.clone(),
+            earlier_notes: self.earlier_notes.clone(),
             has_journal_keeper: self.has_journal_keeper.clone(),
             revises_each_write: self.revises_each_write,
             writer: Writer::default(),

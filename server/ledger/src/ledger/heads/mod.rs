@@ -17,7 +17,7 @@ use lineage_proof::log::Checkpoint;
 use lineage_proof::record::bytes::{Cursor, Malformed};
 use lineage_proof::value::Name;
 use pages::StoredPages;
-pub(super) use revise::Unrevised;
+pub(super) use revise::{EarlierNotes, Unrevised};
 
 use super::{SideLog, Snapshot, now};
 use crate::error::{Class, Error, Result};

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use lineage_proof::heads::{Effects, Revision, root_of_domains, tree};
-use lineage_proof::log::{Kind, merkle};
+use lineage_proof::log::{Digest, Kind, merkle};
 use lineage_proof::record::Record;
 use lineage_proof::record::bytes::put_bytes;
 use lineage_proof::value::{Name, Time};
@@ -33,7 +34,13 @@ pub(in crate::ledger) struct Unrevised {
     pub is_off: bool,
 }
 
+/// What this process's earlier batches noted, by entry, so that a revision need not open their records again.
+#[derive(Default)]
+pub(in crate::ledger) struct EarlierNotes(Mutex<BTreeMap<u64, Noted>>);
+
 struct Noted {
+    /// A batch may have failed after its notes were kept, so each is used only for this record.
+    record: Digest,
     domain: Name,
     logged: Time,
     effects: Effects,
@@ -41,7 +48,22 @@ struct Noted {
 
 impl Noted {
     fn of(record: &Record) -> Self {
-        Self { domain: record.envelope.domain.clone(), logged: record.envelope.logged, effects: Effects::of(record) }
+        Self { record: record.digest, domain: record.envelope.domain.clone(), logged: record.envelope.logged, effects: Effects::of(record) }
+    }
+}
+
+impl EarlierNotes {
+    fn lock(&self) -> MutexGuard<'_, BTreeMap<u64, Noted>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Another process may make the revisions, so only the newest are kept.
+    fn keep(&self, notes: BTreeMap<u64, Noted>) {
+        let mut kept = self.lock();
+        kept.extend(notes);
+        while kept.len() as u64 > ENTRIES {
+            kept.pop_first();
+        }
     }
 }
 
@@ -74,6 +96,7 @@ impl Batch<'_> {
         let is_full = before / ENTRIES < size / ENTRIES || bytes >= BYTES;
         let is_due = is_asked || (before < size && (is_full || self.ledger.revises_each_write));
         if is_off || !is_due || self.catalog.schedules.is_empty() {
+            self.ledger.earlier_notes.keep(std::mem::take(&mut self.unrevised.records));
             return Ok(());
         }
         let db = self.db;
@@ -128,7 +151,7 @@ impl Batch<'_> {
             let mut records = self.read_back(start..end.min(noted_from))?;
             records.extend((start..end).filter_map(|entry| self.unrevised.records.remove(&entry)));
             let mut by_domain: BTreeMap<Name, (Time, Vec<Effects>)> = BTreeMap::new();
-            for Noted { domain, logged, effects } in records.into_iter().filter(|noted| !noted.domain.is_empty()) {
+            for Noted { domain, logged, effects, .. } in records.into_iter().filter(|noted| !noted.domain.is_empty()) {
                 let (last_logged, all) = by_domain.entry(domain).or_default();
                 *last_logged = logged;
                 all.push(effects);
@@ -145,8 +168,16 @@ impl Batch<'_> {
         Ok(())
     }
 
-    fn read_back(&self, entries: Range<u64>) -> Result<Vec<Noted>> {
+    fn read_back(&self, mut entries: Range<u64>) -> Result<Vec<Noted>> {
         let mut records = Vec::new();
+        let mut notes = self.ledger.earlier_notes.lock();
+        if !notes.is_empty() {
+            for leaf in self.db.leaves(entries.clone())? {
+                let Some(noted) = notes.remove(&entries.start).filter(|noted| noted.record == leaf.record) else { break };
+                records.push(noted);
+                entries.start += 1;
+            }
+        }
         for start in entries.clone().step_by(READ as usize) {
             for entry in self.db.entries(start..entries.end.min(start + READ))? {
                 if entry.leaf.known_kind().is_some_and(Kind::is_sealed) {
