@@ -7,8 +7,12 @@ use lineage_ledger::{Appended, Batch, Deferred, Ledger, Tried, json_bytes};
 use lineage_proof::record::Status;
 use lineage_proof::value::number;
 
-/// The most that is read ahead, and so the most that one commit holds.
-const BATCH: usize = 2_000;
+/// The most that is read ahead, and so the most that one commit holds. Each row changes a page, and the larger the
+/// store, the more rows it takes for them to share pages. So it is a part of the log's size, within these bounds.
+const MIN_BATCH: u64 = 2_000;
+const MAX_BATCH: u64 = 24_000;
+const PARTS_OF_LOG: u64 = 16;
+/// For each [`MIN_BATCH`] items, and at most three times this.
 const BATCH_BYTES: usize = 4 << 20;
 
 /// What an import takes one at a time.
@@ -100,16 +104,24 @@ impl<'a> Import<'a> {
     ) -> Result<()> {
         let mut items = items.fuse();
         let mut ahead = VecDeque::new();
+        let mut log_size = 0;
         loop {
             if ahead.is_empty() {
                 // Before the lock is taken, since the source may be a slow pipe.
-                ahead = read_ahead(&mut items);
+                ahead = read_ahead(&mut items, (log_size / PARTS_OF_LOG).clamp(MIN_BATCH, MAX_BATCH));
             }
             if ahead.is_empty() {
                 return Ok(());
             }
             let mut counted = *tally;
-            let stop = self.write(|batch| self.fill(batch, &mut ahead, &mut counted, &mut take))?;
+            let stop = self.write(|batch| {
+                // A dry run never gives way, so its batches stay small.
+                log_size = if self.dry_run { 0 } else { batch.size() };
+                if ahead.len() as u64 > MIN_BATCH {
+                    batch.db.prepare_for_bulk()?;
+                }
+                self.fill(batch, &mut ahead, &mut counted, &mut take)
+            })?;
             *tally = counted;
             match stop {
                 Stop::Pause => {}
@@ -182,13 +194,13 @@ impl<'a> Import<'a> {
     }
 }
 
-fn read_ahead<T: Importable>(items: &mut impl Iterator<Item = Numbered<T>>) -> VecDeque<Numbered<T>> {
+fn read_ahead<T: Importable>(items: &mut impl Iterator<Item = Numbered<T>>, most: u64) -> VecDeque<Numbered<T>> {
     let mut ahead = VecDeque::new();
     let mut bytes = 0;
     for (number, item) in items {
         bytes += item.as_ref().map_or(0, T::bytes);
         ahead.push_back((number, item));
-        if ahead.len() == BATCH || bytes >= BATCH_BYTES {
+        if ahead.len() as u64 == most || bytes >= BATCH_BYTES * (most / MIN_BATCH).min(3) as usize {
             break;
         }
     }

@@ -26,6 +26,12 @@ impl Db {
         self.sql.sqlite().map(|sqlite| std::fs::metadata(sqlite.journal_path()).map_or(0, |file| file.len()))
     }
 
+    /// From now on this connection keeps more changed pages in memory, so that a large commit writes each one once.
+    pub fn prepare_for_bulk(&self) -> Result<()> {
+        let settings = "PRAGMA cache_size = -72000; PRAGMA soft_heap_limit = 100000000";
+        self.sql.sqlite().map_or(Ok(()), |sqlite| Ok(sqlite.execute_batch(settings)?))
+    }
+
     /// From now on this connection's commits no longer copy a long journal into the database.
     pub fn leave_journal_to_others(&self) -> Result<()> {
         self.sql.sqlite().map_or(Ok(()), |sqlite| Ok(sqlite.execute_batch("PRAGMA wal_autocheckpoint = 0")?))

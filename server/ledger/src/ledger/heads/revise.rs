@@ -48,7 +48,12 @@ struct Noted {
 
 impl Noted {
     fn of(record: &Record) -> Self {
-        Self { record: record.digest, domain: record.envelope.domain.clone(), logged: record.envelope.logged, effects: Effects::of(record) }
+        Self {
+            record: record.digest,
+            domain: record.envelope.domain.clone(),
+            logged: record.envelope.logged,
+            effects: Effects::of(record),
+        }
     }
 }
 
@@ -173,7 +178,9 @@ impl Batch<'_> {
         let mut notes = self.ledger.earlier_notes.lock();
         if !notes.is_empty() {
             for leaf in self.db.leaves(entries.clone())? {
-                let Some(noted) = notes.remove(&entries.start).filter(|noted| noted.record == leaf.record) else { break };
+                let Some(noted) = notes.remove(&entries.start).filter(|noted| noted.record == leaf.record) else {
+                    break;
+                };
                 records.push(noted);
                 entries.start += 1;
             }
