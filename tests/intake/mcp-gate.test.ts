@@ -19,7 +19,7 @@ test("a call over the budget is refused with what would pass, and a result is li
   assert.equal(textOf(await agent.call("buy", { item: "lamp", amount: 90 })), "Bought lamp");
   await agent.call("buy", { item: "chair", amount: 70 });
   const refused = await agent.call("buy", { item: "sofa", amount: 5000 });
-  assert.match(textOf(refused), /^The tool was not called.*more than is left of today's budget.*would have passed with these arguments changed: \{"amount":40\}/s);
+  assert.match(textOf(refused), /^The tool was not called.*more than is left of today's budget.*would have passed with these arguments changed: \{"amount":40\.00\}/s);
   assertCovers(refused, { isError: true, _meta: { "lineage/decision": { verdict: "refused", failedCheck: "daily_budget" } } });
   const { progress: _, ...bought } = await agent.call("buy", { item: "sofa", ...decisionOf(refused).tryWith });
   assert.deepEqual(shop.runs().map((run) => run.amount), [90, 70, 40]);
