@@ -34,8 +34,8 @@ test("a German browser gets the decision, its verdict and its PDF in German", as
   assert.equal(await verdictOf(page), "verified");
   await page.getByText("Bedingungen, Änderungen und Nachweis").click();
   await page.getByText("Beantragt von").waitFor();
-  const text = await page.locator("[lang=de]", { has: page.locator("h1") }).innerText();
-  for (const words of [/Der Nachweis stimmt\./, /Abgelehnt/, /Tageslimit von 1\.000,00\s€/, /Mit bis zu 90,00\s€/, /Tagessumme/]) {
+  const text = await page.locator("main [lang=de]", { has: page.locator("h1") }).innerText();
+  for (const words of [/die Ihr Browser geprüft hat\./, /Abgelehnt/, /Tageslimit von 1\.000,00\s€/, /Mit bis zu 90,00\s€/, /Tagessumme/]) {
     assert.match(text, words);
   }
   assert.doesNotMatch(text, /\b(the|was not|withheld|Passed|Failed|Checks)\b/);
@@ -49,7 +49,8 @@ test("a German browser gets the decision, its verdict and its PDF in German", as
 });
 
 test("lang overrides the browser, and an unknown language reads as English", async () => {
-  for (const [query, locale, words] of [["?lang=en", "de-DE", "Record checks out."], ["?lang=de", "en-GB", "Der Nachweis stimmt."], ["", "it-IT", "Record checks out."]]) {
+  const [english, german] = ["This page was made from a signed record", "Diese Seite beruht auf einer signierten Aufzeichnung"];
+  for (const [query, locale, words] of [["?lang=en", "de-DE", english], ["?lang=de", "en-GB", german], ["", "it-IT", english]]) {
     const page = await open(`/e/invest/e11${query}`, anna, { locale });
     assert.ok((await page.locator("[data-verdict]").innerText()).startsWith(words), `${query} ${locale}`);
   }
@@ -59,12 +60,12 @@ test("offline and expired are said in German, with what to do", async () => {
   const page = await open("/e/invest/e11", anna, GERMAN);
   await page.route("**/api/**", (route) => route.abort());
   await page.getByRole("button", { name: "PDF herunterladen" }).click();
-  await page.getByText("Der Abruf ist fehlgeschlagen").waitFor();
+  await page.locator(".keep").getByText("Der Server ist nicht erreichbar.").waitFor();
   await page.reload();
   await page.getByText("Der Server ist nicht erreichbar.").waitFor();
   await page.unroute("**/api/**");
   await page.getByRole("button", { name: "Erneut versuchen" }).click();
-  await page.getByText("Der Nachweis stimmt.").waitFor();
+  await page.getByText("die Ihr Browser geprüft hat").waitFor();
   const terms = { role: "investor", user: "anna", effectId: "e11", expiresIn: 1 };
   const { token } = (await server.post("/api/agent/invest/links", site.token("invest", "backend", "app"), terms)).json;
   await until(async () => (await server.get("/api/document/invest/decisions", token)).status !== 200);
