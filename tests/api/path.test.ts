@@ -2,11 +2,12 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Site } from "../harness/lineage.ts";
+import { ROOT, Site } from "../harness/lineage.ts";
 import { pairsOf, Provider, PUBLIC_URL } from "../harness/provider.ts";
 import { Stream } from "../harness/stream.ts";
 
 const site = new Site().tell("deals");
+site.ok("brand", "set", "--name", "Shop", "--logo", `${ROOT}public/demo/deals.png`);
 const auditor = site.token("deals", "auditor", "audrey");
 
 for (const path of ["/decisions", "/a/b", "/api", "/audit", "/d%C3%A9cisions"]) {
@@ -24,6 +25,8 @@ for (const path of ["/decisions", "/a/b", "/api", "/audit", "/d%C3%A9cisions"]) 
       t.after(() => stream.close());
       assert.ok((await stream.take(1))[0].effectId);
     }
+    const { logo } = (await server.get("/api/brand/deals")).json;
+    assert.ok(logo.startsWith(`${path}/api/brand/`) && (await server.get(logo)).status === 200, logo);
     assert.match((await server.get(path)).text, /lineage-base/);
     assert.equal((await server.get(`${path}x/healthz`)).status, 404);
     assert.match(site.ok("verify", server.url + path, "--token", auditor, "--key", site.key()), /verified/i);

@@ -12,6 +12,8 @@ import { Provider } from "../harness/provider.ts";
 
 const open = usePages();
 const PATH = "/decisions";
+const NOTE_FIRST_SCREEN = `new MutationObserver(() => (window.hadFirstScreen ||= !!document.querySelector(".first-screen [data-verdict=verified]")))
+  .observe(document, { subtree: true, childList: true })`;
 
 class Host {
   url = "";
@@ -58,12 +60,10 @@ for (const strips of [true, false]) {
     assert.ok(link.url.startsWith(`${home}/d/deals/Deal/deal_42#`), link.url);
 
     const phone = await open({ ...PHONE, locale: "de" });
-    const { promise: hasFirstScreen, resolve: seen } = withResolver();
-    await phone.route("**/wasm/app_bg.wasm", async (route) => hasFirstScreen.then(() => route.continue()));
-    await phone.goto(link.url, { waitUntil: "commit" });
-    await phone.locator(".first-screen [data-verdict=verified]").waitFor();
-    seen();
+    await phone.addInitScript(NOTE_FIRST_SCREEN);
+    await phone.goto(link.url);
     assert.equal(await verdictOf(phone), "verified");
+    assert.equal(await phone.evaluate("window.hadFirstScreen"), true);
     assert.deepEqual([phone.url(), await phone.getAttribute("html", "lang")], [`${home}/d/deals/Deal/deal_42`, "de"]);
     const params = { deal: "deal_42", amount: 1_000_000, complaint: "Late" };
     site.importLines("deals", [{ id: "live", at: "2026-06-01T09:00:00Z", user: "user_x", role: "customer", intent: "request_refund", params }]);
@@ -93,11 +93,6 @@ for (const strips of [true, false]) {
     await desk.locator(".who").waitFor({ state: "detached" });
     await desk.close();
   });
-}
-
-function withResolver(): { promise: Promise<void>; resolve: () => void } {
-  let resolve!: () => void;
-  return { promise: new Promise((done) => (resolve = done)), resolve };
 }
 
 test("every kind of page keeps its links under the path", async () => {

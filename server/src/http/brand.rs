@@ -28,7 +28,9 @@ async fn brand(call: Call, Path(domain): Path<String>) -> Result<Json<Brand>> {
             Some(book) => branding.or_controller(book.domain()),
             None => branding,
         };
-        Ok(Json(branding.reply(&domain)))
+        let brand = branding.reply(&domain);
+        let logo = brand.logo.map(|own| format!("{}{own}", call.app.settings.public_url.path));
+        Ok(Json(Brand { logo, ..brand }))
     })
     .await
 }
