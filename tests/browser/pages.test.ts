@@ -170,7 +170,8 @@ describe("the demo", () => {
       await page.locator(ready).first().waitFor();
       for (const summary of (await page.locator("summary").all()).slice(0, 5)) await summary.click();
       await assertFits(page);
-      assert.equal(await page.locator("[style]").count(), 0);
+      // The root carries the operator's colours, which a script sets.
+      assert.equal(await page.locator("body [style]").count(), 0);
       assert.deepEqual(errors, []);
       await assertAccessible(page);
       await page.setViewportSize({ width: 1280, height: 900 });
@@ -216,7 +217,7 @@ describe("other logs", () => {
     const reversal = await server.post("/api/agent/deals/reverse", token, { effectId: "e2", reason: "Too dear", invariant: "modest_task" });
     assert.equal(reversal.status, 200, reversal.text);
     assert.equal(await visit(page, `${server.url}/d/deals/Task/task_2#token=${token}`), "verified");
-    assert.match(await page.locator(".cascade figcaption").innerText(), /under the invariant “modest_task”/);
+    assert.match(await page.locator(".cascade figcaption").innerText(), /under the invariant “modest task”/);
     assert.deepEqual(await treeIn(page, ".cascade"), [{ effectId: "e2", cascade: [{ effectId: "e8", cascade: [{ effectId: "e27", cascade: [] }] }] }]);
   });
 
