@@ -30,7 +30,8 @@ export function verifyEvidence(file: Uint8Array | ArrayBuffer, expected: Expecte
 }
 
 /** Fetches the evidence of a row or a decision, and checks it as of now. */
-export async function verify({ server, token, as, viewer, lang: _, ...expected }: Target): Promise<Checked> {
+export async function verify(target: Target): Promise<Checked> {
+  const { server, token, as, viewer, lang: _, ...expected } = target;
   const { domain, entity, row, effect } = expected;
   if (!domain || !(effect || (entity && row))) throw new TypeError("give `domain`, and either `entity` and `row`, or `effect`");
   const pairs = Object.entries({ entity, id: row, effectId: effect, as, viewer, format: "evidence" });
