@@ -18,6 +18,10 @@ mod witnessing;
 
 mod cli;
 
+/// The system's allocator takes a sixth of a busy server's time.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> std::process::ExitCode {
     cli::run()
 }
