@@ -1,5 +1,6 @@
 //! An audit on two cores: a second thread fetches and proves, while the first replays.
 
+use std::collections::VecDeque;
 use std::pin::pin;
 use std::sync::mpsc::sync_channel;
 use std::thread::{self, Scope};
@@ -12,6 +13,9 @@ use lineage_proof::verify::Verified;
 
 /// So many runs may wait: a bundle's worth, which lasts while the next is fetched.
 const AHEAD: usize = 16;
+/// The proving thread holds on to this many runs, which outlasts the replay's use of them. So it is the one to free
+/// their records: it has the time to spare, and they go back to its own heap.
+const HELD: usize = AHEAD + 8;
 
 #[derive(Clone)]
 pub struct Threaded<'scope, 'env, T> {
@@ -42,7 +46,12 @@ impl<'env, T: Transport + Clone + Send + 'env> Transport for Threaded<'_, 'env, 
         let transport = self.transport.clone();
         self.scope.spawn(move || {
             let mut pieces = pin!(ranges.proved(&transport, checkpoint));
+            let mut held = VecDeque::new();
             while let Some(piece) = pollster::block_on(pieces.next()) {
+                if let Ok(Piece::Run(run)) = &piece {
+                    held.truncate(HELD - 1);
+                    held.push_front(run.entries().to_vec());
+                }
                 // The audit has ended, at a fault.
                 if sender.send(piece).is_err() {
                     break;

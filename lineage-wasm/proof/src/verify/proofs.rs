@@ -167,6 +167,11 @@ impl ProvedRun {
         Self { start: run.start, previous: run.previous, checkpoint: checkpoint.clone(), outcome, refused }
     }
 
+    /// None if it failed.
+    pub fn entries(&self) -> &[Checked] {
+        self.outcome.as_ref().map(|rebuilt| rebuilt.entries.as_slice()).unwrap_or_default()
+    }
+
     /// The run as it was sent, if it failed.
     pub fn refused(&self) -> Option<&Run> {
         self.refused.as_deref()

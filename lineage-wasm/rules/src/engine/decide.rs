@@ -1,8 +1,8 @@
 //! Decides a proposal, and lays the decision out as parts.
 
 use lineage_proof::log::Kind;
-use lineage_proof::record::{Draft, Status, Tag};
-use lineage_proof::value::{RowKey, Value};
+use lineage_proof::record::{Draft, Label, Part, Status, Tag};
+use lineage_proof::value::{Name, RowKey, Value};
 
 use super::always::BeforeAttempt;
 use super::observe::observe;
@@ -28,7 +28,7 @@ pub fn decide(version: &Version, intent: &Intent, state: &dyn State, proposal: &
     for (param, value) in
         intent.params.iter().zip(&proposal.params).filter(|(param, _)| param.field.kind.entity().is_none())
     {
-        draft.push(Tag::Param, 0, &param.field.name, value.clone());
+        push_named(&mut draft, Tag::Param, 0, &param.field.name, value.clone());
     }
     let turned_away = plan.steps.iter().zip(&judgement.marks).any(|(step, mark)| step.stage <= 2 && mark.fails());
     let writes = judgement.kept(intent, status);
@@ -50,6 +50,11 @@ pub fn decide(version: &Version, intent: &Intent, state: &dyn State, proposal: &
     (draft, judgement)
 }
 
+/// As [`Draft::push`], which would make the name again from its text.
+fn push_named(draft: &mut Draft, tag: Tag, slot: usize, name: &Name, value: Value) {
+    draft.parts.push(Part { label: Label { tag, slot: slot as u32, name: name.clone() }, value, closed: None });
+}
+
 pub(super) fn lay_values(draft: &mut Draft, intent: &Intent, plan: &Plan, sheet: &Sheet) {
     if sheet.was_read(plan) {
         for (position, (value, computed)) in intent.values.iter().zip(&sheet.inputs.values).enumerate() {
@@ -63,7 +68,7 @@ pub(super) fn lay_changes(draft: &mut Draft, plan: &Plan, writes: &[Write]) {
         let slot = plan.targets[write.effect];
         match &write.change {
             Change::Add => {}
-            Change::Set(field, value) => draft.push(Tag::After, slot, field, value.clone()),
+            Change::Set(field, value) => push_named(draft, Tag::After, slot, field, value.clone()),
             Change::Remove => draft.push(Tag::Remove, slot, "", Value::Null),
         }
     }
@@ -105,7 +110,7 @@ impl Layout<'_> {
                 }
                 _ => Value::List(vec![id.clone()]),
             };
-            draft.push(tag, position, &slot.entity, value);
+            push_named(draft, tag, position, &slot.entity, value);
         }
     }
 
@@ -117,7 +122,7 @@ impl Layout<'_> {
             .reads
             .iter()
             .zip(sheet.reads)
-            .for_each(|((slot, field), value)| draft.push(Tag::Read, *slot, field, value));
+            .for_each(|((slot, field), value)| push_named(draft, Tag::Read, *slot, field, value));
         sheet.totals.into_iter().enumerate().for_each(|(position, total)| draft.push(Tag::Total, position, "", total));
         sheet.secrets.into_iter().for_each(|(step, values)| draft.push(Tag::Secret, step, "", values));
         if !self.confirmed {

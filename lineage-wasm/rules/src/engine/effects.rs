@@ -3,8 +3,8 @@
 use lineage_proof::value::{Gap, Name, Type, Value};
 
 use super::check_id;
-use crate::domain::{Effect, Field};
-use crate::language::{Env, Expr, Node, Rule, evaluate};
+use crate::domain::Effect;
+use crate::language::{Env, Expr, Node, evaluate};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Write {
@@ -47,16 +47,16 @@ pub(super) fn run(effect: &Effect, position: usize, effect_id: &Name, env: &dyn 
         _ => {}
     }
     let write = |change| Write { effect: position, entity: effect.entity().clone(), id: id.clone(), change };
-    let set = |(field, rule): (&Field, &Rule)| {
+    let fields = effect.writes();
+    let mut writes = Vec::with_capacity(fields.len() + 1);
+    if !matches!(effect, Effect::Replace { .. }) {
+        writes.push(write(if matches!(effect, Effect::Add { .. }) { Change::Add } else { Change::Remove }));
+    }
+    for (field, rule) in fields {
         let value = lenient(evaluate(&rule.expr, env, &[]))?;
-        Ok(write(Change::Set(field.name.clone(), value.stored_as(&field.kind))))
-    };
-    let first = match effect {
-        Effect::Add { .. } => Some(write(Change::Add)),
-        Effect::Replace { .. } => None,
-        Effect::Remove { .. } => Some(write(Change::Remove)),
-    };
-    first.into_iter().map(Ok).chain(effect.writes().into_iter().map(set)).collect()
+        writes.push(write(Change::Set(field.name.clone(), value.stored_as(&field.kind))));
+    }
+    Ok(writes)
 }
 
 impl Write {

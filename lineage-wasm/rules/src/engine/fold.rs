@@ -4,6 +4,7 @@ use lineage_proof::record::{Draft, Record, apply_changes};
 use lineage_proof::value::{Name, Row, RowKey, Value};
 use lineage_proof::verify::Verified;
 
+use super::USUAL_FIELDS;
 use crate::language::{State, steps};
 
 pub trait StateMut: State {
@@ -35,7 +36,8 @@ pub(crate) fn apply(state: &mut dyn StateMut, index: u64, draft: &Draft) {
     let mut keys: Vec<RowKey> = draft.links().map(|link| link.row).collect();
     keys.sort();
     keys.dedup();
-    let rows = keys.into_iter().map(|key| state.row(&key).map_or_else(|| Row::ghost(key), |row| (*row).clone()));
+    let new = |key| Row { fields: Vec::with_capacity(USUAL_FIELDS), ..Row::ghost(key) };
+    let rows = keys.into_iter().map(|key| state.row(&key).map_or_else(|| new(key), |row| (*row).clone()));
     let mut rows: Vec<Row> = rows.collect();
     change(&mut rows, index, draft);
     rows.into_iter().for_each(|row| state.put(row));

@@ -38,3 +38,6 @@ pub use reasons::Reason;
 pub use recorded::{RecordedRow, Recording};
 pub use sheet::{Mark, Sheet};
 pub use unfold::unfold_row;
+
+/// Room that is made at once for a new row's fields. Growing by steps would take a thirtieth of an audit.
+const USUAL_FIELDS: usize = 8;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use lineage_proof::value::{Gap, Life, Name, Row, RowKey, Value};
 
 use super::effects::{self, Change, Write};
-use super::{Mark, Proposal, Sheet};
+use super::{Mark, Proposal, Sheet, USUAL_FIELDS};
 use crate::access::shows_row;
 use crate::domain::{Domain, Intent, Plan, Source, Test};
 use crate::language::index::{Index, Lookup};
@@ -116,7 +116,8 @@ impl Observer<'_> {
     /// Runs the effects on an overlay, even if a check will fail, so that a recourse has what later stages read.
     fn readings(&mut self) {
         let (mut overlay, mut obstacles) = (Overlay { base: self.before, rows: Vec::new() }, Vec::new());
-        let (inputs, mut writes) = (self.sheet.inputs.clone(), Vec::new());
+        let (inputs, mut writes) =
+            (self.sheet.inputs.clone(), Vec::with_capacity(USUAL_FIELDS + self.intent.effects.len()));
         for phase in 0..=self.intent.effects.len() {
             let live = Live::new(&overlay, &inputs);
             self.read_phase(phase, &live);
@@ -166,7 +167,9 @@ impl Observer<'_> {
 
     /// Whether a reference that was written leads nowhere, or one leads to a row that was removed.
     fn dangles(&self, after: &Overlay, writes: &[Write]) -> bool {
-        let is_live = |entity: &Name, id: &Name| after.row(&RowKey::new(entity, id)).filter(|row| row.is_live());
+        let is_live = |entity: &Name, id: &Name| {
+            after.row(&RowKey { entity: entity.clone(), id: id.clone() }).filter(|row| row.is_live())
+        };
         writes.iter().any(|write| match (&write.change, write.id.as_text()) {
             (Change::Set(field, _), Some(id)) => {
                 let Some(target) = self.domain.field(&write.entity, field).and_then(|field| field.kind.entity()) else {
@@ -207,6 +210,7 @@ impl Overlay<'_> {
             Change::Add => {
                 (row.life, row.born, row.added_by) = (Life::Live, (u64::MAX, slot as u32), effect_id.clone());
                 row.fields.clear();
+                row.fields.reserve(USUAL_FIELDS);
             }
             Change::Set(field, value) => row.set(field, value.clone()),
             Change::Remove => row.life = Life::Removed,
