@@ -145,6 +145,13 @@ fn a_rows_rule_that_no_index_serves_is_warned_of() {
     assert_eq!(scanned.map(warned), [true; 3]);
 }
 
+#[test]
+fn a_role_that_could_settle_an_appeal_of_its_own_making_is_warned_of() {
+    let staff = |rights: &str| warnings(&CLUB.replace("{reverses: true}", rights), "self-review").len();
+    let rights = ["{reviews: true}", "{actsFor: [member]}", "{reviews: true, actsFor: [member]}"];
+    assert_eq!(rights.map(staff), [0, 0, 1]);
+}
+
 const SHOP: &str = "
 domain: shop
 edition: 2

@@ -47,6 +47,7 @@ pub(super) fn warnings(domain: &Domain) -> Vec<Problem> {
     for table in &domain.tables {
         warnings.extend(coverage::warnings(table, &pointer_to("/tables", &table.name)));
     }
+    warnings.extend(self_reviews(domain));
     // A grant's rules are compiled once for each of its intents.
     let mut distinct = Vec::new();
     for warning in warnings {
@@ -55,6 +56,16 @@ pub(super) fn warnings(domain: &Domain) -> Vec<Problem> {
         }
     }
     distinct
+}
+
+/// An appeal through a link is its user's own, whoever made the link.
+fn self_reviews(domain: &Domain) -> impl Iterator<Item = Problem> {
+    let roles = domain.roles.iter().filter(|role| role.reviews && !role.acts_for.is_empty());
+    roles.map(|role| {
+        let pointer = format!("{}/actsFor", pointer_to("/roles", &role.name));
+        let message = format!("`{}` can make a person's link, appeal through it, and settle that appeal", role.name);
+        Problem::warning("self-review", pointer, message).advising("give `reviews` and `actsFor` to different roles")
+    })
 }
 
 fn rules(domain: &Domain) -> Vec<Placed<'_>> {
