@@ -40,6 +40,6 @@ test("the SDK's client is refused, told why, approved in the app, and run once",
 
   const phone = await newPage(PHONE);
   await phone.goto(`${shop.server.url}/d/shop/Purchase/${decisionOf(bought).effectId}#token=${shop.manager}`);
-  await phone.getByText("tool:buy").first().waitFor();
+  await phone.getByText("buy (tool call)").first().waitFor();
   await assertSound(phone, "purchase");
 });

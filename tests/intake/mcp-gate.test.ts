@@ -26,7 +26,7 @@ test("a call over the budget is refused with what would pass, and a result is li
 
   const [decision, start, end] = shop.records().slice(-3);
   assertCovers(decision, { effectId: decisionOf(bought).effectId, origin: "decided", status: "confirmed", proposer: { id: "coder", role: "agent" } });
-  assertCovers(start, { intentId: "tool:buy", parent: decision.effectId, rows: decision.rows });
+  assertCovers(start, { intentId: "buy (tool call)", parent: decision.effectId, rows: decision.rows });
   assertCovers(end, { status: "confirmed", parent: start.effectId, rows: decision.rows, entryIndex: bought._meta["lineage/receipt"].entryIndex });
   const reading = ["--addr", shop.server.url, "--token", shop.site.token("shop", "auditor", "audrey")];
   assert.equal(JSON.parse(shop.site.ok(...reading, "why", "--json", "--result", shop.site.write("result.json", JSON.stringify(bought)))).verdict, "verified");
@@ -183,7 +183,7 @@ test("no call is made while Lineage is down, nor when its answer is lost, and a 
   });
   const flags = shop.remote("laptop", await listen(relay));
   const agent = await shop.agent(t, "coder", ...flags);
-  const starts = (): Json[] => shop.records().filter((record) => record.intentId === "tool:buy");
+  const starts = (): Json[] => shop.records().filter((record) => record.intentId === "buy (tool call)");
   await shop.confirm(await agent.call("buy", DESK));
   for (fault of ["page", "drop"] as const) await assert.rejects(agent.call("buy", DESK), /so it was not made: its log (failed|did not answer)$/);
   fault = "none";
@@ -258,7 +258,7 @@ test("without --decide nothing is enforced, and a tool may be named like an inte
     const proxy = new Lines(t, [BINARY, "mcp", "--domain", "shop", "--user", "coder", "--own-tools", ...flags, "--", ...shop.tool], shop.site.env);
     assert.equal(textOf((await proxy.ask(request(1, { item: "sofa", amount: 5000 }))).result), "Bought sofa");
     const listed = await proxy.ask({ id: 2, method: "tools/call", params: { name: "lineage_decisions", arguments: { limit: 2 } } });
-    assertCovers(JSON.parse(textOf(listed.result)).decisions, [{ tool: "tool:buy", status: "confirmed" }, { arguments: { arguments: { amount: 5000 } } }]);
+    assertCovers(JSON.parse(textOf(listed.result)).decisions, [{ tool: "buy (tool call)", status: "confirmed" }, { arguments: { arguments: { amount: 5000 } } }]);
   }
   assert.ok(shop.records().every((record) => record.origin === "recorded"));
 });

@@ -4,7 +4,7 @@ use lineage_explain::document::{Item, Options};
 use lineage_ledger::auth::{ActingAs, Caller, check_acts_for};
 use lineage_ledger::error::{Result, bad_request, forbidden};
 use lineage_ledger::read::View;
-use lineage_ledger::{Appended, Batch, Sender, Snapshot, Undo};
+use lineage_ledger::{Appended, Batch, CALL_KEY, Sender, Snapshot, Undo};
 use lineage_proof::value::Name;
 use lineage_rules::access::Reader;
 
@@ -65,6 +65,9 @@ fn proposer(own: &Reader, body: &ExecBody) -> Result<Reader> {
 
 /// `view` is the proposer's, who must see the parent. `own` holds the token.
 fn proposing(view: &View, own: Reader, body: &ExecBody) -> Result<Sender> {
+    if body.id.as_ref().is_some_and(|id| id.0.starts_with(CALL_KEY)) {
+        return Err(bad_request(format!("an `id` that starts with {CALL_KEY:?} is reserved for tool calls")));
+    }
     let parent = name(body.parent.clone());
     parent.iter().try_for_each(|parent| view.decision(parent).map(drop))?;
     let caller = (view.reader != own).then_some((own.user, own.role));

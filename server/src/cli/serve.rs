@@ -47,6 +47,9 @@ pub struct Listening {
     /// How long a client may take over its headers, over its body, or to read on
     #[arg(long, env = "LINEAGE_CLIENT_TIMEOUT", default_value = "60", value_name = "SECONDS")]
     client_timeout: NonZeroU32,
+    /// How much of one upload from OPA is read, once it is unpacked
+    #[arg(long, env = "LINEAGE_OPA_UPLOAD_MIB", default_value = "2048", value_name = "MIB")]
+    opa_upload_mib: NonZeroU32,
     /// `off` leaves only warnings and errors in the log on stderr
     #[arg(long, env = "LINEAGE_REQUEST_LOG", default_value = "on")]
     request_log: Switch,
@@ -137,6 +140,7 @@ impl Listening {
             sign_in: self.sign_in.check(&ledger, &public_url.whole)?.map(Into::into),
             private_webhooks: self.private_webhooks,
             limits,
+            opa_upload_bytes: u64::from(self.opa_upload_mib.get()) << 20,
             logs_requests: self.request_log == Switch::On,
             public_url,
             allowed_origins: origins.collect::<Result<_>>()?,

@@ -73,6 +73,8 @@ pub struct Settings {
     pub sign_in: Option<Arc<crate::sign_in::SignIn>>,
     /// Whether a webhook may go to this machine or its private network.
     pub private_webhooks: bool,
+    /// How much of one upload from OPA is read, once it is unpacked.
+    pub opa_upload_bytes: u64,
 }
 
 pub struct App {

@@ -9,7 +9,7 @@ use axum::body::{Body, BodyDataStream, Bytes, HttpBody};
 use axum::extract::{FromRequestParts, MatchedPath, Path, Query, Request};
 use axum::http::request::Parts;
 use futures_util::StreamExt;
-use lineage_intake::opa::{self, OpaEvent, OpaSettings, Upload};
+use lineage_intake::opa::{self, Bounds, OpaEvent, OpaSettings, Upload};
 use lineage_intake::recorder;
 use lineage_ledger::error::{Error, Result, bad_request};
 use tokio::runtime::Handle;
@@ -18,6 +18,9 @@ use utoipa_axum::routes;
 use super::call::Call;
 use super::turns::Load;
 use super::{App, MAX_BODY, Routes};
+
+/// How many times the server's patience a whole upload may take, its storing included.
+const PATIENCES: u32 = 5;
 
 pub fn routes() -> Routes {
     Routes::new().routes(routes!(upload))
@@ -86,7 +89,9 @@ async fn upload(
     call.run(move |call| {
         let ledger = &call.app.ledger;
         let reader = ledger.read(|snapshot| recorder(snapshot, &call.caller(snapshot)?, &domain))?;
-        let upload = settings.and_then(|settings| opa::upload(ledger, reader, domain.clone(), settings, body));
+        let bounds =
+            Bounds { bytes: call.app.settings.opa_upload_bytes, deadline: Instant::now() + patience * PATIENCES };
+        let upload = settings.and_then(|settings| opa::upload(ledger, reader, domain.clone(), settings, bounds, body));
         // OPA's own log gives only the status.
         if let Err(error) = &upload
             && error.is_refusal()

@@ -38,7 +38,7 @@ pub enum CallVerdict {
     Refused,
     /// A person has yet to look.
     Waiting,
-    /// A reviewer confirmed it with other arguments.
+    /// A reviewer confirmed it with other arguments, or without its undeclared ones.
     Corrected,
     /// It does not fit what the domain declares.
     Invalid,
@@ -48,7 +48,7 @@ pub enum CallVerdict {
 #[serde(rename_all = "camelCase")]
 pub struct CallReply {
     pub verdict: CallVerdict,
-    /// Why it is invalid.
+    /// Why it is invalid, or which of its arguments no review covers.
     pub problem: Option<String>,
     /// As the proposer sees it.
     pub decision: Option<DecisionReply>,
@@ -135,10 +135,10 @@ impl CallStage {
     }
 
     /// A name and a text. They reach all who see the record, so they quote nothing of the call.
-    pub(super) fn reason(self) -> Option<(&'static str, &'static str)> {
+    pub(super) fn reason(self) -> (&'static str, &'static str) {
         const UNKNOWN: &str = "outcome unknown";
-        Some(match self {
-            Self::Succeeded => return None,
+        match self {
+            Self::Succeeded => ("result", "The tool ran and gave its result."),
             Self::Called => ("called", "The tool was called: outcome unknown, unless a later record gives it."),
             Self::Resumed => {
                 ("input given", "The tool was given the input: outcome unknown, unless a later record gives it.")
@@ -158,6 +158,6 @@ impl CallStage {
             Self::Invalid => ("not declared", "The tool was not called: the call does not fit what the rules declare."),
             Self::NotConfirmed => ("not confirmed", "The tool was not called, and the agent was told of the review."),
             Self::HeldBack => ("undeclared arguments", "The call had arguments that the rules do not declare."),
-        })
+        }
     }
 }

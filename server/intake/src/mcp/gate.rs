@@ -23,8 +23,12 @@ use lineage_rules::language::State;
 use serde_json::{Map, Value as Json, json};
 
 use super::bodies::{CallBody, CallHistoryBody, CallNoteBody, CallNoteReply, CallReply, CallStage, CallVerdict};
+use super::numbers;
 use super::reviewed::{self, Reviewed};
 use crate::{Person, about};
+
+/// How many records may lie between a decision and an answer to its tool. Each question adds two.
+const MAX_CHAIN: usize = 200;
 
 /// What became of a call, before it is put into words.
 pub struct Gated {
@@ -82,7 +86,12 @@ pub fn note(batch: &mut Batch, caller: &Caller, domain: &str, body: CallNoteBody
 
 /// A person may take long over a tool's question, and the decision behind the call may be reversed meanwhile.
 fn check_not_withdrawn(book: &Book, mut latest: Stored) -> Result<()> {
+    let mut walked = 0;
     while latest.record.kind() == Kind::Recorded {
+        walked += 1;
+        if walked > MAX_CHAIN {
+            return Err(Class::TooMuchWork.because("the tool has asked for input too often in one call"));
+        }
         let Disclosed::Open(parent) = latest.record.parent() else { return Ok(()) };
         let earlier = book.effect(parent)?.filter(|earlier| earlier.record.index < latest.record.index);
         let Some(earlier) = earlier else { return Ok(()) };
@@ -107,10 +116,10 @@ fn append_note(
 ) -> Result<Verified<Record>> {
     let book = batch.book(domain)?;
     let tool = about::name(Some(body.tool.as_str()), "unnamed tool");
-    // Under a declared intent's name, the record would have to hold that intent's parameters. No intent has a colon.
+    // Under a declared intent's name, the record would have to hold that intent's parameters. No intent has a space.
     let is_taken = book.domain().intent(&tool).is_some();
-    let intent = if is_taken { about::name(Some(format!("tool:{tool}").as_str()), "") } else { tool.clone() };
-    let reason = body.stage.reason().map(|(name, text)| GivenReason::plain(Some(Name::new(name)), text));
+    let intent = if is_taken { about::name(Some(format!("{tool} (tool call)").as_str()), "") } else { tool.clone() };
+    let (reason, text) = body.stage.reason();
     let recording = Recording {
         origin: Origin::default(),
         intent: intent.into(),
@@ -118,7 +127,7 @@ fn append_note(
         subjects: subjects(&book, &body, &tool)?,
         params: body.params,
         shown_to: body.shown_to.into_iter().map(Name::from).collect(),
-        reasons: reason.into_iter().collect(),
+        reasons: [GivenReason::plain(Some(Name::new(reason)), text)].into_iter().collect(),
         score: None,
         source: Map::new(),
         cost: None,
@@ -170,7 +179,21 @@ impl Arguments {
         let (declared, undeclared): (Map<String, Json>, Map<String, Json>) =
             body.arguments.clone().into_iter().partition(|(name, _)| !body.allow_undeclared || resembles_param(name));
         let declared = Json::Object(declared);
-        Ok(Self { values: intent.read_params(&declared)?, declared, undeclared })
+        let values = intent.read_params(&declared)?;
+        for (param, value) in intent.params.iter().zip(&values) {
+            let name = param.field.name.as_str();
+            numbers::check(&declared[name], value).map_err(|advice| {
+                format!("the tool might read a number in `{name}` otherwise than the rules do; {advice}")
+            })?;
+        }
+        Ok(Self { values, declared, undeclared })
+    }
+
+    /// For an agent whose call has gone to a person.
+    fn unreviewed(&self) -> Option<String> {
+        let names: Vec<_> = self.undeclared.keys().take(10).map(|name| about::name(Some(name.as_str()), "")).collect();
+        let text = "a reviewer is not shown undeclared arguments, so a confirmation covers only the call without";
+        (!names.is_empty()).then(|| format!("{text} {names:?}"))
     }
 }
 
@@ -201,8 +224,8 @@ pub fn decide(batch: &mut Batch, caller: &Caller, domain: &str, body: &CallBody)
     };
     match reviewed::find(&book, &gate.agent, intent, &arguments)? {
         Some(Reviewed::Confirmed { outcome }) => gate.start(batch, Some(outcome), &arguments.undeclared),
-        Some(Reviewed::Waiting { decision }) => Ok(gate.verdict(CallVerdict::Waiting, Some(decision))),
-        Some(Reviewed::Corrected { decision }) => Ok(gate.verdict(CallVerdict::Corrected, Some(decision))),
+        Some(Reviewed::Waiting { decision }) => Ok(gate.with_a_person(CallVerdict::Waiting, decision, &arguments)),
+        Some(Reviewed::Corrected { decision }) => Ok(gate.with_a_person(CallVerdict::Corrected, decision, &arguments)),
         Some(Reviewed::Refused { decision, answer }) => {
             gate.note(batch, CallStage::NotConfirmed, Some(call_id(&answer)), Some(&answer), Json::Null)?;
             Ok(gate.verdict(CallVerdict::Refused, Some(decision)))
@@ -214,6 +237,10 @@ pub fn decide(batch: &mut Batch, caller: &Caller, domain: &str, body: &CallBody)
 impl Gate<'_> {
     fn verdict(&self, verdict: CallVerdict, decision: Option<Name>) -> Gated {
         Gated { verdict, agent: self.agent.clone(), decision, started: None, problem: None }
+    }
+
+    fn with_a_person(&self, verdict: CallVerdict, decision: Name, arguments: &Arguments) -> Gated {
+        Gated { problem: arguments.unreviewed(), ..self.verdict(verdict, Some(decision)) }
     }
 
     fn note(
@@ -272,9 +299,12 @@ impl Gate<'_> {
         };
         if !arguments.undeclared.is_empty() {
             let params = json!({"arguments": about::kept(&json!(arguments.undeclared).to_string())});
-            self.note(batch, CallStage::HeldBack, Some(reviewed::undeclared_id(&decision)), Some(&decision), params)?;
+            self.note(batch, CallStage::HeldBack, None, Some(&decision), params)?;
         }
-        Ok(self.verdict(verdict, Some(decision)))
+        Ok(match verdict {
+            CallVerdict::Waiting => self.with_a_person(verdict, decision, arguments),
+            _ => self.verdict(verdict, Some(decision)),
+        })
     }
 }
 

@@ -9,6 +9,7 @@ pub mod draft;
 pub mod gate;
 mod log;
 pub mod message;
+mod numbers;
 mod omit;
 mod own_tools;
 mod proxy;

@@ -1,19 +1,23 @@
 //! Keeps named arguments out of the log.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value as Json, json};
 
 use crate::{about, read_json};
 
 /// A shorter text would be found in most answers by chance.
 const SHORTEST_SOUGHT: usize = 4;
+/// Each takes a pass over the answer.
+const MAX_SOUGHT: usize = 100;
 
 /// What is kept out of one call's records.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Omissions {
     names: Vec<String>,
     /// The values that were left out, as JSON writes them within a string.
-    texts: Vec<String>,
-    /// The call could not be read, so nobody knows what its answer might repeat.
+    texts: BTreeSet<String>,
+    /// The call could not be read, or left out too many values, so nobody knows what its answer might repeat.
     is_blind: bool,
 }
 
@@ -57,7 +61,12 @@ impl Omissions {
             Json::Number(number) => number.to_string(),
             Json::String(text) => text.clone(),
         };
-        if text.len() >= SHORTEST_SOUGHT {
+        if text.len() < SHORTEST_SOUGHT {
+            return;
+        }
+        if self.texts.len() >= MAX_SOUGHT {
+            self.is_blind = true;
+        } else {
             // A tool often answers with JSON inside a text, where it is escaped twice.
             let escape = |text: &str| {
                 let quoted = Json::from(text).to_string();
@@ -89,9 +98,23 @@ impl Omissions {
         }
         let parsed = read_json::<Json>(raw.as_bytes()).ok().filter(|_| !self.is_blind);
         let Some(written) = parsed.map(|value| value.to_string()) else { return in_part("", raw) };
-        let mut longest_first: Vec<_> = self.texts.iter().collect();
-        longest_first.sort_by_key(|text| std::cmp::Reverse(text.len()));
-        let scrubbed = longest_first.into_iter().fold(written.clone(), |all, text| all.replace(text, "[omitted]"));
-        if scrubbed == written { about::kept(raw) } else { in_part(&scrubbed, raw) }
+        self.scrubbed(&written).map_or_else(|| about::kept(raw), |scrubbed| in_part(&scrubbed, raw))
+    }
+
+    /// `None` if it repeats nothing. All is found before any is replaced, since a value may be a part of the mark.
+    fn scrubbed(&self, answer: &str) -> Option<String> {
+        let mut is_secret = vec![false; answer.len()];
+        for (start, found) in self.texts.iter().flat_map(|text| answer.match_indices(text.as_str())) {
+            is_secret[start..start + found.len()].fill(true);
+        }
+        let mut scrubbed = String::new();
+        for (at, letter) in answer.char_indices() {
+            if !is_secret[at] {
+                scrubbed.push(letter);
+            } else if at == 0 || !is_secret[at - 1] {
+                scrubbed.push_str("[omitted]");
+            }
+        }
+        is_secret.contains(&true).then_some(scrubbed)
     }
 }

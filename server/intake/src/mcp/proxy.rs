@@ -11,14 +11,16 @@ use serde_json::{Map, Value as Json};
 
 use super::bodies::{CallBody, CallHistoryBody, CallNoteBody, CallNoteReply, CallStage, CallSubject, CallVerdict};
 use super::log::{Log, Route};
-use super::message::{Members, member, members};
+use super::message::{Members, member, members, tool_result};
 use super::omit::Omissions;
 use super::told::{Decision, Verdict};
 use crate::Person;
 use crate::about::{self, About};
 
-/// How many calls may wait for a person's input. The answer to an older one counts as a new call.
+/// How many calls may wait for a person's input. An older one is forgotten.
 const MAX_ASKING: usize = 256;
+const UNAWAITED: &str = "The tool was not called: no question of the tool's waits under this `requestState` \
+    with these arguments. Make the call anew, without it.";
 
 #[derive(Debug, clap::Args)]
 pub struct McpSettings {
@@ -154,6 +156,10 @@ impl Proxy {
     pub(super) fn admit(&self, params: &Members) -> Result<Admission> {
         let identity = [member(params, "name"), member(params, "arguments")];
         let resumed = self.take_asking(&identity, params);
+        // A server may take the call up from its state, and so run one that an earlier decision has paid for.
+        if self.settings.decide && resumed.is_none() && !member(params, "requestState").is_null() {
+            return Ok(Admission::Refused(tool_result(UNAWAITED, true)));
+        }
         let stage = if resumed.is_some() { CallStage::Resumed } else { CallStage::Called };
         let omissions = Omissions::of(&self.settings.omit);
         let mut call =

@@ -2,7 +2,7 @@
 
 use lineage_ledger::error::Result;
 use lineage_ledger::{Book, call_id};
-use lineage_proof::record::{Disclosed, Record, Tag};
+use lineage_proof::record::Record;
 use lineage_proof::value::{Name, Value};
 use lineage_rules::access::Reader;
 use lineage_rules::domain::Intent;
@@ -20,7 +20,7 @@ pub(super) enum Reviewed {
     Waiting {
         decision: Name,
     },
-    /// As `Confirmed`, but the reviewer changed the arguments.
+    /// As `Confirmed`, but the reviewer changed the arguments, or the call has some that no reviewer is shown.
     Corrected {
         decision: Name,
     },
@@ -29,11 +29,6 @@ pub(super) enum Reviewed {
         decision: Name,
         answer: Name,
     },
-}
-
-/// The effect id of the record that holds a decision's undeclared arguments.
-pub(super) fn undeclared_id(decision: &Name) -> Name {
-    format!("{decision}:arguments").into()
 }
 
 struct Call<'a> {
@@ -60,20 +55,19 @@ impl Call<'_> {
     fn answer_in(&self, case: &Case) -> Result<Option<Reviewed>> {
         let (decision, was_asked) = (case.decision.effect_id(), self.is_proposed_in(case.decision));
         if case.is_open() {
-            let is_same = was_asked && self.has_undeclared_of(&decision)?;
-            return Ok(is_same.then_some(Reviewed::Waiting { decision }));
+            return Ok(was_asked.then_some(Reviewed::Waiting { decision }));
         }
         let Some(last) = case.outcome().or(case.review()) else { return Ok(None) };
         let answer = last.effect_id();
         let stands = State::stands(self.book, &answer);
         let was_confirmed = stands && self.is_proposed_in(last);
-        if !(was_asked || was_confirmed) || !self.has_undeclared_of(&decision)? {
+        if !was_asked && !was_confirmed {
             return Ok(None);
         }
         if self.book.effect(&call_id(&answer))?.is_some() {
             return Ok(None);
         }
-        Ok(Some(match (was_confirmed, stands) {
+        Ok(Some(match (was_confirmed && self.arguments.undeclared.is_empty(), stands) {
             (true, _) => Reviewed::Confirmed { outcome: answer },
             (false, true) => Reviewed::Corrected { decision },
             (false, false) => Reviewed::Refused { decision, answer },
@@ -91,12 +85,5 @@ impl Call<'_> {
             !logged.is_hidden() && (logged == given || logged.to_json() == given.to_json())
         };
         is_agents && logged.name == self.intent.name && values.iter().zip(&self.arguments.values).all(is_same)
-    }
-
-    fn has_undeclared_of(&self, decision: &Name) -> Result<bool> {
-        let given = &self.arguments.undeclared;
-        let Some(note) = self.book.effect(&undeclared_id(decision))? else { return Ok(given.is_empty()) };
-        let Disclosed::Open(params) = note.record.part(Tag::Params) else { return Ok(false) };
-        Ok(params.to_json()["arguments"].as_object() == Some(given))
     }
 }

@@ -115,6 +115,9 @@ impl Verdict {
         };
         let corrected = decision.decided_again().filter(|_| self.verdict == CallVerdict::Corrected);
         let opening = match (self.verdict, corrected) {
+            (CallVerdict::Waiting, _) if self.problem.is_some() => {
+                "The tool was not called yet: a person will look at this call.".to_owned()
+            }
             (CallVerdict::Waiting, _) => "The tool was not called yet: a person will look at this call. \
                 Once they confirm it, make the same call with the same arguments, and it will run once."
                 .to_owned(),
@@ -125,7 +128,8 @@ impl Verdict {
             _ => "The tool was not called: the call was refused.".to_owned(),
         };
         let try_with = corrected.map(|again| again.params.clone());
-        let mut result = tool_result(&format!("{opening}\n{}", decision.in_full()), true);
+        let caveat = self.problem.as_ref().map(|problem| format!("\nNote that {problem}.")).unwrap_or_default();
+        let mut result = tool_result(&format!("{opening}{caveat}\n{}", decision.in_full()), true);
         result["_meta"] = json!({DECISION_KEY: {
             "effectId": decision.effect_id,
             "verdict": self.verdict,

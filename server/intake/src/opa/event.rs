@@ -19,6 +19,8 @@ const EXCERPT: usize = MAX_TEXT / 16;
 const MAX_DEPTH: usize = 100;
 /// OPA writes about twenty.
 const MAX_MEMBERS: usize = 100;
+/// The bytes of all of an event's outlines. Keys that differ only in case lead down the same path, without end.
+const MAX_OUTLINED: usize = 8 * MAX_KEPT;
 
 /// A way into an event, such as `input.customer`.
 pub type Path<'a> = &'a [Name];
@@ -40,11 +42,11 @@ impl Event {
         if !scanner.eat(b'{')? {
             return scanner.skip_value().map(|()| None);
         }
-        let mut event = Self::default();
+        let (mut event, mut room) = (Self::default(), MAX_OUTLINED);
         while scanner.has_item(b'}')? {
             let key = scanner.key()?;
             let paths = below(wanted, &key);
-            let (tape, outline) = scanner.taped(MAX_KEPT, |scanner| outline(scanner, &paths, 0))?;
+            let (tape, outline) = scanner.taped(MAX_KEPT, |scanner| outline(scanner, &paths, 0, &mut room))?;
             if event.kept.len() < MAX_MEMBERS || key == "decision_id" {
                 event.add(key, &tape, outline);
             } else {
@@ -99,7 +101,7 @@ fn below<'a>(paths: &[Path<'a>], key: &str) -> Vec<Path<'a>> {
 }
 
 /// Passes over a value, and gives an object of what lies along `paths`. An array's items are keyed by their positions.
-fn outline<R: BufRead>(scanner: &mut Scanner<R>, paths: &[Path], depth: usize) -> io::Result<Json> {
+fn outline<R: BufRead>(scanner: &mut Scanner<R>, paths: &[Path], depth: usize, room: &mut usize) -> io::Result<Json> {
     let leads_on = depth < MAX_DEPTH && paths.iter().any(|path| !path.is_empty());
     let close = if leads_on && scanner.eat(b'{')? {
         b'}'
@@ -113,12 +115,13 @@ fn outline<R: BufRead>(scanner: &mut Scanner<R>, paths: &[Path], depth: usize) -
         let key = if close == b'}' { scanner.key()? } else { position.to_string() };
         position += 1;
         let paths = below(paths, &key);
-        if paths.is_empty() || found.len() == MAX_MEMBERS {
+        if paths.is_empty() || found.len() == MAX_MEMBERS || *room == 0 {
             scanner.skip_value()?;
             continue;
         }
         let limit = if paths.iter().any(|path| path.is_empty()) { MAX_KEPT } else { 0 };
-        let (tape, outline) = scanner.taped(limit, |scanner| outline(scanner, &paths, depth + 1))?;
+        let (tape, outline) = scanner.taped(limit, |scanner| outline(scanner, &paths, depth + 1, room))?;
+        *room = room.saturating_sub(SMALL + tape.head.len());
         found.insert(key, parsed(&tape).unwrap_or(outline));
     }
     Ok(Json::Object(found))

@@ -1,13 +1,16 @@
 //! Records an upload of OPA's decision log. OPA sends a refused upload again for ever, and nothing after it, so no event
 //! and no size is a cause to refuse one.
 
+mod bounds;
 mod event;
 mod masks;
 mod translate;
 
 use std::collections::BTreeMap;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 
+use bounds::Bounded;
+pub use bounds::Bounds;
 use event::Event;
 use flate2::bufread::MultiGzDecoder;
 use lineage_ledger::error::{Class, Error, Result, bad_request};
@@ -58,7 +61,7 @@ pub struct Upload {
     taken: usize,
     /// Stored by an earlier upload.
     skipped: usize,
-    /// Why each of the others is no decision event. After 100, the rest are counted.
+    /// Why each of the others is no decision event, or was not read. After 100, the rest are counted.
     set_aside: Vec<String>,
     /// What was masked, missing or shortened, and in how many events. The server's log has the same.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -85,27 +88,33 @@ pub fn upload(
     recorder: Reader,
     domain: String,
     settings: OpaSettings,
+    bounds: Bounds,
     body: impl Read,
 ) -> Result<Upload> {
     ledger.read(|snapshot| about::require_open(&snapshot.book(&domain)?))?;
     let mut translator = Translator::new(settings)?;
     let wanted = translator.wanted();
     let wanted: Vec<_> = wanted.iter().map(Vec::as_slice).collect();
-    let mut body = BufReader::new(body);
+    // Gzip that unpacks to nothing is bounded too.
+    let mut body = BufReader::new(Bounded { input: body, left: bounds });
     let is_packed = body.fill_buf().map_err(bad_request)?.starts_with(b"\x1f");
     let unreadable = |error: io::Error| {
         let format =
             if is_packed { "is not whole gzip, or no JSON array of events" } else { "must be a JSON array of events" };
         bad_request(format!("the upload {format}: {error}"))
     };
-    let mut scanner = Scanner::new(unpacked(body, is_packed));
-    scanner.expect(b'[').map_err(unreadable)?;
+    let mut scanner = Scanner::new(BufReader::new(Bounded { input: unpacked(body, is_packed), left: bounds }));
     let (mut progress, mut slice, mut bytes, mut number) = (Progress::default(), Vec::new(), 0, 0u64);
-    while scanner.has_item(b']').map_err(unreadable)? {
+    let ending = loop {
+        let event = match next_item(&mut scanner, &wanted, number == 0) {
+            Ok(Item::Event(event)) => Ok(event),
+            Ok(Item::Other) => Err("it is no object".to_owned()),
+            Ok(Item::End) => break Ok(()),
+            Err(error) => break Err(error),
+        };
         number += 1;
-        let event = Event::read(&mut scanner, &wanted).map_err(unreadable)?;
         bytes += event.as_ref().map_or(0, |event| event.bytes);
-        match event.ok_or_else(|| "it is no object".to_owned()).and_then(|event| translator.translate(event)) {
+        match event.and_then(|event| translator.translate(event)) {
             Ok(translated) => slice.push(Pending { parsed: read_value(&translated.body), translated }),
             Err(cause) => progress.set_aside(number, &cause),
         }
@@ -113,13 +122,48 @@ pub fn upload(
             progress = progress.commit(ledger, &recorder, &domain, std::mem::take(&mut slice))?;
             bytes = 0;
         }
+    };
+    let passed_bound = match ending {
+        Ok(()) => None,
+        Err(error) if matches!(error.kind(), ErrorKind::FileTooLarge | ErrorKind::TimedOut) => Some(error.kind()),
+        Err(error) => return Err(unreadable(error)),
+    };
+    let mut upload = progress.commit(ledger, &recorder, &domain, slice)?.report(&domain);
+    match passed_bound {
+        None => {}
+        // The next try passes over what is stored, and so gets further.
+        Some(ErrorKind::TimedOut) => {
+            let cause = format!("the upload took too long, and was read as far as event {number}; send it again");
+            return Err(Class::RequestTimeout.because(cause));
+        }
+        // No later try would fit either, and OPA would send nothing else.
+        Some(_) => {
+            let loss = format!("all after event {number}: the upload unpacks to over {} MiB", bounds.bytes >> 20);
+            tracing::error!(domain = domain.as_str(), "events from OPA are lost, {loss}; raise --opa-upload-mib");
+            upload.set_aside.push(loss);
+        }
     }
-    scanner.expect_end().map_err(unreadable)?;
-    progress.commit(ledger, &recorder, &domain, slice).map(|progress| progress.report(&domain))
+    Ok(upload)
 }
 
-fn unpacked<'a>(body: impl BufRead + 'a, is_packed: bool) -> Box<dyn BufRead + 'a> {
-    if is_packed { Box::new(BufReader::new(MultiGzDecoder::new(body))) } else { Box::new(body) }
+enum Item {
+    Event(Event),
+    Other,
+    End,
+}
+
+fn next_item<R: BufRead>(scanner: &mut Scanner<R>, wanted: &[event::Path], is_first: bool) -> io::Result<Item> {
+    if is_first {
+        scanner.expect(b'[')?;
+    }
+    if !scanner.has_item(b']')? {
+        return scanner.expect_end().map(|()| Item::End);
+    }
+    Ok(Event::read(scanner, wanted)?.map_or(Item::Other, Item::Event))
+}
+
+fn unpacked<'a>(body: impl BufRead + 'a, is_packed: bool) -> Box<dyn Read + 'a> {
+    if is_packed { Box::new(MultiGzDecoder::new(body)) } else { Box::new(body) }
 }
 
 impl Progress {

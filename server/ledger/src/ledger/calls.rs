@@ -11,8 +11,8 @@ use crate::store::Roster;
 /// Starts the idempotency key of a decision about a tool call. No other decision lets a tool run.
 pub const CALL_KEY: &str = "lineage-mcp:";
 const CALL_SUFFIX: &str = ":call";
-/// More than any agent has waiting, and few enough for SQL's `LIMIT`.
-const ALL: usize = i32::MAX as usize;
+/// Each is read under the write lock, whenever its user calls its tool.
+const MAX_SEARCHED: usize = 100;
 
 /// The effect id of the record that acts on a decision or a review. Ids are unique in a domain, so there is only one.
 pub fn call_id(answer: &Name) -> Name {
@@ -20,10 +20,10 @@ pub fn call_id(answer: &Name) -> Name {
 }
 
 impl Book<'_> {
-    /// The effect ids of one user's calls of one tool that wait for a review, or have had one; oldest first.
+    /// The effect ids of one user's newest calls of one tool that wait for a review, or have had one; oldest first.
     pub fn calls_with_a_person(&self, user: &str, tool: &str) -> Result<Vec<Name>> {
-        let listed = self.snapshot.db.listed(&self.name, Roster::Calls { user, tool }, None, 0, ALL)?;
-        Ok(listed.into_iter().map(|(_, effect_id)| effect_id.into()).collect())
+        let listed = self.snapshot.db.last_listed(&self.name, Roster::Calls { user, tool }, MAX_SEARCHED)?;
+        Ok(listed.into_iter().rev().map(Name::from).collect())
     }
 
     /// Keeps that list up to a record that has just been posted.

@@ -57,6 +57,13 @@ impl Db {
         self.listed(domain, Roster::Open, None, after, limit)
     }
 
+    /// The effect ids in a roster's last places, the very last first.
+    pub fn last_listed(&self, domain: &str, roster: Roster, limit: usize) -> Result<Vec<String>> {
+        let params = [Param::from(roster.key(domain)), (limit as u64).into()];
+        let statement = "SELECT id FROM members WHERE key = $1 ORDER BY place DESC LIMIT $2";
+        self.sql.query(statement, &params)?.iter().map(|row| row.text(0)).collect()
+    }
+
     /// As [`Self::waiting`] for any roster, without the places that `except` has too.
     pub fn listed(
         &self,
