@@ -103,7 +103,7 @@ test("every kind of page keeps its links under the path", async () => {
     "/?domain=deals": "text=Back-test the rules",
     "/d/deals/Deal/deal_42?without=e11": "text=What if the rules were different?",
     "/e/deals/e29?as=support": "[data-effect=e29]",
-    "/reviews?domain=deals": "[data-verdict=verified]",
+    "/reviews?domain=deals": "text=Continue as support",
     "/outcomes/deals": "main a",
     "/rules/loans": "text=Back-test a change",
     "/backtest/deals": "main h1",
