@@ -28,6 +28,8 @@ test("a call over the budget is refused with what would pass, and a result is li
   assertCovers(decision, { effectId: decisionOf(bought).effectId, origin: "decided", status: "confirmed", proposer: { id: "coder", role: "agent" } });
   assertCovers(start, { intentId: "buy (tool call)", parent: decision.effectId, rows: decision.rows });
   assertCovers(end, { status: "confirmed", parent: start.effectId, rows: decision.rows, entryIndex: bought._meta["lineage/receipt"].entryIndex });
+  assert.match(end.explanation.join(" "), /The tool ran and gave its result/);
+  assert.doesNotMatch(end.explanation.join(" "), /gave no reason/);
   const reading = ["--addr", shop.server.url, "--token", shop.site.token("shop", "auditor", "audrey")];
   assert.equal(JSON.parse(shop.site.ok(...reading, "why", "--json", "--result", shop.site.write("result.json", JSON.stringify(bought)))).verdict, "verified");
   shop.site.ok("verify", shop.site.data);
@@ -84,7 +86,9 @@ test("a review that rejects, corrects or overturns, and a confirmation that is w
 
 test("what an app proposed for the same user never lets the tool run", async (t) => {
   const shop = await new Shop().serve();
-  const proposed = await shop.server.post("/api/agent/shop/exec/buy", shop.site.token("shop", "agent", "coder"), { params: DESK });
+  const exec = (body: Json): Promise<Json> => shop.server.post("/api/agent/shop/exec/buy", shop.site.token("shop", "agent", "coder"), body);
+  assert.match((await exec({ params: DESK, id: "lineage-mcp:1" })).json.error.message, /reserved for tool calls/);
+  const proposed = await exec({ params: DESK });
   await shop.manage("review", { effectId: proposed.json.effectId, outcome: "confirm" });
   assert.equal(decisionOf(await (await shop.agent(t, "coder")).call("buy", DESK)).verdict, "refused");
 });
@@ -115,11 +119,39 @@ test("what the domain does not declare is refused, or with a flag recorded", asy
 
   await lenient.call("stock.level", { note: "any" });
   assertCovers(shop.records().at(-2), { intentId: "stock.level", params: { arguments: { note: "any" } } });
-  await shop.confirm(await lenient.call("buy", { ...DESK, shipTo: "home" }));
-  for (const other of [DESK, { ...DESK, shipTo: "elsewhere" }]) assert.equal((await lenient.call("buy", other)).isError, true);
-  await lenient.call("buy", { ...DESK, shipTo: "home" });
-  assert.deepEqual(shop.runs(), [{ note: "any" }, { ...DESK, shipTo: "home" }]);
+  await lenient.call("buy", { ...pen, shipTo: "home" });
   assert.deepEqual(shop.records().at(-2).params, { arguments: { shipTo: "home" } });
+
+  const referred = await lenient.call("buy", { ...DESK, shipTo: "home" });
+  assert.match(textOf(referred), /not called yet.*covers only the call without \["shipTo"\]/s);
+  await shop.confirm(referred);
+  const unreviewed = await lenient.call("buy", { ...DESK, shipTo: "home" });
+  assertCovers(decisionOf(unreviewed), { verdict: "corrected", tryWith: DESK });
+  await lenient.call("buy", decisionOf(unreviewed).tryWith);
+  assert.deepEqual(shop.runs(), [{ note: "any" }, { ...pen, shipTo: "home" }, DESK]);
+});
+
+test("a number passes only if the tool would read what the rules did", async (t) => {
+  const shop = new Shop(RULES.replace("item: text", "item: json"));
+  const proxy = new Lines(t, [BINARY, ...shop.gate("coder"), "--", "cat"], shop.site.env);
+  const line = (id: number, amount: string, item = "1"): string => JSON.stringify(request(id, {})).replace("{}", `{"item":${item},"amount":${amount}}`);
+  const unsure = ['"5000e-3"', '"010"', '"+1"', "42.00000000000000000001", '"42.00000000000000000001"', "9007199254740993", "1e-40"];
+  for (const sent of [...unsure.map((amount) => line(1, amount)), line(1, "1", '{"ids":[9007199254740993]}')]) {
+    assert.match(textOf(JSON.parse(await proxy.send(sent)).result), /might read a number in `(amount|item)` otherwise/, sent);
+  }
+  for (const [id, amount] of ["0.30000000000000004", "12.50", '"12.50"', "5000e-3"].entries()) {
+    assert.equal(await proxy.send(line(id, amount)), line(id, amount));
+  }
+});
+
+test("a call is matched with its user's newest hundred cases", async (t) => {
+  const shop = new Shop();
+  const proxy = new Lines(t, [BINARY, ...shop.gate("coder"), "--", "cat"], shop.site.env);
+  const caseOf = async (at: number): Promise<string> => decisionOf((await proxy.ask(request(1, { ...DESK, item: `desk ${at}` }))).result).effectId;
+  const cases: string[] = [];
+  for (let at = 0; at <= 100; at++) cases.push(await caseOf(at));
+  assert.equal(await caseOf(1), cases[1]);
+  assert.ok(!cases.includes(await caseOf(0)));
 });
 
 test("no other shape of message gets past the gate", async (t) => {
@@ -148,8 +180,10 @@ test("no other shape of message gets past the gate", async (t) => {
   const twice = await proxy.send(JSON.stringify(big).replace('"amount":5000', '"amount":5000,"amount":1'));
   assert.equal(twice, JSON.stringify(request(1, { item: "sofa", amount: 1 })));
   assert.equal((await proxy.ask({ id: 1, method: "ping" })).error.code, -32600);
-  const unasked = await proxy.ask(request(2, big.params.arguments, { inputResponses: {}, requestState: "any" }));
+  const unasked = await proxy.ask(request(2, big.params.arguments, { inputResponses: {} }));
   assert.equal(decisionOf(unasked.result).verdict, "refused");
+  const replayed = await proxy.ask(request(3, { item: "pen", amount: 1 }, { requestState: "an earlier call's" }));
+  assert.match(textOf(replayed.result), /no question of the tool's waits/);
 });
 
 test("an answer to the tool's question runs once under the same decision, and only with the same arguments", async (t) => {
@@ -250,6 +284,18 @@ test("an omitted argument reaches the tool and nothing else, even if the tool re
   assert.match(logged, /Out of stock.*\[omitted\]/);
   assert.doesNotMatch(logged, /sk-marked/);
   assert.equal(execFileSync("sh", ["-c", 'grep -rl sk-marked "$0" || true', shop.site.data], { encoding: "utf8" }), "");
+});
+
+test("omitted values that are parts of the mark, or very many, do not swell a record", async (t) => {
+  const shop = new Shop();
+  const proxy = new Lines(t, [BINARY, ...shop.gate("coder", "--omit", "keys"), "--", "cat"], shop.site.env);
+  const loggedAnswer = async (keys: string[]): Promise<string> => {
+    await proxy.ask(request(1, { item: "pen", amount: 1, keys }));
+    await proxy.ask({ id: 1, result: { text: `is ${keys[0]}` } });
+    return shop.records().at(-1).params.result.unparsed;
+  };
+  assert.match(await loggedAnswer(["marked", "[omi", "ted]", "[omi", "ted]"]), /"text":"is \[omitted\]"/);
+  assert.equal(await loggedAnswer(Array.from({ length: 101 }, (_, at) => `marked ${at}`)), "");
 });
 
 test("without --decide nothing is enforced, and a tool may be named like an intent", async (t) => {

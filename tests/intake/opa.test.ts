@@ -216,3 +216,27 @@ test("settings name the outcome and reasons, and an odd event sinks no other", a
     assert.match(answer.json.error.message, message);
   }
 });
+
+/** Two events with this many MiB of spaces between them, packed. */
+function padded(mebibytes: number): Buffer {
+  const spaces = gzipSync(" ".repeat(1 << 20));
+  return Buffer.concat([gzipSync('[{"decision_id":"first"},'), ...Array(mebibytes).fill(spaces), gzipSync('{"decision_id":"last"}]')]);
+}
+
+test("an upload is read up to a size, and the loss is told", async () => {
+  const { site, app } = opened("d");
+  const server = await site.serve("--opa-upload-mib", "2");
+  const { json } = await server.post("/api/agent/d/opa", app, padded(3));
+  assertCovers(json, { taken: 1, setAside: ["all after event 1: the upload unpacks to over 2 MiB"] });
+  await until(() => /events from OPA are lost.*--opa-upload-mib/.test(server.log));
+  assertCovers((await server.post("/api/agent/d/opa", app, padded(1))).json, { taken: 1, skipped: 1, setAside: [] });
+});
+
+test("an upload is read up to a time, and what was read is kept", async () => {
+  const { site, app } = opened("d");
+  const server = await site.serve("--client-timeout", "1", "--opa-upload-mib", "100000");
+  const answer = await server.post("/api/agent/d/opa", app, padded(7000));
+  assert.equal(answer.status, 408, answer.text);
+  assert.match(answer.json.error.message, /as far as event 1; send it again/);
+  assertCovers(decisions(site, "d"), [{ params: { decision_id: "first" } }]);
+});
