@@ -11,13 +11,16 @@ import { newDatabase, psql } from "../harness/postgres.ts";
 import { RELEASE, target } from "./measure.ts";
 import { CLIENTS, Lender, MINIMAL, type Peer, race } from "./wrk.ts";
 
+/** About what one connection inserts in a second. A count, unlike a time, gives figures however slow the machine is. */
+const EACH_SECOND = 200;
+
 function plainInserts(bytes: number): Peer {
   const [site, database] = [new Site(null), newDatabase()];
   psql(database, "CREATE TABLE plain (id BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY, body BYTEA NOT NULL)");
   const script = site.write("insert.sql", `INSERT INTO plain (body) VALUES ('\\x${"a5".repeat(bytes)}');`);
   const run: Peer["run"] = async (seconds) => {
     const log = join(site.folder, "times");
-    const flags = ["-n", "-M", "prepared", `-c${CLIENTS}`, `-T${seconds}`, "-f", script, "-l", "--log-prefix", log];
+    const flags = ["-n", "-M", "prepared", `-c${CLIENTS}`, `-t${EACH_SECOND * seconds}`, "-f", script, "-l", "--log-prefix", log];
     const running = promisify(execFile)("pgbench", [...flags, database]);
     const rate = Number(/^tps = ([\d.]+)/m.exec((await running).stdout)?.[1]);
     const lines = readFileSync(`${log}.${running.child.pid}`, "utf8").trim().split("\n");
