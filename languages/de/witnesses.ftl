@@ -7,3 +7,5 @@ log-restored = { $n ->
 }
 key-unconfirmed = Der Schlüssel wurde gewechselt; dieser Wechsel ist unbestätigt.
 key-retired = Mit einem Schlüssel signiert, der inzwischen abgelöst wurde.
+key-former-origin = Das Protokoll trägt inzwischen einen neuen Namen. Bei einer Wiederherstellung können diese Einträge verloren gegangen sein.
+link-restored = Ein Link, der nach dieser Sicherung erstellt wurde, lässt sich nicht mehr öffnen, und was er zeigte, kann verloren sein. Bewahren Sie Ihren Link auf und fragen Sie den Absender.

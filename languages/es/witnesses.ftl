@@ -7,3 +7,5 @@ log-restored = { $n ->
 }
 key-unconfirmed = La clave ha cambiado, y ese cambio no está confirmado.
 key-retired = Firmado con una clave que ya se ha retirado.
+key-former-origin = El registro tiene ahora otro nombre. Estos datos pueden haberse perdido al restaurar una copia de seguridad.
+link-restored = Un enlace creado después de esa copia ya no se abre, y lo que mostraba puede haberse perdido. Conserve su enlace y pregunte a quien se lo envió.

@@ -7,3 +7,5 @@ log-restored = { $n ->
 }
 key-unconfirmed = La clé a changé, et ce changement n’est pas confirmé.
 key-retired = Signé avec une clé retirée depuis.
+key-former-origin = Le journal a changé de nom depuis. Ces enregistrements ont pu être perdus lors d’une restauration.
+link-restored = Un lien créé après cette sauvegarde ne s’ouvre plus, et ce qu’il montrait a pu être perdu. Conservez votre lien et interrogez l’expéditeur.

@@ -1,7 +1,7 @@
 //! What a verdict says of witnesses, and of a log that was restored. Each sentence starts with a space.
 
 use lineage_explain::words::{Words, isolated};
-use lineage_proof::verify::{Claim, Claims, KeySource};
+use lineage_proof::verify::{Claim, Claims, Continuation, KeySource};
 
 /// The whole of a customer's verdict while it is closed. Unlike the rest, it starts with no space.
 pub fn quiet_line(words: Words, claims: &Claims) -> String {
@@ -21,9 +21,13 @@ fn cautions(words: Words, claims: &Claims) -> String {
 pub fn restores(words: Words, claims: &Claims) -> String {
     let mut said = String::new();
     for restore in claims.get(Claim::Logged).continues.iter().filter(|continuation| continuation.lost() > 0) {
-        said += &format!(" {}", words.count("log-restored", restore.lost(), &[("a", &words.date(restore.at))]));
+        said += &restored(words, restore);
     }
     said
+}
+
+pub fn restored(words: Words, restore: &Continuation) -> String {
+    format!(" {}", words.count("log-restored", restore.lost(), &[("a", &words.date(restore.at))]))
 }
 
 /// Who vouched for what is shown, and when.
@@ -52,6 +56,7 @@ pub fn key_message(claims: &Claims) -> &'static str {
         Some(KeySource::Given | KeySource::Successor) => "key-given",
         Some(KeySource::Unconfirmed) => "key-unconfirmed",
         Some(KeySource::Retired) => "key-retired",
+        Some(KeySource::FormerOrigin) => "key-former-origin",
         Some(KeySource::Server | KeySource::File) | None => "key-first-seen",
     }
 }

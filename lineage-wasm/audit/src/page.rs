@@ -23,6 +23,8 @@ pub struct Page {
     pub shown: Shown,
     pub claims: Claims,
     pub checkpoint: Verified<Checkpoint>,
+    /// How many entries the server says that it chose from. `shown.size` goes only as far as is proved.
+    pub size: u64,
     /// The entry before the first one held, while a row has older records to load.
     pub earlier: Option<u64>,
     /// The reader's token reaches only this row or decision.
@@ -69,6 +71,7 @@ impl Page {
         let mut page = Self {
             shown,
             claims,
+            size: checkpoint.size,
             checkpoint,
             earlier: None,
             confined: cover.confined,
@@ -114,7 +117,16 @@ impl Page {
     /// For the newest records of a row, or for one decision. `now` is the reader's time, if the page is to be of now.
     pub(super) fn check_nothing_newer(&mut self, now: Option<Time>) -> Result<(), Fault> {
         let Some(heads) = &self.heads else { return Ok(()) };
-        records(&self.shown).claim_nothing_newer(heads, self.shown.versions.newest().index, now, &mut self.claims)
+        records(&self.shown).claim_nothing_newer(heads, self.shown.versions.newest().index, now, &mut self.claims)?;
+        self.name_entry();
+        Ok(())
+    }
+
+    /// Sets the entry that the page is as of. Past its newest item, only the index shows that nothing was left out.
+    fn name_entry(&mut self) {
+        let held = self.complete_to().unwrap_or(self.shown.versions.newest().index) + 1;
+        let indexed = self.heads.as_ref().filter(|_| self.claims.holds(Claim::NothingNewer)).map_or(0, Heads::size);
+        self.shown.size = held.max(indexed.min(self.size));
     }
 
     /// The newest entry up to which the page knows all that happened to its subject.
@@ -128,6 +140,7 @@ impl Page {
     }
 
     fn check(&mut self) -> Result<(), Fault> {
+        self.name_entry();
         if let Some(entry) = self.unknown.first() {
             self.claims = unknown_entry(*entry);
             return Ok(());

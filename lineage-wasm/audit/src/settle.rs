@@ -53,7 +53,7 @@ impl<T: Transport> Client<T> {
         let mut held = std::mem::replace(&mut page.held, Held::new(page.shown.versions.clone()));
         let whole_row = page.shown.subject.clone().filter(|_| page.earlier.is_none()).map(Key::Row);
         held.add(Side::Writers, whole_row.as_slice(), page.shown.history().into_iter().filter(|_| whole_row.is_some()));
-        let answer = self.settle(&mut held, page.shown.size, progress, |held| work(page, held)).await;
+        let answer = self.settle(&mut held, page.size, progress, |held| work(page, held)).await;
         page.held = held;
         answer
     }

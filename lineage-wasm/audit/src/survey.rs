@@ -32,7 +32,7 @@ impl<T: Transport> Client<T> {
                 "the server refused a full audit to a role that audits the domain".into(),
             ));
         }
-        let records = self.everything(first.shown.size, |_| {}).await?;
+        let records = self.everything(first.size, |_| {}).await?;
         let (mut claims, shown) = (first.claims, first.shown);
         let domain = shown.versions.newest();
         if let Some(entitlement) = Entitlement::read(&domain.definition, &shown.reader.role, None) {

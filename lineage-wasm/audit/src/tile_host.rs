@@ -32,6 +32,18 @@ fn cut_to(tile: Tile, mut full: Vec<u8>) -> Vec<u8> {
     full
 }
 
+/// What stops early says nothing against the log.
+fn cut_short(what: &str) -> CheckError {
+    CheckError::Unusable(format!("{what} is cut short"))
+}
+
+fn is_cut_short(tile: Tile, bytes: &[u8]) -> bool {
+    match tile.level {
+        Some(_) => (bytes.len() as u64) < tile.width * 32,
+        None => tiles::read_bundle(bytes).is_none_or(|entries| (entries.len() as u64) < tile.width),
+    }
+}
+
 impl<'a, T: Transport> TileHost<'a, T> {
     /// A Lineage server, or an export.
     pub fn of_server(transport: &'a T) -> Self {
@@ -51,11 +63,14 @@ impl<'a, T: Transport> TileHost<'a, T> {
     /// The signed note, not yet checked.
     pub async fn checkpoint(&self) -> Result<String, CheckError> {
         let note = self.transport.get(&format!("{}/checkpoint", self.prefix)).await?;
-        Ok(String::from_utf8_lossy(&note).into())
+        let note = String::from_utf8_lossy(&note).into_owned();
+        let ends_in_signature = note.ends_with('\n') && note.contains("\n— ");
+        if ends_in_signature { Ok(note) } else { Err(cut_short("the checkpoint")) }
     }
 
     async fn file(&self, tile: Tile) -> Result<Vec<u8>, CheckError> {
-        self.transport.get(&format!("{}/tile/{tile}", self.prefix)).await
+        let bytes = self.transport.get(&format!("{}/tile/{tile}", self.prefix)).await?;
+        if is_cut_short(tile, &bytes) { Err(cut_short(&format!("the tile {tile}"))) } else { Ok(bytes) }
     }
 
     /// Its bytes, not yet checked.

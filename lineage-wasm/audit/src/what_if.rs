@@ -68,7 +68,7 @@ impl<T: Transport, P: FnMut(usize)> WhatIfRecords for PageRecords<'_, T, P> {
     }
 
     async fn all_seen(&mut self) -> Result<Vec<Verified<Record>>, CheckError> {
-        self.client.everything(self.page.shown.size, &mut self.progress).await
+        self.client.everything(self.page.size, &mut self.progress).await
     }
 
     async fn replay_dependants(&mut self, question: &Question) -> Result<Counterfactual, CheckError> {

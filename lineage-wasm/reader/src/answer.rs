@@ -36,6 +36,9 @@ pub fn check_file(bytes: &[u8], trust: Trust, expected: &Expected) -> Result<Ans
     if expected.now.is_some() && opened.key == KeySource::Retired {
         return Err(Claim::Logged.fails(None, "the server signs with a key that the log has retired").into());
     }
+    if expected.now.is_some() && opened.key == KeySource::FormerOrigin {
+        return Err(Claim::Logged.fails(None, "the server signs under an origin that the log has left").into());
+    }
     let answered = &opened.first.cover.role;
     if let Some(role) = expected.role.as_ref().filter(|role| *answered != **role) {
         let reason = format!("you asked to read as {role}, and were answered as {answered}");

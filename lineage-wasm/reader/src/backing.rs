@@ -49,6 +49,14 @@ fn with_own_lines(checkpoint: &Checkpoint, witnessing: &Witnessing) -> Vec<Cosig
 }
 
 impl Trust {
+    /// The restores that lost entries since the log had the reader's key, as its checkpoint `note` states them.
+    pub fn losses_since_key(&self, note: &str) -> Vec<Continuation> {
+        let Some(key) = &self.key else { return Vec::new() };
+        let Ok(signed) = Self::given(key.clone()).open(note, "") else { return Vec::new() };
+        let since = signed.statements.iter().filter_map(continuation).skip_while(|earlier| earlier.from != key.name());
+        since.filter(|restore| restore.lost() > 0).collect()
+    }
+
     /// As [`Self::backing`], for a bundle. Its index, too, must be the one that the witnesses have seen.
     pub fn backing_of(&self, checkpoint: &Verified<Checkpoint>, cover: &Cover) -> Result<Backing, Fault> {
         let mut backing = self.backing(checkpoint, &cover.witnessing)?;
@@ -63,7 +71,7 @@ impl Trust {
 
     /// For a checkpoint that has just been admitted. With no policy of the reader's own, the server's is used.
     pub fn backing(&self, checkpoint: &Verified<Checkpoint>, witnessing: &Witnessing) -> Result<Backing, Fault> {
-        let continues = self.statements.iter().filter_map(continuation).collect();
+        let continues: Vec<_> = self.statements.iter().filter_map(continuation).collect();
         let handed = || Some(Arc::new(witnessing.policy.as_ref()?.parse::<Policy>().ok()?));
         let (Some(policy), Some(key)) = (self.policy.clone().or_else(handed), &self.key) else {
             return Ok(Backing { continues, witnesses: None });
@@ -78,7 +86,9 @@ impl Trust {
         let main = check_witnesses(&policy, self.ml_dsa, checkpoint, &with_own_lines(checkpoint, witnessing))?;
         let is_given = self.policy.is_some();
         let witnesses = Witnesses { policy, is_given, ml_dsa: self.ml_dsa, size: checkpoint.size, main, index: None };
-        if is_given && witnesses.policy.has_quorum() && witnesses.main.size() == 0 && !witnesses.has_unread() {
+        // Witnesses can cosign nothing under a new origin until they are given its key.
+        let is_excused = self.excuses_no_quorum || !continues.is_empty() || witnesses.has_unread();
+        if is_given && witnesses.policy.has_quorum() && witnesses.main.size() == 0 && !is_excused {
             return fails(format!("no quorum of your policy has cosigned this log.{}", witnesses.who()));
         }
         Ok(Backing { continues, witnesses: Some(witnesses) })

@@ -52,9 +52,11 @@ impl<'a> OpenedFile<'a> {
             first.cover.witnessing.cosigned.push(Cosigned { checkpoint: earlier.note.clone(), proof });
         }
         let is_retired = signer != *known;
+        let is_renamed = is_retired && signer.public() == known.public();
         trust.key = Some(if is_retired { signer.into() } else { known });
         let key = match trust.key_source() {
             KeySource::Server => KeySource::File,
+            _ if is_renamed => KeySource::FormerOrigin,
             _ if is_retired => KeySource::Retired,
             source => source,
         };

@@ -25,6 +25,8 @@ pub struct Trust {
     pub statements: Vec<KeyStatement>,
     /// The reader's own witnesses. With none, the server's are taken on its word.
     pub policy: Option<Arc<Policy>>,
+    /// Whether the caller tells of a quorum that has cosigned nothing, so that Witnessed need not fail for it.
+    pub excuses_no_quorum: bool,
     /// Without it, cosignatures of that kind are passed over.
     pub ml_dsa: Option<MlDsa>,
 }

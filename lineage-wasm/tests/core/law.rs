@@ -283,6 +283,10 @@ fn assert_true(log: &Log, page: &Page, rows_served: bool) {
         let newer = page.claims.get(Claim::NothingNewer);
         assert_eq!(newer.reason, "Whether newer records were left out was not checked.");
     }
+    if let Some(row) = &page.shown.subject {
+        let hidden = log.lineage(row).into_iter().find(|record| record.index > complete_to);
+        assert!(hidden.is_none_or(|record| record.index >= document.size), "it names an entry past one left out");
+    }
     let joins_rows = log.book.records[complete_to as usize].links().next().is_some();
     assert!(!page.claims.holds(Claim::NoGaps) || rows_served || !joins_rows, "No gaps holds with no link checked");
     assert!(page.claims.get(Claim::Complete).reason.contains(&format!("The role {} ", page.shown.reader.role)));

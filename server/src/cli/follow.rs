@@ -4,9 +4,10 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use lineage_api::{LogInfo, to_json};
-use lineage_audit::{CheckError, FaultProof, Monitor, Round, Trust, escape};
+use lineage_audit::{Change, CheckError, FaultProof, Monitor, Round, Trust, escape};
 use lineage_ledger::error::{Class, Error, Result, bad_request, internal};
 use lineage_ledger::store::MonitorStore;
+use lineage_proof::log::{KeyChange, KeyStatement};
 use lineage_proof::verify::{Claim, Fault};
 use serde::Serialize;
 
@@ -32,6 +33,9 @@ pub struct Following {
     /// With --policy: how long an entry may wait for the quorum before the monitor complains
     #[arg(long, default_value_t = 3600, value_name = "SECONDS", requires_all = ["follow", "policy"])]
     witnessed_within: u32,
+    /// After a restore that lost entries, audit the log anew and go on, if this is its new origin
+    #[arg(long, value_name = "ORIGIN", requires = "follow")]
+    accept_loss: Option<String>,
 }
 
 /// One line of `--json`.
@@ -96,20 +100,37 @@ impl Run<'_> {
     }
 
     fn round(&mut self, domain: &str, monitor: &mut Monitor, is_first: bool) -> Result<()> {
-        let round = match pollster::block_on(monitor.check(&self.server)) {
+        let mut checked = pollster::block_on(monitor.check(&self.server));
+        let mut changes = Vec::new();
+        if let Err(CheckError::Fault(fault)) = &checked
+            && let Some((origin, anew)) = monitor.after_loss()
+        {
+            let error = self.prove(domain, monitor, fault);
+            if self.options.accept_loss.as_ref() != Some(&origin) {
+                let advice = format!("To audit the restored log anew and go on, add --accept-loss {origin}");
+                return Err(Class::Integrity.because(format!("{error}\n{advice}")));
+            }
+            warn(format!("warning: {error}\nThe loss is accepted, and {origin} is audited from its first entry."));
+            changes = self.removals(domain)?;
+            *monitor = anew;
+            checked = pollster::block_on(monitor.check(&self.server));
+        }
+        let starts_anew = !changes.is_empty();
+        let round = match checked {
             Ok(round) => round,
             Err(CheckError::Fault(fault)) => return Err(self.prove(domain, monitor, &fault)),
             Err(error) if error.may_pass() && !self.options.once => {
                 warn(format!("warning: {domain} was not checked, and is tried again: {error}"));
-                if monitor.is_spoiled() {
+                if monitor.is_spoiled() || starts_anew {
                     *monitor = self.restore(domain)?;
                 }
                 return Ok(());
             }
             Err(error) => return Err(Error::from(error).at(domain)),
         };
-        let changes = monitor.changes().map_err(internal)?;
-        self.store.save(domain, &changes, round.has_erased).map_err(|error| error.at(self.options.state.display()))?;
+        changes.extend(monitor.changes().map_err(internal)?);
+        let leaves_no_trace = round.has_erased || starts_anew;
+        self.store.save(domain, &changes, leaves_no_trace).map_err(|error| error.at(self.options.state.display()))?;
         if round.from < round.report.size || is_first {
             let bytes_saved = changes.iter().map(|(key, value)| key.len() + value.as_ref().map_or(0, Vec::len)).sum();
             say(if self.as_json { to_json(&Line { round: &round, bytes_saved }) } else { in_words(&round) })?;
@@ -121,6 +142,16 @@ impl Run<'_> {
         Ok(())
     }
 
+    /// The changes that remove all that is saved of a domain.
+    fn removals(&self, domain: &str) -> Result<Vec<Change>> {
+        let mut removals = Vec::new();
+        self.store.load(domain, |key, _| {
+            removals.push((key.to_vec(), None));
+            Ok(())
+        })?;
+        Ok(removals)
+    }
+
     /// What a relay that serves an old log, or an operator who serves a fork, would cause. So would an outage.
     fn doubt(&self, round: &Round) -> Option<String> {
         if round.is_stale {
@@ -130,8 +161,8 @@ impl Run<'_> {
         let waited = lineage_ledger::now().seconds() - awaited.since.seconds();
         (waited >= i64::from(self.options.witnessed_within)).then(|| {
             format!(
-                "no quorum has cosigned the {} entries that were seen at {}. The witnesses are down, or are shown \
-                 another history.",
+                "no quorum has cosigned the {} entries that were seen at {}. The witnesses are down, lack the log's \
+                 new key, or are shown another history.",
                 awaited.size, awaited.since
             )
         })
@@ -141,11 +172,14 @@ impl Run<'_> {
     fn prove(&self, domain: &str, monitor: &Monitor, fault: &Fault) -> Error {
         let (bytes, extension, advice) = match pollster::block_on(monitor.prove(&self.server, fault)) {
             FaultProof::Fork(bytes) => (bytes, "json", "proves it to anyone, and holds nobody's data"),
+            FaultProof::Succession(bytes) => {
+                (bytes, "json", "proves it to anyone who gives the key with its commitment, and holds nobody's data")
+            }
             FaultProof::Evidence(bytes) => {
                 (bytes, "evidence", "proves it to anyone. It holds records as an auditor sees them")
             }
             FaultProof::Unproved(bytes) => {
-                (bytes, "json", "is only this monitor's word: the server signed nothing that shows it")
+                (bytes, "json", "is only this monitor's word: it found nothing under the log's signature that shows it")
             }
         };
         let path = self.options.state.join(format!("fault-{}.{extension}", escape(domain)));
@@ -156,7 +190,7 @@ impl Run<'_> {
     }
 }
 
-fn in_words(Round { from, report, key_entries, .. }: &Round) -> String {
+fn in_words(Round { from, report, key_statements, .. }: &Round) -> String {
     let (domain, counts) = (&report.domain, report.counts);
     let mut words = match report.size - from {
         0 => format!("{domain}: nothing new since entry {}.", from.saturating_sub(1)),
@@ -173,10 +207,16 @@ fn in_words(Round { from, report, key_entries, .. }: &Round) -> String {
     for reset in &report.clock_resets {
         words += &format!(" Entry {} set the log's clock back to {}.", reset.entry, reset.to);
     }
-    for entry in key_entries {
-        words += &format!(" Entry {entry} names the log's next key, or changes its key or origin.");
+    for KeyStatement { entry, change, .. } in key_statements {
+        words += &match change {
+            KeyChange::Next(commitment) => {
+                format!(" Entry {entry} names the log's next key, by its hash {commitment}.")
+            }
+            KeyChange::Rotate(key) => format!(" Entry {entry} changes the log's key to {key}."),
+            KeyChange::Origin { key, .. } => format!(" Entry {entry} changes the log's origin to {}.", key.name()),
+        };
     }
-    if !key_entries.is_empty() {
+    if !key_statements.is_empty() {
         words += &format!(" {}", report.claims.get(Claim::Logged).reason);
     }
     if report.claims.get(Claim::Witnessed).vouched.is_some() {

@@ -8,7 +8,7 @@ use lineage_ledger::error::{Class, Error, Result, bad_request, not_found};
 use lineage_ledger::read::Direct;
 use lineage_ledger::{Ledger, Location};
 use lineage_proof::log::{LogKey, VerifierKey};
-use lineage_proof::verify::Standing;
+use lineage_proof::verify::{Claim, Standing, Verdict};
 
 use super::client::Server;
 use super::follow::Following;
@@ -18,7 +18,7 @@ use super::threads::with_two_threads;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A server's or an export's URL, an evidence or fault file, an export's folder, or a data folder
+    /// A server's or an export's URL, an evidence or fault file, an export's folder, a data folder, or a forked checkpoint
     pub target: String,
     /// The log's verifier key. Without it, the target's own is taken on trust
     #[arg(long)]
@@ -91,6 +91,11 @@ impl Args {
         if self.following.follow {
             return self.following.run(&self.target, trust, self.domain, remote);
         }
+        let needs_witnesses = !self.witness.is_empty();
+        let finish = |sections: &[Section]| {
+            report(sections, remote.json)?;
+            if needs_witnesses { check_witnessed(sections) } else { Ok(()) }
+        };
         let mut inspection = Inspection { trust, witnesses: self.witness, domains: self.domain };
         if let Some(path) = &self.since {
             inspection.since(&read(path)?).map_err(|error| Error::from(error).at(path.display()))?;
@@ -114,7 +119,7 @@ impl Args {
             }
             let audited =
                 with_two_threads(Direct(&ledger), |store| pollster::block_on(inspection.log(store, progress)));
-            let audited = audited.map_err(Error::from).and_then(|sections| report(&sections, remote.json));
+            let audited = audited.map_err(Error::from).and_then(|sections| finish(&sections));
             return if self.log_only || is_rederived { audited } else { check_derived(&ledger, audited, remote.json) };
         } else if path.is_dir() {
             return Err(bad_request(format!("{} is neither a data folder nor an export", self.target)));
@@ -126,7 +131,17 @@ impl Args {
             let progress = |done, size| progress(Phase::Records, done, size);
             vec![inspection.evidence(&read(path)?, progress).map_err(|error| Error::from(error).at(&self.target))?]
         };
-        report(&sections, remote.json)
+        finish(&sections)
+    }
+}
+
+/// With `--witness`, success means that each has cosigned the checkpoint, or the one of `--since`.
+fn check_witnessed(sections: &[Section]) -> Result<()> {
+    match sections.first().is_some_and(|section| section.claims.holds(Claim::NotRewritten)) {
+        true => Ok(()),
+        false => Err(bad_request(
+            "a witness has not cosigned the newest entries. Try again, or give --since the checkpoint that it serves",
+        )),
     }
 }
 
@@ -151,7 +166,12 @@ fn report(sections: &[Section], as_json: bool) -> Result<()> {
         }
     }
     if !as_json {
-        say(format!("Verdict: {}", Section::verdict(sections).name()))?;
+        let verdict = Section::verdict(sections);
+        let lacks_index = |section: &Section| section.detail.domain.is_some() && section.claims.as_of().is_none();
+        if verdict == Verdict::Verified && sections.iter().any(lacks_index) {
+            say("Whether newer records were left out was not checked.")?;
+        }
+        say(format!("Verdict: {}", verdict.name()))?;
     }
     if let Some(fault) = Section::fault(sections) {
         return Err(Class::Integrity.because(fault));

@@ -2,13 +2,14 @@
 
 use leptos::prelude::*;
 use lineage_api::PagePath;
+use lineage_audit::TileHost;
 
-use super::context::{App, reactive};
+use super::context::{App, load, reactive};
 use super::sign_in::signed_in;
 pub use super::sign_in::ways_in as sign_in;
-use crate::components::{LinkTrouble, contact, disclosure, letterhead, link};
+use crate::components::{LinkTrouble, backing, contact, disclosure, letterhead, link};
 use crate::platform::words::{text, words};
-use crate::platform::{Address, Session, base, browser};
+use crate::platform::{Access, Address, Session, base, browser};
 
 pub fn shell(app: App, page: AnyView) -> AnyView {
     let session = move || app.session.get().and_then(Result::ok).unwrap_or_default();
@@ -72,7 +73,26 @@ pub fn shut_out(app: App, trouble: LinkTrouble) -> AnyView {
         LinkTrouble::UnknownToken => sign_in(app),
         _ => disclosure(text("link-for-staff"), Box::new(move || sign_in(app))),
     };
-    view! { {trouble.view(words())}{way_in} }.into_any()
+    let losses = (trouble == LinkTrouble::Dead).then(|| losses(app));
+    view! { {trouble.view(words())}{losses}{way_in} }.into_any()
+}
+
+/// A restore forgets the tokens that were made after its backup. The public checkpoint tells of it under the link's key.
+fn losses(app: App) -> AnyView {
+    let access = Access { token: None, ..app.access.get_untracked() };
+    let found = load(async move {
+        let note = TileHost::of_server(&access.fetch()).checkpoint().await?;
+        Ok(access.trust()?.losses_since_key(&note))
+    });
+    reactive(move || {
+        let losses = found.get().and_then(Result::ok).unwrap_or_default();
+        if losses.is_empty() {
+            return ().into_any();
+        }
+        let restores: String = losses.iter().map(|restore| backing::restored(words(), restore)).collect();
+        let said = format!("{} {}", restores.trim_start(), text("link-restored"));
+        view! { <p class="card" data-tone="warn" role="status">{said}</p> }.into_any()
+    })
 }
 
 /// A page's heading, under the way back to its domain. It also names the tab.

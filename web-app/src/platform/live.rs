@@ -83,7 +83,7 @@ pub fn open(
 pub fn follow(access: Access, subject: Subject, page: Page, shown: Answer, root: Option<Element>) -> AnyView {
     let is_cut_off = RwSignal::new(false);
     let words = text("cut-off");
-    let after = page.shown.size.saturating_sub(1);
+    let after = page.size.saturating_sub(1);
     let watch = Watch { lease: Lease::new(&access.server), access, subject, page, after, is_cut_off };
     spawn_local(async move {
         let Some(now) = watch.until_changed().await else { return };
@@ -142,7 +142,7 @@ impl Watch {
             is_cut_off.try_set(now.as_ref().is_err_and(is_outage));
             match now {
                 Err(error) if is_outage(&error) => {}
-                Ok(now) if now.shown.size == self.page.shown.size => {}
+                Ok(now) if now.size == self.page.size => {}
                 now => return Some(now),
             }
             sleep(RETRY_MS).await;

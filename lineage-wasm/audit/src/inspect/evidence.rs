@@ -17,7 +17,7 @@ fn page(mut opened: OpenedFile) -> Result<Page, CheckError> {
     proved.cover.next = None;
     let subject = proved.cover.subject.clone().filter(|_| *scope == Scope::Row);
     let mut page = Page::of(proved, subject, opened.key)?;
-    page.shown.size = page.shown.size.min(*size);
+    page.size = page.size.min(*size);
     if *scope == Scope::Decision {
         page.stand_alone("The file holds one decision and not its rows");
     }
@@ -45,11 +45,12 @@ fn audit(mut opened: OpenedFile, mut progress: impl FnMut(u64, u64)) -> Result<S
 
 fn section(opened: OpenedFile, progress: impl FnMut(u64, u64)) -> Result<Section, CheckError> {
     let Manifest { domain, scope, query, size, .. } = opened.file.manifest.clone();
-    let size = size.min(opened.checkpoint.size);
+    let mut size = size.min(opened.checkpoint.size);
     let mut section = if scope == Scope::Domain {
         audit(opened, progress)?
     } else {
         let Page { shown, claims, .. } = page(opened)?;
+        size = shown.size;
         let what = match (&shown.subject, &shown.items[..]) {
             (Some(row), _) => row.to_string(),
             (_, [only]) if scope == Scope::Decision => format!("The decision {}", only.effect_id()),
@@ -70,13 +71,20 @@ fn section(opened: OpenedFile, progress: impl FnMut(u64, u64)) -> Result<Section
     Ok(section)
 }
 
+fn saved_checkpoint(file: &[u8]) -> Option<Checkpoint> {
+    Checkpoint::parse_saved(str::from_utf8(file).ok()?.trim_start_matches('\u{feff}')).ok()
+}
+
 impl Inspection {
     /// `progress` is told how many entries of how many the audit of a whole domain has done.
     pub fn evidence(&self, file: &[u8], progress: impl FnMut(u64, u64)) -> Result<Section, CheckError> {
         if let Some(fault) = FaultFile::read(file) {
             return self.fault_file(&fault);
         }
-        let checked = OpenedFile::new(file, self.trust.clone()).and_then(|opened| {
+        if let Some(checkpoint) = saved_checkpoint(file) {
+            return self.two_checkpoints(checkpoint);
+        }
+        let checked = OpenedFile::new(file, self.trust_in_witnesses()?).and_then(|opened| {
             let domain = &opened.file.manifest.domain;
             if let Some(other) = self.domains.iter().find(|wanted| domain != *wanted) {
                 return Err(CheckError::Unusable(format!("this file is of the domain {domain}, not of {other:?}")));

@@ -77,6 +77,7 @@ impl Inspection {
         transport: impl Transport + Clone,
         mut progress: impl FnMut(Phase, u64, u64),
     ) -> Result<Vec<Section>, CheckError> {
+        self.trust = self.trust_in_witnesses()?;
         let mut host = TileHost::of_server(&transport);
         let info = match transport.get("/api/session").await.map(|info| serde_json::from_slice::<LogInfo>(&info)) {
             Ok(Ok(info)) => info,

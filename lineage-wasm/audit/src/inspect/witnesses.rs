@@ -5,7 +5,7 @@ use lineage_proof::record::bundle::{Cosigned, Witnessing};
 use lineage_proof::verify::{Claim, Claims, Fault, check_cosigned};
 
 use super::Inspection;
-use crate::{Backing, CheckError, Signed, TileHost, Transport};
+use crate::{Backing, CheckError, Signed, TileHost, Transport, Trust};
 
 /// A server keeps one for each witness, and one more.
 const MAX_COSIGNED: usize = 130;
@@ -45,6 +45,22 @@ pub(super) fn has_seen_commitment(signed: &Signed, given: u64, backing: Option<&
 }
 
 impl Inspection {
+    /// The reader's trust. Witnesses that were named alone make a policy that needs them all, in place of the operator's.
+    pub(super) fn trust_in_witnesses(&self) -> Result<Trust, CheckError> {
+        if self.witnesses.is_empty() || self.trust.policy.is_some() {
+            return Ok(self.trust.clone());
+        }
+        let (mut lines, mut names) = (String::new(), String::new());
+        for (place, key) in self.witnesses.iter().enumerate() {
+            if self.witnesses.iter().take(place).all(|other| other.public() != key.public()) {
+                lines += &format!("witness w{place} {key}\n");
+                names += &format!(" w{place}");
+            }
+        }
+        let trust = Trust { excuses_no_quorum: true, ..self.trust.clone() };
+        trust.with_policy(&format!("{lines}group named all{names}\nquorum named\n"))
+    }
+
     /// What the server `offered`, and the earlier checkpoint, each with a proof to or from the log's newest.
     pub(super) async fn tie_cosigned(
         &self,
@@ -91,19 +107,30 @@ impl Inspection {
         });
         let earlier = self.trust.checkpoint.as_ref().and_then(|note| Checkpoint::parse(note).ok());
         let earlier = earlier.filter(|_| claims.holds(Claim::NotRewritten));
+        // The server chooses which older cosignatures to show, and a fork can show those from before it.
+        let given = earlier.as_ref().filter(|_| !self.trust.is_remembered);
+        let needed = given.map_or(checkpoint.size, |given| given.size);
         let seen: Vec<_> = [checkpoint.clone()].into_iter().chain(tied).chain(earlier).collect();
+        let mut is_behind = false;
         for key in &self.witnesses {
             let vouched = |seen: &Checkpoint| Some((check_cosigned(seen, &key.as_cosigner())?, seen.size));
-            match seen.iter().filter_map(vouched).max_by_key(|(_, size)| *size) {
-                None => {
-                    let reason = format!("no checkpoint bears a valid cosignature by {}", key.name());
-                    claims.fail(Claim::NotRewritten.fails(None, reason));
-                }
-                Some((passed, size)) if claims.holds(Claim::Logged) => {
-                    let (before, size) = (&claims.get(Claim::NotRewritten).reason, size.min(checkpoint.size));
-                    claims.hold(passed, format!("{before} {} cosigned the first {size} entries.", key.name()));
-                }
-                Some(_) => {}
+            let Some((passed, size)) = seen.iter().filter_map(vouched).max_by_key(|(_, size)| *size) else {
+                let reason = format!("no checkpoint bears a valid cosignature by {}", key.name());
+                claims.fail(Claim::NotRewritten.fails(None, reason));
+                continue;
+            };
+            if !claims.holds(Claim::Logged) {
+                continue;
+            }
+            let (before, size) = (&claims.get(Claim::NotRewritten).reason, size.min(checkpoint.size));
+            let mut reason = format!("{before} {} cosigned the first {size} entries.", key.name());
+            if size < needed {
+                is_behind = true;
+                reason += &format!(" It may have been shown others in place of the last {}.", checkpoint.size - size);
+            }
+            match is_behind {
+                true => claims.leave(Claim::NotRewritten, reason),
+                false => claims.hold(passed, reason),
             }
         }
     }

@@ -148,7 +148,9 @@ impl Walk {
     /// Gives the verdict, in a log of `size` entries.
     pub(super) fn conclude(&mut self, size: u64) {
         let count = |ok| self.links.iter().filter(|link| link.ok == ok).count();
-        let (held, left, last) = (count(Some(true)), count(None), size.saturating_sub(1));
+        let (held, left) = (count(Some(true)), count(None));
+        // A walk does not prove that it was sent all that followed a decision.
+        let last = if self.decision.is_some() { self.entry } else { size.saturating_sub(1) };
         let failed = self.links.iter().find(|link| link.ok == Some(false));
         let is_whole = self.links.iter().all(|link| link.ok.is_some() || link.expected);
         let left = if left == 0 { String::new() } else { format!(" {left} could not be checked; each says why.") };

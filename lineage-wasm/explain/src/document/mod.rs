@@ -61,7 +61,7 @@ pub struct Shown {
     /// By record: a recourse through secrets that this reader lacks, as the server worked it out.
     pub server_recourses: Vec<(Digest, Recourse)>,
     pub next: Option<u64>,
-    /// How many entries the log had.
+    /// It is as of the entry before this many.
     pub size: u64,
     /// By entry, what a reader who checks cannot rule out. The server, which holds every part, has none.
     pub doubts: Vec<(u64, Doubt)>,

@@ -31,6 +31,7 @@ impl Words {
             KeySource::Server | KeySource::File => self.say("claim-key", &[("a", "other")]),
             KeySource::Unconfirmed => self.text("key-unconfirmed"),
             KeySource::Retired => self.text("key-retired"),
+            KeySource::FormerOrigin => self.text("key-former-origin"),
         }));
         sentences.extend(finding.as_of.map(|time| self.say("claim-as-of", &[("a", &self.time(time))])));
         sentences.join(" ")

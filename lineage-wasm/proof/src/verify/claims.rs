@@ -17,6 +17,8 @@ pub enum KeySource {
     Unconfirmed,
     /// The log had it before the given key.
     Retired,
+    /// The given key, under a name that the log had before.
+    FormerOrigin,
     Server,
     File,
 }
@@ -28,7 +30,7 @@ impl KeySource {
 
     /// Whether it rests on nothing that the server or the file said.
     pub fn is_given(self) -> bool {
-        matches!(self, Self::Given | Self::Successor | Self::Retired)
+        matches!(self, Self::Given | Self::Successor | Self::Retired | Self::FormerOrigin)
     }
 
     pub fn in_words(self) -> &'static str {
@@ -42,6 +44,10 @@ impl KeySource {
             Self::Retired => {
                 "a key that the log has since retired. A thief of that key could have signed it later, so check it \
                  against the live log"
+            }
+            Self::FormerOrigin => {
+                "the key that you gave, under an origin that the log has since left. A restore may have lost some of \
+                 these entries, so check it against the live log"
             }
             Self::Server => "the key first seen from this server",
             Self::File => "the key that the file itself names. Give the log's key to know whose file it is",

@@ -73,6 +73,11 @@ impl Heads {
         self.index.dated.unwrap_or(self.revision.time)
     }
 
+    /// How many entries the revision covers.
+    pub fn size(&self) -> u64 {
+        self.revision.size
+    }
+
     /// `newest` is the entry of the newest domain version that was sent.
     pub fn check_rules(&self, newest: u64) -> Result<(), Fault> {
         match self.proof.head.rules {

@@ -93,6 +93,18 @@ fn with_no_index_a_page_says_that_newer_records_were_not_checked() {
 }
 
 #[test]
+fn a_page_names_no_entry_past_what_is_proved() {
+    let named = |log: Log, left_out: u64| {
+        let page = log.open(&customer(), &decision("e29"), &without(left_out)).unwrap();
+        assert_eq!(page.claims.verdict(), Verdict::Verified);
+        page.shown.document(Default::default()).size - 1
+    };
+    assert_eq!(named(Log::new(case()), 34), 29);
+    assert_eq!(named(Log::indexed(case(), |index| index.revise(33)), 34), 32);
+    assert_eq!(named(Log::indexed(case(), Indexer::up_to_date), 36), 35);
+}
+
+#[test]
 fn a_dropped_newest_record() {
     let (log, account) = (Log::indexed(story("invest"), Indexer::up_to_date), RowKey::new("Account", "acc_ben"));
     let lineage: Vec<_> = log.lineage(&account).iter().map(|record| record.index).collect();

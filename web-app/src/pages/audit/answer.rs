@@ -125,6 +125,7 @@ fn summary(sections: &[Section]) -> AnyView {
     let key = match of_log.and_then(|claims| claims.get(Claim::Logged).key) {
         Some(KeySource::Unconfirmed) => "The log has changed its key, and that change is unconfirmed.",
         Some(KeySource::Retired) => "Signed by a key that the log has since retired.",
+        Some(KeySource::FormerOrigin) => "The log has since taken a new origin. A restore may have lost these records.",
         Some(KeySource::Given | KeySource::Successor) => "Key given.",
         Some(KeySource::Server | KeySource::File) | None => "No key was given, so whose log this is was not checked.",
     };

@@ -54,6 +54,12 @@ fn form(own: Access, language: String, has_log: bool, starts: bool) -> AnyView {
         let target = own.with_value(|own| AuditTarget::of(file, &address, &key, &token, own));
         asked.set(Some(Asked { target, witnesses, earlier: earlier.get_value() }));
     };
+    // An answer is to the form as it was sent.
+    let forget = move || {
+        if asked.with_untracked(Option::is_some) {
+            asked.set(None);
+        }
+    };
     if starts {
         ask(None);
     }
@@ -70,6 +76,7 @@ fn form(own: Access, language: String, has_log: bool, starts: bool) -> AnyView {
             Some(input) => {
                 input.unchecked_ref::<HtmlInputElement>().set_files(files.as_ref());
                 earlier.set_value(Some(file));
+                forget();
             }
             None => ask(Some(file)),
         }
@@ -95,7 +102,7 @@ fn form(own: Access, language: String, has_log: bool, starts: bool) -> AnyView {
     view! {
         <h1>"Audit a log"</h1>
         <div class="audit" class:answered=move || asked.with(Option::is_some)>
-            <form class="card" on:submit=on_submit>
+            <form class="card" on:submit=on_submit on:input=move |_| forget()>
                 {field("The log's address", "https://decisions.example.com", "text", address)}
                 {field("Its key, from somewhere you trust", "name+id+base64", "text", key)}
                 {field("A token, if you are not signed in there", "64 hex digits", "password", token)}

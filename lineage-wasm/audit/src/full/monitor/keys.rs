@@ -7,7 +7,7 @@ use lineage_proof::verify::Fault;
 
 use super::Monitor;
 use crate::Trust;
-use crate::inspect::check_key_records;
+use crate::inspect::{Fork, check_key_records};
 
 fn key_record(item: &RunItem) -> Option<Digest> {
     let is_of_key = |kind: Kind, domain: &str| matches!(kind, Kind::Key | Kind::Origin) && domain.is_empty();
@@ -27,13 +27,23 @@ impl Monitor {
         self.key_records.extend(items.filter_map(|(item, entry)| Some((entry, key_record(item)?))));
     }
 
-    /// At the end of a round: the new statements must be just the new key records. Gives their entries.
-    pub(super) fn check_statements(&mut self) -> Result<Vec<u64>, Fault> {
+    /// At the end of a round: the new statements must be just the new key records. Gives them.
+    pub(super) fn check_statements(&mut self) -> Result<Vec<KeyStatement>, Fault> {
         let known = self.passed.main.as_ref().and_then(|note| KeyStatement::all_in(note).ok()).unwrap_or_default();
         let mut new = self.trust.statements.clone();
         new.retain(|statement| !known.contains(statement));
         check_key_records(&new, &std::mem::take(&mut self.key_records), 0)?;
-        Ok(new.iter().map(|statement| statement.entry).collect())
+        Ok(new)
+    }
+
+    /// If the last round failed because the log owns to a restore that lost entries: its new origin, and a monitor that
+    /// would audit it from the start. That one keeps what this one knows of the key.
+    pub fn after_loss(&self) -> Option<(String, Self)> {
+        let offered = self.offered.main.as_ref()?;
+        Fork::of(self.passed.main.as_ref()?, offered).loss(self.trust.key.as_ref()?)?;
+        let trust = Trust { checkpoint: None, statements: Vec::new(), ..self.trust.clone() };
+        let origin = trust.open(offered, "").ok()?.checkpoint.origin.clone();
+        Some((origin, Self::new(&self.domain, trust)))
     }
 
     /// A rotation is confirmed if an earlier round met its commitment. `admitted` has taken the newest checkpoint.

@@ -9,7 +9,7 @@ use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use lineage_api::parameter::{FROM, INDEX, SINCE, SIZE};
-use lineage_proof::log::Digest;
+use lineage_proof::log::{Digest, KeyStatement};
 use lineage_proof::record::bundle::{Bundle, RunItem};
 use lineage_proof::record::{Draft, Sealed};
 use lineage_proof::value::{Name, Time};
@@ -68,6 +68,9 @@ pub struct Round {
     pub report: Report,
     /// The new entries that name the log's next key, or change its key or origin.
     pub key_entries: Vec<u64>,
+    /// What each of those says.
+    #[serde(skip)]
+    pub key_statements: Vec<KeyStatement>,
     /// The index is not of now, so the log may have gone on unseen.
     pub is_stale: bool,
     pub awaited: Option<Awaited>,
@@ -153,14 +156,15 @@ impl Monitor {
         }
         audit.history.end_round();
         audit.sweep.forget_clock_resets();
-        let key_entries = self.check_statements()?;
+        let key_statements = self.check_statements()?;
+        let key_entries = key_statements.iter().map(|statement| statement.entry).collect();
         let is_stale = report.doubt_if_stale(asked, transport.now());
         self.await_witnesses(report.size, asked);
         self.passed = self.offered.clone();
         self.is_spoiled = false;
         let Counted { requests, bytes, .. } = client.transport;
         let (requests, bytes_fetched, awaited) = (requests.get(), bytes.get(), self.awaited);
-        Ok(Round { from, report, key_entries, is_stale, awaited, requests, bytes_fetched, has_erased })
+        Ok(Round { from, report, key_entries, key_statements, is_stale, awaited, requests, bytes_fetched, has_erased })
     }
 
     /// An operator who forks the log can still show old cosignatures. So the monitor notes how long it has waited.

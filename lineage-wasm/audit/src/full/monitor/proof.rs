@@ -18,16 +18,18 @@ const COSIGNED_TRIED: usize = 32;
 pub enum FaultProof {
     /// Two checkpoints that cannot both be true. It holds nobody's data.
     Fork(Vec<u8>),
+    /// A statement by the log's key that breaks the commitment which the monitor was given.
+    Succession(Vec<u8>),
     /// An evidence file that fails, though the log's key sealed it: of one decision, one row, or the whole domain.
     Evidence(Vec<u8>),
-    /// Only the monitor's word: the server would sign nothing that shows the fault.
+    /// Only the monitor's word: it found nothing signed that shows the fault.
     Unproved(Vec<u8>),
 }
 
 /// With what the later tree holds in place of the earlier one, if it is the larger.
 async fn fork(host: &TileHost<'_, impl Transport>, earlier: &str, later: &str) -> Option<Fork> {
     let (old, new) = (Checkpoint::parse(earlier).ok()?.size, Checkpoint::parse(later).ok()?.size);
-    let mut fork = Fork { earlier: earlier.into(), later: later.into(), root: None, proof: Vec::new() };
+    let mut fork = Fork::of(earlier, later);
     if 0 < old && old < new {
         let spans = merkle::consistency_path(old, new).into_iter().chain(std::iter::once(0..old));
         fork.proof = host.roots(new, spans.collect()).await.ok()?;
@@ -55,14 +57,19 @@ impl Monitor {
                 }
             }
         }
+        // What the log has stated of its key needs no tiles, and in a first round no earlier checkpoint.
+        file.fork = offered.main.as_ref().map(|later| Fork::of(passed.main.as_ref().unwrap_or(later), later));
+        if file.confirm(&self.trust).is_some() {
+            return FaultProof::Fork(to_json(&file).into());
+        } else if file.confirm_by_commitment(&self.trust).is_some() {
+            return FaultProof::Succession(to_json(&file).into());
+        }
         // No record shows that a cosignature is lacking.
         if fault.claim != Claim::Witnessed
             && let Some(evidence) = self.failing_evidence(transport, fault).await
         {
             return FaultProof::Evidence(evidence);
         }
-        let both = passed.main.clone().zip(offered.main.clone());
-        file.fork = both.map(|(earlier, later)| Fork { earlier, later, root: None, proof: Vec::new() });
         FaultProof::Unproved(to_json(&file).into())
     }
 
