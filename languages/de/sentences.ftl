@@ -154,6 +154,7 @@ reversal-confirmed = { $target } wurde aufgehoben.
 reversal-rejected = Der Antrag, { $target } aufzuheben, wurde abgelehnt.
 reversal-blocked = Damit fiele auch { $blocker }, die sich nicht rückgängig machen lässt.
 reversal-not-standing = Diese Entscheidung gilt nicht: Sie wurde nie angenommen oder ist bereits aufgehoben.
+reversal-instead = Aus der Überprüfung ging die neue Entscheidung { $id } hervor, die gilt. Heben Sie stattdessen diese auf.
 reversal-erased = Eine spätere Entscheidung müsste mit einem gelöschten Wert neu getroffen werden.
 reversal-role = Die Rolle der antragstellenden Person darf keine Entscheidungen aufheben.
 reversal-invariant = Die Aufhebung nennt die Regel „{ $name }“ als verletzt.

@@ -154,6 +154,7 @@ reversal-confirmed = { $target } was reversed.
 reversal-rejected = A request to reverse { $target } was refused.
 reversal-blocked = It would also undo { $blocker }, which cannot be undone.
 reversal-not-standing = That decision is not in force: it was never confirmed, or is already reversed.
+reversal-instead = Its review made a new decision, { $id }, which is in force. Reverse that one instead.
 reversal-erased = A later decision would have to be made again on a value that is erased.
 reversal-role = The requester’s role may not reverse decisions.
 reversal-invariant = The reversal names the rule “{ $name }” as broken.

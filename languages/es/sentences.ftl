@@ -154,6 +154,7 @@ reversal-confirmed = { $target } fue anulada.
 reversal-rejected = Se denegó una solicitud de anular { $target }.
 reversal-blocked = Afectaría también a { $blocker }, que no se puede anular.
 reversal-not-standing = Esa decisión no está en vigor: nunca se aceptó o ya está anulada.
+reversal-instead = Su revisión dio lugar a una nueva decisión, { $id }, que está en vigor. Anule esa en su lugar.
 reversal-erased = Habría que tomar de nuevo una decisión posterior con un dato ya suprimido.
 reversal-role = La función de la persona solicitante no puede anular decisiones.
 reversal-invariant = La anulación señala como incumplida la regla «{ $name }».

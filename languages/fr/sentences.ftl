@@ -154,6 +154,7 @@ reversal-confirmed = { $target } a été annulée.
 reversal-rejected = Une demande visant à annuler { $target } a été refusée.
 reversal-blocked = Cela toucherait aussi { $blocker }, qui ne peut pas être annulée.
 reversal-not-standing = Cette décision n’est pas en vigueur : elle n’a jamais été acceptée, ou elle est déjà annulée.
+reversal-instead = Son réexamen a donné lieu à une nouvelle décision, { $id }, qui est en vigueur. Annulez plutôt celle-ci.
 reversal-erased = Il faudrait reprendre une décision ultérieure avec une donnée effacée.
 reversal-role = La fonction de la personne qui fait la demande ne peut pas annuler de décisions.
 reversal-invariant = L’annulation désigne la règle « { $name } » comme enfreinte.

@@ -3,6 +3,7 @@
 The TypeScript client keeps the same format. Another process may deal with any file first.
 """
 
+import math
 import os
 import re
 import sys
@@ -12,8 +13,8 @@ from contextlib import suppress
 from pathlib import Path
 from secrets import token_hex
 
-# A draft of this age was left by a crash, before its `record` returned.
-ABANDONED_SECONDS = 3600
+# A draft of this age was left by a crash, before its `record` returned. If not, its writer starts again.
+ABANDONED_SECONDS = 60
 
 
 def _private(path: str, flags: int) -> int:
@@ -30,11 +31,27 @@ def _sync_folder(path: Path) -> None:
             os.close(folder)
 
 
+def _publish(draft: Path, content: bytes) -> bool:
+    """False if another process took the draft for an abandoned one, and removed it."""
+    try:
+        with open(draft, "xb", opener=_private) as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        with suppress(FileNotFoundError):
+            draft.rename(draft.with_suffix(".json"))
+            return True
+        return False
+    finally:
+        draft.unlink(missing_ok=True)
+
+
 class Spool:
     def __init__(self, folder: Path) -> None:
         self.folder = folder.resolve()
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         _sync_folder(self.folder.parent)
+        self.remove_abandoned_drafts(seconds=-math.inf)
         self._naming = threading.Lock()
         # The number in the newest name. It only grows, even if the clock steps back.
         self._newest = max((int(name[:16]) for name in self.names() if re.match(r"\d{16}", name)), default=0)
@@ -44,11 +61,8 @@ class Spool:
         with self._naming:
             self._newest = max(self._newest + 1, time.time_ns() // 1000)
             draft = self.folder / f"{self._newest:016}-{token_hex(4)}.draft"
-        with open(draft, "xb", opener=_private) as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.rename(draft.with_suffix(".json"))
+        while not _publish(draft, content):
+            pass
         _sync_folder(self.folder)
 
     def names(self) -> list[str]:
@@ -74,8 +88,9 @@ class Spool:
             (self.folder / name).replace(path)
         return path
 
-    def remove_abandoned_drafts(self) -> None:
+    def remove_abandoned_drafts(self, seconds: float = ABANDONED_SECONDS) -> None:
         for draft in self.folder.glob("*.draft"):
-            with suppress(FileNotFoundError):
-                if time.time() - draft.stat().st_mtime > ABANDONED_SECONDS:
+            # Windows refuses while the writer has it open.
+            with suppress(FileNotFoundError, PermissionError):
+                if time.time() - draft.stat().st_mtime > seconds:
                     draft.unlink()

@@ -54,6 +54,9 @@ pub struct Tally {
     /// Of the items read, how many have a number that is rounded to fit its declared type.
     #[serde(skip_serializing_if = "is_zero")]
     pub rounded: u64,
+    /// Of the items read, how many have a number whose decimal mark was guessed.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub guessed: u64,
 }
 
 fn is_zero(count: &u64) -> bool {
@@ -75,6 +78,10 @@ impl std::fmt::Display for Tally {
         write!(out, ", {} refused", self.refused)?;
         if self.rounded > 0 {
             write!(out, "; in {}, a number is rounded to 28 places", self.rounded)?;
+        }
+        if self.guessed > 0 {
+            let risk = "a number may be a thousand times too small: see the note on --decimal";
+            write!(out, ". WARNING: in {} of the rows, {risk}", self.guessed)?;
         }
         Ok(())
     }

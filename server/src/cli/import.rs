@@ -115,7 +115,9 @@ impl TableArgs {
             .bodies(format, &input.file, source, &domain, &tell)
             .map_err(|cause| bad_request(cause).at(&path))?;
         let (mut tally, mut left_out, mut shows_next, named) = (Tally::default(), 0, dry_run, Cell::new(0));
+        let mut guessed = 0;
         let rows = rows.filter_map(|(line, row)| {
+            guessed += u64::from(matches!(&row, Ok(Some(row)) if row.has_guess));
             match &row {
                 Ok(None) => left_out += 1,
                 Ok(Some(row)) if std::mem::take(&mut shows_next) => {
@@ -141,6 +143,6 @@ impl TableArgs {
                 Err(bad_request(format!("{count} refused; mend them and run this again, which duplicates nothing")))
             }
         });
-        input.close(remote, Tally { left_out, ..tally }, result)
+        input.close(remote, Tally { left_out, guessed, ..tally }, result)
     }
 }

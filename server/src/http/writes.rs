@@ -6,12 +6,14 @@ use axum::http::{HeaderMap, HeaderName, StatusCode};
 use axum::response::{IntoResponse, Response};
 use lineage_api::{DecisionReply, MinimalReply, MinimalResult, MinimalResults, Receipt, RecordReply, RecordResult};
 use lineage_explain::document::{Options, Shown};
+use lineage_explain::words::{Words, isolated};
 use lineage_intake::{self, ExecBody, RecordBodies, RecordBody, ReverseBody, read_json, read_object};
 use lineage_ledger::auth::Caller;
 use lineage_ledger::error::{Class, Result, internal};
 use lineage_ledger::read::View;
 use lineage_ledger::{Appended, Batch, Snapshot, Tried};
 use lineage_proof::record::{Record, Status};
+use lineage_proof::value::Name;
 use lineage_proof::verify::Verified;
 use lineage_rules::access::Reader;
 use serde_json::value::RawValue;
@@ -75,6 +77,25 @@ impl Call {
     /// The reply, under the HTTP status that its verdict gives.
     fn verdict(&self, snapshot: &Snapshot, reader: &Reader, record: &Verified<Record>) -> Result<VerdictResponse> {
         Ok((http_status(record.envelope.status), Json(self.reply(snapshot, reader, record)?)))
+    }
+
+    /// As [`Self::verdict`]. If `target` was reviewed, a refusal names the decision that its sender will have meant.
+    fn reversal(
+        &self,
+        snapshot: &Snapshot,
+        reader: &Reader,
+        target: &Name,
+        record: &Verified<Record>,
+    ) -> Result<VerdictResponse> {
+        let (status, Json(mut reply)) = self.verdict(snapshot, reader, record)?;
+        if reply.item.failed_check.as_deref() == Some("not_standing") {
+            let view = View { book: snapshot.book(&record.envelope.domain)?, reader: reader.clone() };
+            if let Some(standing) = view.standing_in_place_of(target)? {
+                let words = Words::new(self.options().language);
+                reply.item.explanation.push(words.say("reversal-instead", &[("id", &isolated(&standing))]));
+            }
+        }
+        Ok((status, Json(reply)))
     }
 
     /// What the sender of a stored record sees of it.
@@ -277,11 +298,12 @@ async fn reverse(call: Call, Path(domain): Path<String>, body: Body) -> Result<V
         let (undo, reader) = ledger.read(|snapshot| lineage_intake::undo(snapshot, &caller, &domain, body))?;
         if !is_dry_run {
             let appended = ledger.reverse(&domain, &undo)?;
-            return ledger.read(|snapshot| call.verdict(snapshot, &reader, &appended.record));
+            return ledger.read(|snapshot| call.reversal(snapshot, &reader, &undo.target, &appended.record));
         }
         call.spend_what_if(&caller)?;
-        let (status, Json(reply)) =
-            ledger.read(|snapshot| call.verdict(snapshot, &reader, &snapshot.book(&domain)?.rehearse(&undo)?))?;
+        let (status, Json(reply)) = ledger.read(|snapshot| {
+            call.reversal(snapshot, &reader, &undo.target, &snapshot.book(&domain)?.rehearse(&undo)?)
+        })?;
         Ok((status, Json(reply.into_dry_run())))
     })
     .await

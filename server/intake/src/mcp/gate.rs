@@ -22,8 +22,8 @@ use lineage_rules::grounds::GivenReason;
 use lineage_rules::language::State;
 use serde_json::{Map, Value as Json, json};
 
+use super::alike;
 use super::bodies::{CallBody, CallHistoryBody, CallNoteBody, CallNoteReply, CallReply, CallStage, CallVerdict};
-use super::numbers;
 use super::reviewed::{self, Reviewed};
 use crate::{Person, about};
 
@@ -182,8 +182,8 @@ impl Arguments {
         let values = intent.read_params(&declared)?;
         for (param, value) in intent.params.iter().zip(&values) {
             let name = param.field.name.as_str();
-            numbers::check(&declared[name], value).map_err(|advice| {
-                format!("the tool might read a number in `{name}` otherwise than the rules do; {advice}")
+            alike::check(&declared[name], value).map_err(|advice| {
+                format!("the tool might read a value in `{name}` otherwise than the rules do; {advice}")
             })?;
         }
         Ok(Self { values, declared, undeclared })

@@ -3,13 +3,13 @@
 //! [`gate`] is the ledger's side, which a route or a proxy on the data folder calls. [`Calls`] is the proxy's side:
 //! it takes JSON-RPC messages and says what becomes of each, whatever carries them.
 
+mod alike;
 mod bodies;
 mod calls;
 pub mod draft;
 pub mod gate;
 mod log;
 pub mod message;
-mod numbers;
 mod omit;
 mod own_tools;
 mod proxy;

@@ -8,8 +8,14 @@ use super::column::{ColumnPath, plain};
 /// The header is sought in this many rows.
 pub const HEAD_ROWS: usize = 50;
 pub const NOT_UTF8: &str = "these bytes are not UTF-8; name the file's encoding, as in --encoding windows-1252";
-/// What spreadsheets write first in a row of sums, whose other cells are partly empty.
-const TOTALS: [&str; 7] = ["total", "totals", "subtotal", "grandtotal", "sum", "summe", "gesamt"];
+/// What spreadsheets write first in a row of sums, whose other cells are partly empty. Each is as [`plain`] leaves it.
+const TOTALS: &str = "total totals subtotal grandtotal sum totalresult \
+    summe gesamt gesamtergebnis gesamtsumme zwischensumme teilergebnis ergebnis insgesamt \
+    totalgénéral totalgeneral soustotal totaux somme totales suma totalgeral soma totale totalecomplessivo subtotale somma \
+    totaal eindtotaal subtotaal summa totalt totalsumma delsumma ialt hovedtotal totalsum yhteensä kaikkiyhteensä \
+    razem sumakońcowa ogółem celkem celkovýsoučet összesen végösszeg toplam geneltoplam \
+    итого итог общийитог всего разом σύνολο γενικόάθροισμα المجموع الإجمالي סהכ \
+    合計 総計 小計 集計 合计 总计 小计 總計 합계 총합계 소계";
 
 /// What the user says about a table's rows.
 #[derive(Clone, Debug, Default, PartialEq, Eq, clap::Args)]
@@ -120,8 +126,8 @@ impl Picker {
     pub fn row(&self, cells: &[&str], value: impl Fn(usize) -> Result<Json, String>) -> Result<Json, String> {
         let label = cells.iter().find(|cell| !cell.is_empty()).map(|cell| plain(cell)).unwrap_or_default();
         if !self.layout.keep_totals
-            && TOTALS.contains(&label.as_str())
             && cells[..self.header.names.len()].contains(&"")
+            && TOTALS.split(' ').any(|word| word == label)
         {
             return Err("this looks like a row of totals; remove it, or pass --keep-totals if it is data".into());
         }

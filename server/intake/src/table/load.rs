@@ -9,13 +9,15 @@ use crate::{Importable, ProposalLine, RecordBody, read_value};
 
 pub struct MappedRow {
     pub body: Json,
+    /// Whether a number such as `1.250` was taken for a fraction with nothing to show that it is one.
+    pub has_guess: bool,
     /// What release 0.1.0 made of the row, if it misread a cell. A row that it logged is not logged again.
     earlier: Option<Json>,
 }
 
 impl MappedRow {
-    pub(super) fn new(body: Json, earlier: Option<Json>) -> Self {
-        Self { earlier: earlier.filter(|earlier| *earlier != body), body }
+    pub(super) fn new(body: Json, earlier: Option<Json>, has_guess: bool) -> Self {
+        Self { earlier: earlier.filter(|earlier| *earlier != body), body, has_guess }
     }
 }
 

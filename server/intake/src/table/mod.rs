@@ -9,8 +9,10 @@ mod mapping;
 mod moment;
 mod numeral;
 mod operand;
+mod quotes;
 mod repeats;
 mod sheet;
+mod shell;
 mod source;
 mod spelling;
 mod survey;
@@ -69,10 +71,13 @@ impl TableOptions {
         let opened = source.open(bytes, tell)?;
         let reader = CellReader::new(self.spelling, opened.has_semicolons, opened.survey);
         Ok(opened.rows.map(move |(line, row)| {
-            let mapped = row.and_then(|row| {
-                let (body, earlier) = reader.both_readings(|| mapping.body(&row, domain, &reader));
+            let mapped = row.and_then(|mut row| {
+                let members = row.as_object_mut().filter(|_| format == TableFormat::Csv);
+                let misread = members.and_then(|members| members.remove(sheet::MISREAD));
+                let (body, earlier) =
+                    reader.both_readings(&row, misread.as_ref(), |row| mapping.body(row, domain, &reader));
                 let earlier = earlier.and_then(|earlier| earlier.ok()?);
-                Ok(body.map_err(bad_request)?.map(|body| MappedRow::new(body, earlier)))
+                Ok(body.map_err(bad_request)?.map(|body| MappedRow::new(body, earlier, reader.has_guessed())))
             });
             reader.take_notes().into_iter().for_each(|note| tell(line, note));
             (line, mapped)

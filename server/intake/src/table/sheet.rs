@@ -1,8 +1,7 @@
 //! Reads CSV as spreadsheets and databases save it. The columns that the mapping names tell the header and the delimiter.
 
-use std::cell::Cell;
+use std::collections::VecDeque;
 use std::io::{self, Cursor, Read};
-use std::rc::Rc;
 
 use csv::{ByteRecord, ReaderBuilder};
 use lineage_ledger::error::bad_request;
@@ -11,6 +10,8 @@ use serde_json::Value as Json;
 use super::NumberedRow;
 use super::column::ColumnPath;
 use super::header::{HEAD_ROWS, Header, Layout, NOT_UTF8, Picker, filled, trim};
+use super::quotes::{self, AS_TEXT, Quotes};
+use super::shell::{self, PsqlColumns};
 use crate::lines::{MAX_LINE, Newlines};
 
 /// The header is sought in this many bytes.
@@ -18,25 +19,39 @@ const HEAD_BYTES: u64 = 256 << 10;
 const DELIMITERS: &[u8] = b",;\t|";
 /// Added after the last line. The parser accepts a quote that is never closed, and then this ends up inside it.
 const END: &[u8] = b"\n\x1a\n";
+/// Under this key, which is no column's name, a row holds what release 0.1.0 made of it, if that differs.
+pub const MISREAD: &str = "\0";
 
-fn reader<R: Read>(text: R, delimiter: u8) -> csv::Reader<R> {
-    ReaderBuilder::new().has_headers(false).flexible(true).delimiter(delimiter).from_reader(text)
+fn reader<R: Read>(text: R, delimiter: u8, quotes: Option<Quotes>) -> csv::Reader<R> {
+    let is_quoting = quotes != Some(Quotes::Text);
+    ReaderBuilder::new().has_headers(false).flexible(true).quoting(is_quoting).delimiter(delimiter).from_reader(text)
 }
 
-fn first_rows(head: &[u8], delimiter: u8) -> impl Iterator<Item = Vec<String>> {
-    let records = reader(head, delimiter).into_byte_records().map_while(Result::ok).take(HEAD_ROWS);
+fn first_rows(head: &[u8], delimiter: u8, quotes: Option<Quotes>) -> impl Iterator<Item = Vec<String>> {
+    let records = reader(head, delimiter, quotes).into_byte_records().map_while(Result::ok).take(HEAD_ROWS);
     records.map(|record| record.iter().map(|cell| trim(&String::from_utf8_lossy(cell)).to_owned()).collect())
 }
 
-fn find_header(head: &[u8], delimiters: &[u8], columns: &[ColumnPath]) -> Result<(u8, Header), String> {
-    let found = delimiters.iter().filter_map(|mark| Some((*mark, Header::find(first_rows(head, *mark), columns)?)));
+fn find_header(
+    head: &[u8],
+    delimiters: &[u8],
+    quotes: Option<Quotes>,
+    columns: &[ColumnPath],
+) -> Result<(u8, Header), String> {
+    let found =
+        delimiters.iter().filter_map(|mark| Some((*mark, Header::find(first_rows(head, *mark, quotes), columns)?)));
     found.min_by_key(|(_, header)| std::cmp::Reverse(header.fit(columns))).ok_or_else(|| "the file is empty".into())
 }
 
 /// With no header, the delimiter is the one that splits the first rows alike, and far enough for `columns`.
-fn number_columns(head: &[u8], delimiters: &[u8], columns: &[ColumnPath]) -> Result<(u8, Header), String> {
+fn number_columns(
+    head: &[u8],
+    delimiters: &[u8],
+    quotes: Option<Quotes>,
+    columns: &[ColumnPath],
+) -> Result<(u8, Header), String> {
     let candidates = delimiters.iter().filter_map(|mark| {
-        let mut widths = first_rows(head, *mark).filter(|cells| filled(cells) > 0).map(|cells| cells.len());
+        let mut widths = first_rows(head, *mark, quotes).filter(|cells| filled(cells) > 0).map(|cells| cells.len());
         let header = Header::numbered(widths.next()?);
         let alike = widths.take_while(|width| *width == header.names.len()).count();
         let rank = (header.fit(columns).0, header.names.len() > 1, alike);
@@ -51,19 +66,6 @@ fn number_columns(head: &[u8], delimiters: &[u8], columns: &[ColumnPath]) -> Res
             Err(format!("both {one:?} and {another:?} split the rows evenly; name the --delimiter"))
         }
         [(_, mark, header), ..] => Ok((*mark, header.clone())),
-    }
-}
-
-/// What the shells of databases print around a result, and the fence of a table that was copied from Markdown.
-fn is_decoration(cells: &[&str], is_under_header: bool) -> bool {
-    let is_count = |cell: &str| {
-        let words = cell.strip_prefix('(').unwrap_or_default().trim_start_matches(|c: char| c.is_ascii_digit());
-        [" row)", " rows)", " row affected)", " rows affected)"].contains(&words)
-    };
-    let is_rule = |cell: &&str| cell.bytes().all(|byte| b"-+".contains(&byte));
-    match cells {
-        [only] if is_count(only) || *only == "```" => true,
-        _ => is_under_header && cells.iter().all(is_rule) && cells.iter().any(|cell| cell.len() > 1),
     }
 }
 
@@ -89,47 +91,175 @@ fn rejoined(record: &ByteRecord, delimiter: u8) -> Option<ByteRecord> {
     Some(mended)
 }
 
-/// `None` for a record that holds no data. `number` counts the records from 1.
-fn row(picker: &Picker, record: &ByteRecord, delimiter: u8, number: usize) -> Result<Option<Json>, String> {
-    let cells: Vec<_> =
-        record.iter().map(|cell| str::from_utf8(cell).map(trim)).collect::<Result<_, _>>().map_err(|_| NOT_UTF8)?;
-    let width = picker.header.names.len();
-    if picker.is_blank(&cells) || (width > 1 && is_decoration(&cells, number == picker.header.rows + 1)) {
-        return Ok(None);
-    }
-    let is_too_wide = filled(&cells) > width;
-    if is_too_wide && let Some(mended) = rejoined(record, delimiter).filter(|mended| mended.len() == width) {
-        return row(picker, &mended, delimiter, number);
-    }
-    if is_too_wide || cells.len() < width {
-        let model = if picker.header.rows == 0 { "first row" } else { "header" };
-        let advice = if is_too_wide { "; put quotes around a cell that holds the delimiter" } else { "" };
-        return Err(format!("the row has {} cells, and the {model} {width}{advice}", cells.len()));
-    }
-    picker.row(&cells, |at| Ok(cells[at].into())).map(Some)
+/// Keeps what the parser has been given and has not yet made a record of.
+struct Tapped<R> {
+    text: R,
+    unparsed: VecDeque<u8>,
 }
 
-/// Fails once more than [`MAX_LINE`] bytes were read for one row.
-struct Bounded<R>(R, Rc<Cell<usize>>);
-
-impl<R: Read> Read for Bounded<R> {
+impl<R: Read> Read for Tapped<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.1.get() > MAX_LINE {
+        if self.unparsed.len() > MAX_LINE {
             return Err(io::Error::other(format!(
                 "the row is over the limit of {MAX_LINE} bytes, as when a quote is never closed"
             )));
         }
-        self.0.read(buffer).inspect(|read| self.1.set(self.1.get() + read))
+        let read = self.text.read(buffer)?;
+        self.unparsed.extend(&buffer[..read]);
+        Ok(read)
+    }
+}
+
+struct Sheet<'a, R> {
+    parser: csv::Reader<Tapped<R>>,
+    delimiter: u8,
+    quotes: Option<Quotes>,
+    picker: Picker,
+    psql: Option<PsqlColumns>,
+    /// Taken by the first note.
+    tell: Option<&'a dyn Fn(usize, String)>,
+    /// The latest record: as parsed, as written, the line on which it starts, and which it is from 1.
+    record: ByteRecord,
+    written: Vec<u8>,
+    line: usize,
+    number: usize,
+}
+
+impl<R: Read> Sheet<'_, R> {
+    /// False at the end. The parser gives nothing more after an error.
+    fn advance(&mut self) -> Result<bool, String> {
+        let start = self.parser.position().clone();
+        self.line = start.line() as usize;
+        let parsed = self.parser.read_byte_record(&mut self.record);
+        if !parsed.map_err(|error| format!("{error}; the rest was not read"))? {
+            return Ok(false);
+        }
+        let length = (self.parser.position().byte() - start.byte()) as usize;
+        let unparsed = &mut self.parser.get_mut().unparsed;
+        self.written.clear();
+        self.written.extend(unparsed.drain(..length.min(unparsed.len())));
+        let empty_lines = self.written.iter().take_while(|byte| **byte == b'\n').count();
+        self.written.drain(..empty_lines);
+        self.written.pop_if(|byte| *byte == b'\n');
+        self.line += empty_lines;
+        self.number += 1;
+        if self.record.as_slice().ends_with(END) {
+            return Err(format!("a quote opens in this row and is never closed; the rest was not read; {AS_TEXT}"));
+        }
+        Ok(true)
+    }
+
+    fn has_csv_quotes(&self) -> bool {
+        self.quotes != Some(Quotes::Text) && self.written.contains(&b'"')
+    }
+
+    /// The latest record as its writer meant it, if the parser read it otherwise.
+    fn requoted(&mut self) -> Result<Option<ByteRecord>, String> {
+        if !self.has_csv_quotes() {
+            return Ok(None);
+        }
+        let restored = quotes::restored(&self.record, &self.written, self.delimiter);
+        let last = self.line + self.written.iter().filter(|byte| **byte == b'\n').count();
+        if self.quotes.is_some() || last == self.line {
+            return Ok(restored);
+        }
+        let may_join = quotes::may_join_rows(&self.written, self.delimiter, self.picker.header.names.len());
+        let doubt = || format!("quotes join lines {} to {last} into one row; {AS_TEXT}, else --quotes csv", self.line);
+        let has_broken_cell =
+            restored.iter().flatten().zip(&self.record).any(|(cell, parsed)| cell != parsed && cell.contains(&b'\n'));
+        // Between commas or semicolons, quotes are the rule, and prose has those marks too.
+        if has_broken_cell || (may_join && !b",;".contains(&self.delimiter)) {
+            return Err(doubt());
+        }
+        if may_join && let Some(tell) = self.tell {
+            tell(self.line, doubt());
+            self.tell = None;
+        }
+        Ok(restored)
+    }
+
+    /// The latest record and those that go on with it, as one. It leaves the first as the latest.
+    fn continued(&mut self) -> Result<Option<ByteRecord>, String> {
+        let Some(psql) = self.psql.clone().filter(|_| self.written.contains(&b'+')) else { return Ok(None) };
+        if !psql.goes_on(&self.record) {
+            return Ok(None);
+        }
+        let (first, line, mut bytes) = (self.record.clone(), self.line, self.written.len());
+        let mut lines = vec![first.clone()];
+        while psql.goes_on(&self.record) && self.advance()? {
+            bytes += self.written.len();
+            if bytes <= MAX_LINE {
+                lines.push(self.record.clone());
+            }
+        }
+        (self.record, self.line) = (first, line);
+        psql.joined(&lines).map(Some)
+    }
+
+    /// `None` for a record that holds no data.
+    fn row(&self, record: &ByteRecord) -> Result<Option<Json>, String> {
+        let cells: Vec<_> =
+            record.iter().map(|cell| str::from_utf8(cell).map(trim)).collect::<Result<_, _>>().map_err(|_| NOT_UTF8)?;
+        let width = self.picker.header.names.len();
+        if self.picker.is_blank(&cells) || (width > 1 && shell::is_decoration(&cells, self.is_under_header())) {
+            return Ok(None);
+        }
+        let is_too_wide = filled(&cells) > width;
+        if is_too_wide
+            && self.has_csv_quotes()
+            && let Some(mended) = rejoined(record, self.delimiter).filter(|mended| mended.len() == width)
+        {
+            return self.row(&mended);
+        }
+        if is_too_wide || cells.len() < width {
+            let model = if self.picker.header.rows == 0 { "first row" } else { "header" };
+            let advice = match is_too_wide {
+                true => "; put quotes around a cell that holds the delimiter".into(),
+                false if self.has_csv_quotes() => format!("; {AS_TEXT}"),
+                false => String::new(),
+            };
+            return Err(format!("the row has {} cells, and the {model} {width}{advice}", cells.len()));
+        }
+        self.picker.row(&cells, |at| Ok(cells[at].into())).map(Some)
+    }
+
+    fn is_under_header(&self) -> bool {
+        self.number == self.picker.header.rows + 1
+    }
+
+    fn next_row(&mut self) -> Result<Option<Json>, String> {
+        while self.advance()? {
+            if self.number <= self.picker.header.rows {
+                continue;
+            }
+            if self.is_under_header() && self.delimiter == b'|' {
+                self.psql = PsqlColumns::of(&self.written);
+            }
+            let mended = match self.continued()? {
+                None => self.requoted()?,
+                joined => joined,
+            };
+            let Some(mut row) = self.row(mended.as_ref().unwrap_or(&self.record))? else { continue };
+            if mended.is_some()
+                && let Ok(Some(misread)) = self.row(&self.record)
+            {
+                row[MISREAD] = misread;
+            }
+            return Ok(Some(row));
+        }
+        Ok(None)
     }
 }
 
 /// The delimiter, and each row as an object of `columns`.
-pub fn rows<R: Read>(
+pub fn rows<'a, R: Read>(
     text: R,
     delimiter: Option<u8>,
+    quotes: Option<Quotes>,
     layout: &Layout,
     columns: &[ColumnPath],
-) -> Result<(u8, impl Iterator<Item = NumberedRow> + use<R>), String> {
+    tell: &'a dyn Fn(usize, String),
+) -> Result<(u8, impl Iterator<Item = NumberedRow> + use<'a, R>), String> {
     let (mut text, mut head) = (Newlines::new(text), Vec::new());
     text.by_ref().take(HEAD_BYTES).read_to_end(&mut head).map_err(|error| error.to_string())?;
     if head.starts_with(b"PK\x03\x04") || head.starts_with(b"\xd0\xcf\x11\xe0") {
@@ -140,34 +270,28 @@ pub fn rows<R: Read>(
     }
     let delimiters = delimiter.map_or(DELIMITERS.to_vec(), |given| vec![given]);
     let (delimiter, header) = match layout.no_header {
-        true => number_columns(&head, &delimiters, columns)?,
-        false => find_header(&head, &delimiters, columns)?,
+        true => number_columns(&head, &delimiters, quotes, columns)?,
+        false => find_header(&head, &delimiters, quotes, columns)?,
     };
-    let picker = Picker::new(header, columns, layout.clone())?;
-    let spent = Rc::new(Cell::new(0));
-    let mut records = reader(Bounded(Cursor::new(head).chain(text).chain(END), spent.clone()), delimiter);
-    let (mut record, mut read) = (ByteRecord::new(), 0);
-    let next = move || loop {
-        spent.set(0);
-        let start = records.position().line() as usize;
-        match records.read_byte_record(&mut record) {
-            Ok(true) => read += 1,
-            Ok(false) => return None,
-            // The parser gives nothing more after this.
-            Err(error) => return Some((start, Err(bad_request(format!("{error}; the rest was not read"))))),
-        }
-        let (bytes, end) = (record.as_slice(), records.position().line() as usize);
-        let line = end.saturating_sub(bytes.iter().filter(|byte| **byte == b'\n').count());
-        if bytes.ends_with(END) {
-            return Some((
-                line,
-                Err(bad_request("a quote opens in this row and is never closed; the rest was not read")),
-            ));
-        } else if read > picker.header.rows
-            && let Some(row) = row(&picker, &record, delimiter, read).transpose()
-        {
-            return Some((line - 1, row.map_err(bad_request)));
-        }
+    if delimiter == b'|' {
+        shell::check_unwrapped(&head)?;
+    }
+    let text = Tapped { text: Cursor::new(head).chain(text).chain(END), unparsed: VecDeque::new() };
+    let mut sheet = Sheet {
+        parser: reader(text, delimiter, quotes),
+        delimiter,
+        quotes,
+        picker: Picker::new(header, columns, layout.clone())?,
+        psql: None,
+        tell: Some(tell),
+        record: ByteRecord::new(),
+        written: Vec::new(),
+        line: 0,
+        number: 0,
+    };
+    let next = move || {
+        let row = sheet.next_row().transpose()?;
+        Some((sheet.line, row.map_err(bad_request)))
     };
     Ok((delimiter, std::iter::from_fn(next)))
 }

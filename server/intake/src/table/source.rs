@@ -9,6 +9,7 @@ use lineage_ledger::json_bytes;
 use lineage_rules::language::suggest;
 
 use super::header::Layout;
+use super::quotes::Quotes;
 use super::survey::Survey;
 use super::{ColumnPath, NumberedRow, Rows, sheet, workbook};
 use crate::lines::{MAX_LINE, json_objects};
@@ -43,6 +44,9 @@ pub struct FileOptions {
     /// The character between cells, or `tab` [default: whichever of , ; | and tab splits the header]
     #[arg(long, value_parser = delimiter)]
     delimiter: Option<u8>,
+    /// What the file's double quotes are [default: csv, but a row in which that is doubtful is refused or noted]
+    #[arg(long, value_name = "KIND")]
+    quotes: Option<Quotes>,
     /// The encoding of a file with no byte-order mark, such as windows-1252 [default: utf-8]
     #[arg(long, value_parser = |label: &str| Encoding::for_label_no_replacement(label.as_bytes()).ok_or("try windows-1252, utf-16le or shift_jis"))]
     encoding: Option<&'static Encoding>,
@@ -88,6 +92,7 @@ impl Source {
             TableFormat::Workbook if options.delimiter.is_some() || options.encoding.is_some() => {
                 "a workbook needs no --delimiter and no --encoding"
             }
+            TableFormat::JsonLines | TableFormat::Workbook if options.quotes.is_some() => "--quotes is for CSV files",
             TableFormat::Csv | TableFormat::JsonLines if options.sheet.is_some() => "--sheet is for `import xlsx`",
             _ if columns.is_empty() => "no --map names a column; a column's name has no quotes, or `backticks`",
             _ => return Ok(Self { format, file: file.into(), options, columns }),
@@ -128,11 +133,11 @@ impl Source {
 
     /// With whether semicolons stand between the cells.
     fn rows<'a>(&self, bytes: impl Read + 'a, tell: &'a dyn Fn(usize, String)) -> Result<(Rows<'a>, bool), String> {
-        let FileOptions { delimiter, encoding, sheet, layout } = &self.options;
+        let FileOptions { delimiter, quotes, encoding, sheet, layout } = &self.options;
         let text = text::decoded(bytes, *encoding);
         match self.format {
             TableFormat::Csv => {
-                let (delimiter, rows) = sheet::rows(text, *delimiter, layout, &self.columns)?;
+                let (delimiter, rows) = sheet::rows(text, *delimiter, *quotes, layout, &self.columns, tell)?;
                 Ok((Box::new(rows.fuse()), delimiter == b';'))
             }
             TableFormat::JsonLines => {

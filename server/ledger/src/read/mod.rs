@@ -63,6 +63,14 @@ impl<'a> View<'a> {
         Sight::new(self.book.versions, &self.book, &self.reader)
     }
 
+    /// The decision that a review logged in this one's place, if it stands and the reader sees it.
+    pub fn standing_in_place_of(&self, effect_id: &Name) -> Result<Option<Name>> {
+        let outcome = self.book.with_case(effect_id, |case| {
+            Ok(case.outcome().filter(|outcome| self.sight().sees(outcome)).map(|outcome| outcome.effect_id()))
+        })?;
+        Ok(outcome.filter(|outcome| lineage_rules::language::State::stands(&self.book, outcome)))
+    }
+
     /// A decision that the reader does not see answers as one that does not exist.
     pub fn decision(&self, effect_id: &Name) -> Result<Stored> {
         self.book

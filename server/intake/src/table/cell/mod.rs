@@ -31,6 +31,7 @@ pub struct CellReader<'a> {
     notes: RefCell<Vec<String>>,
     reads_as_first_release: Cell<bool>,
     has_corrected: Cell<bool>,
+    has_guessed: Cell<bool>,
 }
 
 impl<'a> CellReader<'a> {
@@ -43,6 +44,7 @@ impl<'a> CellReader<'a> {
             notes: RefCell::default(),
             reads_as_first_release: Cell::new(false),
             has_corrected: Cell::new(false),
+            has_guessed: Cell::new(false),
         }
     }
 
@@ -88,7 +90,7 @@ impl<'a> CellReader<'a> {
         if matches!(text, "NULL" | "\\N") {
             self.note(source, "null", || format!("{text} is kept as text; if it means no value, pass --null '{text}'"));
         } else if text.len() > 1 && text.starts_with('"') && text.ends_with('"') {
-            let cause = "in CSV, a quote after a space is part of the cell";
+            let cause = "in CSV, they are text after a space, or if a quote between them is not doubled";
             self.note(source, "quotes", || format!("{} is kept with its quotes; {cause}", shown(text)));
         } else if text.contains("E+") && text.replace(',', ".").parse::<f64>().is_ok() {
             let cause = "a spreadsheet shortens a long number so, and its last digits are then lost";
@@ -118,12 +120,23 @@ impl<'a> CellReader<'a> {
         !self.reads_as_first_release.get()
     }
 
-    /// What `read` gives, and what it gave in release 0.1.0 if that may differ.
-    pub fn both_readings<T>(&self, mut read: impl FnMut() -> T) -> (T, Option<T>) {
-        self.has_corrected.set(false);
-        let current = read();
+    /// Whether a decimal mark was guessed in the latest row.
+    pub fn has_guessed(&self) -> bool {
+        self.has_guessed.get()
+    }
+
+    /// What `read` gives, and what it gave in release 0.1.0 if that may differ. `misread` is the row as that release split it.
+    pub fn both_readings<T>(
+        &self,
+        row: &Json,
+        misread: Option<&Json>,
+        mut read: impl FnMut(&Json) -> T,
+    ) -> (T, Option<T>) {
+        self.has_corrected.set(misread.is_some());
+        self.has_guessed.set(false);
+        let current = read(row);
         self.reads_as_first_release.set(true);
-        let earlier = self.has_corrected.get().then(read);
+        let earlier = self.has_corrected.get().then(|| read(misread.unwrap_or(row)));
         self.reads_as_first_release.set(false);
         (current, earlier)
     }

@@ -56,8 +56,13 @@ impl CellReader<'_> {
             Seen::Only(mark) if !is_usual || mark == usual => Ok(mark),
             Seen::Only(mark) if outweighs_delimiter && self.corrects() => Ok(mark),
             _ if is_usual => {
-                let guess = "is read as a fraction, and its column does not show that it is one";
-                self.note(source, "mark", || format!("{} {guess}; to say which, pass {MARK_FLAGS}", shown(text)));
+                self.has_guessed.set(self.has_guessed() || !self.reads_as_first_release.get());
+                self.note(source, "mark", || {
+                    let (whole, flag) =
+                        (text.replace([',', '.'], ""), if text.contains(',') { "point" } else { "comma" });
+                    let guess = format!("{} is read as a fraction, a thousand times less than {whole}", shown(text));
+                    format!("{guess}, and that is a guess; if {whole} is meant, pass --decimal {flag}")
+                });
                 Ok(usual)
             }
             _ => Err(format!(

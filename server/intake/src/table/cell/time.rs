@@ -36,12 +36,15 @@ impl CellReader<'_> {
         let local =
             self.calendar_day(text, moment.date, source)?.to_datetime(moment.clock.unwrap_or(civil::Time::midnight()));
         let instant = match moment.zone {
-            Some(Zone::Known(zone)) => zone.to_ambiguous_timestamp(local).unambiguous(),
+            Some(Zone::Known(zone)) => zone.to_ambiguous_timestamp(local),
+            Some(Zone::Abbreviated(_)) if local.date() == Date::MAX => return Err(too_late(text)),
             Some(Zone::Abbreviated(name)) => return self.abbreviated(text, local, &name),
-            None => self.zone(text)?.to_ambiguous_timestamp(local).unambiguous(),
+            None => self.zone(text)?.to_ambiguous_timestamp(local),
         };
-        let unclear = |_| format!("the clocks of its zone skipped or repeated {}; add its offset", shown(text));
-        instant.map(lineage_ledger::instant).map_err(unclear)
+        if instant.is_ambiguous() {
+            return Err(format!("the clocks of its zone skipped or repeated {}; add its offset", shown(text)));
+        }
+        instant.unambiguous().map(lineage_ledger::instant).map_err(|_| too_late(text))
     }
 
     /// A date has no zone, so it is the one that is written, whatever clock follows it.
@@ -164,6 +167,13 @@ impl CellReader<'_> {
             format!("the {name} in {} names no one zone; pass the --timezone that used it then, such as America/Chicago for CST", shown(text))
         })
     }
+}
+
+fn too_late(text: &str) -> String {
+    let cell = shown(text);
+    format!(
+        "{cell} is past 9999-12-30T22:00:00Z, where times end; map it as a date, or pass --null {cell} if it means no end"
+    )
 }
 
 fn no_date(text: &str, error: &jiff::Error) -> String {
