@@ -7,7 +7,7 @@ import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } f
 import { join } from "node:path";
 import { before, test } from "node:test";
 import { sha256 } from "../harness/bundle.ts";
-import { BINARY, Site } from "../harness/lineage.ts";
+import { BINARY, type Json, Site } from "../harness/lineage.ts";
 import { serveFolder } from "../harness/static.ts";
 
 let site: Site, key: string;
@@ -65,7 +65,11 @@ test("with the server stopped, each kind of file verifies, and a list claims no 
   assert.match(claim(whole, "logged").reason, /the key that the file itself names/);
   const row = JSON.parse(site.ok("decisions", "--domain", "deals", "--entity", "Deal", "--id", "42"));
   assert.equal(verified(files.row)[0].records, row.lineage.length);
-  assert.match(verified(files.earlyRow)[0].title, /as of entry 7$/);
+  // It has no index, so it names only its newest record.
+  const newest = row.lineage.findLast(({ entryIndex }: Json) => entryIndex < 8).entryIndex;
+  assert.match(verified(files.earlyRow)[0].title, new RegExp(`as of entry ${newest}$`));
+  assert.match(site.ok("verify", files.earlyRow), /\nWhether newer records were left out was not checked\.\nVerdict: verified$/);
+  assert.doesNotMatch(site.ok("verify", files.row), /left out was not checked/);
 });
 
 test("a file holds nothing that its reader may not see", () => {

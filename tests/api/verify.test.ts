@@ -46,11 +46,18 @@ test("each public tile is held to the leaves", async () => {
     [/tile\/0\/001/, flip, /the tile 0\/001\.p\/\d+ does not match the leaves/],
     [/tile\/1\//, flip, /the tile 1\/000\.p\/1 does not match the leaves/],
     [/tile\/entries\/001/, flip, /the tile 0\/001\.p\/\d+ does not match the leaves/],
-    [/tile\/entries\/000/, (bytes) => bytes.subarray(1), /the bundle entries\/000 cannot be read/],
+    [/tile\/entries\/000/, (bytes) => Buffer.concat([bytes, Buffer.alloc(2)]), /the bundle entries\/000 cannot be read/],
   ];
   for (const [path, alter, stderr] of lies) {
     const url = await liar(server, ({ pathname }, body) => (path.test(pathname) ? alter(body) : undefined));
     await assert.rejects(promisify(execFile)(BINARY, ["verify", url]), { code: 3, stderr });
+  }
+});
+
+test("a tile or a checkpoint that is cut short is not checked, and is no fault", async () => {
+  for (const path of [/tile\/0\/000$/, /tile\/1\//, /tile\/entries\/001/, /checkpoint/]) {
+    const url = await liar(server, ({ pathname }, body) => (path.test(pathname) ? body.subarray(0, body.length >> 1) : undefined));
+    await assert.rejects(promisify(execFile)(BINARY, ["verify", url]), { code: 1, stderr: /is cut short/ });
   }
 });
 

@@ -82,6 +82,7 @@ test("another server is audited without the reader's own token, and under a wron
   // It would refuse a token that it does not know.
   await page.locator("[data-verdict=unchecked]", { hasText: "The log's tree checks out." }).waitFor();
   await page.getByLabel("Its key").fill(site.key());
+  await page.locator("[data-verdict]").waitFor({ state: "detached" });
   await audit(page);
   await page.locator("[data-verdict=failed]").waitFor();
   assert.ok((await page.locator(".scope").innerText()).includes(site.key()));

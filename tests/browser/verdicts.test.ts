@@ -59,6 +59,16 @@ describe("a dishonest server", () => {
     assert.match(await openedText(page), /13 records checked in this browser, as of entry 31.*Key given/);
   });
 
+  test("a relay that asks for an earlier size gets a page of the entry that is proved", async () => {
+    const { lineage } = (await server.get("/api/document/deals/decisions?entity=Deal&id=deal_42", token)).json;
+    const [kept, hidden] = lineage.slice(-2).map(({ entryIndex }: { entryIndex: number }) => entryIndex);
+    const page = await open();
+    await page.route("**/api/sealed/deals?*", (route) => route.continue({ url: `${route.request().url()}&size=${hidden}` }));
+    assert.equal(await visit(page, link), "verified");
+    await page.getByText(`State as of entry ${kept}`).waitFor();
+    assert.match(await openedText(page), new RegExp(`12 records checked in this browser, as of entry ${kept}\\.`));
+  });
+
   test("an altered part", async () => {
     const page = await through((bundle) => {
       const part = price(bundle);

@@ -64,6 +64,10 @@ test("a page, the widget and the Audit page say who vouched, and under whose pol
   assert.equal(await verdictOf(host), "verified");
   assert.match(await host.locator("[data-claim=Witnessed]").first().innerText(), /The last 1 are not yet witnessed.*quantum\.example vouched.*the one that you gave/);
   assert.match(await said(host), /Your witnesses have seen the first \d+ entries, and not yet the rest/);
+  await host.getByLabel("Witnesses' keys, or a policy").fill(witness.key);
+  await host.getByRole("button", { name: "Audit the log" }).click();
+  assert.equal(await verdictOf(host), "verified");
+  assert.match(await said(host), /Your witnesses have seen the first \d+ entries, and not yet the rest/);
   await server.stop();
 });
 
@@ -85,12 +89,17 @@ test("old links verify after a rotation and a restore, and a thief's log does no
 
   site.ok("backup", "backup");
   await broker.deposit(server);
+  const lost = await linkTo(broker, server);
   assert.equal(await visit(page, committed), "verified");
   await server.stop();
   site.ok("restore", "backup", "--accept-going-back", "--new-origin", "log.example/2");
   server = await site.serve(...listen);
   assert.equal(await visit(page, committed), "verified");
   assert.match(await page.locator("[data-verdict] summary").first().innerText(), /restored from a backup on .*1 was lost/);
+  const phone = await open(PHONE);
+  assert.equal(await visit(phone, lost), "unchecked");
+  await phone.getByText(/restored from a backup on .*1 was lost\. A link made after that backup no longer opens/).waitFor();
+  await assertFits(phone);
   await server.stop();
 
   const stolen = ["--data", "stolen", "--database", ""];

@@ -209,10 +209,10 @@ test("it tells of each change of key, and confirms a rotation only if an earlier
   site.ok("key", "next", "next.key");
   assert.match(run("early"), /Entry 32 names the log's next key/);
   site.ok("key", "rotate", "next.key");
-  assert.match(run("early"), /Entry 33 names .*had committed the log/);
+  assert.match(run("early"), /Entry 33 changes the log's key to .*had committed the log/);
   assert.match(run("late"), /Entry 32 .*Entry 33 .*That change is unconfirmed/);
   site.ok("key", "rename", "log.example/2");
-  assert.match(run("early"), /signed by the key that you gave.*log\.example\/2 took over/);
+  assert.match(run("early"), /Entry 34 changes the log's origin to log\.example\/2.*signed by the key that you gave.*log\.example\/2 took over/);
   assert.match(run("late"), /That change is unconfirmed.*log\.example\/2 took over/);
   await server.stop();
 });
@@ -223,6 +223,64 @@ test("a forged succession: a commitment that is logged, but kept from the checkp
   watched.site.ok("key", "next", "next.key");
   const silent = await watched.relay((bundle) => (bundle.checkpoint = bundle.checkpoint.replace(/— lineage-key\/v1 .*\n/, "")));
   assertExits(await runBeside([...watched.args(silent), "--once"]), 3, /Logged fails at entry 32: a forged succession/);
+  await watched.server.stop();
+});
+
+test("a thief's commitment is proved by its signature", async () => {
+  const watched = await Watched.of(new Site(null).tell("deals"));
+  const { site, state } = watched;
+  const old = site.key();
+  site.ok("backup", "stolen");
+  site.ok("key", "next", "next.key");
+  const committed = site.ok("key", "--full");
+  watched.round();
+  await watched.server.stop();
+  site.ok("key", "next", "thief.key", "--data", "stolen");
+  site.ok("key", "rotate", "thief.key", "--data", "stolen");
+  watched.server = await site.serve("--data", "stolen");
+  assertExits(site.run(...watched.args(), "--once"), 3, /a forged succession[^]*proves it to anyone, and/);
+  const file = join(state, "fault-deals.json");
+  assertExits(site.run("verify", file, "--key", old), 3, /has named two next keys/);
+  assertExits(site.run("verify", file, "--key", new Site(null).key()), 1, /does not prove/);
+
+  // With no earlier round, the commitment is only in the key that was given.
+  const first = ["verify", watched.server.url, "--follow", "--once", "--token", watched.token, "--state", "new", "--key", committed];
+  assertExits(site.run(...first), 3, /anyone who gives the key with its commitment/);
+  assertExits(site.run("verify", "new/fault-deals.json", "--key", committed), 3, /a forged succession/);
+  for (const key of [[], ["--key", old]]) assertExits(site.run("verify", "new/fault-deals.json", ...key), 1, /does not prove/);
+  await watched.server.stop();
+});
+
+test("a loss is proved by the log's own statement, and can be accepted by its origin", async () => {
+  const watched = await Watched.of(new Site().tell("deals"));
+  const { site, state } = watched;
+  const old = site.key();
+  site.ok("backup", "backup");
+  site.importLines("deals", [task("forgotten")]);
+  watched.round();
+  await watched.server.stop();
+  // The second restore has lost the store too, and so names no entry as lost.
+  const bare = new Site();
+  for (const restored of [site, bare]) restored.ok("restore", join(site.folder, "backup"), "--accept-going-back", "--new-origin", "log.example/2");
+  const other = await bare.serve();
+  watched.server = await site.serve();
+  for (const url of [other.url, watched.server.url]) {
+    for (const flags of [[], ["--accept-loss", "log.example/3"]]) {
+      assertExits(site.run(...watched.args(url), "--once", ...flags), 3, /proves it to anyone[^]*add --accept-loss log\.example\/2/);
+    }
+    assertExits(site.run("verify", join(state, "fault-deals.json"), "--key", old), 3, /signed for 33, and then that it was restored to 32/);
+  }
+  await other.stop();
+  assertExits(site.run(...watched.args(), "--once", "--accept-loss", "log.example/2"), 0, /The loss is accepted[^]*entries 0 to 32 check out/);
+  assert.deepEqual(tracesIn(state, /forgotten/), []);
+  site.importLines("deals", [task("forgotten")]);
+  const round = watched.round();
+  assert.deepEqual([round.verdict, round.from], ["verified", 33]);
+
+  const policy = site.write("policy", `witness a ${new Signer("a.example").key(4)}\nquorum a\n`);
+  const awaiting = [...watched.args(), "--once", "--policy", policy];
+  assertExits(site.run(...awaiting), 0, /not yet witnessed/);
+  assertExits(site.run(...awaiting, "--witnessed-within", "0"), 1, /warning: .*lack the log's new key/);
   await watched.server.stop();
 });
 

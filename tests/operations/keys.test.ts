@@ -184,6 +184,7 @@ test("a restored log goes on under a new origin, which its witness takes and its
   let server = await site.serve("--policy", site.write("policy", `${first.line}\nquorum a\n`));
   const kept = await evidence(broker, server, "kept.evidence");
   await times(3, () => broker.deposit(server));
+  const later = await evidence(broker, server, "lost.evidence");
   const lost = site.write("lost", await witnessed(server));
   await Promise.all([server.stop(), first.server.stop()]);
 
@@ -196,8 +197,15 @@ test("a restored log goes on under a new origin, which its witness takes and its
   assert.match(new Site().ok(...restore, "log.example/2", "--last", lost), /ended at 7 entries/);
   assert.match(site.ok(...restore, "log.example/2"), /goes on as log\.example\/2\. It says that \S+ ended at 7 entries/);
 
+  assert.equal(sources(site, later, "--key", site.ok("key", "--full")), "formerOrigin");
+  assert.match(site.ok("verify", later, "--key", site.ok("key", "--full")), /an origin that the log has since left\. A restore may have lost/);
+
   const witness = await startWitness(site, "a", site.key());
   const policy = site.write("policy", `${witness.line}\nquorum a\n`);
+  server = await site.serve();
+  assert.match(site.ok("verify", server.url, "--policy", policy), /Witnessed +not checked +The log is not yet witnessed/);
+  assert.equal((await verify(old, "invest", fetchBundles(server.url, "invest", broker.auditor, "index=1"), readFileSync(policy, "utf8"))).verdict, "verified");
+  await server.stop();
   server = await site.serve("--policy", policy);
   await broker.deposit(server);
   await witnessed(server);

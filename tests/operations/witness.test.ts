@@ -74,6 +74,11 @@ test("it gives each of the protocol's answers, and keeps the evidence of a fork"
     const read = (file: string) => readFileSync(join(folder, ...readdirSync(folder), file), "utf8");
     assert.equal(read("offered.checkpoint"), note(offered));
     assert.ok(read("cosigned.checkpoint").startsWith(note(leaves(7))));
+    const [one, other] = ["offered", "cosigned"].map((name) => join(folder, ...readdirSync(folder), `${name}.checkpoint`));
+    const checked = (key: string) => site.run("verify", one, "--since", other, "--key", key);
+    assert.equal(checked(log.key()).status, kind === "forks" ? 3 : 1);
+    assert.match(checked(log.key()).stderr, kind === "forks" ? /two histories of its first 7/ : /prove no fault/);
+    assert.equal(checked(new Signer(log.name).key()).status, 1);
   }
 
   writeFileSync(join(site.folder, "witness-a/logs", HASH, "checkpoint"), "damaged");

@@ -52,6 +52,7 @@ test("a quorum vouches for the log, its evidence and its export, and a newer rec
     }
   }
   assert.match(site.ok("verify", before), /Witnessed +holds .*a\.example vouched for .*has seen [1-9]\d* of the \d+ revisions.*the operator's word/);
+  assert.match(site.ok("verify", before, "--witness", a.key, "--witness", b.key, "--witness", a.key), /Not rewritten +holds[^]*Witnessed +holds .*the one that you gave/);
   assert.ok(!(await server.get("/api/session")).text.includes(a.server.url));
   assert.match((await server.get("/metrics", site.ok("token", "new", "--admin"))).text, new RegExp(`witnessed_entries ${size}\n`));
 
@@ -64,7 +65,14 @@ test("a quorum vouches for the log, its evidence and its export, and a newer rec
     const domain = report(site, server.url, "--token", token, "--policy", policy)[1];
     assert.deepEqual([domain.verdict, claimOf(domain, "witnessed").standing], ["verified", "notChecked"]);
   }
-  assert.match(site.ok("verify", server.url, "--witness", b.key), new RegExp(`b\\.example cosigned the first ${size} entries`));
+  // A fork could show the same cosignature.
+  for (const target of [server.url, after]) {
+    const behind = site.run("verify", target, "--witness", b.key);
+    assert.equal(behind.status, 1);
+    assert.match(behind.stdout, new RegExp(`Not rewritten +not checked .*b\\.example cosigned the first ${size} entries`));
+    assert.match(behind.stdout, /Witnessed +not checked .*not yet witnessed.*the one that you gave/);
+  }
+  assert.match(site.ok("verify", server.url, "--witness", b.key, "--since", before), /Not rewritten +holds/);
   assert.equal((await secondOpinion(broker, server, text)).witnessed, size);
 
   const stranger = `witness c ${new Signer("c.example").key(4)}\nquorum c\n`;

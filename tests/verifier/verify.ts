@@ -141,7 +141,7 @@ export async function verify(
         const keys = new Keys(key);
         await keys.follow(checkpoint);
         checker = new Checker(await openCheckpoint(checkpoint, keys.current), domain, await openIndex(cover, keys.current), keys);
-        checker.witnessed = await witnessedSize(checkpoint, cover, keys.held, policy);
+        checker.witnessed = await witnessedSize(checkpoint, cover, keys.held, keys.origins.length > 0, policy);
       }
       checker.index?.takeCover(cover);
       for (const run of runs) checker.run(data, cover, run);

@@ -82,8 +82,8 @@ async function sizeSeen(policy: Policy, note: string, { cosigned = [] }: Witness
   return Math.max(0, ...met);
 }
 
-/** The witnessed size, or null if there is no policy. `given` is the reader's own, and `keys` are the log's. */
-export async function witnessedSize(note: string, cover: string, keys: Key[], given?: string): Promise<number | null> {
+/** The witnessed size, or null if there is no policy. `given` is the reader's own, and `keys` are the log's. `isRenamed` says that it has had another origin. */
+export async function witnessedSize(note: string, cover: string, keys: Key[], isRenamed: boolean, given?: string): Promise<number | null> {
   const { witnessing = {}, index }: { witnessing?: Witnessing; index?: { checkpoint: string } } = JSON.parse(cover);
   const text = given ?? witnessing.policy;
   if (!text) return null;
@@ -92,6 +92,6 @@ export async function witnessedSize(note: string, cover: string, keys: Key[], gi
   if ([...policy.witnesses.values()].some((witness) => keys.some(({ bytes }) => equal(bytes, witness.bytes)))) throw fails("the log's own key");
   if (index) await sizeSeen(policy, index.checkpoint, witnessing);
   const size = await sizeSeen(policy, note, witnessing);
-  if (given && policy.quorum !== "none" && size === 0) throw fails("no quorum");
+  if (given && policy.quorum !== "none" && size === 0 && !isRenamed) throw fails("no quorum");
   return size;
 }
