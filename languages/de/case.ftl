@@ -78,6 +78,7 @@ appeal-too-late = Ein Widerspruch ist hier nicht mehr möglich, daher wurde nich
 appeal-not-taken = Das Senden hat nicht geklappt. Ihr Text ist noch da: Versuchen Sie es später erneut oder senden Sie ihn an die verantwortliche Stelle.
 appeal-cancel = Abbrechen
 unsent = Der Stand hat sich geändert, daher wurde dieser Text nicht gesendet. Sie können ihn noch kopieren.
+unsent-kept = Dieser Text wurde nicht gesendet. Er bleibt in diesem Tab erhalten, und Sie können ihn kopieren.
 unsent-discard = Text verwerfen
 back-to-history = Zurück zum Verlauf
 load-older = Ältere Einträge laden und prüfen

@@ -17,9 +17,20 @@ case-corrected-value = { $how ->
     [hidden] { $label }: { $new }.
    *[changed] { $label }: { $new } statt { $old }.
 }
+case-proposed = { $fate ->
+    [replaced] Die prüfende Person hat eine Berichtigung vorgeschlagen. Sie wurde durch eine spätere ersetzt und nie wirksam.
+    [declined] Die prüfende Person hat eine Berichtigung vorgeschlagen. Sie wurde nicht angenommen und nie wirksam.
+   *[waiting] Die prüfende Person hat eine Berichtigung vorgeschlagen. Sie gilt erst, wenn eine zweite Person sie bestätigt.
+}
+case-proposed-value = { $how ->
+    [supplied] { $label }: Für die fehlende Angabe wurde { $new } vorgeschlagen.
+    [removed] { $label }: Es wurde vorgeschlagen, { $old } zu entfernen.
+    [hidden] { $label }, wie vorgeschlagen: { $new }.
+   *[changed] { $label }: Vorgeschlagen wurde { $new } statt { $old }.
+}
 casework = { $kind ->
     [message] Eine Nachricht wurde geschrieben. Sie betrifft { $target }.
-   *[correction] Die prüfende Person hat Angaben berichtigt. Das betrifft { $target }.
+   *[correction] Die prüfende Person hat eine Berichtigung vorgeschlagen. Das betrifft { $target }.
 }
 
 ## Schreiben
@@ -30,6 +41,7 @@ message-send = Nachricht senden
 message-files = Dateien anhängen, wenn Sie möchten
 message-files-limit = Bis zu 3 Dateien mit je 2 MB, zusammen 4 MB.
 message-files-refused = { $name } wurde nicht angehängt: Die Datei ist leer oder überschreitet die Grenze.
+message-file-lost = { $name } ist nicht mehr angehängt, weil die Seite neu geladen wurde. Wählen Sie die Datei erneut aus, um sie zu senden.
 message-file-remove = { $name } entfernen
 message-too-late = In diesem Fall kann nichts mehr gesendet werden. Kopieren Sie Ihren Text und laden Sie die Seite neu, um den Stand zu sehen.
 file-save = { $name } speichern

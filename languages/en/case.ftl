@@ -78,6 +78,7 @@ appeal-too-late = This can no longer be appealed here, so nothing was sent. Copy
 appeal-not-taken = This was not accepted. Your text is still here: try again later, or send it to whoever answers for the decision.
 appeal-cancel = Cancel
 unsent = The case has moved on, so this text was not sent. You can still copy it.
+unsent-kept = This text was not sent. It is kept in this tab, and you can copy it.
 unsent-discard = Discard the text
 back-to-history = Back to the history
 load-older = Load and check older records

@@ -78,6 +78,7 @@ appeal-too-late = Ya no se puede recurrir aquí, así que no se envió nada. Cop
 appeal-not-taken = No se pudo enviar. Su texto sigue aquí: inténtelo más tarde o envíelo a quien responde de la decisión.
 appeal-cancel = Cancelar
 unsent = La situación ha cambiado, así que este texto no se envió. Todavía puede copiarlo.
+unsent-kept = Este texto no se envió. Se conserva en esta pestaña y puede copiarlo.
 unsent-discard = Descartar el texto
 back-to-history = Volver al historial
 load-older = Cargar y comprobar entradas anteriores

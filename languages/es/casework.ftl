@@ -17,9 +17,20 @@ case-corrected-value = { $how ->
     [hidden] { $label }: { $new }.
    *[changed] { $label }: { $new }, en lugar de { $old }.
 }
+case-proposed = { $fate ->
+    [replaced] La persona que revisa propuso una corrección. Fue sustituida por otra posterior y nunca se aplicó.
+    [declined] La persona que revisa propuso una corrección. No fue aceptada y nunca se aplicó.
+   *[waiting] La persona que revisa propuso una corrección. Solo se aplicará si la confirma una segunda persona.
+}
+case-proposed-value = { $how ->
+    [supplied] { $label }: se propuso { $new } para el dato que faltaba.
+    [removed] { $label }: se propuso quitar { $old }.
+    [hidden] { $label }, según la propuesta: { $new }.
+   *[changed] { $label }: se propuso { $new }, en lugar de { $old }.
+}
 casework = { $kind ->
     [message] Se escribió un mensaje sobre { $target }.
-   *[correction] La persona que revisa corrigió los datos de { $target }.
+   *[correction] La persona que revisa propuso corregir los datos de { $target }.
 }
 
 ## Escribir
@@ -30,6 +41,7 @@ message-send = Enviar el mensaje
 message-files = Adjunte archivos, si lo desea
 message-files-limit = Hasta 3 archivos, de 2 MB cada uno y 4 MB en total.
 message-files-refused = { $name } no se adjuntó: está vacío o supera el límite.
+message-file-lost = { $name } ya no está adjunto, porque la página se volvió a cargar. Elíjalo de nuevo para enviarlo.
 message-file-remove = Quitar { $name }
 message-too-late = Ya no se puede enviar nada más en este caso. Copie su texto y vuelva a cargar la página para ver cómo está.
 file-save = Guardar { $name }

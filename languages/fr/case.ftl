@@ -78,6 +78,7 @@ appeal-too-late = Un recours n’est plus possible ici, rien n’a donc été en
 appeal-not-taken = L’envoi n’a pas été accepté. Votre texte est toujours là : réessayez plus tard ou adressez-le au responsable de la décision.
 appeal-cancel = Annuler
 unsent = Le dossier a évolué, ce texte n’a donc pas été envoyé. Vous pouvez encore le copier.
+unsent-kept = Ce texte n’a pas été envoyé. Il est conservé dans cet onglet, et vous pouvez le copier.
 unsent-discard = Supprimer le texte
 back-to-history = Retour à l’historique
 load-older = Charger et vérifier les entrées plus anciennes

@@ -48,7 +48,7 @@ test("a sign-in leads back to its page, serves every tab, and ends in all of the
   await second.getByRole("button", { name: "Sign out" }).click();
   await second.getByText("You are still signed in.").waitFor();
   await second.getByRole("button", { name: "Sign out" }).click();
-  await second.getByText("Sign in as staff").waitFor();
+  await second.getByText("Your session has ended.").waitFor();
   await first.getByRole("link", { name: "Sign in with your work account" }).waitFor();
   for (const tab of [first, second]) assert.doesNotMatch(await tab.locator("body").innerText(), /Rita|Apply for a loan/);
   assert.equal((await server.get(`${A}/world`, cookie)).status, 401);

@@ -48,6 +48,9 @@ fn count(reading: &ReaderArgs, query: &Query) -> Result<Outcomes> {
 
 fn in_words(outcomes: &Outcomes) -> Vec<String> {
     let mut lines = vec![format!("{} in the first {} entries", told(outcomes.counts), outcomes.size)];
+    if outcomes.standing != outcomes.counts {
+        lines.push(format!("After reviews: {}", told(outcomes.standing)));
+    }
     let breakdowns = [
         ("By reason", &outcomes.reasons),
         ("By request", &outcomes.intents),

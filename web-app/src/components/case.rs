@@ -11,7 +11,8 @@ use super::{Icon, Setting, Tone, hash, icon, link, paragraphs, time};
 
 /// `end` stands beneath the last event, and `takes_focus` moves the keyboard here. Nothing if there is nothing to tell.
 pub fn case(setting: &Setting, item: &Item, end: Option<AnyView>, takes_focus: bool) -> Option<AnyView> {
-    if item.case.is_empty() && end.is_none() {
+    let is_bare = item.case.is_empty() && end.is_none();
+    if is_bare && item.review.is_none() {
         return None;
     }
     let words = setting.words();
@@ -23,6 +24,7 @@ pub fn case(setting: &Setting, item: &Item, end: Option<AnyView>, takes_focus: b
     let card = view! {
         <section class="card review" data-review=state tabindex="-1" aria-label=title.clone() node_ref=section>
             <div class="entry-head"><h2>{title.clone()}</h2>{due}</div>
+            {is_bare.then(|| view! { <p class="step">{words.text("referred")}</p> })}
             {events(setting, &item.case)}
             {end}
         </section>

@@ -16,6 +16,8 @@ pub enum LinkTrouble {
     Dead,
     /// A token that was typed in.
     UnknownToken,
+    /// A sign-in through the provider, which was left, revoked or has expired.
+    SessionEnded,
 }
 
 impl LinkTrouble {
@@ -42,6 +44,7 @@ impl LinkTrouble {
             Self::Expired => "expired",
             Self::Dead => "link-dead",
             Self::UnknownToken => "token-unknown",
+            Self::SessionEnded => "session-ended",
         };
         view! {
             <p class="card" data-verdict="unchecked" role="status">

@@ -66,7 +66,7 @@ pub fn verdict(claims: &Claims, document: &Document) -> AnyView {
 fn what_was_checked(claims: &Claims, document: &Document) -> String {
     let holds = |claim| claims.holds(claim);
     let entry = document.size.saturating_sub(1).to_string();
-    let checked = words().count("checked", document.lineage.len() as u64, &[("a", &entry)]);
+    let checked = words().count("checked", document.record_count() as u64, &[("a", &entry)]);
     let has = |kind| document.lineage.iter().any(|item| item.kind == kind);
     let is_partial = document.lineage.iter().flat_map(all_checks).any(|check| check.as_stated);
     // A decision's claims are those of its row, so they may hold for other records than the one shown.

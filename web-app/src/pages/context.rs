@@ -28,6 +28,8 @@ pub struct App {
     pub session: Loading<Session>,
     /// Of the sign-in that this browser holds.
     pub(super) sign_in_id: RwSignal<Option<String>>,
+    /// Whether it has held one since the page was loaded.
+    pub(super) was_signed_in: RwSignal<bool>,
     receipt: Memo<Option<(String, String)>>,
     attempts: RwSignal<u32>,
 }
@@ -53,6 +55,7 @@ impl App {
             language: Memo::new(move |_| words.preference()),
             session: RwSignal::new(None),
             sign_in_id,
+            was_signed_in: RwSignal::new(sign_in_id.get_untracked().is_some()),
             receipt: Memo::new(move |_| router.given.get().receipt),
             attempts: RwSignal::new(0),
         };
@@ -119,7 +122,38 @@ impl App {
 
     /// A row or a decision, held to the link's receipt.
     pub fn open(self, domain: &str, subject: Subject) -> Loading<Page> {
-        live::open(self.access.get_untracked(), domain.into(), Ok(subject), self.receipt())
+        let loading = live::open(self.access.get_untracked(), domain.into(), Ok(subject), self.receipt());
+        // News of a case moves the end of a link to it.
+        Effect::new(move |was_answered: Option<bool>| {
+            let is_answered = loading.with(Option::is_some);
+            if is_answered && was_answered == Some(true) {
+                self.reread_link();
+            }
+            is_answered
+        });
+        loading
+    }
+
+    fn reread_link(self) {
+        let reader = self.session.get_untracked().and_then(|session| session.ok()?.reader);
+        if !reader.is_some_and(|reader| reader.link) {
+            return;
+        }
+        let access = Access { token: self.access.get_untracked().token, ..Access::own() };
+        wasm_bindgen_futures::spawn_local(async move {
+            let session = access.session().await;
+            if session.is_ok() && self.access.get_untracked().token == access.token {
+                self.session.set(Some(session));
+            }
+        });
+    }
+
+    /// Takes the user's name and their navigation off the page.
+    fn end_session(self, why: &CheckError) {
+        if matches!(self.session.get_untracked(), Some(Ok(Session { account: Some(_), .. }))) {
+            let why = why.clone();
+            wasm_bindgen_futures::spawn_local(async move { self.session.set(Some(Err(why))) });
+        }
     }
 
     /// Keeps `page` up to date for as long as the calling view is drawn. Gives the notice that says when it cannot.
@@ -161,8 +195,13 @@ impl App {
 
     /// The error, with what can be done about it here.
     pub fn stopped(self, why: &CheckError) -> AnyView {
-        if let Some(trouble) = LinkTrouble::of(why, &self.router.given.get_untracked()) {
-            return super::shell::shut_out(self, trouble);
+        match LinkTrouble::of(why, &self.router.given.get_untracked()) {
+            Some(LinkTrouble::Missing) if self.was_signed_in.get_untracked() => {
+                self.end_session(why);
+                return super::shell::shut_out(self, LinkTrouble::SessionEnded);
+            }
+            Some(trouble) => return super::shell::shut_out(self, trouble),
+            None => {}
         }
         let remedy = match why {
             _ if why.may_pass() => button(words::text("try-again"), move || self.reload()),

@@ -9,7 +9,7 @@ use super::sign_in::signed_in;
 pub use super::sign_in::ways_in as sign_in;
 use crate::components::{LinkTrouble, backing, contact, disclosure, letterhead, link};
 use crate::platform::words::{text, words};
-use crate::platform::{Access, Address, Session, base, browser};
+use crate::platform::{Access, Address, Draft, Session, base, browser};
 
 pub fn shell(app: App, page: AnyView) -> AnyView {
     let session = move || app.session.get().and_then(Result::ok).unwrap_or_default();
@@ -70,11 +70,19 @@ pub fn shut_out(app: App, trouble: LinkTrouble) -> AnyView {
         LinkTrouble::Missing if !is_linked_page => {
             return view! { <p class="card" data-verdict="unchecked" role="status">"Sign in to see this page."</p>{sign_in(app)} }.into_any();
         }
-        LinkTrouble::UnknownToken => sign_in(app),
+        LinkTrouble::UnknownToken | LinkTrouble::SessionEnded => sign_in(app),
         _ => disclosure(text("link-for-staff"), Box::new(move || sign_in(app))),
     };
     let losses = (trouble == LinkTrouble::Dead).then(|| losses(app));
-    view! { {trouble.view(words())}{losses}{way_in} }.into_any()
+    let unsent = Draft::unsent_words().into_iter().map(|typed| {
+        view! {
+            <div class="notice unsent" data-tone="warn">
+                <p>{text("unsent-kept")}</p>
+                <blockquote class="said" dir="auto">{typed}</blockquote>
+            </div>
+        }
+    });
+    view! { {trouble.view(words())}{losses}{way_in}{unsent.collect_view()} }.into_any()
 }
 
 /// A restore forgets the tokens that were made after its backup. The public checkpoint tells of it under the link's key.

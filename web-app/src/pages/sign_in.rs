@@ -23,6 +23,7 @@ pub(super) fn follow_other_tabs(app: App) {
 fn note_sign_in(app: App) {
     let now = browser::sign_in_id();
     if now != app.sign_in_id.get_untracked() {
+        app.was_signed_in.set(true);
         app.sign_in_id.set(now);
         if app.access.with_untracked(|access| access.token.is_none()) {
             // Drafts belong to their user, and so wait for one whose session has only expired.

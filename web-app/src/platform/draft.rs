@@ -12,6 +12,8 @@ const PREFIX: &str = "lineage.draft.v1:";
 thread_local! {
     /// Where the browser refuses storage, or it is full, a draft still outlives a redraw.
     static UNSTORED: RefCell<Vec<(String, String)>> = const { RefCell::new(Vec::new()) };
+    /// The boxes in which the present reader has written since the page was loaded.
+    static WRITTEN_IN: RefCell<Vec<Draft>> = const { RefCell::new(Vec::new()) };
 }
 
 /// One field's text. It belongs to a user and not to a token, so a renewed link finds it and another reader does not.
@@ -39,6 +41,24 @@ impl Draft {
         if tab().is_none_or(|tab| tab.set_item(&self.key, text).is_err()) {
             UNSTORED.with_borrow_mut(|all| all.push((self.key.clone(), text.into())));
         }
+    }
+
+    /// For a box of prose, which is shown again if its writer is shut out.
+    pub fn keep_words(&self, text: &str) {
+        self.keep(text);
+        WRITTEN_IN.with_borrow_mut(|all| {
+            all.retain(|draft| draft.key != self.key);
+            all.push(self.clone());
+        });
+    }
+
+    pub fn unsent_words() -> Vec<String> {
+        WRITTEN_IN.with_borrow(|all| all.iter().filter_map(Self::text).filter(|text| !text.trim().is_empty()).collect())
+    }
+
+    /// When the reader changes. The drafts themselves wait for their user.
+    pub(super) fn hide_words() {
+        WRITTEN_IN.take();
     }
 
     pub fn forget(&self) {

@@ -45,6 +45,7 @@ pub fn keep_typed(name: &str, text: Option<String>) {
 
 /// What one reader typed is not for the next.
 pub fn forget_typed() {
+    super::Draft::hide_words();
     if let Some(tab) = tab() {
         tab.remove_item(&own(TYPED)).ok();
     }

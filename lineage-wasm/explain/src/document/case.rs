@@ -6,7 +6,7 @@ use lineage_proof::value::{Map, Name, Time, Value};
 use lineage_rules::review::{Case, Outcome};
 use serde::Serialize;
 
-use super::casework::{self, AttachmentView};
+use super::casework::{self, AttachmentView, Fate};
 use super::{Item, Proposer, Shown};
 use crate::words::Words;
 
@@ -124,7 +124,8 @@ impl<'a> Cases<'a> {
         let mut events: Vec<_> = std::iter::once(self.first_event(decision, words)).chain(later).collect();
         // A reviewer who corrects and settles at once gives one reason, which both records hold.
         for at in 1..events.len() {
-            if events[at - 1].kind == EventKind::Corrected && events[at - 1].said == events[at].said {
+            let kinds = (events[at - 1].kind, events[at].kind);
+            if kinds == (EventKind::Corrected, EventKind::Reviewed) && events[at - 1].said == events[at].said {
                 events[at].said = Value::Null;
             }
         }
@@ -165,8 +166,9 @@ impl<'a> Cases<'a> {
                 CaseEvent { attachments, notes, ..by_person(EventKind::Message, title) }
             }
             Kind::Correction => {
-                let notes = casework::corrected(&self.shown.versions, decision, record, words);
-                CaseEvent { notes, ..by_person(EventKind::Corrected, words.text("case-corrected")) }
+                let case = self.case(decision);
+                let notes = casework::corrected(&self.shown.versions, &case, record, words);
+                CaseEvent { notes, ..by_person(EventKind::Corrected, Fate::of(&case, record).title(words)) }
             }
             Kind::Appeal if !record.caller().is_absent() => {
                 by_person(EventKind::Appealed, words.say("case-lodged", &[("for", if own { "you" } else { "" })]))

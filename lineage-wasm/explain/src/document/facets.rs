@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use lineage_proof::log::Kind;
-use lineage_proof::record::{Disclosed, Draft, Status, Tag};
+use lineage_proof::record::{Disclosed, Draft, Record, Status, Tag};
 use lineage_proof::value::{Life, Name, Row, RowKey, Value};
 use lineage_rules::domain::{Field, Versions};
 use lineage_rules::engine::Reading;
@@ -107,11 +107,33 @@ impl ReviewResult {
     }
 }
 
+/// How a request stands after its reviews and reversals. `is_reversed` is of the [`last_decision`] of its case.
+pub fn standing(case: &Case, is_reversed: bool) -> Status {
+    let (first, last) = (case.decision, last_decision(case));
+    let found = case.of_kind(Kind::Review).next_back().and_then(|review| Outcome::of(review));
+    match (first.envelope.status.unwrap_or(Status::Noted), found) {
+        _ if is_reversed => Status::Reversed,
+        _ if last.index != first.index && last.stands() => Status::Confirmed,
+        _ if last.index != first.index => Status::Rejected,
+        // No rules run again for what another system decided.
+        (_, Some(Outcome::Confirm)) if first.kind() == Kind::Recorded => Status::Confirmed,
+        (Status::Referred, Some(Outcome::Reject)) => Status::Rejected,
+        (status, _) => status,
+    }
+}
+
+/// The newest that a review logged, or else the request's own.
+pub fn last_decision<'a>(case: &Case<'a>) -> &'a Record {
+    case.of_kind(Kind::Decision).next_back().unwrap_or(case.decision)
+}
+
 /// What a decision's own record does not say.
 #[derive(Clone, Debug, Default)]
 pub struct Circumstances {
     pub is_reversed: bool,
     pub review: Option<ReviewResult>,
+    /// Of a request.
+    pub standing: Option<Status>,
     /// `None` for a reader who does not audit.
     pub groups: Option<Vec<Membership>>,
 }

@@ -16,7 +16,7 @@ use serde_json::Value as Json;
 use super::facets::{self, Circumstances};
 use crate::document::Explainer;
 
-static FIELDS: [(&str, Type); 23] = [
+static FIELDS: [(&str, Type); 24] = [
     ("effectId", Type::Text),
     ("intentId", Type::Text),
     ("intent", Type::Text),
@@ -31,6 +31,7 @@ static FIELDS: [(&str, Type); 23] = [
     ("parent", Type::Text),
     ("concerns", Type::Text),
     ("review", Type::Text),
+    ("standing", Type::Text),
     ("groups", Type::List),
     ("rules", Type::Text),
     ("automated", Type::Text),
@@ -227,6 +228,7 @@ impl Subject<'_> {
             "parent" => record.parent().into(),
             "concerns" => record.target().into(),
             "review" => self.circumstances.review.map(|result| Value::text(result.name())).into(),
+            "standing" => self.circumstances.standing.map(|status| Value::text(status.name())).into(),
             "groups" => match &self.circumstances.groups {
                 Some(groups) => list(groups.iter().map(facets::Membership::listed)),
                 None => Value::WITHHELD,

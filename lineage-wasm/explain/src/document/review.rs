@@ -2,7 +2,7 @@
 
 use lineage_proof::log::Digest;
 use lineage_proof::record::Record;
-use lineage_proof::value::{Name, Time, Value};
+use lineage_proof::value::{Name, Set, Time, Value};
 use lineage_rules::review::Outcome;
 use serde::Serialize;
 
@@ -99,6 +99,12 @@ impl Cases<'_> {
 }
 
 impl Document {
+    /// How many records it tells of: those that it lists, and the steps of their cases.
+    pub fn record_count(&self) -> usize {
+        let steps = self.lineage.iter().flat_map(|item| &item.case).map(|event| event.entry_index);
+        self.lineage.iter().map(|item| item.entry_index).chain(steps).collect::<Set<_>>().len()
+    }
+
     /// As the reviewers' queue: only what is still open.
     pub fn soonest_due_first(mut self) -> Self {
         self.lineage.retain(|item| item.review.as_ref().is_some_and(|review| review.state == ReviewState::Open));

@@ -29,6 +29,7 @@ pub struct Counter {
     /// By decision: its appeals and reviews, until it is counted.
     cases: Map<Name, Vec<Verified<Record>>>,
     days: BTreeMap<Day, OutcomeCounts>,
+    standing: OutcomeCounts,
     reasons: CountsByName,
     intents: CountsByName,
     rules: CountsByName,
@@ -62,6 +63,7 @@ impl Counter {
             undone: Set::default(),
             cases: Map::default(),
             days: BTreeMap::new(),
+            standing: OutcomeCounts::default(),
             reasons: CountsByName::default(),
             intents: CountsByName::default(),
             rules: CountsByName::default(),
@@ -96,13 +98,17 @@ impl Counter {
         let memberships = |groups: &Vec<GroupCounts>| {
             groups.iter().filter_map(|groups| groups.attribute.of(record, &mut *row_then)).collect()
         };
+        let last = facets::last_decision(&case);
+        let standing = facets::standing(&case, last.stands() && self.undone.contains(&last.effect_id()));
         let circumstances = Circumstances {
+            standing: Some(standing),
             is_reversed: record.stands() && self.undone.remove(&effect_id),
             review: ReviewResult::of(&case),
             groups: self.groups.as_ref().map(memberships),
         };
         let matches = self.filter.as_ref().is_none_or(|(_, filter)| filter.matches(record, &circumstances));
         if matches {
+            self.standing.add_one(standing);
             self.add(&case, &circumstances);
         }
         matches
@@ -148,6 +154,7 @@ impl Counter {
             domain: domain.name.to_string(),
             size,
             counts,
+            standing: self.standing,
             days: self.days.into_iter().map(|(day, counts)| DayCounts { day: day.to_string(), counts }).collect(),
             reasons: self.reasons.finish(&|name| reason_label(versions, name, words), &|name| {
                 format!("{filter} and {} in row.reasons", literal(name))

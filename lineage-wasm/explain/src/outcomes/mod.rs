@@ -8,7 +8,7 @@ pub use groups::{Comparison, GroupRate, MIN_GROUP, Ratio};
 use lineage_proof::record::Status;
 use serde::{Deserialize, Serialize};
 
-/// Each request counts once, as it stands. Reversals, appeals, reviews and a review's decision are not requests.
+/// Each request counts once. Reversals, appeals, reviews and a review's decision are not requests.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
@@ -19,7 +19,10 @@ pub struct Outcomes {
     pub filter: String,
     /// The count is of the log's first entries, this many.
     pub size: u64,
+    /// By the first decision, or as reversed if that was undone. A review changes none of these, nor the breakdowns.
     pub counts: OutcomeCounts,
+    /// The same requests as they stand, after every review and reversal.
+    pub standing: OutcomeCounts,
     /// In UTC: those with a decision, in order.
     pub days: Vec<DayCounts>,
     /// A decision counts under each of its reasons.

@@ -6,7 +6,7 @@ use lineage_proof::value::{RowKey, Set};
 use lineage_rules::domain::Domain;
 use serde_json::Value as Json;
 
-use super::decisions::{has_form, pairs};
+use super::decisions::pairs;
 use super::{Block, Profile, Report, Scope, Writer};
 use crate::document::{Fact, Item};
 use crate::words::{capitalised, isolated};
@@ -33,7 +33,7 @@ impl Report {
             writer.blocks.push(Block::Paragraph(words.count("own-copy-unsearched", unsearched as u64, &[])));
         }
         holdings.iter().for_each(|holding| writer.holding(holding));
-        writer.how_to_contest(items().any(has_form));
+        writer.how_to_contest(items().any(|item| item.now.may_appeal));
         writer.about(scope, items().count() as u64, None);
         Self {
             language: words.language(),

@@ -33,7 +33,8 @@ fn paragraph<'a>(sentences: impl IntoIterator<Item = &'a String>) -> Block {
 
 /// Whether a document should speak of the form. Staff make one to send on, so it does unless a case has begun.
 pub(super) fn has_form(item: &Item) -> bool {
-    item.now.may_appeal || (item.case.is_empty() && item.now.status != Status::Confirmed)
+    let is_untouched_request = item.concerns.is_null() && item.case.is_empty();
+    item.now.may_appeal || (is_untouched_request && item.now.status != Status::Confirmed)
 }
 
 impl Writer<'_> {

@@ -73,7 +73,7 @@ fn words_of(text: &str) -> Vec<String> {
 }
 
 /// The one term for all of a text. "Keller, Anna" gives that of "Anna Keller", and a number's spacing does not matter.
-pub fn whole_term(text: &str) -> String {
+fn whole_term(text: &str) -> String {
     let mut words = words_of(text);
     if words.iter().all(|word| word.bytes().all(|byte| byte.is_ascii_digit())) {
         return words.concat();
@@ -82,13 +82,31 @@ pub fn whole_term(text: &str) -> String {
     words.join(" ")
 }
 
-/// The whole text, and each of its words.
+/// A double name with a space for each hyphen, apostrophe or slash. A date, a number or an address stays whole.
+fn parted(text: &str) -> String {
+    const JOINERS: [char; 8] = ['-', '\u{2010}', '\u{2011}', '–', '\'', '’', 'ʼ', '/'];
+    let part = |word: &str| match word.contains(|letter: char| letter.is_numeric() || letter == '@') {
+        true => word.to_owned(),
+        false => word.replace(JOINERS, " "),
+    };
+    text.split_whitespace().map(part).collect::<Vec<_>>().join(" ")
+}
+
+/// What a search for `text` looks up: its double names as one word, and as two.
+pub fn sought_terms(text: &str) -> BTreeSet<String> {
+    BTreeSet::from([whole_term(text), whole_term(&parted(text))])
+}
+
+/// The whole text, each of its words, and each part of a double name.
 pub fn terms_of(text: &str) -> BTreeSet<String> {
     let words = if text.len() > MAX_BYTES { Vec::new() } else { words_of(text) };
     if words.is_empty() || words.len() > MAX_WORDS {
         return BTreeSet::new();
     }
-    words.into_iter().filter(|word| word.len() > 1).chain([whole_term(text)]).collect()
+    let parts = words_of(&parted(text)).into_iter().take(2 * MAX_WORDS);
+    let double_names = text.split_whitespace().map(|word| whole_term(&parted(word)));
+    let each = words.into_iter().chain(parts).chain(double_names);
+    each.filter(|word| word.len() > 1).chain(sought_terms(text)).collect()
 }
 
 fn as_text(value: &Value) -> Option<Name> {

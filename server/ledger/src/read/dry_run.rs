@@ -32,14 +32,14 @@ impl View<'_> {
 }
 
 /// A domain with one more record folded in.
-struct After<'a> {
+pub(super) struct After<'a> {
     book: &'a Book<'a>,
     record: &'a Verified<Record>,
     rows: Map<RowKey, Arc<Row>>,
 }
 
 impl<'a> After<'a> {
-    fn new(book: &'a Book<'a>, record: &'a Verified<Record>) -> Self {
+    pub(super) fn new(book: &'a Book<'a>, record: &'a Verified<Record>) -> Self {
         let folded = |key: RowKey| {
             let mut row = book.row(&key).map_or_else(|| Row::ghost(key.clone()), Arc::unwrap_or_clone);
             fold_row(&mut row, record);

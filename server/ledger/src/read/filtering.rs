@@ -3,9 +3,10 @@
 use std::collections::hash_map::Entry;
 
 use lineage_explain::document::Filter;
-use lineage_explain::document::facets::{Circumstances, ReviewResult, follows_up, is_request};
-use lineage_proof::record::Record;
+use lineage_explain::document::facets::{Circumstances, ReviewResult, follows_up, is_request, last_decision, standing};
+use lineage_proof::record::{Record, Status};
 use lineage_proof::value::{Map, Name, Set};
+use lineage_proof::verify::Masked;
 use lineage_rules::access::Sight;
 use lineage_rules::review::Case;
 
@@ -22,6 +23,7 @@ struct Lookups<'a> {
     size: u64,
     reads_status: bool,
     reads_review: bool,
+    reads_standing: bool,
     /// If the filter tests groups, and the reader may have them.
     past: Option<PastRows>,
     /// What each entry that was read undoes. One reversal may undo thousands of decisions.
@@ -54,6 +56,7 @@ impl View<'_> {
             size,
             reads_status: filter.reads("status"),
             reads_review: filter.reads("review"),
+            reads_standing: filter.reads("standing"),
             past: (filter.reads("groups") && sight.is_unlimited()).then(|| PastRows::new(self.book.versions)),
             undone: Map::default(),
         };
@@ -78,6 +81,7 @@ impl Lookups<'_> {
         Ok(Circumstances {
             is_reversed: self.reads_status && record.stands() && self.is_reversed(record)?,
             review: if self.reads_review && is_request(record) { self.review(record)? } else { None },
+            standing: if self.reads_standing && is_request(record) { Some(self.standing(record)?) } else { None },
             groups,
         })
     }
@@ -106,10 +110,21 @@ impl Lookups<'_> {
         Ok(false)
     }
 
-    fn review(&self, record: &Record) -> Result<Option<ReviewResult>> {
+    fn follow_ups(&self, record: &Record) -> Result<Vec<Masked>> {
         let later = self.view.book.load(self.later(record)?)?;
         let seen = later.iter().filter(|stored| follows_up(&stored.record) && self.sight.sees(&stored.record));
-        let shown: Vec<_> = unwatched(|| seen.map(|stored| self.sight.masked(&stored.record)).collect());
+        Ok(unwatched(|| seen.map(|stored| self.sight.masked(&stored.record)).collect()))
+    }
+
+    fn standing(&mut self, record: &Record) -> Result<Status> {
+        let shown = self.follow_ups(record)?;
+        let case = Case::new(record, shown.iter().map(|record| -> &Record { record }));
+        let last = last_decision(&case);
+        Ok(standing(&case, last.stands() && self.is_reversed(last)?))
+    }
+
+    fn review(&self, record: &Record) -> Result<Option<ReviewResult>> {
+        let shown = self.follow_ups(record)?;
         Ok(ReviewResult::of(&Case::new(record, shown.iter().map(|record| -> &Record { record }))))
     }
 }

@@ -7,7 +7,9 @@ use lineage_explain::document::{Document, Options, ReviewView};
 use lineage_proof::record::{Disclosed, Record, Tag};
 use lineage_proof::value::{Name, Value};
 use lineage_proof::verify::Verified;
+use lineage_rules::access::Sight;
 
+use super::dry_run::After;
 use super::select::{PAGE_WEIGHT, Selection};
 use super::{Query, View};
 use crate::error::{Result, forbidden, internal, not_found};
@@ -90,8 +92,13 @@ impl View<'_> {
         unlogged: &[Verified<Record>],
         options: Options,
     ) -> Result<Option<ReviewView>> {
-        let (mut shown, sight) = (self.shown(&self.selection(vec![self.decision(effect_id)?], None)?)?, self.sight());
-        shown.related.extend(unlogged.iter().filter(|record| sight.sees(record)).map(|record| sight.masked(record)));
+        let mut shown = self.shown(&self.selection(vec![self.decision(effect_id)?], None)?)?;
+        for record in unlogged {
+            // A decision that passes may add the only row through which the reviewer sees it.
+            let after = After::new(&self.book, record);
+            let sight = Sight::new(self.book.versions, &after, &self.reader);
+            shown.related.extend(sight.sees(record).then(|| sight.masked(record)));
+        }
         Ok(shown.document(options).lineage.pop().and_then(|item| item.review))
     }
 }

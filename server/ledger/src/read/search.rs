@@ -15,7 +15,7 @@ use lineage_rules::language::State;
 use super::{View, views};
 use crate::auth::{ActingAs, Caller};
 use crate::error::{Class, Result, bad_request};
-use crate::ledger::terms::{Findable, Place, findable, is_findable, terms_of, whole_term};
+use crate::ledger::terms::{Findable, Place, findable, is_findable, sought_terms, terms_of};
 use crate::ledger::{Snapshot, Stored, unwatched};
 use crate::store::{Order, Posting};
 
@@ -169,17 +169,18 @@ impl Search<'_> {
 
     /// Whether it stopped at a limit.
     fn values(&mut self, text: &str) -> Result<bool> {
-        let (book, term) = (&self.view.book, whole_term(text));
+        let (book, terms) = (&self.view.book, sought_terms(text));
         let candidates = self.view.candidates()?;
         let most = self.hits.len() + MAX_HITS;
         let mut matches = 0;
-        for place in self.places(candidates.is_some()) {
-            for entry in book.snapshot.db.walk(place.posting(&book.name, &term), 0..u64::MAX, Order::Newest) {
+        let places = self.places(candidates.is_some());
+        for (term, place) in terms.iter().flat_map(|term| places.iter().map(move |place| (term, place))) {
+            for entry in book.snapshot.db.walk(place.posting(&book.name, term), 0..u64::MAX, Order::Newest) {
                 let entry = entry?;
                 if candidates.as_ref().is_some_and(|candidates| !candidates.contains(&entry)) {
                     continue;
                 }
-                let Some(hit) = self.hit_in(entry, &place, &term)? else { continue };
+                let Some(hit) = self.hit_in(entry, place, term)? else { continue };
                 let is_same = |known: &SearchHit| match (&hit.user, &hit.row) {
                     (Some(_), _) => known.user == hit.user,
                     (None, Some(_)) => known.row == hit.row,

@@ -76,6 +76,19 @@ impl Figures {
         view! { {chart(&self.setting, &self.outcomes)}<ul class="tally">{totals.collect_view()}</ul> }.into_any()
     }
 
+    /// `None` if no review has changed a total.
+    fn standing(&self) -> Option<AnyView> {
+        let Outcomes { counts, standing, filter, .. } = &self.outcomes;
+        let totals = OutcomeCounts::STATUSES.into_iter().filter(|of| standing.of(*of) > 0).map(|of| {
+            let figure = self.figure(standing.of(of), &format!("{filter} and row.standing = '{}'", of.name()));
+            view! { <li data-standing=of.name()>{status(&self.setting, of)}<b>{figure}</b></li> }
+        });
+        let words = "Those count each first decision. After reviews, the same requests stand as follows.";
+        let totals = totals.collect_view();
+        (standing != counts)
+            .then(|| view! { <p class="muted remark">{words}</p><ul class="tally apart">{totals}</ul> }.into_any())
+    }
+
     pub fn title(&self) -> String {
         let total = self.outcomes.counts.total();
         format!("Outcomes of {} decision{}", self.number(total), if total == 1 { "" } else { "s" })
@@ -90,7 +103,7 @@ impl Figures {
         let by_period = disclosure("Rates over time".into(), Box::new(move || own.by_period()));
         let groups = outcomes.groups.iter().flatten().filter_map(|comparison| self.comparison(comparison));
         view! {
-            {section(self.title(), view! { <div class="totals">{self.totals()}</div>{by_period} }.into_any())}
+            {section(self.title(), view! { <div class="totals">{self.totals()}</div>{self.standing()}{by_period} }.into_any())}
             {self.breakdown("By reason", "Reason", &outcomes.reasons, false)}
             {groups.collect_view()}
             {self.reviews()}
@@ -161,8 +174,7 @@ impl Figures {
         let rows = [row("Appeals", &self.outcomes.appeals, "!="), row("Referrals", &self.outcomes.referrals, "=")];
         let rows: Vec<_> = rows.into_iter().flatten().collect();
         let columns = ["Cases", "Open", "Overturned", "Upheld", "Overturn rate", "Half answered in", "90% answered in"];
-        let note =
-            "Overturned means that a person granted what the decision did not. The other tables count the decision.";
+        let note = "Overturned means that a person granted what the decision did not. The other tables count the first decision.";
         let listed = (!rows.is_empty()).then(|| table("Review by a person", columns.map(String::from).into(), rows));
         let unasked = Some(self.outcomes.reviewed_unasked).filter(|count| *count > 0).map(|count| {
             let figure = self.figure(count, &format!("{} and row.review = 'unasked'", self.outcomes.filter));

@@ -59,7 +59,10 @@ fn person(app: App, summary: PersonReply, changes: Changes) -> AnyView {
     let rows = counted(holding.iter().map(|held| held.row_count).sum(), "row");
     let lead = match holding.len() {
         0 => "Nothing that you may see concerns this user. An id is matched exactly.".into(),
-        count => format!("The server finds {records} and {rows} that you may see, in {}.", counted(count, "domain")),
+        count => format!(
+            "The server finds {records} and {rows} that you may see, in {}. Any messages, files and corrections come on top of those.",
+            counted(count, "domain")
+        ),
     };
     let unsearched =
         (other_domains > 0).then(|| format!(" Your access leaves out {}.", counted(other_domains, "more domain")));

@@ -4,11 +4,12 @@ use leptos::prelude::*;
 use lineage_api::PersonInDomain;
 use lineage_api::parameter::{AFTER, LIMIT, ORDER, PERSON};
 use lineage_audit::Page;
-use lineage_explain::document::Options;
+use lineage_explain::document::{EventKind, Item, Options};
 use lineage_proof::log::Kind;
 
-use crate::components::{Tone, link, notice, time, timeline, verdict};
+use crate::components::{Setting, Tone, events, link, notice, time, timeline, verdict};
 use crate::pages::context::{App, reactive};
+use crate::pages::reviews::files;
 
 const LISTED: usize = 20;
 
@@ -47,7 +48,24 @@ fn listed(app: App, page: &Page, held: &PersonInDomain, parameter: &str) -> AnyV
         {verdict(&page.claims, &document)}
         {erasure}
         {timeline(&setting, &document)}
+        {document.lineage.iter().rev().filter_map(|item| casework(app, &setting, page, item)).collect_view()}
         <div class="more">{document.next.map(|next| link(Some(turned(Some(next))), "Older decisions"))}{newest}</div>
     }
     .into_any()
+}
+
+/// A decision's messages, files and corrections, which no listing holds. `None` if it has none.
+fn casework(app: App, setting: &Setting, page: &Page, item: &Item) -> Option<AnyView> {
+    let steps = item.case.iter().filter(|event| matches!(event.kind, EventKind::Message | EventKind::Corrected));
+    let steps = events(setting, &steps.cloned().collect::<Vec<_>>())?;
+    let decision = link(setting.decision_href(&item.effect_id), item.account.title.clone());
+    let saving = files(&app.access.get_untracked(), setting.words(), &page.shown, item);
+    let card = view! {
+        <section class="card review" data-casework=item.effect_id.to_string()>
+            <h3>"Messages, files and corrections: "{decision}</h3>
+            {steps}
+            {saving}
+        </section>
+    };
+    Some(card.into_any())
 }

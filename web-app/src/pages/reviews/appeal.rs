@@ -81,7 +81,7 @@ impl Appeal {
         area.on_load(move |area| _ = takes_focus.then(|| area.focus()));
         let (kept, dropped) = (self.draft.clone(), self.draft.clone());
         let keep = move |event| {
-            kept.keep(&event_target_value(&event));
+            kept.keep_words(&event_target_value(&event));
             problem.set(String::new());
         };
         let cancel = move |_| {

@@ -232,7 +232,7 @@ pub fn text_area(label: String, hint: String, draft: &Draft) -> AnyView {
             <b>{label}</b>
             <span>{hint}</span>
             <textarea rows="3" dir="auto" aria-required="true" prop:value=typed
-                on:input=move |event| draft.keep(&event_target_value(&event))></textarea>
+                on:input=move |event| draft.keep_words(&event_target_value(&event))></textarea>
         </label>
     }
     .into_any()

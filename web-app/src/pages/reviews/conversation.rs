@@ -7,7 +7,7 @@ use base64::prelude::BASE64_STANDARD;
 use leptos::prelude::*;
 use lineage_api::{AttachmentBody, Id, MessageBody, ReviewSummary, escape, query, to_json};
 use lineage_audit::{CheckError, Transport};
-use lineage_explain::document::{AttachmentView, EventKind, Item, NowState, Shown};
+use lineage_explain::document::{AttachmentView, CaseEvent, EventKind, Item, NowState, Shown};
 use lineage_explain::words::{Words, isolated};
 use lineage_proof::log::Digest;
 use lineage_proof::value::Name;
@@ -19,6 +19,7 @@ use super::super::downloads;
 use super::super::forms::button;
 use super::appeal::{ShowLogged, failure, note_sent};
 use super::unsent::unsent;
+use crate::components::{Tone, notice};
 use crate::platform::{Access, Draft, browser};
 
 thread_local! {
@@ -41,6 +42,11 @@ pub(super) struct Composer {
     /// Tells this reader's form for this case from any other.
     name: String,
     draft: Draft,
+    /// The chosen files' names as JSON, which outlive a reload.
+    file_names: Draft,
+    /// A message that got no answer: the case's last entry when it was sent, a space, and its text.
+    unanswered: Draft,
+    last_entry: u64,
     show: ShowLogged,
 }
 
@@ -66,7 +72,7 @@ pub fn conversation(access: &Access, words: Words, shown: &Shown, item: &Item, s
 }
 
 /// A file is only ever saved, never opened, and only if it has the hash that its message was logged with.
-fn files(access: &Access, words: Words, shown: &Shown, item: &Item) -> Option<AnyView> {
+pub fn files(access: &Access, words: Words, shown: &Shown, item: &Item) -> Option<AnyView> {
     let (domain, state) = (&shown.versions.newest().name, RwSignal::new(String::new()));
     let mut buttons = Vec::new();
     for event in &item.case {
@@ -97,9 +103,40 @@ async fn save(access: &Access, words: Words, path: &str, file: &AttachmentView) 
 impl Composer {
     pub fn new(access: &Access, words: Words, shown: &Shown, item: &Item, show: ShowLogged) -> Self {
         let (domain, effect_id) = (shown.versions.newest().name.clone(), item.effect_id.clone());
-        let draft = Draft::new(access, shown, &format!("message/{effect_id}"));
+        let [draft, file_names, unanswered] = ["message", "message-files", "message-unanswered"]
+            .map(|field| Draft::new(access, shown, &format!("{field}/{effect_id}")));
+        let last_entry = item.case.last().map_or(item.entry_index, |event| event.entry_index);
         let name = [access.server.as_str(), &domain, &shown.reader.user, &effect_id].map(escape).join("/");
-        Self { access: access.clone(), words, domain, effect_id, name, draft, show }
+        let access = access.clone();
+        let composer = Self { access, words, domain, effect_id, name, draft, file_names, unanswered, last_entry, show };
+        composer.clear_if_logged(&item.case);
+        composer
+    }
+
+    /// A message may be logged although its answer was lost. What was typed or chosen since then stays.
+    fn clear_if_logged(&self, case: &[CaseEvent]) -> Option<()> {
+        let unanswered = self.unanswered.text()?;
+        let (after, sent) = unanswered.split_once(' ')?;
+        let after: u64 = after.parse().ok()?;
+        let is_sent = |text: &str| text.trim() == sent.trim();
+        let mut later = case.iter().filter(|event| event.kind == EventKind::Message && event.entry_index > after);
+        let logged = later.find(|event| event.own && event.said.as_text().is_some_and(|said| is_sent(said)))?;
+        self.unanswered.forget();
+        logged.attachments.iter().for_each(|file| self.detach(&file.name));
+        self.draft.text().filter(|typed| is_sent(typed)).map(|_| self.draft.forget())
+    }
+
+    fn names(&self) -> Vec<String> {
+        self.file_names.text().and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default()
+    }
+
+    fn names_without(&self, name: &str) -> Vec<String> {
+        self.names().into_iter().filter(|other| other != name).collect()
+    }
+
+    fn detach(&self, name: &str) {
+        CHOSEN.with_borrow_mut(|all| all.retain(|(form, file)| *form != self.name || file.name.as_str() != name));
+        self.file_names.keep(&to_json(&self.names_without(name)));
     }
 
     pub fn form(self, label: String, hint: String) -> AnyView {
@@ -108,7 +145,7 @@ impl Composer {
         let (draft, chooser, lister) = (self.draft.clone(), self.clone(), self.clone());
         let typed = draft.text().unwrap_or_default();
         let keep = move |event| {
-            draft.keep(&event_target_value(&event));
+            draft.keep_words(&event_target_value(&event));
             problem.set(String::new());
         };
         let choose = move |event: web_sys::Event| {
@@ -188,18 +225,25 @@ impl Composer {
         }
         let bytes = js_sys::Uint8Array::new(&JsFuture::from(file.array_buffer()).await.ok()?).to_vec();
         CHOSEN.with_borrow_mut(|all| all.push((self.name.clone(), Chosen { name: file.name().into(), bytes })));
+        let mut names = self.names_without(&file.name());
+        names.push(file.name());
+        self.file_names.keep(&to_json(&names));
         Some(())
     }
 
     fn listed(&self, changes: RwSignal<u32>) -> AnyView {
         let buttons = self.with_chosen(|chosen| {
-            let (form, name) = (self.name.clone(), chosen.name.clone());
+            let (composer, name) = (self.clone(), chosen.name.clone());
             button(self.words.say("message-file-remove", &[("name", &isolated(&name))]), move || {
-                CHOSEN.with_borrow_mut(|all| all.retain(|(own, file)| (own, &file.name) != (&form, &name)));
+                composer.detach(&name);
                 changes.update(|changes| *changes += 1);
             })
         });
-        view! { <div class="files">{buttons}</div> }.into_any()
+        let held = self.with_chosen(|chosen| chosen.name.to_string());
+        let lost = self.names().into_iter().filter(|name| !held.contains(name));
+        let lost = lost.map(|name| self.words.say("message-file-lost", &[("name", &isolated(&name))]));
+        let lost = lost.map(|said| notice(Tone::Warn, said.into_any())).collect_view();
+        view! { {lost}<div class="files">{buttons}</div> }.into_any()
     }
 
     async fn send(self, text: String) -> Result<(), CheckError> {
@@ -208,11 +252,12 @@ impl Composer {
             name: file.name.clone(),
             content: BASE64_STANDARD.encode(&file.bytes),
         });
+        self.unanswered.keep(&format!("{} {text}", self.last_entry));
         let body = to_json(&MessageBody { effect_id: Id(self.effect_id.clone()), text, to: None, attachments });
         let answer = self.access.fetch().request(&path, Some(body)).await?;
         let answer: ReviewSummary =
             serde_json::from_slice(&answer).map_err(|error| CheckError::Unreachable(error.to_string()))?;
-        self.draft.forget();
+        [&self.draft, &self.file_names, &self.unanswered].into_iter().for_each(Draft::forget);
         CHOSEN.with_borrow_mut(|all| all.retain(|(form, _)| *form != self.name));
         note_sent(&self.effect_id);
         (self.show)(answer.receipt.map(|receipt| receipt.record.to_string()));

@@ -11,7 +11,7 @@ mod settle;
 mod unsent;
 
 pub use appeal::{ShowLogged, ask, take_just_sent};
-pub use conversation::conversation;
+pub use conversation::{conversation, files};
 use leptos::prelude::*;
 use lineage_explain::document::{Item, ReviewView};
 use lineage_explain::words::Words;
