@@ -2,8 +2,8 @@
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, unlinkSync, utimesSync, watch, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { before, describe, test, type TestContext } from "node:test";
 import { visit } from "../harness/app.ts";
 import { PHONE, usePages } from "../harness/browser.ts";
@@ -135,6 +135,38 @@ for (const { language, install, skip } of CLIENTS) describe(`the ${language} cli
     assert.deepEqual(acknowledged.filter((row) => !rows.includes(row)), []);
   });
 
+  test("a crash's draft is removed, and a writer whose draft is removed loses nothing", async (t) => {
+    const { site, outbox, files } = await newShop(t);
+    const draft = join(outbox.folder, "shop/0000000000000001-00000000.draft");
+    mkdirSync(dirname(draft));
+    writeFileSync(draft, "{");
+    const app = new App(t, client, outbox);
+    await app.call("flush");
+    assert.deepEqual(files(), []);
+    writeFileSync(draft, "{");
+    utimesSync(draft, 0, 0);
+    await app.call("flush");
+    assert.deepEqual(files(), []);
+
+    let hasRemoved = false;
+    const watcher = watch(dirname(draft), (_, name) => {
+      if (hasRemoved || !name?.endsWith(".draft")) return;
+      try {
+        unlinkSync(join(dirname(draft), name));
+        hasRemoved = true;
+      } catch {}
+    });
+    t.after(() => watcher.close());
+    const rows: string[] = [];
+    await until(async () => {
+      rows.push(`o${rows.length}`);
+      await app.call("record", refund(rows.at(-1)!));
+      return hasRemoved;
+    });
+    await app.call("close");
+    assert.deepEqual([rowsOf(site), files()], [rows, []]);
+  });
+
   test("a decision that cannot be logged is set aside with its reason, and blocks no other", async (t) => {
     const { site, network, outbox, files } = await newShop(t);
     network.mishap = () => "down";
@@ -150,9 +182,6 @@ for (const { language, install, skip } of CLIENTS) describe(`the ${language} cli
     const unreadable = files()[11];
     rmSync(unreadable);
     mkdirSync(unreadable);
-    const draft = join(outbox.folder, "shop/0000000000000001-00000000.draft");
-    writeFileSync(draft, "{");
-    utimesSync(draft, 0, 0);
 
     const byModel: Record<string, Mishap> = { crashes: BROKEN, "too large": { status: 413 }, blocked: { status: 403 } };
     network.mishap = (body) => byModel[JSON.parse(body)[0].model];

@@ -135,13 +135,38 @@ test("a number passes only if the tool would read what the rules did", async (t)
   const shop = new Shop(RULES.replace("item: text", "item: json"));
   const proxy = new Lines(t, [BINARY, ...shop.gate("coder"), "--", "cat"], shop.site.env);
   const line = (id: number, amount: string, item = "1"): string => JSON.stringify(request(id, {})).replace("{}", `{"item":${item},"amount":${amount}}`);
-  const unsure = ['"5000e-3"', '"010"', '"+1"', "42.00000000000000000001", '"42.00000000000000000001"', "9007199254740993", "1e-40"];
+  const unsure = ['"90"', '"12.50"', '"5000e-3"', '"010"', '"+1"', "42.00000000000000000001", '"42.00000000000000000001"', "9007199254740993", "1e-40"];
   for (const sent of [...unsure.map((amount) => line(1, amount)), line(1, "1", '{"ids":[9007199254740993]}')]) {
-    assert.match(textOf(JSON.parse(await proxy.send(sent)).result), /might read a number in `(amount|item)` otherwise/, sent);
+    assert.match(textOf(JSON.parse(await proxy.send(sent)).result), /might read a value in `(amount|item)` otherwise/, sent);
   }
-  for (const [id, amount] of ["0.30000000000000004", "12.50", '"12.50"', "5000e-3"].entries()) {
+  for (const [id, amount] of ["0.30000000000000004", "12.50", "5000e-3"].entries()) {
     assert.equal(await proxy.send(line(id, amount)), line(id, amount));
   }
+});
+
+test("a time, a flag or a long number passes only in its usual form, and no other form spends a confirmation", async (t) => {
+  const more = "item: text\n      by: {type: time, optional: true}\n      rush: {type: bool, optional: true}\n      account: {type: number, optional: true}";
+  const shop = await new Shop(RULES.replace("item: text", more)).serve();
+  const proxy = new Lines(t, [BINARY, ...shop.gate("coder"), "--", "cat"], shop.site.env);
+  const usual = { ...DESK, by: "2026-04-14T09:00:59.000+02:00", rush: false, account: "9007199254740993" };
+  await shop.confirm((await proxy.ask(request(1, usual))).result);
+  const times = ["20260414T090059+02", "2026-04-14T09:00:60+02:00", "2026-04-14T07:00:59Z[Asia/Tokyo]", 1776150059];
+  for (const odd of [{ amount: "150" }, { rush: "false" }, { rush: 0 }, ...times.map((by) => ({ by }))]) {
+    assert.match(textOf((await proxy.ask(request(1, { ...usual, ...odd }))).result), new RegExp(`not called.*\`${Object.keys(odd)[0]}\``));
+  }
+  assert.deepEqual(await proxy.ask(request(1, usual)), request(1, usual));
+});
+
+test("reversing a referral that was confirmed names the decision to reverse", async (t) => {
+  const shop = await new Shop().serve();
+  const referred = await (await shop.agent(t, "coder")).call("buy", DESK);
+  const told = async (more: Json = {}): Promise<string> =>
+    (await shop.manage("reverse", { effectId: decisionOf(referred).effectId, ...more })).explanation.join(" ");
+  assert.doesNotMatch(await told(), /instead/);
+  const { effectId } = (await shop.confirm(referred)).review.decision;
+  for (const more of [{}, { dryRun: true }]) assert.match(await told(more), new RegExp(`new decision, .?${effectId}.?, .*Reverse that one instead`));
+  assert.equal((await shop.manage("reverse", { effectId })).status, "confirmed");
+  assert.doesNotMatch(await told(), /instead/);
 });
 
 test("a call is matched with its user's newest hundred cases", async (t) => {
