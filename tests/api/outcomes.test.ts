@@ -49,7 +49,7 @@ const total = (counts: Json): number => Object.values<number>(counts).reduce((su
 const totals = (breakdown: Json) => breakdown.shares.map((share: Json) => [share.name, total(share.counts)]);
 const all = await outcomes();
 
-test("each request counts once, as it stands, under every reason", () => {
+test("each request counts once, by its first decision, under every reason", () => {
   assert.deepEqual(all.counts, { confirmed: 1031, rejected: 42, referred: 1, reversed: 1, noted: 0 });
   assert.deepEqual(totals(all.reasons), [["modest", 40], ["scored", 20], ["velocity", 2], ["It's odd", 1], ["routine", 1]]);
   assert.deepEqual(totals(all.intents), [["apply", 1041], ["join", 30], ["screen", 3], ["move", 1]]);

@@ -43,9 +43,10 @@ const listed = async (user: string, reader: string) =>
   (await server.get(`/api/agent/cards/decisions?person=${user}`, reader)).json.lineage.map((item: Json) => item.concerns ? item.kind : item.effectId);
 
 test("search finds a user by id, or by a personal value however it is typed", async () => {
-  for (const text of ["anna", " ANNA ", "Anna Müller-Weiß", "muller-weiss, anna", "MÜLLERWEISS"]) {
+  for (const text of ["anna", " ANNA ", "Anna Müller-Weiß", "muller-weiss, anna", "MÜLLERWEISS", "Müller", "Weiß", "Müller Weiß", "Anna Müller Weiß"]) {
     assert.deepEqual(await users(text, support), ["anna"], text);
   }
+  assert.deepEqual([await users("Ben-Okafor", support), await users("Müll", support)], [["ben"], []]);
   const [hit] = (await search("okafor", support)).hits;
   assert.deepEqual([hit.row, hit.matched], [{ entity: "Customer", id: "C-Ben" }, { label: "Name", value: "Ben Okafor" }]);
   // A refused applicant has no row, and a recorded decision no declared field.
@@ -144,6 +145,7 @@ test("one erasure reaches every domain, and empties the index", async () => {
 
   assert.match(shell(site, documented("docs/person.md", "person erase")), /^cards:\n[^]*^Erased[^]*^invest:\n[^]*^Erased/m);
   assert.deepEqual([posted("mullerweiss"), posted("anna mullerweiss"), posted("okafor"), tracesIn(site.data, NAMES)], [0, 0, 1, []]);
+  assert.deepEqual([posted("muller"), posted("weiss"), posted("anna muller weiss")], [0, 0, 0]);
   for (const text of ["Müller-Weiß", "anna@mail.example", "zorya", "+49170555"]) assert.deepEqual(await users(text, privacy), [], text);
   assert.equal(site.ok("person", "find", "Anna Keller"), "Nothing matches.");
   assert.deepEqual(await users("anna", privacy), ["anna"], "an id is never erased");

@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import type { Page } from "playwright-core";
 import { assertAccessible, assertFits, PHONE, usePages, verdictOf } from "../harness/browser.ts";
-import { Lender } from "../harness/lender.ts";
+import { applies, daysAgo, Lender, opens } from "../harness/lender.ts";
 import { Site } from "../harness/lineage.ts";
 
 const newPage = usePages();
@@ -120,4 +120,57 @@ test("Reverse shows what would fall, and logs nothing until it is agreed to", as
   await press(page, "Yes, reverse it");
   await page.getByText("The decision was reversed.").first().waitFor();
   assert.equal(await page.locator("[data-tool=reverse]").count(), 0);
+});
+
+/** The next request to `route` is logged, and its answer is lost. */
+async function loseAnswer(page: Page, route: string): Promise<void> {
+  await page.route(`**/api/agent/lender/${route}?*`, (sent) => sent.fetch().then(() => sent.abort()), { times: 1 });
+}
+
+test("a lost answer or a reload leaves the customer's page true, and the Person page has the file", async () => {
+  const [lender, page] = [await new Lender().serve(), await newPage(PHONE)];
+  await page.goto((await lender.does("al", "links", { role: "customer", user: "bob", effectId: "low" })).url);
+  const firstEnd = await page.getByText("This link works until").innerText();
+  await page.locator(".asking button").click();
+  await page.locator("textarea").fill("That is not my score.");
+  await loseAnswer(page, "appeal");
+  await page.locator(".asking .primary").click();
+  await page.getByText("This link works until").filter({ hasNotText: firstEnd }).filter({ hasNotText: "may come later" }).waitFor();
+
+  const [box, file] = [page.locator("[data-form=message] textarea"), { name: "report.txt", mimeType: "text/plain", buffer: PAYSLIP }];
+  const [chosen, lost] = [page.getByRole("button", { name: /Remove .?report.txt/ }), page.getByText(/report.txt.? is no longer attached/)];
+  await box.fill("Here it is.");
+  await page.locator("[type=file]").setInputFiles(file);
+  await chosen.waitFor();
+  await page.reload();
+  await lost.waitFor();
+  await assertSound(page, "file-lost");
+  await page.locator("[type=file]").setInputFiles(file);
+  await chosen.waitFor();
+  assert.equal(await lost.count(), 0);
+  await loseAnswer(page, "message");
+  await press(page, "Send the message");
+  await page.getByText("You wrote a message.").waitFor();
+  assert.deepEqual([await box.inputValue(), await chosen.count(), await lost.count()], ["", 0, 0]);
+  // The same words, typed anew, are another message.
+  await box.fill("Here it is.");
+  await lender.does("rita", "message", { effectId: "low", text: "Thank you." });
+  await page.getByText("Thank you.").waitFor();
+  assert.equal(await box.inputValue(), "Here it is.");
+  assert.match((await page.locator("[data-verdict]").textContent()) ?? "", /4 records checked/);
+
+  const staff = await newPage();
+  await staff.goto(`${lender.server.url}/people/bob#token=${lender.token("audrey")}`);
+  await staff.locator("[data-casework=low]").getByText("Thank you.").waitFor();
+  const [download] = await Promise.all([staff.waitForEvent("download"), press(staff, /Save .?report.txt/)]);
+  assert.deepEqual(readFileSync(await download.path()), PAYSLIP);
+  await assertSound(staff, "person", "unchecked");
+});
+
+test("a referral that nobody has touched says that it is overdue", async () => {
+  const story = [opens("ann", "Ann", daysAgo(100)), applies("late", "ann", { amount: 1 }, daysAgo(99))];
+  const [lender, page] = [await new Lender("", story).serve(), await newPage(PHONE)];
+  await page.goto(`${lender.server.url}/e/lender/late#token=${lender.token("ann")}`);
+  await page.getByText("Overdue since").waitFor();
+  await assertSound(page, "overdue");
 });

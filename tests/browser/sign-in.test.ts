@@ -55,6 +55,21 @@ test("a sign-in leads back to its page, serves every tab, and ends in all of the
   await assertAccessible(first);
 });
 
+test("a session that is revoked mid-sentence says so, and keeps the words", async () => {
+  const [page, address] = [await newTab(), `${server.url}/e/lender/unscored`];
+  await provider.signIn(page, address, "rolf");
+  await page.getByLabel("Your reason").fill("Half a thought");
+  lender.site.ok("token", "revoke", "--user", (await (await provider.session(server, "rolf")).user())!);
+  await page.getByText("Your session has ended.").waitFor();
+  await page.locator(".who").waitFor({ state: "detached" });
+  await page.locator(".unsent").getByText("Half a thought").waitFor();
+  await assertAccessible(page);
+  if (process.env.SCREENSHOTS) await page.screenshot({ path: `${process.env.SCREENSHOTS}/session-ended.png` });
+  await page.context().clearCookies();
+  await provider.signIn(page, address, "rolf");
+  assert.equal(await page.getByLabel("Your reason").inputValue(), "Half a thought");
+});
+
 test("someone with no role is told so, and can try again", async () => {
   const page = await newTab();
   await page.goto(`${server.url}/auth/sign-in?next=/reviews`);
