@@ -146,7 +146,7 @@ test("a given witness must have cosigned, and others are passed over", () => {
   for (const target of [files.row, site.data]) {
     const [first] = verified(target, "--since", since, "--witness", known.key);
     assert.match(claim(first, "notRewritten").reason, /known\.example cosigned the first \d+ entries/);
-    fails(["verify", target, "--since", since, "--witness", unknown.key], 3, /cosignature by unknown\.example/);
+    fails(["verify", target, "--since", since, "--witness", unknown.key], 3, target === files.row ? /signature by unknown\.example\S* is wrong/ : /cosignature by unknown\.example/);
     fails(["verify", target, "--witness", known.key], 3, /cosignature by known\.example/);
     fails(["verify", target, "--witness", key], 1, /a log's key, not a witness's/);
   }
