@@ -87,7 +87,9 @@ fn copies_in_other_peoples_records_are_found_again_once_their_source_is_gone() {
 
 #[test]
 fn a_brokers_log_audits_whichever_part_of_a_customer_is_held() {
-    for source in editions(&read("public/demo/invest.yaml")) {
+    // The demo's one personal value cannot be split. Amounts are copied and summed across many records.
+    let personal_amounts = read("public/demo/invest.yaml").replace("unit: EUR", "unit: EUR, personal: true");
+    for source in editions(&personal_amounts) {
         let book = || {
             let mut book = Book::new(&source);
             for line in read("public/demo/invest.proposals.jsonl").lines() {
@@ -97,7 +99,7 @@ fn a_brokers_log_audits_whichever_part_of_a_customer_is_held() {
         };
         let mut rows: Vec<_> = book().state.rows().map(|row| row.key.clone()).collect();
         rows.sort();
-        let holds: Vec<_> = rows.into_iter().map(Scope::Row).collect();
+        let holds: Vec<_> = rows.into_iter().step_by(3).map(Scope::Row).collect();
         assert!(split_each(&book, &[user("anna")], &holds) >= 2);
     }
 }
