@@ -217,9 +217,9 @@ impl History {
             Earlier::Reversed(Some(mut own)) => {
                 self.counts.reversals += 1;
                 // Two erased values cannot be told apart, so which fields it changed can no longer be worked out.
-                let is_erased_change = |part: &Part| part.label.tag.is_change() && part.value.holds(Gap::Erased);
                 let needs_erased = own.draft.head().failed_check.is_some_and(|failed| failed == "erased")
-                    || record.parts.iter().chain(&own.draft.parts).any(is_erased_change);
+                    || own.is_blind
+                    || record.parts.iter().chain(&own.draft.parts).any(Part::is_erased_change);
                 if needs_erased && own.draft.parts != record.parts {
                     // Its slots may hold other rows. The logged readings were checked against the state.
                     own.draft.parts.retain(|part| part.label.tag != Tag::Read);

@@ -86,4 +86,9 @@ impl Part {
             (None, value) => Disclosed::Open(value),
         }
     }
+
+    /// Whether it gave a field a value that is now erased.
+    pub fn is_erased_change(&self) -> bool {
+        self.label.tag.is_change() && self.value.holds(Gap::Erased)
+    }
 }

@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use lineage_proof::log::Kind;
-use lineage_proof::record::{Disclosed, Draft, Record, Status, Tag};
+use lineage_proof::record::{Disclosed, Draft, Part, Record, Status, Tag};
 use lineage_proof::value::{Gap, Name, Set, Value};
 
 use super::unmade::{NothingToReview, unmade};
@@ -39,6 +39,8 @@ pub(super) struct Replay<'a> {
     pub dirty: Set<Key>,
     pub needs: Set<Need>,
     pub undecided: Vec<Undecided>,
+    /// It dropped or altered a change whose value is erased. Two erased values look alike, so the worlds may differ unseen.
+    pub is_blind: bool,
     /// The reviews' decisions that the other world has no ground for.
     pub unmade: Set<Name>,
     /// The decisions that fail in a standing replay, each with the first row that it names and that is gone.
@@ -82,6 +84,7 @@ impl<'a> Replay<'a> {
             dirty: Set::default(),
             needs: Set::default(),
             undecided: Vec::new(),
+            is_blind: false,
             unmade: Set::default(),
             fallen: Vec::new(),
         }
@@ -110,6 +113,7 @@ impl<'a> Replay<'a> {
             }
             if after.as_ref().is_none_or(|after| after.redecided.is_some()) || !self.dirty.is_empty() {
                 let is_same = after.as_ref().is_some_and(|after| std::ptr::eq(after.outcome(), before));
+                self.is_blind |= !is_same && before.parts.iter().any(Part::is_erased_change);
                 [Some(before), after.as_ref().map(Event::outcome)]
                     .into_iter()
                     .flatten()

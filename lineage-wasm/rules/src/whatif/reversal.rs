@@ -28,6 +28,8 @@ pub struct DecidedReversal {
     pub shaken: Set<Key>,
     /// All that its outcome rests on. It holds as long as no newer record is posted under any of these.
     pub footing: Set<Need>,
+    /// What it undoes wrote a value that is erased, so its replay may have missed a decision that read it.
+    pub is_blind: bool,
 }
 
 impl Held {
@@ -61,7 +63,8 @@ impl ReversalRequest {
         state: &dyn State,
         needs: &mut Set<Need>,
     ) -> DecidedReversal {
-        let mut sealing = Sealing { request: self, version, state, rows: BTreeSet::new(), shaken: Set::default() };
+        let mut sealing =
+            Sealing { request: self, version, state, rows: BTreeSet::new(), shaken: Set::default(), is_blind: false };
         if !self.origin.role.as_ref().and_then(|role| version.role(role)).is_some_and(|role| role.reverses) {
             return sealing.refusal("role", None, needs);
         }
@@ -90,6 +93,7 @@ impl ReversalRequest {
             replay.needs.drain().chain(left_out.into_iter().map(|effect_id| (Side::Writers, Key::Effect(effect_id)))),
         );
         sealing.shaken = std::mem::take(&mut replay.dirty);
+        sealing.is_blind = replay.is_blind;
         let logged = |event: &Event| history.get(history.partition_point(|own| own.record.index < event.record.index));
         let fallen: Vec<&Draft> =
             replay.fallen.iter().filter_map(|(event, _)| logged(event)).map(Event::outcome).collect();
@@ -111,6 +115,7 @@ struct Sealing<'a> {
     /// The lineages that it joins.
     rows: BTreeSet<RowKey>,
     shaken: Set<Key>,
+    is_blind: bool,
 }
 
 impl Sealing<'_> {
@@ -136,7 +141,7 @@ impl Sealing<'_> {
             .iter()
             .enumerate()
             .for_each(|(slot, row)| draft.push(Tag::Row, slot, &row.entity, link(self.state, row)));
-        DecidedReversal { draft, shaken: self.shaken, footing: Set::default() }
+        DecidedReversal { draft, shaken: self.shaken, footing: Set::default(), is_blind: self.is_blind }
     }
 
     /// `fallen` holds what each of `replay.fallen` had been.
@@ -180,7 +185,7 @@ impl Sealing<'_> {
                 None => {}
             }
         }
-        DecidedReversal { draft, shaken: self.shaken, footing: Set::default() }
+        DecidedReversal { draft, shaken: self.shaken, footing: Set::default(), is_blind: self.is_blind }
     }
 
     fn net_changes(

@@ -55,6 +55,7 @@ fn split_each(book: &dyn Fn() -> Book, scopes: &[Scope], holds: &[Scope]) -> usi
     for scope in scopes {
         let mut at_once = book();
         at_once.erase(scope.clone());
+        at_once.assert_audits(&format!("erasing {scope:?} at once"));
         for held in holds {
             let (mut book, when) = (book(), format!("erasing {scope:?} with {held:?} held"));
             let (hold, waiting) = book.erase_despite(held, scope);
