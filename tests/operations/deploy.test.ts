@@ -72,7 +72,7 @@ test("a binary without the app is not packed", () => {
 test("the unit, installed as the manual says, is sound, and its command serves", async (t) => {
   const root = newFolder();
   for (const folder of ["usr/local/bin", "etc/systemd/system"]) mkdirSync(join(root, folder), { recursive: true });
-  const installs = linesOf(documented("docs/operations.md", "systemctl enable"), "install ").map((line) => `install ${under(root, line)}`);
+  const installs = linesOf(documented("docs/deploying.md", "systemctl enable"), "install ").map((line) => `install ${under(root, line)}`);
   execFileSync("sh", ["-ec", installs.join("\n")], { cwd: unpacked });
   const file = join(root, "etc/systemd/system/lineage.service");
   const unit = under(root, readFileSync(file, "utf8"));

@@ -106,7 +106,7 @@ test("a server with a key file of its own signs nothing until it has the new key
   assert.equal(load().taken, 1);
   copyFileSync(join(site.data, "signing.key"), join(site.folder, "own.key"));
   const server = await site.serve("--key-file", "own.key");
-  shell(site, documented("docs/operations.md", "key next next.key") + documented("docs/operations.md", "key rotate"));
+  shell(site, documented("docs/keys.md", "key next next.key") + documented("docs/keys.md", "key rotate"));
   const refused = await broker.deposit(server);
   assert.deepEqual([refused.status, /lacks the signing key/.test(refused.text)], [503, true]);
   fails(site, ["key", "--key-file", "own.key"], 2, /has changed its key/);

@@ -23,7 +23,7 @@ for (const base of ["", "/decisions"]) test(`behind nginx, at ${base}/: TLS, lin
   chmodSync(folder, 0o755);
   const certificate = "req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256 -subj /CN=test -keyout key.pem -out cert.pem";
   execFileSync("openssl", [...certificate.split(" "), "-addext", "subjectAltName=IP:127.0.0.1"], { cwd: folder, stdio: "pipe" });
-  const [atRoot, underPath] = blocksOf("docs/operations.md", "nginx");
+  const [atRoot, underPath] = blocksOf("docs/deploying.md", "nginx");
   const printed = base ? atRoot.replace(/location \/ \{.*?\}/s, () => underPath) : atRoot;
   const local = printed
     .replace("listen 443", `listen 127.0.0.1:${port}`)

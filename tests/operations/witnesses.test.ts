@@ -213,7 +213,7 @@ test("a policy that cannot serve stops the server, and says where", () => {
 test("the manual's witness and policy work as printed, but for their ports", () => {
   const { site } = new Broker(1);
   const [own, log] = [`127.0.0.1:${freePort()}`, `127.0.0.1:${freePort()}`];
-  const printed = documented("docs/evidence.md", "lineage witness") + documented("docs/evidence.md", "serve --policy");
+  const printed = documented("docs/witnesses.md", "lineage witness") + documented("docs/witnesses.md", "serve --policy");
   const script = printed
     .replace('"$KEY" &', `"$KEY" --listen ${own} >/dev/null 2>&1 &`)
     .replace("policy &", `policy --listen ${log} >/dev/null 2>&1 &`)
