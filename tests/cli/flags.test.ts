@@ -60,5 +60,5 @@ test("an import refuses what it would drop", () => {
     site.write("mixed.jsonl", JSON.stringify({ ...line, ...rest }));
     assert.match(site.run("import", "proposals", "mixed.jsonl", "--domain", "deals").stderr, /line 1.*go with `reverse`/);
   }
-  refused("import jsonl mixed.jsonl --domain deals --delimiter tab --map id=id", /for `import csv`/);
+  refused("import jsonl mixed.jsonl --domain deals --delimiter tab --map id=id intent=id status=id subject.entity=id subject.id=id", /for `import csv`/);
 });

@@ -60,6 +60,15 @@ test("a verb that writes upgrades it, but not with the wrong key", () => {
   assert.ok(formatOf(site) > 1);
 });
 
+test("one whose postings are lost or damaged is upgraded all the same", () => {
+  for (const damage of ["DROP TABLE postings", "INSERT INTO postings VALUES (7, -1)"]) {
+    const site = released();
+    site.sql(damage);
+    site.ok("upgrade");
+    assert.match(site.ok("verify", site.data), /The stored state and indexes are what the log gives/);
+  }
+});
+
 test("its backup keeps format 1, through a check and a restore", () => {
   const [site, backup] = [released(), new Site(null)];
   site.ok("backup", backup.data);

@@ -150,6 +150,8 @@ test("verify catches each edit to a derived table, and rebuild mends it", async 
     "an entry's postings removed": () => unposting(site, 5),
     "a posting added": insertBlock("0", [{ key: 2n ** 63n - 1n, entry: 7n }]),
     "a block of postings misplaced": "UPDATE posting_blocks SET entry = entry + 1 WHERE key = (SELECT min(key) FROM posting_blocks)",
+    "a block of postings before any entry": "UPDATE posting_blocks SET entry = -1 WHERE key = (SELECT min(key) FROM posting_blocks)",
+    "a block of postings past any entry": `UPDATE posting_blocks SET entry = ${2n ** 63n - 1n} WHERE key = (SELECT min(key) FROM posting_blocks)`,
     "a block of postings garbled": "UPDATE posting_blocks SET block = x'ffff' WHERE key = (SELECT min(key) FROM posting_blocks)",
     "no postings": "DELETE FROM posting_blocks",
     "no levels of postings": "DELETE FROM posting_levels",

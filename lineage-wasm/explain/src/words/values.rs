@@ -129,7 +129,9 @@ impl Words {
             "months" => "month-count",
             _ => return None,
         };
-        Some(self.count(id, u64::try_from(arithmetic::whole(n).ok()?).ok()?, &[]))
+        let count = u64::try_from(arithmetic::whole(n).ok()?).ok()?;
+        // As with any other unit, no line breaks after the number.
+        Some(self.count(id, count, &[]).replace(' ', "\u{a0}"))
     }
 
     /// The day, in UTC.

@@ -1,2 +1,2 @@
 -- Its rows have been moved into blocks, since after an erasure the log alone no longer gives them all.
-DROP TABLE postings;
+DROP TABLE IF EXISTS postings;

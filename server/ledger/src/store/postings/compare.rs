@@ -83,10 +83,14 @@ impl Db {
         self.store_postings(&postings)
     }
 
-    /// From the table in which format 1 kept them.
+    /// From the table in which format 1 kept them. What is lost or damaged there is derived again after the upgrade.
     pub(in crate::store) fn take_over_postings(&self) -> Result<()> {
-        let statement =
-            "SELECT key, entry FROM postings WHERE (key, entry) >= ($1, $2) ORDER BY key, entry LIMIT 16384";
+        if !self.sql.has_table("postings")? {
+            return Ok(());
+        }
+        let statement = "SELECT key, entry FROM postings
+            WHERE (key, entry) >= ($1, $2) AND entry BETWEEN 0 AND 9223372036854775806
+            ORDER BY key, entry LIMIT 16384";
         let mut next: Posted = (i64::MIN, 0);
         loop {
             let rows = self.sql.query(statement, &[next.0.into(), next.1.into()])?;

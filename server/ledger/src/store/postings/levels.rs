@@ -145,9 +145,12 @@ impl Db {
     }
 
     /// Those whose last posting is not before `from`, and has a key up to `last_key`.
+    /// It passes over a block whose entry no log can hold, so that a rebuild gets past such damage.
     pub(super) fn blocks_from(&self, level: u64, from: Posted, last_key: i64, limit: usize) -> Result<Vec<Block>> {
         let statement = "SELECT key, entry, block FROM posting_blocks
-            WHERE level = $1 AND (key, entry) >= ($2, $3) AND key <= $4 ORDER BY key, entry LIMIT $5";
+            WHERE level = $1 AND (key, entry) >= ($2, $3) AND key <= $4
+                AND entry BETWEEN 0 AND 9223372036854775806
+            ORDER BY key, entry LIMIT $5";
         let params = [level.into(), from.0.into(), from.1.into(), last_key.into(), (limit as u64).into()];
         self.sql.query_index(statement, &params)?.iter().map(Block::read).collect()
     }
