@@ -29,10 +29,12 @@ const TIME_SIGNS: &[u8; 16] = b"0123456789-:.TZ ";
 /// The byte that marks the seeded form, and the seed.
 const SEED_BYTES: usize = 17;
 
+/// The shape, and the rest.
+type Split = (Vec<u8>, Vec<u8>);
+
 /// One column of `entries`.
 pub(super) struct Packing {
-    /// Gives the shape, and the rest.
-    split: fn(&[u8]) -> Option<(Vec<u8>, Vec<u8>)>,
+    split: fn(&[u8]) -> Option<Split>,
     join: fn(&[u8], &[u8]) -> Option<Vec<u8>>,
 }
 
