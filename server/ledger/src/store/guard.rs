@@ -9,12 +9,15 @@ use super::pending::Pending;
 use super::sql::{self, Cells, Insert, Param, Sql, Transaction};
 use super::sqlite::Sqlite;
 use super::usage::Counters;
+use super::vacant::Vacant;
 use crate::error::{Error, Result};
 
 pub(super) struct Guarded {
     inner: Box<dyn Sql>,
     failure: OnceCell<Error>,
     pending: RefCell<Pending>,
+    /// It is forgotten whenever anything is stored or undone.
+    vacant: RefCell<Option<Vacant>>,
     /// Those of the transaction under way.
     counters: Cell<&'static Counters>,
 }
@@ -25,6 +28,7 @@ impl Guarded {
             inner,
             failure: OnceCell::new(),
             pending: RefCell::default(),
+            vacant: RefCell::default(),
             counters: Counters::of(Transaction::Read).into(),
         }
     }
@@ -47,6 +51,7 @@ impl Guarded {
     /// Commits, or else rolls back.
     pub fn end(&self, is_kept: bool) -> Result<()> {
         self.pending.take();
+        self.vacant.take();
         self.attempt(|sql| sql.run_script(if is_kept { "COMMIT" } else { "ROLLBACK" }))
     }
 
@@ -55,15 +60,18 @@ impl Guarded {
     }
 
     pub fn end_job(&self, is_kept: bool) -> Result<()> {
+        self.vacant.borrow_mut().take_if(|_| !is_kept);
         self.attempt(|sql| self.pending.borrow_mut().end_job(sql, is_kept))
     }
 
     pub fn send_pending(&self) -> Result<()> {
+        self.vacant.take();
         self.attempt(|sql| self.pending.borrow_mut().send(sql, false))
     }
 
     /// Runs `work` after all that is pending, and under the savepoints of the jobs.
     fn change<T>(&self, work: impl FnOnce(&dyn Sql) -> Result<T>) -> Result<T> {
+        self.vacant.take();
         self.attempt(|sql| {
             self.pending.borrow_mut().send(sql, true)?;
             work(sql)
@@ -103,15 +111,25 @@ impl Guarded {
         self.attempt(|sql| sql.query(statement, params)).inspect(|rows| self.counters.get().count_statement(rows))
     }
 
-    /// As [`Self::query`], and it sends nothing. `statement` selects the columns after `key`, in the row of that key.
+    /// The columns after `key`, in the row of that key. It sends nothing. `statement` finds the first row that is not
+    /// before `key` and differs from it only in the last cell. It selects that cell, and then those columns.
     pub fn query_key(&self, insert: &Insert, statement: &str, key: &[Param]) -> Result<Option<Cells>> {
         let key_cells: Vec<_> = key.iter().copied().map(sql::Cell::from).collect();
         if let Some(pending) = self.pending.borrow().find(insert, &key_cells) {
             return self.check().map(|()| Some(Cells(pending[key.len()..].to_vec())));
         }
+        if self.vacant.borrow().as_ref().is_some_and(|vacant| vacant.holds(insert.table, &key_cells)) {
+            return self.check().map(|()| None);
+        }
         let mut rows = self.attempt(|sql| sql.query(statement, key))?;
         self.counters.get().count_statement(&rows);
-        Ok(rows.pop())
+        let mut cells = rows.pop().into_iter().flat_map(|row| row.0);
+        let nearest = cells.next();
+        if nearest.as_ref() == key_cells.last() {
+            return Ok(Some(Cells(cells.collect())));
+        }
+        self.vacant.replace(Some(Vacant::new(insert.table, key_cells, nearest)));
+        Ok(None)
     }
 
     /// For the postings' own tables. They are counted apart, since a block holds far more than was asked for.

@@ -9,6 +9,7 @@ mod guard;
 mod journal;
 #[cfg(test)]
 mod leftovers;
+mod meta;
 mod monitor;
 mod objects;
 mod packing;
@@ -28,6 +29,7 @@ mod tokens;
 mod totals;
 mod usage;
 mod users;
+mod vacant;
 mod webhooks;
 mod whole;
 
@@ -39,6 +41,7 @@ pub use entries::StoredEntry;
 use guard::Guarded;
 use lineage_proof::log::Digest;
 use lineage_proof::value::Map;
+use meta::KnownMeta;
 pub use monitor::MonitorStore;
 use packing::Shapes;
 use postings::NewPostings;
@@ -70,6 +73,7 @@ pub struct Db {
     sql: Guarded,
     new_postings: RefCell<NewPostings>,
     shapes: Shapes,
+    known_meta: RefCell<KnownMeta>,
     /// The terms that this transaction has read. Many writes of one commit come with the same token.
     tokens: RefCell<Map<Digest, String>>,
 }
@@ -180,11 +184,18 @@ impl Store {
 impl Db {
     fn over(sql: Box<dyn Sql>) -> Self {
         let sql = Guarded::new(sql);
-        Self { sql, new_postings: RefCell::default(), shapes: Shapes::default(), tokens: RefCell::default() }
+        Self {
+            sql,
+            new_postings: RefCell::default(),
+            shapes: Shapes::default(),
+            known_meta: RefCell::default(),
+            tokens: RefCell::default(),
+        }
     }
 
     fn end(&self, is_kept: bool) -> Result<()> {
         self.new_postings.take();
+        self.known_meta.borrow_mut().clear();
         self.tokens.borrow_mut().clear();
         if !is_kept {
             self.forget_cached();
@@ -195,6 +206,7 @@ impl Db {
     /// After writes were undone, or a table was replaced.
     fn forget_cached(&self) {
         self.shapes.forget();
+        self.known_meta.borrow_mut().clear();
         self.tokens.borrow_mut().clear();
     }
 
@@ -213,22 +225,5 @@ impl Db {
     /// Whether another writer may be waiting for the lock. On PostgreSQL, to ask would cost as much as to give way.
     pub fn may_be_awaited(&self) -> bool {
         self.sql.sqlite().is_none_or(sqlite::Sqlite::is_awaited)
-    }
-
-    pub fn meta(&self, name: &str) -> Result<Option<String>> {
-        self.sql
-            .query("SELECT value FROM meta WHERE name = $1", &[name.into()])?
-            .pop()
-            .map(|row| row.text(0))
-            .transpose()
-    }
-
-    pub fn remove_meta(&self, name: &str) -> Result<()> {
-        self.sql.run("DELETE FROM meta WHERE name = $1", &[name.into()]).map(drop)
-    }
-
-    pub fn set_meta(&self, name: &str, value: &str) -> Result<()> {
-        let statement = "INSERT INTO meta VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = excluded.value";
-        self.sql.run(statement, &[name.into(), value.into()]).map(drop)
     }
 }

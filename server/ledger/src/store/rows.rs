@@ -30,7 +30,8 @@ fn member<'a>(domain: &str, group: &[u8], place: i64, id: &'a str) -> [Param<'a>
 
 impl Db {
     pub fn row(&self, domain: &str, key: &RowKey) -> Result<Option<Row>> {
-        let statement = "SELECT data FROM rows WHERE domain = $1 AND entity = $2 AND id = $3";
+        let statement = "SELECT id, CASE WHEN id = $3 THEN data END FROM rows
+            WHERE domain = $1 AND entity = $2 AND id >= $3 ORDER BY id LIMIT 1";
         let params = [domain.into(), key.entity.as_str().into(), key.id.as_str().into()];
         let found = self.sql.query_key(&ROWS, statement, &params)?;
         found.map(|cells| read_row(key, cells.bytes(0)?)).transpose()
