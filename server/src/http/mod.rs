@@ -45,7 +45,7 @@ use axum::middleware::{from_fn_with_state, map_response};
 use axum::routing::get;
 use governor::{DefaultKeyedRateLimiter, Quota};
 pub use limits::Limits;
-use lineage_ledger::{JournalKeeper, Ledger};
+use lineage_ledger::{Background, Ledger};
 use lineage_proof::log::Digest;
 use lineage_proof::value::Name;
 pub use listen::listen;
@@ -88,7 +88,7 @@ pub struct App {
     unstored_reads: reads::Unstored,
     turns: turns::Turns,
     what_ifs: Option<DefaultKeyedRateLimiter<Digest>>,
-    _journal_keeper: JournalKeeper,
+    _journal_keeper: Background,
 }
 
 pub fn router(ledger: Ledger, settings: Settings) -> axum::Router {

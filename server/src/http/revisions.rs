@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use lineage_ledger::error::Result;
 use lineage_ledger::read::View;
-use lineage_ledger::{IndexKeeper, Ledger};
+use lineage_ledger::{Background, Ledger};
 use tokio::sync::Mutex;
 
 use super::call::Call;
@@ -16,7 +16,7 @@ const PATIENCE: Duration = Duration::from_millis(250);
 pub struct Revisions {
     /// Held while a request for a revision is with the writer, so that no more pile up behind one that is stuck.
     asking: Arc<Mutex<()>>,
-    _keeper: IndexKeeper,
+    _keeper: Background,
 }
 
 impl Revisions {

@@ -3,14 +3,13 @@
 mod address;
 
 use std::collections::HashMap;
-use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 pub use address::check_address;
 use lineage_ledger::error::Result;
 use lineage_ledger::webhooks::{Delivery, Plan, Progress, Source, Webhook};
-use lineage_ledger::{Ledger, now};
+use lineage_ledger::{Background, Ledger, now};
 use ureq::Agent;
 use ureq::unversioned::transport::DefaultConnector;
 
@@ -28,7 +27,7 @@ const MAX_REPLY: u64 = 64 << 10;
 
 /// It stops when it is dropped, once the turns under way have ended.
 pub struct Courier {
-    running: Option<(mpsc::Sender<()>, JoinHandle<()>)>,
+    _thread: Background,
 }
 
 struct Rounds {
@@ -47,25 +46,15 @@ impl Courier {
         let agent = Agent::with_parts(config, DefaultConnector::default(), address::Guard { allows_private });
         let mut rounds =
             Rounds { ledger: ledger.for_another_thread(), agent, turns: HashMap::new(), idle: HashMap::new() };
-        let (stop, stopped) = mpsc::channel();
-        let run = move || {
+        let thread = Background::spawn(move |stop| {
             let mut wait = Duration::ZERO;
-            while stopped.recv_timeout(wait) == Err(RecvTimeoutError::Timeout) {
+            while !stop.comes_within(wait) {
                 // Requests report a store that fails.
                 wait = rounds.start_turns().unwrap_or(POLL_WITH_NO_WEBHOOK);
             }
             rounds.turns.into_values().for_each(|turn| drop(turn.join()));
-        };
-        Self { running: Some((stop, std::thread::spawn(run))) }
-    }
-}
-
-impl Drop for Courier {
-    fn drop(&mut self) {
-        if let Some((stop, thread)) = self.running.take() {
-            drop(stop);
-            drop(thread.join());
-        }
+        });
+        Self { _thread: thread }
     }
 }
 

@@ -3,11 +3,9 @@
 //! The journal can only be emptied at a moment when no reader needs it. Nothing here makes a writer wait for that moment.
 
 use std::sync::atomic::Ordering;
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::thread::JoinHandle;
 use std::time::Duration;
 
-use super::{Batch, Ledger, Snapshot};
+use super::{Background, Batch, Ledger, Snapshot};
 use crate::error::Result;
 
 /// The name in `meta` that says that the journal may hold erased values. It holds the log's size after that erasure.
@@ -23,11 +21,6 @@ pub struct Journal {
     pub bytes: u64,
     /// No erased value is left in it.
     pub is_clean: bool,
-}
-
-/// A thread that empties the journal whenever that is due. It stops when this is dropped.
-pub struct JournalKeeper {
-    running: Option<(mpsc::Sender<()>, JoinHandle<()>)>,
 }
 
 impl Snapshot<'_> {
@@ -74,16 +67,16 @@ impl Ledger {
     }
 
     /// Takes the journal's upkeep off the writer, for a process that runs for long.
+    /// A thread empties it whenever that is due.
     ///
     /// Reads that overlap leave no moment to empty it. `pause` makes one: it waits for the process's long reads to end,
     /// and starts no more until its result is dropped.
-    pub fn keep_journal<Paused>(&self, pause: impl Fn() -> Paused + Send + 'static) -> JournalKeeper {
+    pub fn keep_journal<Paused>(&self, pause: impl Fn() -> Paused + Send + 'static) -> Background {
         self.has_journal_keeper.store(true, Ordering::Relaxed);
         let ledger = self.for_another_thread();
-        let (stop, stopped) = mpsc::channel();
-        let keep = move || {
+        Background::spawn(move |stop| {
             let mut wait = Duration::ZERO;
-            while stopped.recv_timeout(wait) == Err(RecvTimeoutError::Timeout) {
+            while !stop.comes_within(wait) {
                 let journal = match ledger.read(|snapshot| snapshot.journal()) {
                     Ok(None) => return,
                     Ok(journal) => journal,
@@ -97,16 +90,6 @@ impl Ledger {
                 };
                 wait = if is_done { TICK } else { RETRY };
             }
-        };
-        JournalKeeper { running: Some((stop, std::thread::spawn(keep))) }
-    }
-}
-
-impl Drop for JournalKeeper {
-    fn drop(&mut self) {
-        if let Some((stop, thread)) = self.running.take() {
-            drop(stop);
-            drop(thread.join());
-        }
+        })
     }
 }

@@ -1,5 +1,6 @@
 //! The one append path, and consistent snapshots to read from.
 
+mod background;
 mod batch;
 mod book;
 mod budget;
@@ -53,6 +54,7 @@ mod writer_tests;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
+pub use background::{Background, StopSignal};
 pub use batch::{Batch, MIRROR};
 pub use book::{Book, too_much};
 pub use calls::{CALL_KEY, call_id};
@@ -64,9 +66,9 @@ pub use copy::{NewOrigin, Restored, restore};
 pub use cosigned::PublicLog;
 pub use deferral::{Deferred, Tried};
 pub use erase::Erased;
-pub use heads::{IndexKeeper, LastRevision};
+pub use heads::LastRevision;
 use hmac::{Hmac, KeyInit, Mac};
-pub use journal::{Journal, JournalKeeper};
+pub use journal::Journal;
 pub use key::save as save_keys;
 use keyring::Keyring;
 use lineage_proof::log::{Checkpoint, LogKey, VerifierKey};

@@ -11,7 +11,6 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::atomic::Ordering;
 
-pub use keeper::IndexKeeper;
 use lineage_proof::heads::{CarriedRevision, CellProof, DomainHead, Revision, root_of_domains, tree};
 use lineage_proof::log::Checkpoint;
 use lineage_proof::record::bytes::{Cursor, Malformed};
