@@ -28,42 +28,44 @@ pub struct Erase {
     /// One decision, with its appeals and reviews
     #[arg(long, group = "scope")]
     effect_id: Option<String>,
-    /// It is logged and kept, so give a case number and no name
-    #[arg(long)]
-    reason: String,
-    /// Who is logged as having erased
-    #[arg(long, value_name = "USER", conflicts_with = "addr")]
-    by: Option<Name>,
-    /// List what would go, and change nothing
-    #[arg(long)]
-    dry_run: bool,
+    #[command(flatten)]
+    erasing: Erasing,
     #[command(flatten)]
     data: Data,
 }
 
+/// The flags that `erase` and `person erase` share.
+#[derive(Args)]
+pub struct Erasing {
+    /// It is logged and kept, so give a case number and no name
+    #[arg(long)]
+    pub reason: String,
+    /// Who is logged as having erased
+    #[arg(long, value_name = "USER", conflicts_with = "addr")]
+    pub by: Option<Name>,
+    /// List what would go, and change nothing
+    #[arg(long)]
+    pub dry_run: bool,
+}
+
 impl Erase {
     pub fn run(self, remote: &Remote) -> Result<()> {
+        let Erasing { reason, by, dry_run } = self.erasing;
         let id = |text: Option<String>| text.map(|text| Id(text.into()));
         let body = EraseBody {
-            reason: self.reason,
+            reason,
             user: id(self.user),
             entity: self.entity,
             id: id(self.id),
             effect_id: id(self.effect_id),
-            dry_run: self.dry_run,
+            dry_run,
         };
         let path = format!("/api/agent/{}/erase", escape(&self.domain));
         let report: ErasureReport = match remote.addr {
             Some(_) => read_json(&remote.server().call(&path, Some(to_json(&body)))?)?,
             None => {
-                people::erase(
-                    &if self.dry_run { self.data.open_to_read()? } else { self.data.open()? },
-                    &Caller::Operator,
-                    &self.domain,
-                    self.by,
-                    body,
-                )?
-                .0
+                let ledger = if dry_run { self.data.open_to_read()? } else { self.data.open()? };
+                people::erase(&ledger, &Caller::Operator, &self.domain, by, body)?.0
             }
         };
         tell(report, remote)

@@ -14,6 +14,7 @@ use lineage_ledger::error::{Result, bad_request};
 use lineage_ledger::read::{self, Query};
 use lineage_proof::value::Name;
 
+use super::erase::Erasing;
 use super::output::{emit, say, say_json, warn};
 use super::place::{Data, Remote};
 
@@ -42,15 +43,8 @@ pub enum Verb {
     Erase {
         #[command(flatten)]
         user: User,
-        /// It is logged and kept, so give a case number and no name
-        #[arg(long)]
-        reason: String,
-        /// Who is logged as having erased
-        #[arg(long, value_name = "USER", conflicts_with = "addr")]
-        by: Option<Name>,
-        /// List what would go, and change nothing
-        #[arg(long)]
-        dry_run: bool,
+        #[command(flatten)]
+        erasing: Erasing,
     },
 }
 
@@ -68,7 +62,9 @@ impl Verb {
             Self::Find { text, data } => find(remote, &data, text),
             Self::Show(user) => user.show(remote),
             Self::Copy { user, format, lang } => user.copy(remote, &format, &lang),
-            Self::Erase { user, reason, by, dry_run } => user.erase(remote, by, ErasePersonBody { reason, dry_run }),
+            Self::Erase { user, erasing: Erasing { reason, by, dry_run } } => {
+                user.erase(remote, by, ErasePersonBody { reason, dry_run })
+            }
         }
     }
 }
