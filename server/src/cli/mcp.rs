@@ -1,9 +1,7 @@
 //! `mcp`.
 
 use std::net::TcpListener;
-use std::num::NonZeroU32;
 use std::sync::Arc;
-use std::time::Duration;
 
 use axum::http::{HeaderValue, Uri};
 use lineage_api::ErrorReply;
@@ -20,8 +18,6 @@ use super::place::{Data, Remote};
 use crate::http::{self, Limits};
 use crate::mcp::listener::{Access, Listener, PATH};
 use crate::mcp::{Target, stdio};
-
-const CONNECTIONS: NonZeroU32 = NonZeroU32::MIN.saturating_add(499);
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -105,8 +101,7 @@ fn listen(proxy: Arc<Proxy>, target: Target, address: &str, origins: Vec<HeaderV
     let socket = TcpListener::bind(&places[..]).map_err(unusable)?;
     let url = format!("http://{}{PATH}", socket.local_addr()?);
     let listener = Listener::new(proxy, target, Access { token: token.map(|token| Digest::of(token.trim())), origins });
-    let limits = Limits { requests_per_minute: None, connections: CONNECTIONS, patience: Duration::from_secs(30) };
-    let served = http::listen(socket, listener.router(), limits, || say(format!("Lineage is at {url}")));
+    let served = http::listen(socket, listener.router(), Limits::FIXED, || say(format!("Lineage is at {url}")));
     listener.stop();
     served
 }

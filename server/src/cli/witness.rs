@@ -1,9 +1,7 @@
 //! `witness`.
 
 use std::net::TcpListener;
-use std::num::NonZeroU32;
 use std::path::PathBuf;
-use std::time::Duration;
 
 use lineage_ledger::error::{Class, Result};
 use lineage_proof::log::{LogKey, VerifierKey};
@@ -12,8 +10,6 @@ use tracing_appender::non_blocking::NonBlockingBuilder;
 use super::output::say;
 use crate::http::{self, Limits};
 use crate::witnessing::{self, WitnessFolder};
-
-const CONNECTIONS: NonZeroU32 = NonZeroU32::MIN.saturating_add(499);
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -50,8 +46,7 @@ impl Args {
             NonBlockingBuilder::default().buffered_lines_limit(10_000).finish(std::io::stderr());
         tracing_subscriber::fmt().json().flatten_event(true).with_target(false).with_writer(log).init();
         let logs: Vec<_> = self.log.iter().map(|key| VerifierKey::clone(key)).collect();
-        let limits = Limits { requests_per_minute: None, connections: CONNECTIONS, patience: Duration::from_secs(30) };
         let ready = || say(format!("For a policy: witness {} {key} {address}\nLineage is at {address}", key.name()));
-        http::listen(listener, witnessing::router(folder, &logs), limits, ready)
+        http::listen(listener, witnessing::router(folder, &logs), Limits::FIXED, ready)
     }
 }

@@ -39,6 +39,15 @@ pub struct Limits {
     pub patience: Duration,
 }
 
+impl Limits {
+    /// For the MCP proxy and the witness, which have no flags to set them.
+    pub const FIXED: Self = Self {
+        requests_per_minute: None,
+        connections: NonZeroU32::MIN.saturating_add(499),
+        patience: Duration::from_secs(30),
+    };
+}
+
 /// A body that waits for its turn. One growing buffer would leave the allocator holding every size that it passed through.
 #[derive(Default)]
 struct Blocks(Vec<Vec<u8>>);
