@@ -238,7 +238,7 @@ impl Subject<'_> {
             "at" => Value::Time(envelope.at),
             "loggedAt" => Value::Time(envelope.logged),
             "entryIndex" => record.index.into(),
-            "cost" => super::item::cost(record, self.reading.as_ref()).map(|cost| cost.amount).into(),
+            "cost" => super::itemise::cost(record, self.reading.as_ref()).map(|cost| cost.amount).into(),
             _ => record.proposer().into(),
         }
     }

@@ -11,6 +11,7 @@ pub mod facets;
 mod filter;
 mod grounds;
 mod item;
+mod itemise;
 mod limit;
 mod now;
 mod review;
@@ -125,7 +126,7 @@ impl Shown {
     }
 
     pub fn document(&self, options: Options) -> Document {
-        let context = item::Context::new(self, options);
+        let context = itemise::Context::new(self, options);
         Document {
             subject: self.subject.clone(),
             lineage: self.items.iter().map(|record| context.item(record)).collect(),
@@ -148,7 +149,7 @@ impl Shown {
     /// A flipped decision as it would have read, with its checks and reasons.
     pub fn flipped_item(&self, flip: &Flip, options: Options) -> Item {
         let record = Record { index: flip.entry_index, digest: Default::default(), draft: flip.outcome.clone() };
-        item::Context::new(&Self { items: Vec::new(), related: Vec::new(), ..self.clone() }, options).item(&record)
+        itemise::Context::new(&Self { items: Vec::new(), related: Vec::new(), ..self.clone() }, options).item(&record)
     }
 
     pub fn state(&self, row: &Row) -> Option<Json> {
