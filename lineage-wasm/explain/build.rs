@@ -1,4 +1,4 @@
-//! Lists the files under `languages/`, for `src/words/files.rs` to include.
+//! Lists the files under `languages/`, for `src/words/files/mod.rs` to include.
 
 use std::error::Error;
 use std::fmt::Write;

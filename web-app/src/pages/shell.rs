@@ -5,8 +5,7 @@ use lineage_api::PagePath;
 use lineage_audit::TileHost;
 
 use super::context::{App, load, reactive};
-use super::sign_in::signed_in;
-pub use super::sign_in::ways_in as sign_in;
+use super::sign_in::{signed_in, ways_in};
 use crate::components::{LinkTrouble, backing, contact, disclosure, letterhead, link};
 use crate::platform::words::{text, words};
 use crate::platform::{Access, Address, Draft, Session, base, browser};
@@ -68,10 +67,10 @@ pub fn shut_out(app: App, trouble: LinkTrouble) -> AnyView {
     let way_in = match trouble {
         // No link leads to the staff's pages.
         LinkTrouble::Missing if !is_linked_page => {
-            return view! { <p class="card" data-verdict="unchecked" role="status">"Sign in to see this page."</p>{sign_in(app)} }.into_any();
+            return view! { <p class="card" data-verdict="unchecked" role="status">"Sign in to see this page."</p>{ways_in(app)} }.into_any();
         }
-        LinkTrouble::UnknownToken | LinkTrouble::SessionEnded => sign_in(app),
-        _ => disclosure(text("link-for-staff"), Box::new(move || sign_in(app))),
+        LinkTrouble::UnknownToken | LinkTrouble::SessionEnded => ways_in(app),
+        _ => disclosure(text("link-for-staff"), Box::new(move || ways_in(app))),
     };
     let losses = (trouble == LinkTrouble::Dead).then(|| losses(app));
     let unsent = Draft::unsent_words().into_iter().map(|typed| {

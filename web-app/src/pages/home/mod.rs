@@ -12,7 +12,7 @@ use lineage_explain::document::Options;
 use super::context::{App, reactive};
 use super::forms::select;
 use super::outcomes::{ServerCount, filters};
-use super::{demo, shell};
+use super::{demo, sign_in};
 use crate::components::{Setting, Tone, link, notice, timeline, verdict};
 use crate::platform::{Session, base, browser};
 
@@ -42,7 +42,7 @@ fn signed_out(app: App) -> AnyView {
         <div class="narrow">
             <h1>"Sign in"</h1>
             <p>"Open the link that you were sent, or sign in. A token stays in this tab and goes only to this server."</p>
-            {shell::sign_in(app)}
+            {sign_in::ways_in(app)}
         </div>
     }
     .into_any()

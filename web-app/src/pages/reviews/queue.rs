@@ -10,7 +10,7 @@ use lineage_proof::value::Name;
 
 use super::super::context::{App, reactive};
 use super::super::forms::select;
-use super::super::{demo, shell};
+use super::super::{demo, sign_in};
 use super::{assign, waiving, words};
 use crate::components::{Setting, Tone, due, events, link, notice, time, verdict};
 use crate::platform::{Session, base, browser};
@@ -42,7 +42,7 @@ pub fn page(app: App) -> AnyView {
 
 fn of_domain(app: App, words: Words, session: &Session, chosen: Option<String>, place: Place) -> AnyView {
     let Some(domain) = chosen.or(session.domains.first().map(|domain| domain.name.clone())) else {
-        return view! { <p>{words.text("sign-in")}</p>{shell::sign_in(app)} }.into_any();
+        return view! { <p>{words.text("sign-in")}</p>{sign_in::ways_in(app)} }.into_any();
     };
     let (names, current) =
         (session.domains.iter().map(|known| (known.name.clone(), known.title().into())), domain.clone());
