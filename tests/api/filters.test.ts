@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { before, test } from "node:test";
 import { apply, CARDS, join, many, reversal } from "../harness/cards.ts";
-import { type Json, readProject, type Server, Site } from "../harness/lineage.ts";
+import { type Json, readProject, readProjectLines, type Server, Site } from "../harness/lineage.ts";
 import { postedUnder } from "../harness/postings.ts";
 import { metric } from "../operations/heavy.ts";
 
@@ -113,7 +113,7 @@ test("an erasure takes a recorded reason out of the postings", async () => {
 });
 
 test("a scorecard's factors are found as reasons, until they are erased", async () => {
-  const cases: Json[] = readProject("tests/scenarios/loans.cases.jsonl").trim().split("\n").map((line) => JSON.parse(line));
+  const cases = readProjectLines("tests/scenarios/loans.cases.jsonl");
   const loans = new Site().addDomain(readProject("examples/loans.yaml")).importLines("loans", cases.map((one) => one.proposal));
   const [auditor, served] = [loans.token("loans", "auditor", "audrey"), await loans.serve()];
   const found = async (where: string) => (await served.get(`/api/agent/loans/decisions?${new URLSearchParams({ where, limit: "500" })}`, auditor)).json.lineage.length;

@@ -2,11 +2,11 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { type Json, readProject, Site } from "../harness/lineage.ts";
+import { type Json, readProject, readProjectLines, Site } from "../harness/lineage.ts";
 import { blocksOf } from "../harness/manual.ts";
 import { fetchBundles, verify } from "../verifier/verify.ts";
 
-const cases: Json[] = readProject("tests/scenarios/loans.cases.jsonl").trim().split("\n").map((line) => JSON.parse(line));
+const cases = readProjectLines("tests/scenarios/loans.cases.jsonl");
 
 test("every case of the lender passes, and both verifiers read its log, before and after an erasure", async () => {
   const site = new Site().addDomain(readProject("examples/loans.yaml")).importLines("loans", cases.map((one) => one.proposal));

@@ -2,9 +2,9 @@
 
 import assert from "node:assert/strict";
 import { before, test } from "node:test";
-import { type Answer, type Json, readProject, type Server, Site } from "../harness/lineage.ts";
+import { type Answer, type Json, readProject, readProjectLines, type Server, Site } from "../harness/lineage.ts";
 
-const cases: Json[] = readProject("tests/scenarios/loans.cases.jsonl").trim().split("\n").map((line) => JSON.parse(line));
+const cases = readProjectLines("tests/scenarios/loans.cases.jsonl");
 const A = "/api/agent/invest";
 const deposit = (amount: unknown): Json => ({ params: { account: "acc_anna", amount } });
 

@@ -4,7 +4,7 @@
 
 import { createServer } from "node:http";
 import type { Page } from "playwright-core";
-import { readProject, Site } from "../harness/lineage.ts";
+import { readProject, readProjectLines, Site } from "../harness/lineage.ts";
 import { listen } from "../harness/net.ts";
 import { median, shown, target } from "./measure.ts";
 import { inChromium } from "./tab.ts";
@@ -61,7 +61,7 @@ async function report(what: string, url: string, rounds: number, bound: number):
 
 export async function firstLoad(): Promise<void> {
   const site = new Site().addDomain(readProject("examples/loans.yaml"));
-  site.importLines("loans", readProject("public/demo/loans.proposals.jsonl").trim().split("\n").map((line) => JSON.parse(line)));
+  site.importLines("loans", readProjectLines("public/demo/loans.proposals.jsonl"));
   const token = site.token("loans", "applicant", "lucia");
   let widget = "";
   const host = createServer((_, response) => response.setHeader("Content-Type", "text/html").end(widget));

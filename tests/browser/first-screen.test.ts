@@ -6,7 +6,7 @@ import { after, before, test } from "node:test";
 import type { Page, Route } from "playwright-core";
 import { intercept, requestsOf } from "../harness/app.ts";
 import { assertAccessible, assertFits, PHONE, usePages, verdictOf } from "../harness/browser.ts";
-import { type Json, readProject, type Server, Site } from "../harness/lineage.ts";
+import { type Json, readProject, readProjectLines, type Server, Site } from "../harness/lineage.ts";
 import { listen } from "../harness/net.ts";
 import { serveFolder } from "../harness/static.ts";
 
@@ -22,7 +22,7 @@ const host = createServer((_, response) => response.setHeader("Content-Type", "t
 
 before(async () => {
   site = new Site().tell("deals").addDomain(readProject("examples/loans.yaml"));
-  site.importLines("loans", readProject("public/demo/loans.proposals.jsonl").trim().split("\n").map((line) => JSON.parse(line)));
+  site.importLines("loans", readProjectLines("public/demo/loans.proposals.jsonl"));
   site.ok("brand", "set", "--name", "Sunny Market");
   // Each link then names the next key too.
   site.ok("key", "next", "next.key");

@@ -4,9 +4,9 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { visit } from "../harness/app.ts";
 import { assertAccessible, assertFits, PHONE, usePages, verdictOf } from "../harness/browser.ts";
-import { readProject, Site } from "../harness/lineage.ts";
+import { readProject, readProjectLines, Site } from "../harness/lineage.ts";
 
-const proposals = readProject("tests/scenarios/loans.cases.jsonl").trim().split("\n").map((line) => JSON.parse(line).proposal);
+const proposals = readProjectLines("tests/scenarios/loans.cases.jsonl").map((one) => one.proposal);
 const site = new Site().addDomain(readProject("examples/loans.yaml")).importLines("loans", proposals);
 const server = await site.serve();
 const newPage = usePages();

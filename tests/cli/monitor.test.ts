@@ -10,7 +10,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { history } from "../bench/logs.ts";
 import { type Bundle, readBundle, writeBundle } from "../harness/bundle.ts";
 import { Lender } from "../harness/lender.ts";
-import { BINARY, type Json, readProject, type Run, type Server, Site } from "../harness/lineage.ts";
+import { BINARY, type Json, readProject, readProjectLines, type Run, type Server, Site } from "../harness/lineage.ts";
 import { mock } from "../harness/net.ts";
 import { Signer, textOf } from "../harness/notes.ts";
 import { unposting } from "../harness/postings.ts";
@@ -114,7 +114,7 @@ test("a day's check costs a day's decisions, however long the log", async (t) =>
 });
 
 test("each step of a story, in a run of its own, passes as the whole does", async () => {
-  const lines = readProject("public/demo/invest.proposals.jsonl").trim().split("\n").map((line) => JSON.parse(line));
+  const lines = readProjectLines("public/demo/invest.proposals.jsonl");
   const watched = await Watched.of(new Site().addDomain(readProject("public/demo/invest.yaml")), "invest");
   let replayed = 0;
   for (let start = 0; start < lines.length; start += 4) {

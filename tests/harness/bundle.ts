@@ -73,7 +73,7 @@ const sized = (bytes: Buffer | string): Buffer => Buffer.concat([number(Buffer.b
 const list = (items: Buffer[]): Buffer => Buffer.concat([number(items.length), ...items]);
 const label = (part: Part): Buffer => Buffer.concat([Buffer.of(part.tag), number(part.slot), sized(part.name)]);
 
-export function readParts(bytes: Buffer): Part[] {
+function readParts(bytes: Buffer): Part[] {
   const cursor = new Cursor(bytes);
   const seed = cursor.number() === 0 ? cursor.take(16) : undefined;
   const parts: Part[] = [];
@@ -93,7 +93,7 @@ export function readParts(bytes: Buffer): Part[] {
   return parts;
 }
 
-export function digestOf(part: Part): Buffer {
+function digestOf(part: Part): Buffer {
   return part.digest ?? sha256(part.salt ?? "", part.value ?? "");
 }
 
@@ -105,7 +105,7 @@ export function withhold(part: Part): void {
   part.digest = digestOf(part);
 }
 
-export function writeParts(parts: Part[]): Buffer {
+function writeParts(parts: Part[]): Buffer {
   const body = ({ digest, erased, salt, value }: Part): Buffer[] =>
     digest ? [Buffer.of(erased ? 3 : 2), digest] : [Buffer.of(1), salt ?? Buffer.alloc(16), sized(value ?? "")];
   return Buffer.concat([Buffer.of(1), ...parts.flatMap((part) => [label(part), ...body(part)])]);

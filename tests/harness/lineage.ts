@@ -36,6 +36,11 @@ export function readProject(path: string): string {
   return readFileSync(join(ROOT, path), "utf8");
 }
 
+/** The values in one of the project's JSON Lines files. */
+export function readProjectLines(path: string): Json[] {
+  return readProject(path).trim().split("\n").map((line) => JSON.parse(line));
+}
+
 export function expectedOf(story: Story): Json {
   return JSON.parse(readProject(`tests/scenarios/${story}.expected.json`));
 }

@@ -21,7 +21,7 @@ import { decisions } from "./support.ts";
 export const RULES: string = documented("docs/agents.md", "domain: shop");
 
 /** Bundled, it starts several times faster. */
-export const SHOP_SERVER: string = join(newFolder(), "shop-server.mjs");
+const SHOP_SERVER = join(newFolder(), "shop-server.mjs");
 buildSync({
   entryPoints: [join(ROOT, "tests/intake/shop-server.ts")],
   outfile: SHOP_SERVER,

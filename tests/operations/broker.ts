@@ -53,7 +53,7 @@ export function times<T>(count: number, work: (number: number) => Promise<T>): P
 }
 
 /** Every leaf of the log, and the RFC 6962 root of each of its prefixes, as a checkpoint writes it. */
-export async function wholeLog(server: Server): Promise<{ leaves: Buffer[]; roots: string[] }> {
+async function wholeLog(server: Server): Promise<{ leaves: Buffer[]; roots: string[] }> {
   const size = await server.size();
   const leaves: Buffer[] = [];
   for (let tile = 0; tile * 256 < size; tile++) {
