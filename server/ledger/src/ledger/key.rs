@@ -35,7 +35,9 @@ impl Location {
                 format!("the log {name} has changed its key; add the line of the file that `key rotate` took")
             }
             (None, _) => format!("this is not the key of the log {name}"),
-            (_, Some(origin)) if origin != name => format!("the log's origin is {name}, and cannot change"),
+            (_, Some(origin)) if origin != name => {
+                format!("the log's origin is {name}; change or remove --origin and LINEAGE_ORIGIN")
+            }
             (Some(_), _) => return Ok(secrets),
         };
         Err(bad_request(problem))
