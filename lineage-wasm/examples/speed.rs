@@ -4,7 +4,7 @@
 use std::hint::black_box;
 
 use lineage_audit::{Audit, Trust};
-use lineage_proof::log::{Checkpoint, Digest, Hashes};
+use lineage_proof::log::{Checkpoint, Digest, Hashes, LogKey};
 use lineage_proof::record::bundle::Bundle;
 use lineage_proof::verify::{Checked, Claim, Extension, KeySource, Verdict, Verified, check_run, check_whole};
 use lineage_rules::engine::{MemoryState, fold};
@@ -12,7 +12,7 @@ use lineage_rules::language::State;
 use wasm_bindgen::prelude::*;
 
 fn admit(key: &str, first: &[u8]) -> Result<(Verified<Checkpoint>, Option<Extension>), JsError> {
-    let key = key.parse().map_err(|error: String| JsError::new(&error))?;
+    let key: LogKey = key.parse().map_err(|error: String| JsError::new(&error))?;
     Ok(Trust::given(key).admit(&Bundle::from_bytes(first)?)?)
 }
 
