@@ -6,7 +6,7 @@ pub mod platform;
 
 pub mod attributes;
 pub mod backing;
-mod tone;
+pub mod tone;
 pub mod verdict_event;
 
 pub mod first_screen;
