@@ -117,7 +117,7 @@ fn values_and_the_row_that_applied_are_told_in_words() {
     let book = lender(LOANS, json!({}));
     let told = json!([
         {"label": "Age", "value": "35", "note": null},
-        {"label": "Time in your job", "value": "80 months"},
+        {"label": "Time in your job", "value": "80\u{a0}months"},
         {"label": "Score", "value": "withheld"},
         {"label": "Yearly interest rate", "value": "11.9%", "note": "as stated"},
         {"label": "Most that we can lend", "value": "€15,000.00"},

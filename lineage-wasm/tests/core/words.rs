@@ -30,7 +30,7 @@ fn numbers_money_and_times_are_local_and_keep_every_digit() {
         ("100", Some("JPY"), "¥100", "100\u{a0}¥"),
         ("12.5", Some("%"), "12.5%", "12,5\u{a0}%"),
         ("1985.5", Some("plain"), "1985.5", "1985,5"),
-        ("36", Some("months"), "36 months", "36 Monate"),
+        ("36", Some("months"), "36\u{a0}months", "36\u{a0}Monate"),
         ("3", Some("kg"), "3\u{a0}kg", "3\u{a0}kg"),
         (
             "-123456789012345678901234.5678",
