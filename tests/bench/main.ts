@@ -33,7 +33,6 @@ const largest = (sizes: number[]): number => sizes[sizes.length - 1];
 const SECTIONS: Record<string, Section> = {
   import: importing,
   download,
-  pages,
   staff,
   replay,
   row,
@@ -42,6 +41,7 @@ const SECTIONS: Record<string, Section> = {
   "audit-page": auditPage,
   export: exportCsv,
   // These change the logs, so they follow all that read them.
+  pages,
   filters,
   erasure,
   newer,
