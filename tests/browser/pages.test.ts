@@ -56,7 +56,7 @@ describe("the demo", () => {
     await page.getByLabel("Outcome", { exact: true }).selectOption("rejected");
     // A filter lists what is counted, and e20 is a reversal that was refused.
     await settled(all.filter(([id, it]) => it.status === "rejected" && id !== "e20"));
-    await link(page, /^Deal status transition$/).click();
+    await link(page, /^The check “deal status transition” failed$/).click();
     await settled(all.filter(([, it]) => it.failedCheck === "deal_status_transition"));
     await page.getByLabel("From (UTC)").fill("2026-04-21");
     await settled(all.filter(([id]) => id === "e28"));

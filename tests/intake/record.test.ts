@@ -63,7 +63,10 @@ roles:
   assert.equal((await server.post("/api/agent/d/record", site.token("d", "app", "app"), body)).status, 200);
   const received = async (token: string): Promise<string> => {
     const [page, bodies] = [await newPage(), [] as Promise<Buffer>[]];
-    page.on("response", (response) => response.url().includes("/api/") && bodies.push(response.body()));
+    page.on("response", (response) => {
+      const hasEnd = !response.headers()["content-type"]?.startsWith("text/event-stream");
+      if (response.url().includes("/api/") && hasEnd) bodies.push(response.body());
+    });
     assert.equal(await visit(page, `${server.url}/d/d/Order/1#token=${token}`), "verified");
     // An auditor's page goes on to fetch what other views need.
     page.removeAllListeners("response");

@@ -79,7 +79,7 @@ test("a double is rounded to fit, and a plain number is not grouped", async () =
   assert.equal((await record(body("a3", { subject }))).status, 200);
   const { json, text } = await read("a3", "auditor");
   assert.match(text, /"after":0\.0000000000001234567890123457\b/);
-  assert.equal(json.lineage[0].account.changed[0].value, "1985");
+  assert.equal(json.lineage[0].account.noted[0].value, "1985");
 });
 
 test("an erasure takes the score and the reasons, and the log still verifies", async () => {
