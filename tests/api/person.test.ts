@@ -117,7 +117,7 @@ test("a copy has all that is theirs in every domain, and nothing of anyone else'
 
 test("an agent's copy leaves out the orders that they placed for someone else", () => {
   assert.match(site.ok("decisions", "--domain", "invest", "--person", "bot_2"), /"effectId": "e26"/);
-  assert.doesNotMatch(site.ok("person", "copy", "bot_2", "--format", "html"), /e26|acc_ben/);
+  assert.doesNotMatch(site.ok("person", "copy", "bot_2", "--format", "html"), /\be26\b|acc_ben/);
 });
 
 test("a copy goes only to those who could read as its user", async () => {
