@@ -34,8 +34,11 @@ export class Postgres {
   readonly #settings: string;
   #isRunning = false;
 
-  /** With `tls`, it has a certificate for 127.0.0.1, which is `server.crt` in its folder. */
-  constructor({ tls = false } = {}) {
+  /**
+   * With `tls`, it has a certificate for 127.0.0.1, which is `server.crt` in its folder.
+   * Without `fsync`, a commit outlasts any process but not the machine.
+   */
+  constructor({ tls = false, fsync = true } = {}) {
     chownSync(this.folder, this.#user.uid ?? -1, this.#user.gid ?? -1);
     this.#run(this.#program("initdb"), "-D", "data", "-U", "lineage", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync");
     if (tls) {
@@ -43,7 +46,7 @@ export class Postgres {
       this.#run("openssl", ...request.split(" "), "-addext", "subjectAltName=IP:127.0.0.1", "-addext", "basicConstraints=critical,CA:FALSE");
     }
     const secure = tls ? "-c ssl=on -c ssl_cert_file=../server.crt -c ssl_key_file=../server.key" : "";
-    this.#settings = `-h 127.0.0.1 -p ${this.port} -k '' -c max_connections=300 ${secure}`;
+    this.#settings = `-h 127.0.0.1 -p ${this.port} -k '' -c max_connections=300 -c fsync=${fsync} ${secure}`;
     process.on("exit", () => {
       this.crash();
       rmSync(this.folder, { recursive: true, force: true });
@@ -71,10 +74,16 @@ export class Postgres {
   }
 }
 
+/** A server that outlives this process, and this process's databases on it. */
+const [SHARED, onShared] = [process.env.LINEAGE_TEST_POSTGRES, [] as string[]];
+// Files that have reached the disk take many times longer to delete, and each database has 300.
+process.on("exit", () => onShared.forEach((name) => psql(`${SHARED}/postgres`, `DROP DATABASE ${name} WITH (FORCE)`)));
+
 /** The URL of a new, empty database: on `server`, else on the one that `with-postgres.ts` started, else on this process's own. */
 export function newDatabase(server?: string): string {
   server ??= process.env.LINEAGE_TEST_POSTGRES ??= new Postgres().url;
   const name = `test_${randomBytes(8).toString("hex")}`;
   psql(`${server}/postgres`, `CREATE DATABASE ${name}`);
+  if (server === SHARED) onShared.push(name);
   return `${server}/${name}`;
 }
