@@ -19,8 +19,6 @@ pub const SLICE: Duration = Duration::from_millis(25);
 /// A commit costs as much as ten decisions. So after one that was shared, the writer waits while more writes keep coming:
 /// until there are this many, or a pause brings none, or it has paused this often.
 const GATHERED: usize = 32;
-/// On PostgreSQL a commit is some 30 round trips, and costs as much as a hundred decisions.
-const GATHERED_REMOTELY: usize = 256;
 const PAUSE: Duration = Duration::from_micros(300);
 const MAX_PAUSES: usize = 10;
 
@@ -168,12 +166,12 @@ impl Queue {
         }
     }
 
-    /// Waits while jobs keep coming, until there are `enough`.
-    fn gather(&self, enough: usize) {
+    /// Waits while jobs keep coming.
+    fn gather(&self) {
         let mut before = None;
         for _ in 0..MAX_PAUSES {
             let count = self.lock().waiting.len();
-            if count >= enough || before.replace(count) == Some(count) {
+            if count >= GATHERED || before.replace(count) == Some(count) {
                 return;
             }
             std::thread::sleep(PAUSE);
@@ -214,7 +212,7 @@ fn drain(ledger: &Ledger, queue: &Queue) {
         let is_done = jobs.is_empty();
         queue.put_back(jobs);
         if was_shared && is_done {
-            queue.gather(if ledger.store.is_remote { GATHERED_REMOTELY } else { GATHERED });
+            queue.gather();
         }
     }
 }

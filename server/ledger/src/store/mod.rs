@@ -66,8 +66,6 @@ pub struct Store {
     /// For reading and for writing. SQLite empties a connection's cache when another one commits.
     idle: [Mutex<Vec<Db>>; 2],
     connect: Connect,
-    /// Each statement is a round trip.
-    pub is_remote: bool,
 }
 
 /// One connection, inside a transaction.
@@ -103,12 +101,11 @@ impl Store {
     /// No error repeats the URL, which may hold a password.
     pub fn open_postgres(url: &str) -> Result<Self> {
         let opened = postgres::Database::new(url).and_then(|database| Self::over(Box::new(move || database.connect())));
-        let store = opened.map_err(|error| Class::Startup.because(error.at("the database")))?;
-        Ok(Self { is_remote: true, ..store })
+        opened.map_err(|error| Class::Startup.because(error.at("the database")))
     }
 
     fn over(connect: Connect) -> Result<Self> {
-        let store = Self { connect, idle: Default::default(), is_remote: false };
+        let store = Self { connect, idle: Default::default() };
         store.read(Db::format).map(|_| store)
     }
 
@@ -120,7 +117,7 @@ impl Store {
             let sql = connect()?;
             sql.run_script("PRAGMA query_only = ON").map(|()| sql)
         };
-        Self { connect: Box::new(restricted), idle: Default::default(), is_remote: false }
+        Self { connect: Box::new(restricted), idle: Default::default() }
     }
 
     pub fn exists_in(folder: &Path) -> bool {
