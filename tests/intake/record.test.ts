@@ -62,16 +62,19 @@ roles:
   const body = item("1", '{"stage": "visible", "marked-field": 1}', ', "params": {"marked-param": {"marked-inner": 1}}');
   assert.equal((await server.post("/api/agent/d/record", site.token("d", "app", "app"), body)).status, 200);
   const received = async (token: string): Promise<string> => {
-    const [page, bodies] = [await newPage(), [] as Promise<Buffer>[]];
-    page.on("response", (response) => {
-      const hasEnd = !response.headers()["content-type"]?.startsWith("text/event-stream");
-      if (response.url().includes("/api/") && hasEnd) bodies.push(response.body());
+    const [page, bodies] = [await newPage(), [] as Buffer[]];
+    // Each reply is read on its way, since Chromium does not always keep one that a page has read.
+    await page.route("**/api/**", async (route) => {
+      if (new URL(route.request().url()).pathname.endsWith("/stream")) return route.continue();
+      const response = await route.fetch();
+      bodies.push(await response.body());
+      await route.fulfill({ response });
     });
     assert.equal(await visit(page, `${server.url}/d/d/Order/1#token=${token}`), "verified");
-    // An auditor's page goes on to fetch what other views need.
-    page.removeAllListeners("response");
-    for (const path of ["world", "decisions"]) bodies.push(server.get(`/api/agent/d/${path}`, token).then((answer) => answer.bytes));
-    return Buffer.concat(await Promise.all(bodies)).toString("latin1");
+    await page.unrouteAll({ behavior: "wait" });
+    assert.ok(bodies.length > 0, "the page's own replies were read");
+    for (const path of ["world", "decisions"]) bodies.push((await server.get(`/api/agent/d/${path}`, token)).bytes);
+    return Buffer.concat(bodies).toString("latin1");
   };
   const owner = await received(site.token("d", "owner", "ann"));
   assert.match(owner, /visible/);
