@@ -36,7 +36,7 @@ impl Location {
             }
             (None, _) => format!("this is not the key of the log {name}"),
             (_, Some(origin)) if origin != name => {
-                format!("the log's origin is {name}; change or remove --origin and LINEAGE_ORIGIN")
+                format!("the log's origin is {name}; change or remove --origin and LINEAGE_ORIGIN, or use `key rename`")
             }
             (Some(_), _) => return Ok(secrets),
         };
