@@ -39,6 +39,11 @@ async function verify(url: string, ...more: string[]): Promise<{ status: number 
 
 const flipped = (bytes: Buffer) => Buffer.from(bytes.map((byte, at) => (at === 10 ? byte ^ 1 : byte)));
 
+test("tiles are sent as they are, and other replies with gzip", async () => {
+  const encoding = async (path: string) => (await server.send(path, undefined, { headers: { "Accept-Encoding": "gzip" } })).headers.get("content-encoding");
+  assert.deepEqual(await Promise.all(["/tlog/tile/0/000", "/tlog/tile/entries/000", "/tlog/checkpoint"].map(encoding)), [null, null, "gzip"]);
+});
+
 test("a partial tile that has gone is read from the full one", async () => {
   for (const gone of [404, 403, 410]) {
     // The checkpoint is a little behind the tiles, as a cached one is.

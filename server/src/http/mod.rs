@@ -50,7 +50,6 @@ use lineage_proof::log::Digest;
 use lineage_proof::value::Name;
 pub use listen::listen;
 pub use public_url::PublicUrl;
-use tower_http::compression::CompressionLayer;
 use tower_http::cors::CorsLayer;
 use utoipa_axum::router::OpenApiRouter;
 
@@ -144,7 +143,7 @@ pub fn router(ledger: Ledger, settings: Settings) -> axum::Router {
         .layer(from_fn_with_state(app.clone(), limits::admit))
         .layer(map_response(replies::finish))
         .layer(from_fn_with_state(app.clone(), operations::observe))
-        .layer(CompressionLayer::new().quality(tower_http::CompressionLevel::Precise(3)))
+        .layer(replies::compression())
         .layer(cors)
         .with_state(app);
     public_url.mount(router, &description)

@@ -1,8 +1,10 @@
-//! What every reply has, whichever route or layer made it: the security headers, and errors in our envelope.
+//! What every reply has, whichever route or layer made it: the security headers, errors in our envelope, and gzip.
 
-use axum::http::{HeaderValue, StatusCode, header};
+use axum::http::{Extensions, HeaderMap, HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use lineage_ledger::error::Class;
+use tower_http::CompressionLevel;
+use tower_http::compression::{CompressionLayer, DefaultPredicate, Predicate};
 
 /// A route that sets one of these keeps its own.
 const HEADERS: [(&str, &str); 4] = [
@@ -11,6 +13,15 @@ const HEADERS: [(&str, &str); 4] = [
     ("referrer-policy", "no-referrer"),
     ("x-content-type-options", "nosniff"),
 ];
+
+/// Marks a reply that is nearly all hashes, which gzip is slow to leave as they are.
+#[derive(Clone, Copy)]
+pub struct Incompressible;
+
+pub fn compression() -> CompressionLayer<impl Predicate + Send + Sync> {
+    let gains = |_, _, _: &HeaderMap, extensions: &Extensions| extensions.get::<Incompressible>().is_none();
+    CompressionLayer::new().quality(CompressionLevel::Precise(3)).compress_when(DefaultPredicate::new().and(gains))
+}
 
 pub async fn finish(response: Response) -> Response {
     let mut response = enveloped(response).await;

@@ -1,5 +1,6 @@
 //! The tree, as C2SP tiles.
 
+use axum::Extension;
 use axum::extract::Path;
 use lineage_ledger::error::{Class, Result, not_found};
 use lineage_ledger::{PublicLog, SideLog, Snapshot, read};
@@ -7,6 +8,9 @@ use utoipa_axum::routes;
 
 use super::Routes;
 use super::call::Call;
+use super::replies::Incompressible;
+
+type TileReply = (Extension<Incompressible>, Vec<u8>);
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -31,9 +35,10 @@ async fn checkpoint(call: Call) -> Result<String> {
 
 /// A tile of hashes, or a bundle of leaves.
 #[utoipa::path(get, path = "/tlog/tile/{*path}", responses((status = 200, content_type = "application/octet-stream")))]
-async fn tile(call: Call, Path(path): Path<String>) -> Result<Vec<u8>> {
+async fn tile(call: Call, Path(path): Path<String>) -> Result<TileReply> {
     // No cache may keep it: a restored or a new log has other tiles at the same addresses.
-    call.read(move |_, snapshot| read::tlog::tile(snapshot, &path)).await
+    let bytes = call.read(move |_, snapshot| read::tlog::tile(snapshot, &path)).await?;
+    Ok((Extension(Incompressible), bytes))
 }
 
 /// The newest signed checkpoint of the log `ORIGIN/index`, whose leaves are the revisions of the index of heads.
@@ -44,8 +49,9 @@ async fn index_checkpoint(call: Call) -> Result<String> {
 
 /// A tile of that log's hashes, or a bundle of its revisions.
 #[utoipa::path(get, path = "/tlog/index/tile/{*path}", responses((status = 200, content_type = "application/octet-stream")))]
-async fn index_tile(call: Call, Path(path): Path<String>) -> Result<Vec<u8>> {
-    call.read(move |_, snapshot| snapshot.side_log(SideLog::Index).tile(&path)).await
+async fn index_tile(call: Call, Path(path): Path<String>) -> Result<TileReply> {
+    let bytes = call.read(move |_, snapshot| snapshot.side_log(SideLog::Index).tile(&path)).await?;
+    Ok((Extension(Incompressible), bytes))
 }
 
 fn cosigned_note(snapshot: &Snapshot, log: PublicLog) -> Result<String> {
