@@ -28,23 +28,42 @@ struct MemoryPages {
     /// Each with its first entry.
     blocks: Vec<(u64, Box<[u8]>)>,
     hashes: Map<PageId, Vec<Digest>>,
-    /// For each record, the start of the hash of its effect id, and in the low bits its entry.
-    ids: BTreeSet<u64>,
+    ids: Ids,
     unsaved: BTreeSet<PageId>,
 }
+
+/// Finds entries by the hash of their effect id. Every record is added and few are sought, so a list is only appended to.
+///
+/// Twelve bits of the hash choose the list. Each item has 24 more, and in its low bits the entry.
+#[derive(Default)]
+struct Ids(Map<u16, Vec<u64>>);
 
 /// Room for a million million entries, each of which the auditor would have had to take.
 const ENTRY_BITS: u64 = (1 << 40) - 1;
 
-fn id_key([a, b, c, ..]: &IdHash, entry: u64) -> u64 {
-    u64::from_be_bytes([*a, *b, *c, 0, 0, 0, 0, 0]) | (entry & ENTRY_BITS)
+impl Ids {
+    fn list_and_mark([a, b, c, d, e, ..]: &IdHash) -> (u16, u64) {
+        (u16::from_be_bytes([*a, *b]) >> 4, u64::from_be_bytes([*c, *d, *e, 0, 0, 0, 0, 0]))
+    }
+
+    fn add(&mut self, id: &IdHash, entry: u64) {
+        let (list, mark) = Self::list_and_mark(id);
+        self.0.entry(list).or_default().push(mark | (entry & ENTRY_BITS));
+    }
+
+    /// Every entry with that id, and rarely another.
+    fn entries_with(&self, id: &IdHash) -> Vec<u64> {
+        let (list, mark) = Self::list_and_mark(id);
+        let items = self.0.get(&list).into_iter().flatten();
+        items.filter(|item| *item & !ENTRY_BITS == mark).map(|item| item & ENTRY_BITS).collect()
+    }
 }
 
 impl MemoryCells {
     /// Takes the domain's next record. `rules` is the entry of the version in force when it was logged.
     pub fn take(&mut self, record: &Record, rules: u64) -> Result<(), Malformed> {
         let effects = Effects::of(record);
-        self.pages.ids.insert(id_key(&effects.id, effects.entry));
+        self.pages.ids.add(&effects.id, effects.entry);
         self.waiting.push(effects);
         self.head.rules = rules;
         if self.waiting.len() == WAITING { self.head().map(drop) } else { Ok(()) }
@@ -87,7 +106,7 @@ impl MemoryCells {
         if block.number != self.pages.blocks.len() as u64 {
             return Err(Malformed("a block of cells is missing"));
         }
-        self.pages.ids.extend(block.ids().map(|(entry, id)| id_key(id, entry)));
+        block.ids().for_each(|(entry, id)| self.pages.ids.add(id, entry));
         self.pages.blocks.push((block.first_entry(), bytes.into()));
         Ok(())
     }
@@ -106,8 +125,7 @@ impl Pages for MemoryPages {
     }
 
     fn entries_with(&mut self, effect_id: &Name) -> Result<Vec<u64>, Malformed> {
-        let id = Effects::hash_of(effect_id);
-        Ok(self.ids.range(id_key(&id, 0)..=id_key(&id, ENTRY_BITS)).map(|key| key & ENTRY_BITS).collect())
+        Ok(self.ids.entries_with(&Effects::hash_of(effect_id)))
     }
 
     fn put_block(&mut self, block: &Block) {
