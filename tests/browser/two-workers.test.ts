@@ -1,4 +1,5 @@
 // An audit of more than one bundle proves in a second worker, as `lineage verify` does on a second thread.
+// A third worker reads the public tiles meanwhile.
 
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
@@ -87,5 +88,48 @@ for (const [how, changes] of Object.entries(ENDS)) {
     const page = await audit(await inSmallBundles(server, changes));
     assert.equal(await verdictOf(page), "unchecked");
     assert.match(await page.locator("main").innerText(), /worker that proves the records stopped/);
+  });
+}
+
+test("a tile that is found false after the last record is sent fails the log, and no domain is reported", async () => {
+  let hasAllRecords: () => void;
+  const allRecords = new Promise<void>((done) => (hasAllRecords = done));
+  const url = await inSmallBundles(server, {
+    bundle: (bundle) => void (bundle.runs[0].start === 1024 && hasAllRecords()),
+    tile: async (path, bytes) => {
+      if (path !== "/tlog/tile/0/002") return;
+      await allRecords;
+      bytes[10] ^= 1;
+    },
+  });
+  const page = await audit(url);
+  assert.equal(await verdictOf(page), "failed");
+  assert.match(await page.locator("main").innerText(), /the tile 0\/002 does not match the leaves/i);
+  assert.deepEqual((await savedBy(page)).map(({ title }: Json) => title), ["The log"]);
+});
+
+test("a false tile is reported without waiting for the records", async () => {
+  const url = await inSmallBundles(server, {
+    tile: async (path, bytes) => void (path === "/tlog/tile/0/002" && (bytes[10] ^= 1)),
+    // It says that it is there for ever, and hands over no bundle.
+    worker: `if (self.name === "prover") {
+      const post = self.postMessage;
+      self.postMessage = (message) => typeof message === "string" && post(message);
+    }`,
+  });
+  assert.equal(await verdictOf(await audit(url)), "failed");
+});
+
+const TREE_ENDS: Record<string, string> = {
+  "cannot start": `throw new Error("out of memory");`,
+  "ends with nothing found": `const post = self.postMessage;
+    self.postMessage = (message) => post(message.includes("Ended") ? '{"Ended": {"Ok": null}}' : message);`,
+};
+
+for (const [how, script] of Object.entries(TREE_ENDS)) {
+  test(`a reader of the tiles that ${how} leaves the log not checked, though every record holds`, async () => {
+    const page = await audit(await inSmallBundles(server, { worker: `if (self.name === "tiles") { ${script} }` }));
+    assert.equal(await verdictOf(page), "unchecked");
+    assert.match(await page.locator("main").innerText(), /worker that reads the tree stopped/);
   });
 }

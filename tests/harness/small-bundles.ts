@@ -7,6 +7,8 @@ import { listen } from "./net.ts";
 
 export interface Changes {
   bundle?: (bundle: Bundle) => void;
+  /** It may change a tile's bytes, and holds the tile back until it returns. */
+  tile?: (path: string, bytes: Buffer) => Promise<void>;
   /** Runs in each worker before its own code. */
   worker?: string;
 }
@@ -18,6 +20,7 @@ export function inSmallBundles(server: Server, changes: Changes = {}): Promise<s
     const { status, headers, bytes } = await server.send(path, token, { headers: { "Accept-Encoding": "identity" } });
     let body: Buffer | string = bytes;
     if (path.includes("/worker.js?")) body = `${changes.worker ?? ""}\n${bytes}`;
+    if (path.startsWith("/tlog/tile/")) await changes.tile?.(path, bytes);
     if (path.includes("/range?") && status === 200) {
       const bundle = readBundle(bytes);
       bundle.runs.length = 1;

@@ -10,8 +10,8 @@ use crate::{CheckError, Transport};
 
 /// Where a log's checkpoint and tiles lie.
 pub struct TileHost<'a, T> {
-    transport: &'a T,
-    prefix: &'static str,
+    pub(crate) transport: &'a T,
+    pub(crate) prefix: &'a str,
 }
 
 /// Object stores answer 403 for a name that they do not hold.

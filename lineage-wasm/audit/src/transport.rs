@@ -8,7 +8,7 @@ use lineage_proof::value::{Time, read_json};
 use lineage_proof::verify::{Claim, Verified};
 use lineage_reader::CheckError;
 
-use super::{Piece, Ranges};
+use super::{Leaves, Piece, Ranges, TilePass};
 
 pub struct Reply {
     pub status: u16,
@@ -41,6 +41,14 @@ pub trait Transport {
         checkpoint: Verified<Checkpoint>,
     ) -> impl Stream<Item = Result<Piece, CheckError>> {
         ranges.proved(self, checkpoint)
+    }
+
+    /// What a pass over the public tiles finds. A transport that makes it elsewhere lets the records be checked meanwhile.
+    fn passed_over(&self, pass: TilePass, progress: impl FnMut(u64)) -> impl Future<Output = Result<Leaves, CheckError>>
+    where
+        Self: Sized,
+    {
+        pass.run(self, progress)
     }
 }
 

@@ -142,6 +142,11 @@ impl Witnesses {
 }
 
 impl Backing {
+    /// Whether a quorum of witnesses has seen any of the log.
+    pub fn has_quorum(&self) -> bool {
+        self.witnesses.as_ref().is_some_and(|witnesses| witnesses.main.size() > 0)
+    }
+
     /// How many entries the quorum of the reader's own policy has seen.
     pub fn size_by_given_policy(&self) -> u64 {
         self.witnesses.as_ref().filter(|witnesses| witnesses.is_given).map_or(0, |witnesses| witnesses.main.size())

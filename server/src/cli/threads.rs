@@ -1,4 +1,4 @@
-//! An audit on two cores: a second thread fetches and proves, while the first replays.
+//! An audit on two cores: a second thread fetches and proves, while the first replays. A third reads the public tiles.
 
 use std::collections::VecDeque;
 use std::pin::pin;
@@ -6,10 +6,11 @@ use std::sync::mpsc::sync_channel;
 use std::thread::{self, Scope};
 
 use futures_util::{Stream, StreamExt, stream};
-use lineage_audit::{CheckError, Piece, Ranges, Reply, Transport};
+use lineage_audit::{CheckError, Leaves, Piece, Ranges, Reply, TilePass, Transport};
 use lineage_proof::log::Checkpoint;
 use lineage_proof::value::Time;
 use lineage_proof::verify::Verified;
+use tokio::sync::{oneshot, watch};
 
 /// So many runs may wait: a bundle's worth, which lasts while the next is fetched.
 const AHEAD: usize = 16;
@@ -59,5 +60,16 @@ impl<'env, T: Transport + Clone + Send + 'env> Transport for Threaded<'_, 'env, 
             }
         });
         stream::iter(receiver)
+    }
+
+    async fn passed_over(&self, pass: TilePass, mut progress: impl FnMut(u64)) -> Result<Leaves, CheckError> {
+        let ((report, mut reports), (finish, found)) = (watch::channel(0), oneshot::channel());
+        let transport = self.transport.clone();
+        self.scope
+            .spawn(move || finish.send(pollster::block_on(pass.run(&transport, |done| _ = report.send(done)))).ok());
+        while reports.changed().await.is_ok() {
+            progress(*reports.borrow());
+        }
+        found.await.map_err(|_| CheckError::Unusable("the reading of the tree stopped before its end".into()))?
     }
 }

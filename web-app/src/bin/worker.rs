@@ -1,11 +1,11 @@
-//! The worker: it runs one job away from the page's thread, or does the proving for another worker's job.
+//! The worker: it runs one job away from the page's thread, or helps with another worker's job.
 
 use lineage_web::jobs::Job;
-use lineage_web::platform::{languages, prover, worker};
+use lineage_web::platform::{helpers, languages, worker};
 
 fn main() {
-    if prover::is_this_worker() {
-        return prover::serve();
+    if helpers::is_this_worker() {
+        return helpers::serve();
     }
     languages::install_given();
     worker::serve(Job::run);

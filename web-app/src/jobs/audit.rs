@@ -8,7 +8,7 @@ use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 
 use crate::platform::Access;
-use crate::platform::prover::TwoWorkers;
+use crate::platform::helpers::Helped;
 use crate::platform::trust::Kept;
 use crate::platform::worker::{report, report_phase};
 
@@ -52,9 +52,7 @@ pub(super) async fn run(order: AuditOrder, attachment: JsValue) -> Result<Vec<Se
     let progress = |done, size| report(done, Some(size));
     match evidence {
         Some(file) => Ok(vec![inspection.evidence(&file_bytes(&file).await?, progress)?]),
-        None => {
-            inspection.log(TwoWorkers(order.access), |phase, done, size| report_phase(phase, done, Some(size))).await
-        }
+        None => inspection.log(Helped(order.access), |phase, done, size| report_phase(phase, done, Some(size))).await,
     }
 }
 

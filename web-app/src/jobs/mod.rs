@@ -17,7 +17,7 @@ use wasm_bindgen::JsValue;
 pub use what_if::{WhatIfAnswer, refold};
 
 use crate::platform::Access;
-use crate::platform::prover::TwoWorkers;
+use crate::platform::helpers::Helped;
 use crate::platform::trust::Kept;
 use crate::platform::worker::{answer, report};
 
@@ -51,8 +51,8 @@ impl JobReader {
         Self { access, trust, domain: domain.into(), language: language.into() }
     }
 
-    fn client(&self) -> Client<TwoWorkers> {
-        self.access.client_over(TwoWorkers(self.access.clone()), &self.domain, self.trust.clone().into())
+    fn client(&self) -> Client<Helped> {
+        self.access.client_over(Helped(self.access.clone()), &self.domain, self.trust.clone().into())
     }
 }
 

@@ -3,8 +3,8 @@
 mod access;
 pub mod base;
 mod draft;
+pub mod helpers;
 pub mod languages;
-pub mod prover;
 mod storage;
 mod tamper;
 pub mod trust;

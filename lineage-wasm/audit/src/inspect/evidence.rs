@@ -7,6 +7,7 @@ use lineage_proof::verify::Claim;
 use lineage_reader::OpenedFile;
 use lineage_rules::access::Reader;
 
+use super::section::SectionDetail;
 use super::{FaultFile, Inspection, Section};
 use crate::{Audit, CheckError, Page, Proved, Trust};
 
@@ -62,7 +63,7 @@ fn section(opened: OpenedFile, progress: impl FnMut(u64, u64)) -> Result<Section
         };
         let title = format!("{what} in {domain}, as shown to {}", reader.trim());
         let records = Some(shown.items.len() as u64);
-        Section { title, claims, detail: super::SectionDetail { records, ..Default::default() } }
+        Section { title, claims, detail: SectionDetail { records, ..Default::default() } }
     };
     section.title += &format!(", as of entry {}", size.saturating_sub(1));
     section.detail.domain = Some(domain.to_string());

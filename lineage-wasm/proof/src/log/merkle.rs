@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Digest, Hashes};
 
 pub fn leaf_hash(entry: &[u8]) -> Digest {
@@ -115,7 +117,7 @@ pub fn verify_consistency(old: (u64, &Digest), new: (u64, &Digest), proof: &[Dig
 }
 
 /// The right edge of a tree: enough to append to it and to give its root.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Frontier {
     size: u64,
     peaks: Vec<Digest>,

@@ -1,42 +1,67 @@
-//! A job's second worker, which fetches and hashes an audit's bundles while the first replays them.
+//! The workers that help a job: while it replays, one fetches and hashes its bundles, and another reads the public tiles.
 //!
-//! The job's worker starts it, so it ends with the job, and no other script can write to either.
+//! The job's worker starts them, so they end with the job, and no other script can write to any of them.
 
 use futures_channel::mpsc::{UnboundedReceiver, unbounded};
 use futures_util::{Stream, StreamExt, TryStreamExt, stream};
 use js_sys::{Array, ArrayBuffer, Function, Object, Reflect, Uint8Array};
-use lineage_audit::{CheckError, Piece, Ranges, Reply, Transport};
+use lineage_audit::{CheckError, Leaves, Piece, Ranges, Reply, TilePass, Transport};
 use lineage_proof::log::Checkpoint;
 use lineage_proof::value::Time;
 use lineage_proof::verify::{Verified, hash_bundle, read_hashed};
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
-use web_sys::{DedicatedWorkerGlobalScope, MessageEvent, Worker, WorkerOptions, WorkerType};
+use web_sys::{DedicatedWorkerGlobalScope, Event, MessageEvent, Worker, WorkerOptions, WorkerType};
 
 use super::Access;
 
-/// The name that tells a worker to be the prover.
-const NAME: &str = "prover";
+/// The names that tell a worker to be a helper.
+const PROVER: &str = "prover";
+const TILE_READER: &str = "tiles";
 /// So many bundles may wait for the replay.
 const AHEAD: usize = 2;
-/// The prover says this often that it is there, since a bundle may take any time to arrive.
+/// A helper says this often that it is there, since a bundle may take any time to arrive.
 const PULSE_MS: i32 = 5_000;
 const SILENCE_MS: i32 = 60_000;
 
-/// The first message to the prover. Each later one is the buffer of a bundle that has been taken, to be used
+/// The first message to a helper. Each later one is the buffer of a bundle that has been taken, to be used
 /// again, since the collector would let hundreds of them gather.
 #[derive(Serialize, Deserialize)]
 struct Order {
     access: Access,
-    ranges: Ranges,
+    task: Task,
 }
 
-/// What the prover says as JSON text. A hashed bundle comes as bytes.
+#[derive(Serialize, Deserialize)]
+enum Task {
+    Prove(Ranges),
+    ReadTiles(TilePass),
+}
+
+impl Task {
+    fn name(&self) -> &'static str {
+        match self {
+            Self::Prove(_) => PROVER,
+            Self::ReadTiles(_) => TILE_READER,
+        }
+    }
+}
+
+/// What a helper says as JSON text. A hashed bundle comes as bytes.
 #[derive(Serialize, Deserialize)]
 enum Signal {
     Ready,
     Alive,
-    Ended(Result<(), CheckError>),
+    Progress(u64),
+    /// With what a pass over the tiles found.
+    Ended(Result<Option<Leaves>, CheckError>),
+}
+
+/// What a job waits for.
+enum Heard {
+    Bundle(Vec<u8>),
+    Progress(u64),
+    End(Option<Leaves>),
 }
 
 fn scope() -> DedicatedWorkerGlobalScope {
@@ -61,6 +86,8 @@ impl Inbox {
     fn new() -> Self {
         let (sender, messages) = unbounded();
         let handler = Closure::<dyn Fn(JsValue)>::new(move |event: JsValue| {
+            // Or else a helper's error would go on to the page, as that of the job's own worker.
+            event.dyn_ref::<Event>().inspect(|event| event.prevent_default());
             let data = event.dyn_ref::<MessageEvent>().map_or(JsValue::UNDEFINED, MessageEvent::data);
             sender.unbounded_send(data).ok();
         });
@@ -76,11 +103,11 @@ impl Inbox {
     }
 }
 
-/// For a job's worker: a reader's way to a server, with a second worker for an audit's proving.
+/// For a job's worker: a reader's way to a server, with helpers for a long audit.
 #[derive(Clone)]
-pub struct TwoWorkers(pub Access);
+pub struct Helped(pub Access);
 
-impl Transport for TwoWorkers {
+impl Transport for Helped {
     fn now(&self) -> Option<Time> {
         self.0.wire().now()
     }
@@ -98,35 +125,55 @@ impl Transport for TwoWorkers {
         ranges: Ranges,
         checkpoint: Verified<Checkpoint>,
     ) -> impl Stream<Item = Result<Piece, CheckError>> {
-        let prover = Prover::start(Order { access: self.0.clone(), ranges });
-        let messages = stream::try_unfold(prover, |prover| async move {
+        let stopped = || stopped(PROVER);
+        let prover = Helper::start(Order { access: self.0.clone(), task: Task::Prove(ranges) });
+        let messages = stream::try_unfold(prover, move |prover| async move {
             let mut prover = prover.ok_or_else(stopped)?;
-            let message = prover.next().await?;
-            Ok::<_, CheckError>(message.map(|message| (message, Some(prover))))
+            match prover.next().await? {
+                Heard::Bundle(message) => Ok(Some((message, Some(prover)))),
+                Heard::End(_) => Ok(None),
+                Heard::Progress(_) => Err(stopped()),
+            }
         });
         let read =
             move |message: Result<Vec<u8>, CheckError>| read_hashed(&message?, checkpoint.clone()).ok_or_else(stopped);
         Piece::of_all(messages.map(read))
     }
+
+    async fn passed_over(&self, pass: TilePass, mut progress: impl FnMut(u64)) -> Result<Leaves, CheckError> {
+        if !pass.is_long() {
+            return pass.run(self, progress).await;
+        }
+        let reader = Helper::start(Order { access: self.0.clone(), task: Task::ReadTiles(pass) });
+        let mut reader = reader.ok_or_else(|| stopped(TILE_READER))?;
+        loop {
+            match reader.next().await? {
+                Heard::Progress(done) => progress(done),
+                Heard::End(Some(leaves)) => return Ok(leaves),
+                Heard::End(None) | Heard::Bundle(_) => return Err(stopped(TILE_READER)),
+            }
+        }
+    }
 }
 
-fn stopped() -> CheckError {
-    CheckError::Unusable("the worker that proves the records stopped; try again".into())
+fn stopped(name: &str) -> CheckError {
+    let work = if name == PROVER { "proves the records" } else { "reads the tree" };
+    CheckError::Unusable(format!("the worker that {work} stopped; try again"))
 }
 
-/// The job's end of the prover, which ends when this is dropped.
-struct Prover {
+/// The job's end of a helper, which ends when this is dropped.
+struct Helper {
     worker: Worker,
     inbox: Inbox,
     order: Order,
     silence: Option<i32>,
 }
 
-impl Prover {
+impl Helper {
     fn start(order: Order) -> Option<Self> {
         let options = WorkerOptions::new();
         options.set_type(WorkerType::Module);
-        options.set_name(NAME);
+        options.set_name(order.task.name());
         let location: Object = Reflect::get(&scope(), &"location".into()).ok()?.unchecked_into();
         let worker = Worker::new_with_options(&String::from(location.to_string()), &options).ok()?;
         let inbox = Inbox::new();
@@ -135,8 +182,9 @@ impl Prover {
         Some(Self { worker, inbox, order, silence: None })
     }
 
-    /// The next hashed bundle. `None` once the server has no more.
-    async fn next(&mut self) -> Result<Option<Vec<u8>>, CheckError> {
+    async fn next(&mut self) -> Result<Heard, CheckError> {
+        let name = self.order.task.name();
+        let stopped = || stopped(name);
         loop {
             self.silence =
                 scope().set_timeout_with_callback_and_timeout_and_arguments_0(self.inbox.handler(), SILENCE_MS).ok();
@@ -145,12 +193,13 @@ impl Prover {
             if let Some(bundle) = message.dyn_ref::<Uint8Array>() {
                 let (bytes, buffer) = (bundle.to_vec(), bundle.buffer());
                 self.worker.post_message_with_transfer(&buffer, &Array::of1(&buffer)).map_err(|_| stopped())?;
-                return Ok(Some(bytes));
+                return Ok(Heard::Bundle(bytes));
             }
             match from_message::<Signal>(&message).ok_or_else(stopped)? {
                 Signal::Ready => self.worker.post_message(&to_message(&self.order)).map_err(|_| stopped())?,
                 Signal::Alive => {}
-                Signal::Ended(ended) => return ended.map(|()| None),
+                Signal::Progress(done) => return Ok(Heard::Progress(done)),
+                Signal::Ended(ended) => return ended.map(Heard::End),
             }
         }
     }
@@ -162,7 +211,7 @@ impl Prover {
     }
 }
 
-impl Drop for Prover {
+impl Drop for Helper {
     fn drop(&mut self) {
         self.stop_waiting();
         self.worker.set_onmessage(None);
@@ -172,14 +221,14 @@ impl Drop for Prover {
 }
 
 pub fn is_this_worker() -> bool {
-    scope().name() == NAME
+    [PROVER, TILE_READER].contains(&scope().name().as_str())
 }
 
 fn signal(signal: &Signal) {
     scope().post_message(&to_message(signal)).ok();
 }
 
-/// The prover's own end.
+/// A helper's own end.
 pub fn serve() {
     let mut inbox = Inbox::new();
     scope().set_onmessage(Some(inbox.handler()));
@@ -187,16 +236,24 @@ pub fn serve() {
     scope().set_interval_with_callback_and_timeout_and_arguments_0(pulse.unchecked_ref(), PULSE_MS).ok();
     signal(&Signal::Ready);
     wasm_bindgen_futures::spawn_local(async move {
-        let ended = send_bundles(&mut inbox).await;
+        let ended = carry_out(&mut inbox).await;
         scope().set_onmessage(None);
         signal(&Signal::Ended(ended));
     });
 }
 
-async fn send_bundles(inbox: &mut Inbox) -> Result<(), CheckError> {
-    let Order { access, ranges } = from_message(&inbox.next().await).ok_or_else(stopped)?;
-    let transport = TwoWorkers(access);
-    let mut bundles = std::pin::pin!(ranges.bundles(&transport));
+async fn carry_out(inbox: &mut Inbox) -> Result<Option<Leaves>, CheckError> {
+    let Order { access, task } = from_message(&inbox.next().await).ok_or_else(|| stopped(&scope().name()))?;
+    let transport = Helped(access);
+    match task {
+        Task::Prove(ranges) => send_bundles(ranges, &transport, inbox).await.map(|()| None),
+        Task::ReadTiles(pass) => pass.run(&transport, |done| signal(&Signal::Progress(done))).await.map(Some),
+    }
+}
+
+async fn send_bundles(ranges: Ranges, transport: &Helped, inbox: &mut Inbox) -> Result<(), CheckError> {
+    let stopped = || stopped(PROVER);
+    let mut bundles = std::pin::pin!(ranges.bundles(transport));
     let mut sent = 0;
     while let Some(bundle) = bundles.try_next().await? {
         let bytes = hash_bundle(&bundle);
